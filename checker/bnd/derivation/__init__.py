@@ -1,0 +1,1 @@
+"""The derivation graph, the order of checking, and routes."""

@@ -1,0 +1,1 @@
+"""Names, kinds and paths to kernel statements."""

@@ -1,0 +1,72 @@
+"""Elaborated blocks: a kernel statement, and beside it where each of its parts came from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from bnd.diagnostics import Diagnostic, Span
+from bnd.kernel.statement import Statement
+from bnd.kernel.terms import Term
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """`span` lies in the block itself: for what a step brought in, it is the step.
+
+    `role` is, for an assumption, "assume" or "slack"; for a hypothesis, "given" (trusted), "condition" (narrows
+    the range) or "proved" (a goal of the block `owner`); for a choice, "choose" or "binding" (made by a step);
+    for a goal, "show", "range" (of a choice), "condition" (on a chosen scale), "side" (a step's assumption, or
+    that a value is an integer) or "premise" (a given of a theorem that is used).
+    """
+
+    role: str
+    span: Span
+    written: Span  # the line that states it, in whichever block that is
+    owner: str  # the name of the block that states it
+    cite: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Kind:
+    name: str
+    title: str
+    loss: str
+    fields: tuple[str, ...]
+    families: tuple[str, ...]  # those fields that take an index
+    span: Span
+
+
+@dataclass(eq=False, slots=True)
+class Block:
+    keyword: str  # "theorem", "refute", "lemma", "estimate" or "arrow"
+    name: str
+    span: Span  # from the keyword to the closing brace
+    title: str
+    cite: str
+    source: Kind | None  # of an arrow
+    target: Kind | None  # of an estimate, an arrow, or a theorem with a path
+    statement: Statement
+    # Each of these four runs parallel to the part of `statement` with the same name.
+    assumptions: tuple[Origin, ...]
+    hypotheses: tuple[Origin, ...]
+    choices: tuple[Origin, ...]
+    goals: tuple[Origin, ...]
+    variables: tuple[Term, ...]  # parameters, scales and quantities, in order of declaration
+    inputs: tuple[Term, ...]
+    slacks: tuple[Term, ...]  # the parameters that were declared with `slack`
+    fields: dict[str, Term]  # the quantities that are the target's plain fields
+    minimize: tuple[Term, Span] | None
+    path: tuple[Block, ...]
+    uses: tuple[Block, ...]
+
+
+@dataclass(slots=True)
+class Project:
+    """All that one run loaded. A block with an error, or one that rests on such a block, is not in `blocks`."""
+
+    files: list[str] = field(default_factory=list)  # those asked for, without their imports
+    texts: dict[str, str] = field(default_factory=dict)  # of every file read, by `Span.file`
+    kinds: list[Kind] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)  # each after all that it rests on
+    errors: list[Diagnostic] = field(default_factory=list)
+    references: list[tuple[Span, Span]] = field(default_factory=list)  # (use of a name, its definition)

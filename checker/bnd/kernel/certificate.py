@@ -1,0 +1,60 @@
+"""Certificates: plain data, made by the search and trusted by no one."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from bnd.kernel.terms import Term
+
+
+class Axiom(NamedTuple):
+    """An instance of a rule in `rules.py`. It stands for a clause: claims of which at least one holds."""
+
+    rule: str
+    args: tuple[Term | int, ...]
+
+
+class Fact(NamedTuple):
+    """One claim of a clause. It can be used if it is the only one, or within the case that assumes it."""
+
+    axiom: Axiom
+    case: int = 0
+
+
+class Cases(NamedTuple):
+    """One proof for each claim of the clause. At most one is None, and the enclosing proof goes on there."""
+
+    axiom: Axiom
+    proofs: tuple[Proof | None, ...]
+
+
+class Combination(NamedTuple):
+    """Facts with weights >= 0, whose sum is free of the scales and false."""
+
+    parts: tuple[tuple[Fact, Term], ...]
+
+
+class Products(NamedTuple):
+    """No parameters are left: a sum of products is zero, yet positive.
+
+    Each product is (number > 0, root of a square, polynomials that are known to be >= 0).
+    """
+
+    parts: tuple[tuple[Term, Term, tuple[Term, ...]], ...]
+
+
+class AskSolver(NamedTuple):
+    """No parameters are left, on z3's word."""
+
+
+class Goals(NamedTuple):
+    """Makes the open choices, then refutes the denial of each goal. A goal without a proof stays unproved."""
+
+    values: tuple[Term, ...]
+    degrees: tuple[Term, ...]  # those in the choices, each to be taken far larger than the one before
+    proofs: tuple[Proof | None, ...]
+
+
+Step = Cases | Combination | Products | AskSolver | Goals
+Proof = tuple[Step, ...]
+Certificate = Proof  # cases on the parameters, with `Goals` at the end of each that is not empty

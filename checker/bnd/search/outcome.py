@@ -1,0 +1,84 @@
+"""What the search reports about a statement."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from bnd.kernel.certificate import Certificate
+from bnd.kernel.statement import Choice, Claim
+from bnd.kernel.terms import Term
+
+PROVED, REFUTED, UNKNOWN = "proved", "refuted", "unknown"
+
+
+@dataclass(frozen=True, slots=True)
+class Counterexample:
+    """`kind` is "curve" (the ratio is unbounded as `along` grows), "point", or "dual" (along the curve, no
+    values of the open choices meet all goals).
+    """
+
+    kind: str
+    params: dict[Term, Term]  # numbers; for `<~[...]`, an unlisted parameter may be a term in `along`
+    scales: dict[Term, Term]  # the free scales: terms in `along`, or numbers at a point
+    quantities: dict[Term, Term]  # terms in the scales, parameters and `along`
+    along: Term | None = None  # a large scale, t
+    guilty: Term | None = None  # the term of the expanded left side that is too large, as it was written
+    guilty_size: Term | None = None  # its order on the curve: in the free scale if there is just one, else in t
+    allowed_size: Term | None = None  # likewise for the goal's right side
+    excess: Term | None = None  # guilty_size / allowed_size
+    sides: tuple[str, str] | None = None  # at a point: the two sides, as decimals
+    ratios: tuple[tuple[float, float], ...] = ()  # (log10 t, log10 of left/right), for plots
+    conflict: tuple[int, ...] = ()  # "dual": the goals that no one choice meets together
+
+
+@dataclass(frozen=True, slots=True)
+class GoalOutcome:
+    verdict: str
+    counterexample: Counterexample | None = None
+    reason: str = ""  # for "unknown": what stood in the way
+    depends: tuple[Term, ...] = ()  # proved "<~": the parameters that its constant may depend on
+    constant: Term | None = None  # proved "<~" from explicit givens: a constant that works
+    used: tuple[int, ...] = ()  # proved: the hypotheses that the certificate uses
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """The values found for the open choices, on the part of the parameter range where `when` holds."""
+
+    when: tuple[Claim, ...]
+    choices: tuple[Choice, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Regime:
+    """Where `when` holds, the best bound is `bound`; None says that there the goals cannot be met at all."""
+
+    when: tuple[Claim, ...]
+    bound: Term | None
+    exponent: Term | None = None  # with one free scale that is not an input: bound is eps^-exponent or n^exponent
+    choices: tuple[Choice, ...] = ()
+    loose: bool = False  # the bound is the best only up to logs, slack or poly
+    certified: bool = False  # the kernel checked that it is reached, and that the givens allow no better
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    verdict: str
+    goals: tuple[GoalOutcome, ...]
+    solver_trusted: bool = False
+    certificate: Certificate | None = None
+    pieces: tuple[Piece, ...] = ()
+    regimes: tuple[Regime, ...] = ()  # of `minimize`
+    reason: str = ""  # for an "unknown" that is not any one goal's
+
+
+@dataclass(frozen=True, slots=True)
+class Vacuity:
+    """Why everything would follow: `kind` is "givens" (they cannot all hold) or "range" (`scale` is held
+    between two constants).
+    """
+
+    kind: str
+    hypotheses: tuple[int, ...]  # those at fault; the last is the one to point at
+    params: dict[Term, Term]  # values at which it happens
+    scale: Term | None = None
