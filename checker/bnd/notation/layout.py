@@ -1,0 +1,124 @@
+"""What .bnd text and LaTeX share: signs, the order of terms, fractions, and where brackets are needed."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+from bnd.kernel.statement import Claim
+from bnd.kernel.terms import HALF, MINUS_ONE, ONE, Term, mul, number
+
+# How tightly a formula binds. OPERATOR is a summation sign, which reaches over the product to its right.
+SUM, SIGNED, OPERATOR, PRODUCT, POWER, ATOM = range(6)
+_REVERSED = {"<": ">", "<=": ">=", "=": "=", "!=": "!="}
+
+
+class Formula(NamedTuple):
+    text: str
+    binding: int = ATOM
+
+
+def unsigned(term: Term) -> Term | None:
+    """x if `term` is written -x."""
+    first, *rest = term.args if term.op == "mul" else (term,)
+    return mul(number(-first.value), *rest) if first.op == "number" and first.value < 0 else None
+
+
+def _over_and_under(term: Term) -> tuple[list[Term], list[Term]]:
+    over: list[Term] = []
+    under: list[Term] = []
+    for factor in term.args if term.op == "mul" else (term,):
+        if factor.op == "number":
+            over.append(number(int(factor.value.p)))
+            under.append(number(int(factor.value.q)))
+        elif factor.op == "pow" and factor.args[1] is MINUS_ONE:
+            under.append(factor.args[0])
+        else:
+            over.append(factor)
+    return [factor for factor in over if factor is not ONE], [factor for factor in under if factor is not ONE]
+
+
+class Layout(ABC):
+    """Walks a term; a subclass supplies the spelling."""
+
+    def write(self, subject: Term | Claim) -> str:
+        return self.claim(subject) if isinstance(subject, Claim) else self.formula(subject).text
+
+    def claim(self, claim: Claim) -> str:
+        left, op, right = claim.left, claim.op, claim.right
+        if op == "=" and left.op == "ceil" and left.args[0] is right:
+            return self.is_integer(self.write(right))
+        if op in _REVERSED and left.op == "number" and right.op != "number":
+            left, op, right = right, _REVERSED[op], left
+        depends = None if claim.depends is None else [self.write(param) for param in claim.depends]
+        return f"{self.write(left)} {self.relation(op, depends)} {self.write(right)}"
+
+    def formula(self, term: Term) -> Formula:
+        if (magnitude := unsigned(term)) is not None:
+            return Formula("-" + self.operand(magnitude, OPERATOR), SIGNED)
+        if term.op == "number" and term.value.q == 1:
+            return Formula(term.name)
+        if term.op in ("number", "mul") or (term.op == "pow" and term.args[1] is MINUS_ONE):
+            over, under = _over_and_under(term)
+            return self.fraction(over, under) if under else self.factors(over)
+        if not term.args:
+            return Formula(self.name(term.name))
+        if term.op == "add":
+            return self._terms(term.args)
+        if term.op == "sum":
+            return self.summation(*term.args)
+        if term.op != "pow":
+            return Formula(self.call(term.op, [self.write(arg) for arg in term.args]))
+        base, exponent = term.args
+        if exponent is HALF or exponent.op == "degree":
+            return Formula(self.call("sqrt" if exponent is HALF else "poly", [self.write(base)]))
+        return Formula(f"{self.operand(base, ATOM)}^{self.exponent(exponent)}", POWER)
+
+    def operand(self, term: Term, binding: int) -> str:
+        return self.at_least(self.formula(term), binding)
+
+    def at_least(self, formula: Formula, binding: int) -> str:
+        return formula.text if formula.binding >= binding else self.bracketed(formula.text)
+
+    def factors(self, factors: list[Term]) -> Formula:
+        if len(factors) < 2:
+            return self.formula(factors[0] if factors else ONE)
+        written = [self.operand(factor, PRODUCT) for factor in factors]
+        return Formula(self.product(written, any(factor.varies for factor in factors)), PRODUCT)
+
+    def _terms(self, terms: tuple[Term, ...]) -> Formula:
+        rest = list(terms)
+        # A person writes 1 - a, not -a + 1.
+        first = rest.pop(next((i for i, term in enumerate(rest) if unsigned(term) is None), 0))
+        parts = [self.write(first)]
+        for term in rest:
+            magnitude = unsigned(term)
+            parts += ("-" if magnitude else "+", self.operand(magnitude or term, OPERATOR))
+        return Formula(" ".join(parts), SUM)
+
+    @abstractmethod
+    def name(self, name: str) -> str: ...
+
+    @abstractmethod
+    def bracketed(self, inner: str) -> str: ...
+
+    @abstractmethod
+    def call(self, function: str, args: list[str]) -> str: ...
+
+    @abstractmethod
+    def product(self, factors: list[str], varies: bool) -> str: ...
+
+    @abstractmethod
+    def fraction(self, over: list[Term], under: list[Term]) -> Formula: ...
+
+    @abstractmethod
+    def exponent(self, exponent: Term) -> str: ...
+
+    @abstractmethod
+    def summation(self, index: Term, low: Term, high: Term, body: Term) -> Formula: ...
+
+    @abstractmethod
+    def relation(self, op: str, depends: list[str] | None) -> str: ...
+
+    @abstractmethod
+    def is_integer(self, value: str) -> str: ...

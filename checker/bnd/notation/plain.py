@@ -1,0 +1,57 @@
+"""Terms and claims as .bnd source."""
+
+from __future__ import annotations
+
+from bnd.kernel.statement import Claim
+from bnd.kernel.terms import Term
+from bnd.notation.layout import ATOM, POWER, PRODUCT, SUM, Formula, Layout, unsigned
+
+
+class _Plain(Layout):
+    def __init__(self, logs_are_exact: bool) -> None:
+        self.logs_are_exact = logs_are_exact
+
+    def name(self, name: str) -> str:
+        return name
+
+    def bracketed(self, inner: str) -> str:
+        return f"({inner})"
+
+    def call(self, function: str, args: list[str]) -> str:
+        written = f"{function}({', '.join(args)})"
+        return f"max(1, {written})" if function == "log" and self.logs_are_exact else written
+
+    def product(self, factors: list[str], varies: bool) -> str:
+        return (" * " if varies else "*").join(factors)
+
+    def fraction(self, over: list[Term], under: list[Term]) -> Formula:
+        top = self.at_least(self.factors(over), PRODUCT)
+        if over and over[-1].varies and not under[0].varies:
+            last = self.formula(over[-1])
+            if last.binding == POWER:  # h^3/2 could be read as h^(3/2), so the language refuses it
+                top = top.removesuffix(last.text) + self.bracketed(last.text)
+        slash = " / " if len(over) > 1 and any(factor.varies for factor in over) else "/"
+        return Formula(top + slash + self.at_least(self.factors(under), POWER), PRODUCT)
+
+    def exponent(self, exponent: Term) -> str:
+        magnitude = unsigned(exponent)
+        if magnitude is None:
+            return self.operand(exponent, ATOM)
+        formula = self.formula(magnitude)
+        if formula.binding in (SUM, ATOM):
+            return "-" + self.at_least(formula, ATOM)
+        return self.bracketed("-" + formula.text)
+
+    def summation(self, index: Term, low: Term, high: Term, body: Term) -> Formula:
+        return Formula(f"sum({index.name} = {self.write(low)}..{self.write(high)}, {self.write(body)})")
+
+    def relation(self, op: str, depends: list[str] | None) -> str:
+        return op if depends is None else f"{op}[{', '.join(depends)}]"
+
+    def is_integer(self, value: str) -> str:
+        return f"{value} is an integer"
+
+
+def text(subject: Term | Claim) -> str:
+    """.bnd source that reads back with the same meaning."""
+    return _Plain(isinstance(subject, Claim) and subject.op != "<~").write(subject)
