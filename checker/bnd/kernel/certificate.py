@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from bnd.kernel.terms import Term
+from bnd.kernel.terms import ONE, Term
 
 
 class Axiom(NamedTuple):
@@ -15,10 +15,15 @@ class Axiom(NamedTuple):
 
 
 class Fact(NamedTuple):
-    """One claim of a clause. It can be used if it is the only one, or within the case that assumes it."""
+    """One claim of a clause. It can be used if it is the only one, or within the case that assumes it.
+
+    With `logs`, the logarithm is taken of both sides. Then they are multiplied by `times`, which is positive.
+    """
 
     axiom: Axiom
     case: int = 0
+    logs: bool = False
+    times: Term = ONE
 
 
 class Cases(NamedTuple):
@@ -35,12 +40,9 @@ class Combination(NamedTuple):
 
 
 class Products(NamedTuple):
-    """No parameters are left: a sum of products is zero, yet positive.
+    """No parameters are left: products of polynomials that are each >= 0 add up to less than they must."""
 
-    Each product is (number > 0, root of a square, polynomials that are known to be >= 0).
-    """
-
-    parts: tuple[tuple[Term, Term, tuple[Term, ...]], ...]
+    parts: tuple[tuple[Term, ...], ...]
 
 
 class AskSolver(NamedTuple):
@@ -51,10 +53,14 @@ class Goals(NamedTuple):
     """Makes the open choices, then refutes the denial of each goal. A goal without a proof stays unproved."""
 
     values: tuple[Term, ...]
-    degrees: tuple[Term, ...]  # those in the choices, each to be taken far larger than the one before
     proofs: tuple[Proof | None, ...]
 
 
 Step = Cases | Combination | Products | AskSolver | Goals
 Proof = tuple[Step, ...]
-Certificate = Proof  # cases on the parameters, with `Goals` at the end of each that is not empty
+
+
+class Certificate(NamedTuple):
+    proof: Proof  # cases on the parameters, with `Goals` at the end of each that is not empty
+    degrees: tuple[Term, ...] = ()  # those in the choices, each to be taken far larger than the one before
+    fixed: tuple[tuple[Term, Term], ...] = ()  # degrees that take a value instead

@@ -1,0 +1,146 @@
+"""What is known within one case of a proof."""
+
+from __future__ import annotations
+
+from copy import copy
+
+from bnd.kernel.certificate import Axiom, Fact
+from bnd.kernel.field import UNIT, Rejected, Scalar
+from bnd.kernel.forms import LIMITS, Form, Forms, combined, is_plain
+from bnd.kernel.region import NIL, NONNEGATIVE, NONZERO, POSITIVE, Limits, Region, flipped
+from bnd.kernel.rules import RULES, Clause, require
+from bnd.kernel.signs import Signs, Unsettled
+from bnd.kernel.statement import Claim, Goal, Statement
+from bnd.kernel.terms import ONE, ZERO, Term, subterms, variable, variables
+
+MARGIN, TINY = variable("margin", "tiny"), variable("tiny", "tiny")  # before a given's slack, and last of all
+SIGN_OF_GAP = {"<": POSITIVE, "<=": NONNEGATIVE, "=": NIL, "!=": NONZERO}  # of right - left
+
+
+def limit_order(statement: Statement, chosen_degrees: tuple[Term, ...]) -> Limits:
+    """A degree in a given is not ours to pick, and may depend on that given's slack."""
+    early: list[Term] = []
+    slacks: list[Term] = []
+    late: list[Term] = []
+    for given in statement.hypotheses:
+        sides = [side for claim in (given.claim, *given.provided) for side in (claim.left, claim.right)]
+        if any(name.op in ("slack", "degree") for side in sides for name in side.free):
+            names = variables(*sides)
+            own = [name for name in names if name.op == "slack"]
+            slacks += own
+            (late if own else early).extend(name for name in names if name.op == "degree")
+    written = [choice.value for choice in statement.choices if choice.value]
+    written += [side for goal in statement.goals for side in (goal.claim.left, goal.claim.right)]
+    ours = [*chosen_degrees, *variables(*[t for t in written if any(n.op == "degree" for n in t.free)])]
+    ranked = [(name, "any") for name in early if name not in late] + [(name, "small") for name in (MARGIN, *slacks)]
+    ranked += [(name, "any") for name in late] + [(name, "large") for name in ours if name.op == "degree"]
+    limits: Limits = {}
+    for name, kind in (*ranked, (TINY, "small")):
+        limits.setdefault(name, (len(limits), kind))
+    return limits
+
+
+class Context:
+    def __init__(self, statement: Statement, forms: Forms, chosen_degrees: tuple[Term, ...] = ()) -> None:
+        self.statement, self.forms = statement, forms
+        self.signs = Signs(forms, Region(forms.field, limit_order(statement, chosen_degrees)), {}, set())
+        self.values: dict[Term, Term] = {}
+        self.goal: Goal | None = None
+        self.proved: frozenset[int] = frozenset()
+        self.absurd = False  # a claim was supposed that is evidently false
+        self.assumed: dict[tuple[Axiom, int], Claim] = {}
+
+    @property
+    def region(self) -> Region:
+        return self.signs.region
+
+    def _admit(self, term: Term) -> None:
+        known = all(name in self.region.limits for name in term.free if name.op in LIMITS)
+        require(known, "a limit variable is not the statement's")
+        self.signs.check(term)
+
+    def clause(self, axiom: Axiom) -> Clause:
+        for arg in axiom.args:
+            if isinstance(arg, Term):
+                self._admit(arg)
+            else:
+                require(arg >= 0, "a position is negative")
+        try:
+            return RULES[axiom.rule](self, *axiom.args)
+        except (LookupError, TypeError, ValueError, AttributeError) as fault:
+            raise Rejected(f"the rule {axiom.rule} does not take these arguments") from fault
+
+    def claim(self, fact: Fact) -> Claim:
+        if (fact.axiom, fact.case) in self.assumed:
+            return self.assumed[fact.axiom, fact.case]
+        clause = self.clause(fact.axiom)
+        require(len(clause) == 1 and fact.case == 0, "a case is used where it is not assumed")
+        return clause[0]
+
+    def form(self, claim: Claim, logs: bool, times: Term = ONE) -> Form:
+        """left - right, or ln(left) - ln(right): at most zero by the claim."""
+        require(claim.op in ("<", "<="), "not an inequality")
+        if logs and self.signs.sign(claim.left) != POSITIVE:
+            raise Unsettled(claim.left, POSITIVE)
+        normal = self.forms.log if logs else self.forms.value
+        form = combined([(normal(claim.left), UNIT), (normal(claim.right), -UNIT)])
+        if times is ONE:
+            return form
+        self._admit(times)
+        self.signs.need(times, POSITIVE)
+        return self.forms.times(form, self.forms.value(times))
+
+    def gap(self, claim: Claim) -> Scalar:
+        return self.forms.scalar(claim.right) - self.forms.scalar(claim.left)
+
+    def need(self, claim: Claim) -> None:
+        self.signs.need(claim.right - claim.left, SIGN_OF_GAP[claim.op])
+
+    def supposing(self, claim: Claim) -> Context:
+        """This context with one more claim, whose sides are defined."""
+        context = copy(self)
+        region, known = self.region, self.signs.known
+        if is_plain(claim.left) and is_plain(claim.right):
+            gap = self.gap(claim)
+            context.absurd |= not region.sign(gap) & SIGN_OF_GAP[claim.op]
+            region = region.assuming(gap, SIGN_OF_GAP[claim.op])
+        if ZERO in (claim.left, claim.right):
+            sign = SIGN_OF_GAP[claim.op]
+            term, sign = (claim.right, sign) if claim.left is ZERO else (claim.left, flipped(sign))
+            context.absurd |= not self.signs.sign(term) & sign
+            # What holds of one index must not be taken for all of them.
+            if not any(part.op == "index" and part.args for part in subterms(term)):
+                known = known | {term: sign & known.get(term, sign) or sign}
+        if region is not self.region or known is not self.signs.known:
+            context.signs = Signs(self.forms, region, known, set(self.signs.defined))
+        return context
+
+    def in_case(self, axiom: Axiom, case: int, claim: Claim) -> Context:
+        context = self.supposing(claim)
+        context.assumed = self.assumed | {(axiom, case): claim}
+        return context
+
+    def choosing(self, open_values: tuple[Term, ...]) -> Context:
+        context = copy(self)
+        supplied = iter(open_values)
+        context.values = {choice.scale: choice.value or next(supplied, ZERO) for choice in self.statement.choices}
+        require(len(context.values) == len(self.statement.choices), "a scale is chosen twice")
+        waiting = dict(context.values)
+        for scale, value in waiting.items():
+            require(scale.op in ("small", "large", "positive"), "only a scale can be chosen")
+            allowed = ("small", "large", "positive", "param")
+            require(all(n.op in allowed or n in self.region.limits for n in value.free), "a choice sees too much")
+        while waiting:
+            ready = [scale for scale, value in waiting.items() if value.free.isdisjoint(waiting)]
+            require(ready, "the choices form a cycle")
+            for scale in ready:
+                del waiting[scale]
+        return context
+
+    def proving(self, position: int, proved: frozenset[int]) -> Context:
+        context = copy(self)
+        context.goal, context.proved = self.statement.goals[position], proved
+        for claim in context.goal.when:
+            context.signs.check(claim.right - claim.left)
+            context = context.supposing(claim)
+        return context

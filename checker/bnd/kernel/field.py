@@ -1,0 +1,247 @@
+"""Exact rational functions of the constants, kept factored so that a sign is a product of signs.
+
+A symbol is a parameter, or a constant such as `ln(rho)` of which the field knows only the name.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from math import gcd, lcm
+from typing import Any
+
+from flint import fmpq, fmpz_mpoly_ctx
+from sympy import QQ
+from sympy.polys.rings import PolyRing
+
+from bnd.kernel.terms import Term, add, mul, number, power
+
+Polynomial = Any  # an element of a sympy ring over QQ
+MAX_MONOMIALS = 4000
+MAX_POWER = 2000
+NOUGHT, UNIT = fmpq(0), fmpq(1)
+
+
+class Rejected(Exception):
+    """The kernel does not accept this step."""
+
+
+class Factor:
+    """An irreducible polynomial with coprime integer coefficients, the leading one positive."""
+
+    __slots__ = ("field", "poly", "serial", "symbols", "term")
+
+    def __init__(self, field: Field, poly: Polynomial) -> None:
+        self.field, self.poly, self.serial = field, poly, len(field.factors)
+        self.symbols = tuple(i for i, column in enumerate(zip(*poly, strict=True)) if any(column))
+        self.term: Term | None = None
+
+
+Powers = tuple[tuple[Factor, int], ...]
+
+
+class Ratio:
+    """A number times powers of factors. A ratio without factors is a plain `fmpq`."""
+
+    __slots__ = ("coefficient", "powers")
+
+    def __init__(self, coefficient: fmpq, powers: Powers) -> None:
+        self.coefficient, self.powers = coefficient, powers
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Ratio and self.powers == other.powers and self.coefficient == other.coefficient
+
+    def __hash__(self) -> int:
+        return hash(self.powers)
+
+    def __mul__(self, other: Scalar) -> Scalar:
+        if not isinstance(other, Ratio):
+            return Ratio(self.coefficient * other, self.powers) if other else NOUGHT
+        merged = dict(self.powers)
+        for factor, times in other.powers:
+            merged[factor] = merged.get(factor, 0) + times
+        return _ratio(self.coefficient * other.coefficient, merged)
+
+    def __pow__(self, times: int) -> Scalar:
+        return _ratio(self.coefficient**times, {factor: own * times for factor, own in self.powers})
+
+    def __neg__(self) -> Ratio:
+        return Ratio(-self.coefficient, self.powers)
+
+    def __add__(self, other: Scalar) -> Scalar:
+        return total((self, other))
+
+    def __sub__(self, other: Scalar) -> Scalar:
+        return total((self, -other))
+
+    def __rsub__(self, other: Scalar) -> Scalar:
+        return total((-self, other))
+
+    def __truediv__(self, other: Scalar) -> Scalar:
+        return self * other**-1
+
+    def __rtruediv__(self, other: Scalar) -> Scalar:
+        return self**-1 * other
+
+    __rmul__ = __mul__
+    __radd__ = __add__
+
+
+Scalar = Any  # fmpq | Ratio; the stubs of fmpq do not know that it defers to Ratio
+
+
+def _ratio(coefficient: fmpq, powers: dict[Factor, int]) -> Scalar:
+    kept = [item for item in powers.items() if item[1]]
+    if len(kept) > 1:
+        kept.sort(key=lambda item: item[0].serial)
+    return Ratio(coefficient, tuple(kept)) if kept else coefficient
+
+
+def total(scalars: Iterable[Scalar]) -> Scalar:
+    """The sum. What the terms share stays factored, and only the rest is multiplied out."""
+    like: dict[Powers, fmpq] = {}
+    for scalar in scalars:
+        powers, amount = (scalar.powers, scalar.coefficient) if type(scalar) is Ratio else ((), scalar)
+        like[powers] = like[powers] + amount if powers in like else amount
+    parts = [(powers, amount) for powers, amount in like.items() if amount]
+    if len(parts) < 2:
+        return NOUGHT if not parts else Ratio(parts[0][1], parts[0][0]) if parts[0][0] else parts[0][1]
+    tables = [dict(powers) for powers, _ in parts]
+    shared = {factor: min([table.get(factor, 0) for table in tables]) for t in tables for factor in t}
+    field = next(iter(shared)).field
+    poly = field.ring.zero
+    for table, (_, amount) in zip(tables, parts, strict=True):
+        rest = tuple((f, times) for f, least in shared.items() if (times := table.get(f, 0) - least))
+        poly += field.expanded(rest).mul_ground(amount)
+    return field.factored(poly) * _ratio(UNIT, shared)
+
+
+@cache
+def _ring(size: int) -> Any:
+    return PolyRing([f"x{i}" for i in range(size)], QQ)
+
+
+class Field:
+    def __init__(self) -> None:
+        self.ring = _ring(8)
+        self.symbols: list[Term] = []
+        self.factors: list[Factor] = []
+        self._by_symbol: dict[Term, Scalar] = {}
+        self._factored: dict[frozenset[Any], Scalar] = {}
+        self._expanded: dict[Powers, Polynomial] = {}
+        self._read: dict[Term, Scalar] = {}
+
+    def symbol(self, term: Term) -> Scalar:
+        if term not in self._by_symbol:
+            if len(self.symbols) == self.ring.ngens:
+                self.ring = _ring(2 * self.ring.ngens)
+                self._expanded, self._factored = {}, {}
+                for factor in self.factors:
+                    factor.poly = self.fitted(factor.poly)
+                    self._factored[self._key(factor.poly)] = Ratio(UNIT, ((factor, 1),))
+            self._by_symbol[term] = self.factored(self.ring.gens[len(self.symbols)])
+            self.symbols.append(term)
+        return self._by_symbol[term]
+
+    def fitted(self, poly: Polynomial) -> Polynomial:
+        """The same polynomial in the ring as it is now."""
+        padding = (0,) * (self.ring.ngens - poly.ring.ngens)
+        return self.ring.from_dict({m + padding: c for m, c in poly.items()}) if padding else poly
+
+    def expanded(self, powers: Powers) -> Polynomial:
+        if powers not in self._expanded:
+            poly = self.ring.one
+            for factor, times in powers:
+                for _ in range(times):
+                    poly = factor.poly if poly.is_one else poly * factor.poly
+                    if len(poly) > MAX_MONOMIALS or times > MAX_POWER:
+                        raise Rejected("a polynomial in the parameters grew too large")
+            self._expanded[powers] = poly
+        return self._expanded[powers]
+
+    @staticmethod
+    def _key(poly: Polynomial) -> frozenset[Any]:
+        return frozenset([(monomial, int(amount.p)) for monomial, amount in poly.items()])
+
+    def factored(self, poly: Polynomial, irreducible: bool = False) -> Scalar:
+        if poly.is_ground:
+            return next(iter(poly.values()), NOUGHT)
+        content = fmpq(gcd(*[int(c.p) for c in poly.values()]), lcm(*[int(c.q) for c in poly.values()]))
+        if poly[max(poly)] < 0:
+            content = -content
+        if content != 1:
+            poly = poly.mul_ground(1 / content)
+        key = self._key(poly)
+        if key not in self._factored:
+            self._factored[key] = self._split(poly, key, irreducible or max(map(sum, poly)) == 1)
+        return self._factored[key] * content
+
+    def _split(self, poly: Polynomial, key: frozenset[Any], irreducible: bool) -> Scalar:
+        """FLINT proposes the factors, and sympy multiplies them back."""
+        if not irreducible:
+            _, found = fmpz_mpoly_ctx.get(("x", self.ring.ngens), "lex").from_dict(dict(key)).factor()
+            if len(found) > 1 or found[0][1] > 1:
+                product: Scalar = UNIT
+                for part, times in found:
+                    terms = {tuple(map(int, monomial)): fmpq(amount) for monomial, amount in part.terms()}
+                    product *= self.factored(self.ring.dtype(terms), irreducible=True) ** int(times)
+                if self.expanded(product.powers).mul_ground(product.coefficient) != poly:
+                    raise Rejected("a factorisation did not multiply back")
+                return product
+        self.factors.append(Factor(self, poly))
+        return Ratio(UNIT, ((self.factors[-1], 1),))
+
+    def read(self, term: Term) -> Scalar:
+        """The inverse of `term`: arithmetic is done, and all else is a symbol."""
+        if term.op == "number":
+            return term.value
+        if term not in self._read:
+            if term.op == "add":
+                self._read[term] = total(map(self.read, term.args))
+            elif term.op == "mul":
+                self._read[term] = product([self.read(arg) for arg in term.args])
+            elif term.op == "pow" and is_whole(term.args[1]):
+                self._read[term] = raised(self.read(term.args[0]), int(term.args[1].value.p))
+            else:
+                self._read[term] = self.symbol(term)
+        return self._read[term]
+
+    def term(self, scalar: Scalar) -> Term:
+        if type(scalar) is not Ratio:
+            return number(scalar)
+        parts = [power(self.factor_term(factor), number(times)) for factor, times in scalar.powers]
+        term = mul(number(scalar.coefficient), *parts)
+        self._read[term] = scalar
+        return term
+
+    def factor_term(self, factor: Factor) -> Term:
+        if factor.term is None:
+            factor.term = add(
+                *[
+                    mul(number(amount), *[power(self.symbols[i], number(m[i])) for i in factor.symbols if m[i]])
+                    for m, amount in sorted(factor.poly.items(), reverse=True)
+                ]
+            )
+        return factor.term
+
+    def symbols_in(self, scalar: Scalar) -> list[Term]:
+        powers = scalar.powers if type(scalar) is Ratio else ()
+        return [self.symbols[i] for i in sorted({i for factor, _ in powers for i in factor.symbols})]
+
+
+def product(scalars: Sequence[Scalar]) -> Scalar:
+    result: Scalar = UNIT
+    for scalar in scalars:
+        result = scalar * result
+    return result
+
+
+def raised(scalar: Scalar, times: int) -> Scalar:
+    size = (scalar.coefficient if type(scalar) is Ratio else scalar).height_bits()
+    if (times < 0 and not scalar) or size * abs(times) > 32 * MAX_POWER:
+        raise Rejected("a division by zero, or a power that is too large")
+    return scalar**times
+
+
+def is_whole(term: Term) -> bool:
+    return term.op == "number" and term.value.q == 1

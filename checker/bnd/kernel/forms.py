@@ -1,0 +1,194 @@
+"""Normal forms: a term, or its logarithm, as a linear combination of atoms with scalar coefficients.
+
+The form of a term is right wherever `signs.Signs.check` accepts the term, and the form of its logarithm
+wherever the term is also not zero. The atom `ln(x)` means ln|x|, so that logs of factors add up.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from flint import fmpq, fmpz
+
+from bnd.kernel.field import NOUGHT, UNIT, Field, Ratio, Rejected, Scalar, is_whole, product, raised, total
+from bnd.kernel.terms import ONE, SCALES, Term, exp, ln, mul, number, power
+
+Form = dict[Term, Scalar]  # atom -> coefficient, never zero; as a monomial, base -> exponent
+LIMITS = ("slack", "degree", "tiny")
+MAX_EXPANSION = 64  # a product of sums with more terms than this stays one atom
+
+
+def combined(parts: Iterable[tuple[Form, Scalar]]) -> Form:
+    gathered: dict[Term, list[Scalar]] = {}
+    for form, weight in parts:
+        for atom, amount in form.items():
+            gathered.setdefault(atom, []).append(amount if weight is UNIT else amount * weight)
+    sums = ((atom, total(many) if len(many) > 1 else many[0]) for atom, many in gathered.items())
+    return {atom: amount for atom, amount in sums if amount}
+
+
+def is_plain(term: Term) -> bool:
+    """Whether it depends on parameters alone."""
+    return not term.varies and all(name.op == "param" for name in term.free)
+
+
+def is_scalar(term: Term) -> bool:
+    """Whether it is rational in the limit variables, over constants that are fixed before them."""
+    if term.varies:
+        return False
+    if is_plain(term) or term.op in LIMITS:
+        return True
+    rational = term.op in ("add", "mul") or (term.op == "pow" and is_whole(term.args[1]))
+    return rational and all(map(is_scalar, term.args))
+
+
+def is_negation(term: Term) -> bool:
+    return term.op == "mul" and term.args[0].op == "number" and term.args[0].value < 0
+
+
+def _primes(value: fmpq) -> Form:
+    found: Form = {}
+    for whole, side in ((abs(value.p), UNIT), (value.q, -UNIT)):
+        for prime, times in whole.factor() if fmpz(whole).bit_length() < 64 else [(whole, 1)]:
+            found[number(int(prime))] = side * times
+    return found
+
+
+class Forms:
+    """Normal forms, remembered. They depend on no assumption, so one instance serves every case of a proof."""
+
+    def __init__(self) -> None:
+        self.field = Field()
+        self._scalars: dict[Term, Scalar] = {}
+        self._values: dict[Term, Form] = {}
+        self._logs: dict[Term, Form] = {}
+        self._order: dict[Term, int] = {}
+
+    def scalar(self, term: Term) -> Scalar:
+        if term.op == "number":
+            return term.value
+        if term not in self._scalars:
+            if not is_scalar(term):
+                raise Rejected("a term that must be a plain constant is not")
+            if term.op == "add":
+                found = total(map(self.scalar, term.args))
+            elif term.op == "ln":
+                found = self.constant(self.log(term.args[0]))
+            elif term.op in ("mul", "pow", "exp"):
+                found = product([self._scalar_power(*item) for item in self.monomial(term).items()])
+            else:
+                found = self.field.symbol(term)
+            self._scalars[term] = found
+        return self._scalars[term]
+
+    def constant(self, form: Form) -> Scalar:
+        """A form without scales, as one scalar."""
+        if not all(map(is_plain, form)):
+            raise Rejected("the sum is not a plain constant")
+        symbol = self.field.symbol
+        return total([amount if atom is ONE else amount * symbol(atom) for atom, amount in form.items()])
+
+    def _scalar_power(self, base: Term, exponent: Scalar) -> Scalar:
+        symbolic = type(exponent) is Ratio
+        amount = exponent.coefficient if symbolic else exponent
+        whole = 0 if symbolic else int(amount.floor())
+        found: Scalar = UNIT
+        if whole:
+            found = raised(self.field.symbol(base) if base.op == "exp" else self.scalar(base), whole)
+        if amount == whole:
+            return found
+        root = power(base, self.field.term(exponent / amount / fmpq(amount.q)))
+        return found * raised(self.field.symbol(root), int((amount - whole).p))
+
+    def monomial(self, term: Term) -> Form:
+        """The term as a product of powers."""
+        if term.op == "mul":
+            return combined((self.monomial(arg), UNIT) for arg in term.args)
+        if term.op == "number" and term.value > 0:
+            return _primes(term.value)
+        if term.op == "pow" and is_scalar(term.args[1]):
+            base, exponent = term.args
+            return combined([({base: UNIT} if is_negation(base) else self.monomial(base), self.scalar(exponent))])
+        if term.op in ("pow", "exp"):
+            return combined(({self._exponential(a): UNIT}, c) for a, c in self.log(term).items())
+        return {term: UNIT}
+
+    @staticmethod
+    def _exponential(atom: Term) -> Term:
+        positive = atom.op == "ln" and atom.args[0].op in (*SCALES, "quantity", "number", "log")
+        return atom.args[0] if positive else exp(atom)
+
+    def value(self, term: Term) -> Form:
+        if term not in self._values:
+            if term.op == "ln":
+                found = self.log(term.args[0])
+            elif term.op == "add":
+                found = combined((self.value(arg), UNIT) for arg in term.args)
+            elif is_scalar(term):
+                found = combined([({ONE: self.scalar(term)}, UNIT)])
+            else:
+                found = self._expanded(self.monomial(term))
+            self._values[term] = found
+        return self._values[term]
+
+    def _expanded(self, monomial: Form) -> Form:
+        sums: list[Form] = []
+        rest: Form = {}
+        count = 1
+        for base, exponent in monomial.items():
+            whole = type(exponent) is not Ratio and exponent.q == 1 and 0 < exponent <= 8
+            if whole and base.op in ("add", "ln") and not is_scalar(base):
+                sums += [self.value(base)] * int(exponent.p)
+                count *= len(self.value(base)) ** int(exponent.p)
+            else:
+                rest[base] = exponent
+        if count > MAX_EXPANSION and len(sums) > 1:
+            return self._atom(monomial)
+        found = self._atom(rest)
+        for form in sums:
+            found = self.times(found, form)
+        return found
+
+    def times(self, left: Form, right: Form) -> Form:
+        return combined(
+            (self._atom(combined([(self.monomial(a), UNIT), (self.monomial(b), UNIT)])), c * d)
+            for a, c in left.items()
+            for b, d in right.items()
+        )
+
+    def _atom(self, monomial: Form) -> Form:
+        """A monomial as a coefficient times one atom."""
+        amount: Scalar = UNIT
+        kept: list[tuple[int, Term]] = []
+        for base, exponent in monomial.items():
+            factor = power(base, self.field.term(exponent))
+            if is_scalar(base) and is_scalar(factor):
+                amount = amount * self._scalar_power(base, exponent)
+            else:
+                kept.append((self._order.setdefault(base, len(self._order)), factor))
+        return {mul(*[factor for _, factor in sorted(kept, key=lambda item: item[0])]): amount} if amount else {}
+
+    def log(self, term: Term) -> Form:
+        if term not in self._logs:
+            self._logs[term] = self._log(term)
+        return self._logs[term]
+
+    def _log(self, term: Term) -> Form:
+        if term.op == "mul":
+            return combined((self.log(arg), UNIT) for arg in term.args)
+        if term.op == "exp":
+            return self.value(term.args[0])
+        if term.op == "pow":
+            base, exponent = term.args
+            if is_scalar(exponent):
+                return combined([(self.log(base), self.scalar(exponent))])
+            return self.times(self.log(base), self.value(exponent))
+        scalar = self.scalar(term) if term.op in ("number", "add", "ln") and is_scalar(term) else NOUGHT
+        if not scalar:
+            return {ln(term): UNIT}
+        amount, powers = (scalar.coefficient, scalar.powers) if type(scalar) is Ratio else (scalar, ())
+        parts = [({ln(prime): times for prime, times in _primes(amount).items()}, UNIT)]
+        for factor, times in powers:
+            part = self.field.factor_term(factor)
+            parts.append((self.log(part) if part.op in ("pow", "exp") else {ln(part): UNIT}, fmpq(times)))
+        return combined(parts)

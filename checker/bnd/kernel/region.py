@@ -1,0 +1,198 @@
+"""A set of parameter values, and the signs that scalars have all over it.
+
+A sign is a set, written as bits. A limit variable is "small" or "large" enough for all that is ranked before it,
+or is "any" number >= 0. A proof asks for finitely many signs, so some values give them all.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from copy import copy
+from math import gcd
+
+from flint import fmpq
+
+from bnd.kernel.field import MAX_MONOMIALS, UNIT, Factor, Field, Polynomial, Powers, Ratio, Scalar
+from bnd.kernel.terms import Term
+
+NEGATIVE, NIL, POSITIVE = 1, 2, 4
+NONPOSITIVE, NONZERO, NONNEGATIVE, ANY = 3, 5, 6, 7
+Limits = dict[Term, tuple[int, str]]  # variable -> (rank, kind)
+
+
+def flipped(sign: int) -> int:
+    return (sign & NIL) | (sign & NEGATIVE) << 2 | (sign & POSITIVE) >> 2
+
+
+def times(a: int, b: int) -> int:
+    return (b if a & POSITIVE else 0) | (flipped(b) if a & NEGATIVE else 0) | (a & NIL)
+
+
+def plus(signs: Iterable[int]) -> int:
+    seen, can_all_vanish = 0, NIL
+    for sign in signs:
+        seen |= sign & NONZERO
+        can_all_vanish &= sign
+    return ANY if seen == NONZERO else seen | can_all_vanish
+
+
+def sign_of(value: fmpq) -> int:
+    return POSITIVE if value > 0 else NEGATIVE if value else NIL
+
+
+def is_integer_symbol(symbol: Term) -> bool:
+    return symbol.integer or symbol.op == "ceil"
+
+
+class Region:
+    def __init__(self, field: Field, limits: Limits) -> None:
+        self.field, self.limits = field, limits
+        self.facts: dict[Powers, int] = {}
+        self.limit_symbols: dict[Term, None] = {}  # what "small enough" has depended on; shared with subregions
+        self._signs: dict[Factor, int] = {}
+        # A change of variables, such as r = 3 + r', after which most signs show in the coefficients.
+        self.images: dict[int, Polynomial] = {}
+        self.shifted_signs: dict[int, int] = {}
+
+    def sign(self, scalar: Scalar) -> int:
+        """Where a denominator may vanish, nothing is known."""
+        if type(scalar) is not Ratio:
+            return sign_of(scalar)
+        sign, rest = self.unsettled(scalar)
+        if not rest:
+            return sign
+        if any(exponent < 0 and self.factor_sign(factor) & NIL for factor, exponent in scalar.powers):
+            return ANY
+        product = POSITIVE
+        for factor, exponent in rest:
+            own = self.factor_sign(factor)
+            product = times(product, own if exponent == 1 else times(own, own) & NONNEGATIVE)
+        return times(sign, product & self.facts.get(rest, ANY) or product)
+
+    def unsettled(self, scalar: Ratio) -> tuple[int, Powers]:
+        """The sign of the factors whose sign is strict, and the others, each to the power 1 or 2."""
+        sign, rest = sign_of(scalar.coefficient), []
+        for factor, exponent in scalar.powers:
+            own = self.factor_sign(factor)
+            if own not in (POSITIVE, NEGATIVE):
+                rest.append((factor, 2 - exponent % 2))
+            elif own == NEGATIVE and exponent % 2:
+                sign = flipped(sign)
+        return sign, tuple(rest)
+
+    def factor_sign(self, factor: Factor) -> int:
+        if factor not in self._signs:
+            kind, coefficients = self.by_limit(factor)
+            if kind:
+                self.limit_symbols.update((self.field.symbols[i], None) for i in factor.symbols)
+                sign = self._sign_in_the_limit(kind, coefficients)
+            else:
+                sign = self.facts.get(((factor, 1),), ANY)
+                if sign not in (POSITIVE, NEGATIVE, NIL):
+                    sign = sign & self._sign_by_coefficients(factor.poly) or sign
+            self._signs[factor] = sign
+        return self._signs[factor]
+
+    def by_limit(self, factor: Factor) -> tuple[str, list[Scalar]]:
+        """The kind of the factor's last limit variable, and the coefficients of its powers, weightiest first."""
+        symbols = self.field.symbols
+        ranked = [(self.limits[symbols[i]], i) for i in factor.symbols if symbols[i] in self.limits]
+        if not ranked:
+            return "", []
+        (_, kind), i = max(ranked)
+        degrees = sorted({0, *(monomial[i] for monomial in factor.poly)}, reverse=kind == "large")
+        return kind, [self.field.factored(factor.poly.coeff_wrt(i, degree)) for degree in degrees]
+
+    def _sign_in_the_limit(self, kind: str, coefficients: list[Scalar]) -> int:
+        if kind == "any":
+            return plus([self.sign(coefficients[0]), *[self.sign(c) | NIL for c in coefficients[1:]]])
+        sign = NIL
+        for coefficient in coefficients:
+            if sign & NIL:
+                sign = sign & NONZERO | self.sign(coefficient)
+        return sign
+
+    def _substituted(self, poly: Polynomial, images: dict[int, Polynomial]) -> Polynomial:
+        ring = self.field.ring
+        result = ring.zero
+        for monomial, amount in self.field.fitted(poly).items():
+            part = None
+            for i, exponent in enumerate(monomial):
+                if exponent:
+                    image = self.field.fitted(images[i]) if i in images else ring.gens[i]
+                    for _ in range(exponent):
+                        part = image if part is None else part * image
+                        if len(part) > MAX_MONOMIALS:
+                            return None
+            result += ring.ground_new(amount) if part is None else part.mul_ground(amount)
+        return result
+
+    def _sign_by_coefficients(self, poly: Polynomial) -> int:
+        shifted = self._substituted(poly, self.images)
+        return ANY if shifted is None else plus(self._monomial_sign(*item) for item in shifted.items())
+
+    def _monomial_sign(self, monomial: tuple[int, ...], amount: fmpq) -> int:
+        sign = sign_of(amount)
+        for i, exponent in enumerate(monomial):
+            if exponent:
+                own = self.shifted_signs.get(i, ANY)
+                sign = times(sign, own if exponent % 2 else own & NIL | POSITIVE)
+        return sign
+
+    def assuming(self, scalar: Scalar, sign: int) -> Region:
+        """The part where `scalar`, whose denominators do not vanish, has this sign."""
+        if type(scalar) is not Ratio or any(s in self.limits for s in self.field.symbols_in(scalar)):
+            return self
+        outer, rest = self.unsettled(scalar)
+        if not rest:
+            return self
+        sign = times(outer, sign)
+        region = copy(self)
+        region.facts = dict(self.facts)
+        region._signs = {f: s for f, s in self._signs.items() if s in (POSITIVE, NEGATIVE, NIL)}
+        region._record(rest, sign)
+        if not sign & NIL and len(rest) > 1:
+            for factor, _ in rest:
+                region._record(((factor, 1),), NONZERO & self.factor_sign(factor) or NONZERO)
+        return region
+
+    def _record(self, powers: Powers, sign: int) -> None:
+        sign = sign & self.facts.get(powers, ANY) or sign
+        self.facts[powers] = sign
+        if sign in (NONZERO, ANY):
+            return
+        poly = self.field.expanded(powers)
+        if sign & NEGATIVE:
+            poly, sign = -poly, flipped(sign)
+        symbols = [self.field.symbols[i] for factor, _ in powers for i in factor.symbols]
+        if sign != NIL and all(map(is_integer_symbol, symbols)):
+            # Between integers, 2k - 1 > 0 is k - 1 >= 0.
+            constant = poly.get(poly.ring.zero_monom, fmpq(0))
+            step = gcd(*[int(amount.p) for amount in (poly - constant).values()])
+            floor = ((constant - (UNIT if sign == POSITIVE else 0)) / step).floor()
+            poly, sign = (poly - constant).mul_ground(UNIT / step) + fmpq(floor), NONNEGATIVE
+            tight = self.field.factored(poly)
+            if all(exponent <= 2 for _, exponent in tight.powers):
+                own = times(sign_of(tight.coefficient), NONNEGATIVE)
+                self.facts[tight.powers] = own & self.facts.get(tight.powers, ANY) or own
+        self._shift(poly, sign)
+
+    def _shift(self, poly: Polynomial, sign: int) -> None:
+        """Makes `poly` the new meaning of a variable. Any choice is sound; this one forgets the least."""
+        poly = self._substituted(poly, self.images)
+        options = []
+        for monomial, amount in (poly or {}).items():
+            i = monomial.index(max(monomial))
+            if sum(monomial) == 1 and sum(1 for other in poly if other[i]) == 1:
+                rest = (self._monomial_sign(*item) for item in poly.items() if item[0] != monomial)
+                tightens = amount > 0 and not plus(rest) & POSITIVE
+                if i not in self.shifted_signs or tightens or sign == NIL:
+                    options.append((i in self.shifted_signs, not tightens, amount < 0, i, amount))
+        if options:
+            *_, i, amount = min(options)
+            symbol = self.field.ring.gens[i]
+            rest = poly - symbol.mul_ground(amount)
+            step = {i: (-rest if sign == NIL else symbol - rest).mul_ground(1 / amount)}
+            images = step | {j: self._substituted(image, step) for j, image in self.images.items()}
+            if all(image is not None for image in images.values()):
+                self.images, self.shifted_signs = images, self.shifted_signs | {i: sign}

@@ -1,0 +1,39 @@
+"""z3, for the signs that have no certificate. A theorem that needs it says so."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from bnd.kernel.region import NEGATIVE, NIL, POSITIVE, Region, is_integer_symbol
+
+EFFORT = 3_000_000  # z3's own count of steps, which unlike time is the same in every run
+PATIENCE_MS = 4000
+
+
+def ask(region: Region, integers: bool) -> tuple[str, dict[int, Any]]:
+    """Whether the region has a point: "sat" with the values by symbol, "unsat" or "unknown"."""
+    import z3
+
+    context = z3.Context()
+    used = sorted({i for powers in region.facts for factor, _ in powers for i in factor.symbols})
+    whole = [i for i in used if integers and is_integer_symbol(region.field.symbols[i])]
+    names = {i: (z3.Int if i in whole else z3.Real)(f"x{i}", context) for i in used}
+    solver = z3.Solver(ctx=context) if whole else z3.SolverFor("QF_NRA", ctx=context)
+    solver.set(rlimit=EFFORT, timeout=PATIENCE_MS)
+    for powers, sign in region.facts.items():
+        value = z3.Sum(
+            [
+                z3.Product([z3.RealVal(str(amount), context), *[names[i] for i in used for _ in range(m[i])]])
+                for m, amount in region.field.expanded(powers).items()
+            ]
+        )
+        cases = ((NEGATIVE, value < 0), (NIL, value == 0), (POSITIVE, value > 0))
+        solver.add(z3.Or([case for bit, case in cases if sign & bit]))
+    answer = str(solver.check())
+    return answer, {i: solver.model().eval(names[i], True) for i in used if answer == "sat"}
+
+
+def is_empty(region: Region) -> bool:
+    answer, _ = ask(region, integers=False)
+    has_integers = any(map(is_integer_symbol, region.field.symbols))
+    return answer == "unsat" or (has_integers and ask(region, integers=True)[0] == "unsat")

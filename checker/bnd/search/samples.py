@@ -1,0 +1,193 @@
+"""Points in a region of the parameters, and the values that scalars take there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice, product
+from random import Random
+
+from flint import arb, ctx, fmpq
+
+from bnd.kernel.balls import enclosure
+from bnd.kernel.context import Context
+from bnd.kernel.field import NOUGHT, UNIT, Factor, Polynomial, Ratio, Scalar, is_whole, raised
+from bnd.kernel.region import ANY, NIL, NONNEGATIVE, POSITIVE, Region, sign_of
+from bnd.kernel.terms import Term, number
+from bnd.search.budget import Undecided
+
+Point = dict[Term, fmpq]
+_DECADE = fmpq(10)
+
+
+def rational_value(term: Term, point: Point) -> fmpq | None:
+    """The exact value, where it is plainly rational."""
+    if not term.args:
+        return term.value if term.op == "number" else point.get(term)
+    if term.op not in ("add", "mul", "min", "max", "ceil") and not (term.op == "pow" and is_whole(term.args[1])):
+        return None
+    args = [value for arg in term.args if (value := rational_value(arg, point)) is not None]
+    if len(args) < len(term.args) or (term.op == "pow" and not args[0] and args[1] <= 0):
+        return None
+    match term.op:
+        case "add":
+            return sum(args, NOUGHT)
+        case "mul":
+            for factor in args[1:]:
+                args[0] *= factor
+            return args[0]
+        case "pow":
+            return fmpq(raised(args[0], int(args[1].p)))
+        case "ceil":
+            return fmpq(args[0].ceil())
+        case _:
+            return min(args) if term.op == "min" else max(args)
+
+
+def as_rational(ball: arb) -> fmpq:
+    mantissa, exponent = ball.mid().man_exp()
+    if not ball.is_finite() or abs(exponent) > 100_000:
+        raise Undecided("a constant is too large to evaluate")
+    return fmpq(mantissa) * fmpq(2) ** int(exponent)
+
+
+def value_at(term: Term, point: Point) -> fmpq:
+    """Exact where it is rational, and otherwise to some 35 digits."""
+    exact = rational_value(term, point)
+    if exact is not None:
+        return exact
+    with ctx.workprec(128):
+        return as_rational(enclosure(term, {name: arb(point[name]) for name in term.free if name in point}))
+
+
+class Sample:
+    """Values of the parameters. Limit variables get values so far apart that they act as their limits do."""
+
+    def __init__(self, region: Region, params: Point) -> None:
+        self.params, self._region = params, region
+        self._point = dict(params)
+        self._factors: dict[Factor, fmpq] = {}
+        digits, last_kind = 0, ""
+        for name, (rank, kind) in region.limits.items():
+            digits += 6 if kind == last_kind == "large" else 4 * (digits == 0) if kind == "any" else digits + 7
+            size = _DECADE**digits
+            self._point[name] = 1 / size if kind == "small" else size + rank
+            last_kind = kind
+        self.vast = _DECADE ** (3 * digits)  # beyond all that the limit variables can make
+
+    def of_term(self, term: Term) -> fmpq:
+        if term not in self._point:
+            for name in term.free:
+                self._point.setdefault(name, UNIT)
+            self._point[term] = value_at(term, self._point)
+        return self._point[term]
+
+    def __call__(self, scalar: Scalar) -> fmpq:
+        if type(scalar) is not Ratio:
+            return scalar  # type: ignore[no-any-return]
+        value = scalar.coefficient
+        for factor, times in scalar.powers:
+            if factor not in self._factors:
+                symbols = factor.field.symbols
+                self._factors[factor] = evaluated(factor.poly, {i: self.of_term(symbols[i]) for i in factor.symbols})
+            if times < 0 and not self._factors[factor]:
+                raise Undecided("a denominator vanishes")
+            value = value * self._factors[factor] ** times
+        return value
+
+    def fits(self) -> bool:
+        try:
+            return all(sign_of(self(Ratio(UNIT, powers))) & sign for powers, sign in self._region.facts.items())
+        except Undecided:
+            return False
+
+    def as_terms(self) -> dict[Term, Term]:
+        return {name: number(value) for name, value in self.params.items() if name.op == "param"}
+
+
+def evaluated(poly: Polynomial, values: dict[int, fmpq]) -> fmpq:
+    result = NOUGHT
+    for monomial, amount in poly.items():
+        for i, exponent in enumerate(monomial):
+            if exponent:
+                amount = amount * values.get(i, UNIT) ** exponent
+        result += amount
+    return result
+
+
+def parameters(context: Context) -> list[Term]:
+    return [symbol for symbol in context.forms.field.symbols if symbol.op == "param"]
+
+
+def _from_offsets(context: Context, offsets: list[fmpq]) -> Sample:
+    """The offsets are the region's shifted variables, so most of its facts hold by construction."""
+    region, symbols = context.region, context.forms.field.symbols
+    positions = [i for i, symbol in enumerate(symbols) if symbol.op == "param"]
+    shifted = dict(zip(positions, offsets, strict=True))
+    point: Point = {}
+    for i in positions:
+        value = evaluated(region.images[i], shifted) if i in region.images else shifted[i]
+        point[symbols[i]] = fmpq(value.ceil()) if symbols[i].integer else value
+    return Sample(region, point)
+
+
+def _shifted_signs(context: Context) -> list[tuple[bool, int]]:
+    symbols, signs = context.forms.field.symbols, context.region.shifted_signs
+    return [(symbol.integer, signs.get(i, ANY)) for i, symbol in enumerate(symbols) if symbol.op == "param"]
+
+
+@cache
+def _offset(attempt: int, position: int, integer: bool, signed: bool) -> fmpq:
+    dice = Random(attempt * 1009 + position)
+    spread = 1 if attempt < 4 else dice.choice((1, 1, 6, 40))
+    if integer:
+        value = fmpq(dice.randint(0 if attempt > 3 else 1, 7 * spread))
+    else:
+        value = fmpq(dice.randint(2, 29), dice.choice((11, 13, 17, 19))) * fmpq(spread) ** dice.choice((1, -1))
+    return -value if signed and attempt > 1 and dice.random() < 0.5 else value
+
+
+def generic_samples(context: Context, attempts: int = 40) -> Iterator[Sample]:
+    """Points at which few polynomials vanish by accident."""
+    kinds = _shifted_signs(context)
+    for attempt in range(attempts if kinds else 1):
+        offsets = [_offset(attempt, i, integer, sign == ANY) for i, (integer, sign) in enumerate(kinds)]
+        sample = _from_offsets(context, offsets)
+        if sample.fits():
+            yield sample
+
+
+_SMALL_INTEGERS = [fmpq(n) for n in (0, 1, 2, 3, 5, 8)]
+_SMALL_REALS = [fmpq(n) for n in ("0", "1", "1/2", "2", "1/4", "3", "1/10", "10")]
+
+
+def simple_samples(context: Context, attempts: int = 200) -> Iterator[Sample]:
+    """Points with small numerators and denominators, the simplest first."""
+    menus = []
+    for integer, sign in _shifted_signs(context):
+        menu = _SMALL_INTEGERS if integer else _SMALL_REALS
+        if sign == ANY:
+            menu = [menu[1], menu[0], *menu[2:4], -menu[1], *menu[4:], -menu[3]]
+        menus.append({POSITIVE: menu[1:], NIL: menu[:1], NONNEGATIVE: menu}.get(sign, menu))
+    seen = []
+    for picks in islice(by_weight([len(menu) for menu in menus]), attempts):
+        sample = _from_offsets(context, [menu[pick] for menu, pick in zip(menus, picks, strict=True)])
+        if sample.params not in seen and sample.fits():
+            seen.append(sample.params)
+            yield sample
+
+
+def by_weight(sizes: list[int]) -> Iterator[tuple[int, ...]]:
+    """The members of a product of ranges, in order of their sum."""
+
+    def summing_to(weight: int, start: int) -> Iterator[tuple[int, ...]]:
+        if weight == 0:
+            yield (0,) * (len(sizes) - start)
+            return
+        for position, pick in product(range(start, len(sizes)), range(1, weight + 1)):
+            if pick < sizes[position]:
+                for rest in summing_to(weight - pick, position + 1):
+                    yield (0,) * (position - start) + (pick, *rest)
+
+    for weight in range(sum(sizes) - len(sizes) + 1):
+        yield from summing_to(weight, 0)
