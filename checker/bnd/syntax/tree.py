@@ -80,6 +80,7 @@ class Declare:
     names: tuple[Name, ...]
     integer: bool = False
     is_input: bool = False
+    cite: str = ""
 
 
 @dataclass(slots=True)
@@ -98,6 +99,7 @@ class Let:
     name: Name
     index: Name | None  # `let N[l] = ...`
     value: Expression
+    cite: str = ""
 
 
 @dataclass(slots=True)
@@ -118,6 +120,7 @@ class Choose:
 class Minimize:
     span: Span
     target: Expression
+    cite: str = ""
 
 
 @dataclass(slots=True)
@@ -131,6 +134,7 @@ class Step:
 class Path:
     span: Span
     steps: tuple[Step, ...]
+    cite: str = ""
 
 
 @dataclass(slots=True)
@@ -139,6 +143,7 @@ class Use:
 
     span: Span
     step: Step
+    cite: str = ""
 
 
 Line = Declare | Assert | Let | Choose | Minimize | Path | Use
@@ -173,6 +178,7 @@ class Kind:
     fields: tuple[Field, ...]
     loss: str = ""
     cite: str = ""
+    broken: bool = False  # it had a syntax error, and `fields` is a guess
 
 
 @dataclass(slots=True)

@@ -1,0 +1,8 @@
+"""The stated limits on input. Whatever goes past one is refused with a message that names it."""
+
+MAX_FILE_BYTES = 10_000_000
+MAX_STATEMENT_CHARACTERS = 250_000
+MAX_NESTING = 100  # brackets inside brackets
+MAX_DEPTH = 200  # operations inside operations, brackets included
+MAX_DIGITS = 1_000  # of one number, with its power of ten written out
+MAX_SYNTAX_ERRORS = 100  # in one file

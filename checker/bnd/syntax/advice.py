@@ -1,0 +1,75 @@
+"""What to say about a symbol or a word that the language does not have."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterable
+
+from bnd.syntax import spellings
+from bnd.syntax.tokens import clip
+
+_HINTS = {
+    r"| ‖ \| \norm \lVert \rVert \Vert \vert \lvert \rvert \abs \absolutevalue \langle ⟨": (
+        "give the norm or the absolute value a name, such as `error`, and write that name in its place"
+    ),
+    r"∫ \int \prod ∏ \sup \inf \lim \partial ∂ \nabla ∇": (
+        "give this term a name, and state its bound with `given`"
+    ),
+    r"⌊ ⌋ \lfloor \rfloor \floor": "only `ceil` rounds; where x >= 1, x and its floor have the same rate",
+    r"≈ \approx \cong ∝ \propto ~=": "write `~` for equal up to constants, or `=` for equal",
+    r"≼ ⪯ \preceq \prec ~<": "write `<~` for at most a constant times",
+    r"≽ ⪰ \succeq \succ ~>": "write `>~` for at least a constant times",
+    r"∞ \infty": "scales and sums are finite: use a `large` scale",
+    r"∨ \vee": "write `max(a, b)`",
+    r"∧ \wedge \land": "write `min(a, b)` for the smaller one, or a comma between conditions",
+    r"± \pm \mp": "write one line for each sign",
+    r"! \binom": "there are no factorials: bound n! by n^n, or by Stirling's formula",
+    r"\over": r"write `\frac{a}{b}`",
+    r"\lg": "write `log2` or `log10`",
+    "% //": "a comment starts with `#`",
+    "' ‘ ’ `": 'text goes in double quotes: "..."',
+    "=<": "did you mean `<=`?",
+    "=>": "did you mean `>=`, or `->`?",
+    "—": "did you mean `-`?",
+}
+_OTHER_WORDS = {
+    "given": "hypothesis have suppose",
+    "show": "prove goal claim then conclude",
+    "param": "parameter parameters const constant var fix",
+    "let": "def define",
+    "choose": "set pick take",
+    "theorem": "proposition corollary thm",
+    "import": "include",
+}
+
+
+def unknown_symbol(text: str) -> tuple[str, str]:
+    """A message and a hint."""
+    hint = next((hint for symbols, hint in _HINTS.items() if text in symbols.split()), "")
+    if text[1:] in spellings.DECORATIONS:
+        return f"`{text}` must be followed by one name", f"for example `{text}{{u}}`"
+    if text[0] == "\\" and not hint:
+        words = (*spellings.LETTER_COMMANDS, *spellings.FUNCTIONS, *spellings.DECORATIONS)
+        known = [*spellings.SYMBOLS, *spellings.LAYOUT, *(f"\\{word}" for word in words)]
+        hint = did_you_mean(text, known) or "macros are not expanded: write out what it stands for"
+        return f"unknown LaTeX command `{clip(_visible(text))}`", hint
+    if text.isascii() and text.isprintable() or hint:
+        return f"`{text}` is not part of the language", hint
+    return f"unexpected character U+{ord(text[0]):04X} {unicodedata.name(text[0], '')}".rstrip(), ""
+
+
+def closest(word: str, known: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    known = sorted(known)
+    meant = [key for key, others in _OTHER_WORDS.items() if key in known and word.lower() in others.split()]
+    return next(iter(meant or get_close_matches(clip(word).lower(), known, n=1, cutoff=0.7)), "")
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    meant = closest(word, known)
+    return f"did you mean `{meant}`?" if meant else ""
+
+
+def _visible(text: str) -> str:
+    return text if text.isprintable() else ascii(text)[1:-1]

@@ -1,0 +1,201 @@
+"""Builds lines and items. Each public method is a rule of the grammar, and takes the rule's children."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from bnd.diagnostics import InputError, Span
+from bnd.syntax import tree
+from bnd.syntax.formulas import Children, FormulaBuilder, extent
+from bnd.syntax.spellings import ORDERS
+from bnd.syntax.tokens import Token, between
+from bnd.syntax.tree import Comparison, Expression, Name
+
+_Depends = tuple[Name, ...] | None
+
+# The relations that may stand before each order symbol, besides `=` and `∈`.
+_BEFORE_ORDER = {"O": ("<", "<=", "<~"), "Omega": (">", ">=", ">~"), "Theta": ("~",)}
+
+
+class _Relation(NamedTuple):
+    token: Token
+    depends: _Depends
+
+
+class _Order(NamedTuple):
+    span: Span
+    symbol: str
+    depends: _Depends
+    bound: Expression
+
+
+class Builder(FormulaBuilder):
+    def quoted(self, children: Children) -> str:
+        return children[-1].value if children else ""
+
+    def import_file(self, children: Children) -> tree.Import:
+        return tree.Import(extent(children[:2]), children[1].value, is_library=False)
+
+    def import_library(self, children: Children) -> tree.Import:
+        keyword, parts, _ = children
+        target = ".".join(part.name for part in parts)
+        return tree.Import(between(keyword.span, parts[-1].span), target, is_library=True)
+
+    def kind(self, children: Children) -> tree.Kind:
+        _, name, title, loss, cite, _, fields, *_, last_cite = children
+        return tree.Kind(extent(children[:-1]), name, title, tuple(fields), loss, cite or last_cite)
+
+    def field(self, children: Children) -> tree.Field:
+        return tree.Field(children[0], children[2] if len(children) > 1 else None)
+
+    def theorem(self, children: Children) -> tree.Block:
+        return _heading(children, None, None)
+
+    def estimate(self, children: Children) -> tree.Block:
+        return _heading(children, None, children[4])
+
+    def arrow(self, children: Children) -> tree.Block:
+        return _heading(children, children[4], children[6])
+
+    def line(self, children: Children) -> tree.Line:
+        line: tree.Line = children[0]
+        line.cite = children[1]
+        return line
+
+    def declare(self, children: Children) -> tree.Declare:
+        is_input = children[0].type == "INPUT"
+        role, names, *number_type = children[is_input:]
+        self.declared.update(name.name for name in names)
+        span = between(children[0].span, (number_type or names)[-1].span)
+        integer = bool(number_type) and number_type[-1].type == "INT"
+        return tree.Declare(span, role.value, tuple(names), integer, is_input)
+
+    def assertion(self, children: Children) -> tree.Assert:
+        keyword, chains, conditions = children
+        last = comparisons = _comparisons(chains)
+        clauses: dict[str, tuple[Comparison, ...]] = {"provided": (), "when": ()}
+        for word, last in conditions:
+            clauses[word] += last
+        span = between(keyword.span, last[-1].span)
+        return tree.Assert(span, keyword.value, comparisons, clauses["provided"], clauses["when"])
+
+    def condition(self, children: Children) -> tuple[str, tuple[Comparison, ...]]:
+        return children[-2].value, _comparisons(children[-1])
+
+    def let(self, children: Children) -> tree.Let:
+        self.declared.add(children[1].name)
+        return tree.Let(
+            extent(children), children[1], children[3] if len(children) > 4 else None, children[-1]
+        )
+
+    def choose(self, children: Children) -> tree.Choose:
+        keyword, bindings = children
+        return tree.Choose(between(keyword.span, bindings[-1].span), tuple(bindings))
+
+    def binding(self, children: Children) -> tree.Binding:
+        return tree.Binding(extent(children), children[0], children[2] if len(children) > 1 else None)
+
+    def minimize(self, children: Children) -> tree.Minimize:
+        return tree.Minimize(extent(children), children[1])
+
+    def path(self, children: Children) -> tree.Path:
+        keyword, steps = children
+        return tree.Path(between(keyword.span, steps[-1].span), tuple(steps))
+
+    def use(self, children: Children) -> tree.Use:
+        return tree.Use(extent(children), children[1])
+
+    def step(self, children: Children) -> tree.Step:
+        return tree.Step(extent(children), children[0], tuple(children[2]) if len(children) > 3 else ())
+
+    def extend(self, children: Children) -> Children:
+        links: Children = children[0]
+        links += children[1:]
+        return links
+
+    def depends(self, children: Children) -> tuple[Name, ...]:
+        if isinstance(children[-1], Name):
+            return (children[-1],)
+        return tuple(children[-2]) if isinstance(children[-2], list) else ()
+
+    def relation(self, children: Children) -> _Relation:
+        return _Relation(children[0], children[1] if len(children) > 1 else None)
+
+    def order(self, children: Children) -> _Order:
+        depends = children[1] if len(children) > 4 else None
+        return _Order(extent(children), children[0].value, depends, children[-2])
+
+    def chain(self, children: Children) -> list[Comparison] | Expression:
+        """The links of a chain, or a lone expression such as `a` in `a, b > 0`."""
+        links = children[0]
+        if len(links) == 1:
+            lone: Expression = links[0]
+            return lone
+        for middle in links[2:-1:2]:
+            self.readings.check_middle_of_chain(middle.span)
+        return [_link(*links[i : i + 3]) for i in range(0, len(links) - 1, 2)]
+
+    def order_chain(self, children: Children) -> list[Comparison]:
+        links, relation, orders = children
+        symbol, depends, span = orders[0].symbol, orders[0].depends, extent(orders)
+        if relation.token.value not in ("=", "∈", *_BEFORE_ORDER[symbol]) or relation.depends is not None:
+            message = f"`{symbol}(...)` cannot follow `{relation.token.text}`"
+            raise InputError(span, message, f"write `A = {symbol}(B)`, or `A {ORDERS[symbol]} B`")
+        if len(orders) > 1 and any(order.symbol != symbol or order.depends is not None for order in orders):
+            raise InputError(
+                span, "these orders cannot be added", f"write one `{symbol}(...)` around the sum"
+            )
+        bounds = tuple(order.bound for order in orders)
+        right = bounds[0] if len(bounds) == 1 else tree.Operation(span, "+", bounds)
+        earlier = self.chain([links])
+        last = Comparison(between(links[-1].span, span), links[-1], ORDERS[symbol], right, depends)
+        return [*earlier, last] if isinstance(earlier, list) else [last]
+
+
+def _heading(children: Children, source: Name | None, target: Name | None) -> tree.Block:
+    keyword, name, title = children[:3]
+    return tree.Block(
+        extent(children), keyword.value, name, source, target, (), children[-2], title or children[-3]
+    )
+
+
+def _link(left: Expression, relation: _Relation, right: Expression) -> Comparison:
+    token, depends = relation
+    op = token.value
+    if op in ("<<", ">>"):
+        op = op[0] + "~"
+        if depends is None:  # only Vinogradov's symbol takes a subscript
+            message = f"`{token.text}` has two readings: `{op}`, up to a constant, or negligible in the limit"
+            raise InputError(token.span, message, f"write `{op}` for the first; for the second, state a rate")
+    if op == "∈":
+        hint = "write a range as `0 < a <= 1`, and declare an integer with `: int`"
+        raise InputError(token.span, f"`{token.text}` can only stand before `O(...)`", hint)
+    if depends is not None and "~" not in op:
+        hint = "only `<~`, `>~` and `~` take a list of parameters; for a factor, use round brackets"
+        raise InputError(token.span, f"`{token.text}` has no hidden constant", hint)
+    return Comparison(between(left.span, right.span), left, op, right, depends)
+
+
+def _comparisons(chains: list[list[Comparison] | Expression]) -> tuple[Comparison, ...]:
+    """Flattens the chains. `a, b > 0` says `a > 0, b > 0`."""
+    comparisons: list[Comparison] = []
+    subjects: list[Expression] = []
+    for chain in chains:
+        if not isinstance(chain, list):
+            subjects.append(chain)
+            # In `0 < a, b, c < 1`, b could belong to either side.
+            if not isinstance(chain, Name) or (comparisons and isinstance(comparisons[-1].right, Name)):
+                break
+        elif subjects and (len(chain) > 1 or not isinstance(chain[0].left, Name)):
+            break
+        else:
+            link = chain[0]
+            for subject in subjects:
+                span = between(subject.span, link.span)
+                comparisons.append(Comparison(span, subject, link.op, link.right, link.depends))
+            comparisons += chain
+            subjects = []
+    if subjects:
+        hint = "write a whole comparison between commas, such as `a > 0` or `error <~ h^2`"
+        raise InputError(subjects[-1].span, "this is not compared with anything", hint)
+    return tuple(comparisons)

@@ -1,0 +1,109 @@
+"""Feeds one statement to lark's LALR parser, and settles the tokens whose meaning depends on their place."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Sequence
+from copy import copy
+from functools import cache
+from operator import itemgetter
+from typing import Any
+
+from lark.exceptions import UnexpectedToken
+from lark.parsers.lalr_parser_state import ParseConf, ParserState
+
+from bnd.diagnostics import InputError
+from bnd.limits import MAX_DEPTH
+from bnd.syntax.builder import Builder
+from bnd.syntax.compounds import join_increments
+from bnd.syntax.messages import unexpected
+from bnd.syntax.spellings import KEYWORDS, ORDERS, WORDS
+from bnd.syntax.statements import Statement
+from bnd.syntax.tables import STARTS, load_parser
+from bnd.syntax.tokens import Token
+from bnd.syntax.tree import Expression
+from bnd.syntax.walk import levels
+
+_SURELY_SHALLOW = MAX_DEPTH // 4  # in tokens: none makes more than four levels of the tree
+
+
+@cache
+def _configurations() -> dict[str, ParseConf[Any]]:
+    return {start: load_parser().parse_interactive(start=start).parser_state.parse_conf for start in STARTS}
+
+
+class Engine:
+    def __init__(self, lines: Sequence[str]) -> None:
+        self.builder = Builder(lines)
+        callbacks: dict[Any, Callable[[Any], Any]] = {
+            rule: itemgetter(0)
+            if rule.options.expand1 and not rule.alias
+            else getattr(self.builder, rule.alias or rule.origin.name)
+            for rule in load_parser().rules
+        }
+        self.configurations = {start: copy(shared) for start, shared in _configurations().items()}
+        for configuration in self.configurations.values():
+            configuration.callbacks = callbacks
+
+    def parse(self, statement: Statement, start: str) -> Any:
+        """The node for the grammar's rule `start`. Raises InputError."""
+        tokens = statement.tokens
+        if statement.error:
+            unreadable = next((token for token in tokens if token.type == "ERROR"), None)
+            raise InputError(unreadable.span, *unreadable.value) if unreadable else statement.error
+        self.builder.readings.forget()
+        self.builder.formulas.clear()
+        if start != "item":
+            tokens = join_increments(tokens, self.builder.declared)
+        last = tokens[-1].span
+        tokens = [*tokens, Token("$END", "", "", last._replace(line=last.end_line, column=last.end_column))]
+        state: Any = ParserState(self.configurations[start], None)  # type: ignore[arg-type]
+        table, stack, feed = state.parse_conf.states, state.state_stack, state.feed_token
+        try:
+            for position, token in enumerate(tokens):
+                if token.type == "NAME" and token.value in ORDERS:
+                    self._settle_order(tokens, position, table[stack[-1]])
+                if token.type not in table[stack[-1]]:
+                    _reinterpret(token, table[stack[-1]])
+                node = feed(token, token.type == "$END")
+        except UnexpectedToken as error:
+            raise unexpected(tokens, position, error.expected, start) from None
+        if len(tokens) > _SURELY_SHALLOW:
+            _check_depth(self.builder.formulas)
+        return node
+
+    def _settle_order(self, tokens: list[Token], position: int, accepted: Container[str]) -> None:
+        """`O(` is an order symbol, unless the block declares O and no `=` comes before it."""
+        token, following = tokens[position : position + 2]
+        if "NAME" not in accepted or (following.value != "(" and following.type != "UNDERSCORE"):
+            return
+        if token.value in self.builder.declared:
+            is_order = token.value == "O" and "ORDER" in accepted and tokens[position - 1].type == "EQUAL"
+        else:
+            is_order = "ORDER" in accepted or (token.value == "O" and "NUMBER" in accepted)
+        if is_order:
+            token.type = "ORDER"
+
+
+def _reinterpret(token: Token, accepted: Container[str]) -> None:
+    """A word is a keyword or a label, and a bracket is an ordinary one, where nothing else fits."""
+    if token.type in ("CALL", "LSQB"):
+        token.type = "LPAR"
+    elif "LABEL" in accepted and (token.type == "NAME" or token.text in WORDS):
+        token.type = "LABEL"
+    elif token.type == "NAME" and KEYWORDS.get(token.text, "") in accepted:
+        token.type = KEYWORDS[token.text]
+    elif token.value == "[" and "LSQB" in accepted:
+        token.type = "LSQB"
+
+
+def _check_depth(formulas: list[Expression]) -> None:
+    """`formulas` has inner ones before outer ones, so each node is measured once, from the outside."""
+    measured = None
+    for formula in reversed(formulas):
+        if measured and formula.span[1:3] >= measured.span[1:3]:
+            continue
+        measured = formula
+        for depth, _ in enumerate(levels(formula), 1):
+            if depth > MAX_DEPTH:
+                message = f"operations are nested more than {MAX_DEPTH} deep, which is the limit"
+                raise InputError(formula.span, message, "name the inner parts with `let`")

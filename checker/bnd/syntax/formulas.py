@@ -1,0 +1,230 @@
+"""Builds expressions. Each public method is a rule of the grammar, and takes the rule's children."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from bnd.diagnostics import InputError, Span
+from bnd.syntax.readings import Readings
+from bnd.syntax.tokens import Token, between
+from bnd.syntax.tree import Apply, Expression, Indexed, Name, Number, Operation, Sum
+
+Children = list[Any]
+
+# A longer run of mixed signs is regrouped, as (a + c) - (b + d), so that its depth does not grow with it.
+_LONGEST_NESTED_RUN = 24
+
+
+@dataclass(slots=True)
+class _Run:
+    """Operands joined by + and -, or by * and /, while more may follow."""
+
+    direct: str
+    inverse: str
+    operands: list[Expression]
+    signs: list[str]
+
+
+class _Function(NamedTuple):
+    span: Span
+    token: Token
+    base: Expression | None
+    power: Expression | None
+
+
+class FormulaBuilder:
+    def __init__(self, lines: Sequence[str]) -> None:
+        self.readings = Readings(lines)
+        self.declared: set[str] = set()  # so far in this block
+        self.indices: set[str] = set()  # of this block's sums
+        self.formulas: list[Expression] = []  # of this statement, in the order in which they end
+
+    def empty(self, _: Children) -> Children:
+        return []
+
+    def first(self, children: Children) -> Children:
+        return children
+
+    def append(self, children: Children) -> Children:
+        items: Children = children[0]
+        items.append(children[-1])
+        return items
+
+    def number(self, children: Children) -> Number:
+        return Number(children[0].span, children[0].value)
+
+    def name(self, children: Children) -> Name:
+        return Name(children[0].span, children[0].value)
+
+    def label(self, children: Children) -> Name:
+        """The name of a block is kept as it was typed: `small_epsilon` is not `small_eps`."""
+        token = children[0]
+        return Name(
+            token.span, token.text if token.text.isascii() and "\\" not in token.text else token.value
+        )
+
+    def owned_name(self, children: Children) -> Name:
+        owner, _, field = children
+        return Name(between(owner.span, field.span), field.value, self.label(children).name)
+
+    def indexed(self, children: Children) -> Indexed:
+        return Indexed(extent(children), self.name(children), children[-2])
+
+    def application(self, children: Children) -> Apply:
+        head = self.name(children) if len(children) == 4 else self.owned_name(children[:3])
+        return Apply(extent(children), head, tuple(children[-2]))
+
+    def group(self, children: Children) -> Operation:
+        return Operation(extent(children), "group", (children[1],))
+
+    def expression(self, children: Children) -> Expression:
+        formula = _finish(children[0])
+        self.formulas.append(formula)
+        return formula
+
+    def add(self, children: Children) -> _Run:
+        run, sign, right = children
+        if not isinstance(run, _Run) or run.direct != "+":
+            run = _Run("+", "-", [_finish(run)], ["+"])
+        return _extend(run, sign.value, _finish(right))
+
+    def multiply(self, children: Children) -> _Run:
+        left, sign, right = children
+        run = _product(left)
+        if sign.value == "/":
+            self.readings.check_quotient(run.operands[-1], right)
+        return _extend(run, sign.value, right)
+
+    def juxtapose(self, children: Children) -> _Run:
+        run, right = _product(children[0]), children[1]
+        dividend = between(run.operands[0].span, run.operands[-2].span) if run.signs[-1] == "/" else None
+        self.readings.check_juxtaposition(run.operands[-1], right, dividend)
+        return _extend(run, "*", right)
+
+    def sign(self, children: Children) -> Expression:
+        return Operation(extent(children), "neg" if children[0].value == "-" else "group", (children[1],))
+
+    def power(self, children: Children) -> Operation:
+        base, _, exponent = children
+        self.readings.note_power(base, exponent)
+        return Operation(extent(children), "^", (base, exponent))
+
+    def fraction(self, children: Children) -> Operation:
+        span = extent(children)
+        return _bracketed(Operation(span, "/", (children[1], children[2])))
+
+    def root(self, children: Children) -> Operation:
+        span, radicand = extent(children), children[-1]
+        if len(children) == 2:
+            return Operation(span, "sqrt", radicand.args if isinstance(radicand, Operation) else (radicand,))
+        degree = children[2]
+        exponent = Operation(degree.span, "/", (Number(degree.span, Fraction(1)), _bracketed(degree)))
+        return _bracketed(Operation(span, "^", (radicand, _bracketed(exponent))))
+
+    def ceiling(self, children: Children) -> Operation:
+        return Operation(extent(children), "ceil", (children[1],))
+
+    def function(self, children: Children) -> _Function:
+        token = children[0]
+        scripts = {sign.value: script for sign, script in zip(children[1::2], children[2::2], strict=True)}
+        function = _Function(extent(children), token, scripts.get("_"), scripts.get("^"))
+        if function.base and token.value != "log":
+            hint = "list the arguments, as in `max(a, b)`" if token.value in ("min", "max") else ""
+            raise InputError(function.span, f"`{token.text}` takes no subscript", hint)
+        if function.power and (power := self.readings.quote(function.power.span)).startswith(("{(", "⁽")):
+            if power.endswith((")}", "⁾")) and power.count("(") <= 1:
+                f = token.text
+                raise self.readings.refuse(function.span, f"{f}(x)^k", f"{f}({f}(...(x)))")
+        return function
+
+    def call(self, children: Children) -> Expression:
+        function, _, arguments, _ = children
+        return _call(function, arguments, extent(children))
+
+    def bare_call(self, children: Children) -> Expression:
+        function, argument = children
+        self.readings.note_bare_call(function.token.value, function.span, argument)
+        return _call(function, [argument], extent(children))
+
+    def sum_call(self, children: Children) -> Sum:
+        index, low, high, body = children[2::2]
+        self.indices.add(index.name)
+        return Sum(extent(children), index, low, high, body)
+
+    def lower(self, children: Children) -> tuple[Name, Expression]:
+        return children[2], children[4]
+
+    def limits(self, children: Children) -> tuple[Name, Expression, Expression]:
+        (index, low), high = children[::2] if isinstance(children[0], tuple) else children[:0:-1]
+        return index, low, high
+
+    def sum_sign(self, children: Children) -> Sum:
+        (index, low, high), body = children[1], _finish(children[2])
+        self.indices.add(index.name)
+        return Sum(between(children[0].span, body.span), index, low, high, body)
+
+
+def extent(children: Sequence[Any]) -> Span:
+    return between(children[0].span, children[-1].span)
+
+
+def _bracketed(node: Expression) -> Operation:
+    return Operation(node.span, "group", (node,))
+
+
+def _call(function: _Function, arguments: list[Expression], span: Span) -> Expression:
+    operation, text, base = function.token.value, function.token.text, function.base
+    if operation in ("min", "max") and len(arguments) < 2:
+        raise InputError(span, f"`{text}` needs two or more arguments", f"write `{operation}(a, b)`")
+    if operation not in ("min", "max", "poly", "polylog") and len(arguments) > 1:
+        hint = "for another base, write `log(x)/log(b)`" if operation == "log" else ""
+        raise InputError(span, f"`{text}` takes one argument, not {len(arguments)}", hint)
+    while isinstance(base, Operation) and base.op == "group":
+        base = base.args[0]
+    if operation == "log10":
+        operation, base = "log", Number(function.span, Fraction(10))
+    elif operation == "polylog":
+        operation, arguments = "poly", [Operation(span, "log", (argument,)) for argument in arguments]
+    elif isinstance(base, Number) and base.value == 2:
+        operation, base = "log2", None
+    node = Operation(span, operation, tuple(arguments))
+    if base:
+        node = _bracketed(Operation(span, "/", (node, Operation(base.span, "log", (base,)))))
+    return Operation(span, "^", (node, _bracketed(function.power))) if function.power else node
+
+
+def _product(left: _Run | Expression) -> _Run:
+    return left if isinstance(left, _Run) else _Run("*", "/", [left], ["*"])
+
+
+def _extend(run: _Run, sign: str, operand: Expression) -> _Run:
+    run.signs.append(sign)
+    run.operands.append(operand)
+    return run
+
+
+def _finish(run: _Run | Expression) -> Expression:
+    if not isinstance(run, _Run):
+        return run
+    if run.inverse not in run.signs:
+        return _join(run.direct, run.operands)
+    signed = list(zip(run.signs, run.operands, strict=True))
+    if len(signed) > _LONGEST_NESTED_RUN:
+        sides = (
+            _join(run.direct, [x for sign, x in signed if sign == op]) for op in (run.direct, run.inverse)
+        )
+        return Operation(extent(run.operands), run.inverse, tuple(sides))
+    operands: list[Expression] = []
+    for sign, operand in signed:
+        if sign == run.direct:
+            operands.append(operand)
+        else:
+            operands = [_join(sign, [_join(run.direct, operands), operand])]
+    return _join(run.direct, operands)
+
+
+def _join(operation: str, operands: list[Expression]) -> Expression:
+    return operands[0] if len(operands) == 1 else Operation(extent(operands), operation, tuple(operands))

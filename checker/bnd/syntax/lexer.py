@@ -1,0 +1,210 @@
+"""One line of text to tokens. Every spelling of a terminal gives the same token."""
+
+from __future__ import annotations
+
+import re
+from fractions import Fraction
+
+from bnd.diagnostics import Span
+from bnd.limits import MAX_DIGITS
+from bnd.syntax import spellings
+from bnd.syntax.advice import unknown_symbol
+from bnd.syntax.names import pattern, plain_name, read_stem, read_suffixes
+from bnd.syntax.spellings import LAYOUT, SUBSCRIPTS, SUPERSCRIPTS, SYMBOLS, WORDS
+from bnd.syntax.tokens import Token, between
+
+_PLAIN_WORD, _NUMBER, _SYMBOL = 1, 2, 3
+_NEXT = re.compile(
+    r"""\s*+(?:
+      ((?!log_|sum_\{)[A-Za-z][A-Za-z0-9_]*+(?<!_)(?=$|[ -&(-\[\]`-~]|\^(?!\*|\{?\s*(?:\*|\\[asp]))))
+    | ((?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
+    | (<[~=<]|>[~=>]|[=!:]=|=[<>]|~[<>=]|->|\*\*|//|\.\.\.?|\\[A-Za-z]+|\\.|\S)
+    )""",
+    re.VERBOSE,
+)
+# A backslash keeps a quote in the string, and is itself kept. Editors curl either quote, or both.
+_STRING = r'"((?:\\.|[^"\\])*)"|["“”„]([^"“”]*)["“”]'
+
+
+def tokenize(line: str, file: str, number: int) -> list[Token]:
+    return _Lexer(line, file, number).run()
+
+
+class _Lexer:
+    def __init__(self, line: str, file: str, number: int) -> None:
+        self.line = line
+        self.file = file
+        self.number = number
+        self.tokens: list[Token] = []
+        self.openers: list[int] = []  # indices into `tokens`
+        self.last_opener = 0  # of the bracket that closed last
+        self.awaited: dict[int, int] = {}  # by depth, the arguments that \frac or \sqrt has yet to take
+        self.name_end = -1  # where a bracket would touch the last name
+
+    def run(self) -> list[Token]:
+        line, position = self.line, 0
+        while match := _NEXT.match(line, position):
+            group = match.lastindex or 0
+            start, position = match.span(group)
+            text = match[group]
+            if self.awaited and self._takes_argument(text) and text[0].isalnum() and text.isascii():
+                position = self._single_character(start)
+            elif group == _PLAIN_WORD:
+                self._word(plain_name(text), start, position)
+            elif group == _NUMBER:
+                self._add(*_number(text), start, position)
+            elif text in SYMBOLS:
+                self._symbol(*SYMBOLS[text], start, position)
+                if text == "_":
+                    position = self._late_subscript(start)
+            elif text == "#":
+                break
+            else:
+                position = self._other(text, start, position)
+        return self.tokens
+
+    def _add(self, terminal: str, value: object, start: int, end: int) -> None:
+        span = tuple.__new__(Span, (self.file, self.number, start + 1, self.number, end + 1))
+        self.tokens.append(Token(terminal, value, self.line[start:end], span))
+
+    def _word(self, word: str, start: int, end: int) -> None:
+        if word in WORDS:
+            self._add(*WORDS[word], start, end)
+        else:
+            self._add("NAME", word, start, end)
+            self.name_end = end
+
+    def _symbol(self, terminal: str, value: str, start: int, end: int) -> None:
+        if terminal == "LPAR":
+            if value == "(" and start == self.name_end:
+                terminal = "CALL"
+            elif value == "[" and self.tokens and self._opens_index(start):
+                terminal = "LSQB"
+            self.openers.append(len(self.tokens))
+        elif terminal == "RPAR" and self.openers:
+            self.last_opener = self.openers.pop()
+        elif terminal in ("FRACTION", "ROOT"):
+            self.awaited[len(self.openers)] = 2 if terminal == "FRACTION" else 1
+        self._add(terminal, value, start, end)
+
+    def _opens_index(self, start: int) -> bool:
+        """Whether this square bracket holds an index, a root's degree or what a constant depends on."""
+        previous = self.tokens[-1]
+        if previous.type in ("RELATION", "EQUAL"):
+            return pattern(r"\[[\w\\{},\s]*\]").match(self.line, start) is not None
+        return previous.type == "ROOT" or (previous.type == "NAME" and previous.span.end_column == start + 1)
+
+    def _takes_argument(self, text: str) -> bool:
+        depth = len(self.openers)
+        if depth not in self.awaited or text in LAYOUT or text == "[":
+            return False
+        self.awaited[depth] -= 1
+        if not self.awaited[depth]:
+            del self.awaited[depth]
+        return True
+
+    def _single_character(self, start: int) -> int:
+        """Without braces, a LaTeX command takes one character: `\\frac12`, `\\sqrt n`."""
+        character = self.line[start]
+        self._add(*(_number(character) if character.isdigit() else ("NAME", character)), start, start + 1)
+        return start + 1
+
+    def _late_subscript(self, start: int) -> int:
+        """Joins a subscript to its name across braces or a power: `{\\hat u}_0`, `h^{2}_l`, `h^2_l`."""
+        tokens = self.tokens
+        first = self.last_opener if len(tokens) > 3 and tokens[-2].value == "}" else len(tokens) - 2
+        raised = first >= 2 and tokens[first - 1].type == "CIRCUMFLEX"
+        if raised and tokens[first - 2].type == "NAME":
+            name = tokens[first - 2]
+        elif not raised and first == len(tokens) - 4 and first >= 0 and tokens[-3].type == "NAME":
+            name = tokens[-3]
+        else:
+            return start + 1
+        suffixes, end = read_suffixes(self.line, start)
+        if not suffixes:
+            return start + 1
+        name.value += suffixes
+        underscore = tokens.pop()
+        tokens[-1].span = between(tokens[-1].span, underscore.span._replace(end_column=end + 1))
+        if not raised:
+            name.span = between(tokens[first].span, tokens[-1].span)
+            tokens[first:] = [name]
+        return end
+
+    def _other(self, text: str, start: int, end: int) -> int:
+        """Reads what is neither a plain word, a number nor a symbol, and returns where it ends."""
+        line = self.line
+        if text in LAYOUT or text == "\\":
+            if start == self.name_end and text[1:2].isalpha():
+                self.name_end = end
+            return end + (text in ("\\left", "\\right") and line.startswith(".", end))
+        if text in '"“”„':
+            return self._string(start)
+        if text in SUPERSCRIPTS:
+            return self._script(SUPERSCRIPTS, "^", start)
+        if text in SUBSCRIPTS:
+            return self._script(SUBSCRIPTS, "_", start)
+        if text in spellings.VULGAR_FRACTIONS:
+            self._add("NUMBER", Fraction(spellings.VULGAR_FRACTIONS[text]), start, end)
+            return end
+        if text[1:] in spellings.FUNCTIONS:
+            self._word(text[1:], start, end)
+            return end
+        if text[1:] in spellings.LAYOUT_WITH_ARGUMENT and (
+            argument := pattern(r"\*?\{[^{}]*\}").match(line, end)
+        ):
+            return argument.end()
+        if stem := read_stem(line, start):
+            return self._name(stem[0], start, stem[1])
+        self._add("ERROR", unknown_symbol(text), start, end)
+        return end
+
+    def _name(self, stem: str, start: int, end: int) -> int:
+        suffixes, suffixed_end = read_suffixes(self.line, end)
+        # `max_width` and `log_factor` are names, while `log_2` and `sum_{l=0}` are not.
+        is_function = stem in WORDS and (
+            self.line[start] == "\\" or self.line.startswith("_{", end) or suffixes[1:].isdigit()
+        )
+        if is_function or (stem == "O" and pattern(r"_\{[^()]*\}\s*(\\[a-zA-Z]+)?\(").match(self.line, end)):
+            suffixes, suffixed_end = "", end
+        self._word(stem + suffixes, start, suffixed_end)
+        return suffixed_end
+
+    def _string(self, start: int) -> int:
+        if string := pattern(_STRING).match(self.line, start):
+            self._add("STRING", string[1] or string[2] or "", start, string.end())
+            return string.end()
+        fault = ("this quotation mark is never closed", 'end the text with " on the same line')
+        self._add("ERROR", fault, start, start + 1)
+        return len(self.line.rstrip("{ \t"))
+
+    def _script(self, alphabet: dict[str, str], sign: str, start: int) -> int:
+        """`h⁻²` gives the tokens of `h^{-2}`."""
+        end = start
+        while end < len(self.line) and self.line[end] in alphabet:
+            end += 1
+        if pattern(r"\s*(\^|\*\*)").match(self.line, end):
+            fault = ("a power of a superscript has two readings", "write `(x²)^3` or `x^(2^3)`")
+            self._add("ERROR", fault, start, end)
+            return end
+        self._add(*SYMBOLS[sign], start, start)
+        self._add("LPAR", "{", start, start)
+        lowered = "".join(alphabet[character] for character in self.line[start:end])
+        for token in tokenize(lowered, self.file, self.number):
+            self._add(
+                token.type, token.value, start + token.span.column - 1, start + token.span.end_column - 1
+            )
+        self._add("RPAR", "}", end, end)
+        return end
+
+
+def _number(text: str) -> tuple[str, object]:
+    if len(text) < 10 and text.isdigit() and (text[0] != "0" or text == "0"):
+        return "NUMBER", Fraction(int(text))
+    text = text.replace("−", "-")
+    mantissa, _, power = text.lower().partition("e")
+    if len(text) > MAX_DIGITS or len(mantissa) + abs(int(power or 0)) > MAX_DIGITS:
+        return "ERROR", (f"this number has more than {MAX_DIGITS:,} digits, which is the limit", "")
+    if text[0] == "0" and text[1:2].isdigit():
+        return "ERROR", ("a number cannot start with a zero", "write 1000, with no separator, and 0.05")
+    return "NUMBER", Fraction(text)

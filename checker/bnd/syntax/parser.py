@@ -1,0 +1,189 @@
+"""Files and text to surface syntax."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from bnd.diagnostics import Diagnostic, InputError, Span
+from bnd.limits import MAX_FILE_BYTES, MAX_STATEMENT_CHARACTERS, MAX_SYNTAX_ERRORS
+from bnd.syntax.advice import closest
+from bnd.syntax.compounds import index_families
+from bnd.syntax.embedded import Region, regions
+from bnd.syntax.engine import Engine
+from bnd.syntax.lexer import tokenize
+from bnd.syntax.spellings import BLOCK_KEYWORDS, ITEM_KEYWORDS, LINE_KEYWORDS
+from bnd.syntax.statements import TOO_LONG, Statement, split, starts_item
+from bnd.syntax.tokens import Token, between
+from bnd.syntax.tree import Block, Expression, Field, Import, Kind, Line, Module, Name
+
+_TOO_LARGE = f"this file is larger than {MAX_FILE_BYTES // 10**6} MB, which is the limit"
+
+
+def read(path: str) -> str:
+    """The text of a UTF-8 file. Raises InputError."""
+    try:
+        with open(path, "rb") as stream:
+            data = stream.read(MAX_FILE_BYTES + 1)
+    except FileNotFoundError:
+        raise InputError(_start(path), f"there is no such file: {path}") from None
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(_start(path), f"cannot read {path}: {reason}") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(_start(path), _TOO_LARGE, "split it, and `import` the parts")
+    hint = "save it with the encoding UTF-8"
+    if b"\0" in data:
+        raise InputError(_start(path), "this file is not UTF-8 text: it is binary, or UTF-16", hint)
+    try:
+        return _clean(data.decode("utf-8"))
+    except UnicodeDecodeError as error:
+        before = _clean(data[: error.start].decode("utf-8")).split("\n")
+        span = Span(path, len(before), len(before[-1]) + 1, len(before), len(before[-1]) + 2)
+        message = f"this file is not UTF-8: it has the byte 0x{data[error.start]:02X} here"
+        raise InputError(span, message, hint) from None
+
+
+def parse(text: str, file: str) -> Module:
+    """Never raises: errors are in the module. For a .tex or .md `file`, the embedded blocks are parsed."""
+    if len(text) > MAX_FILE_BYTES:
+        return Module(file, "", (), (Diagnostic(_start(file), _TOO_LARGE),))
+    text = _clean(text)
+    lines = text.split("\n")
+    assembler = _Assembler(Engine(lines))
+    for region in regions(lines, file):
+        if isinstance(region, Diagnostic):
+            assembler.errors.append(region)
+        else:
+            assembler.take_region(split(_token_lines(region, file)))
+        if len(assembler.errors) > MAX_SYNTAX_ERRORS:
+            message = f"more than {MAX_SYNTAX_ERRORS} syntax errors: the rest of this file is not read"
+            assembler.errors[MAX_SYNTAX_ERRORS:] = [Diagnostic(assembler.errors[-1].span, message)]
+            break
+    errors = sorted(assembler.errors, key=lambda error: error.span)
+    return Module(file, text, tuple(assembler.items), tuple(errors))
+
+
+def parse_expression(text: str) -> Expression:
+    """One formula. Raises InputError."""
+    file, lines = "<formula>", _clean(text).split("\n")
+    statements = list(split(_token_lines(Region(1, lines), file), in_block=True))
+    if not statements:
+        raise InputError(_start(file), "expected a formula, found nothing")
+    formula: Expression = Engine(lines).parse(statements[0], "expression")
+    if len(statements) > 1:
+        raise InputError(statements[1].tokens[0].span, "expected one formula, found more")
+    return formula
+
+
+def _start(file: str) -> Span:
+    return Span(file, 1, 1, 1, 1)
+
+
+def _clean(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _token_lines(region: Region, file: str) -> Iterator[list[Token]]:
+    for number, line in enumerate(region.lines, region.first_line):
+        if len(line) > MAX_STATEMENT_CHARACTERS:
+            fault = (TOO_LONG, "name its parts with `let`")
+            yield [Token("ERROR", fault, "", Span(file, number, 1, number, 2))]
+        elif line:
+            yield tokenize(line, file, number)
+
+
+class _Assembler:
+    """Puts statements together as blocks, and keeps what it can of those with errors."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.items: list[Import | Kind | Block] = []
+        self.errors: list[Diagnostic] = []
+        self.block: Block | None = None
+        self.lines: list[Line] = []
+        self.suspect: Token | None = None
+        self.is_lost = False  # after an error outside a block: say no more until the next item
+
+    def take_region(self, statements: Iterator[Statement]) -> None:
+        self.is_lost = False
+        for statement in statements:
+            tokens = statement.tokens
+            if self.block and tokens[0].type == "RBRACE":
+                self._end_block(tokens[0].span)
+            elif self.block and not starts_item(tokens):
+                self._take_line(self.block, statement)
+            else:
+                self._end_block(None)
+                self._take_item(statement)
+            if len(self.errors) > MAX_SYNTAX_ERRORS:
+                break
+        self._end_block(None)
+
+    def _take_line(self, block: Block, statement: Statement) -> None:
+        self.suspect = statement.suspect
+        try:
+            self.lines.append(self.engine.parse(statement, "line"))
+        except InputError as error:
+            block.broken = True
+            self.errors.append(error.diagnostic)
+
+    def _take_item(self, statement: Statement) -> None:
+        try:
+            item = self.engine.parse(statement, "item")
+            self.is_lost = False
+        except InputError as error:
+            item = _salvage(statement.tokens)
+            if item or not self.is_lost or starts_item(statement.tokens):
+                self.errors.append(error.diagnostic)
+            if not item and not self.is_lost:
+                self._doubt_last_block(statement.tokens[0])
+            self.is_lost = True
+        if item:
+            self.items.append(item)
+        if isinstance(item, Block):
+            self.block, self.lines, self.suspect = item, [], None
+            self.engine.builder.declared.clear()
+            self.engine.builder.indices.clear()
+
+    def _doubt_last_block(self, stray: Token) -> None:
+        """One brace too many ends a block early. What is left of it must not be checked as if it were all."""
+        last = self.items[-1] if self.items else None
+        if isinstance(last, Block) and (
+            stray.text in (*LINE_KEYWORDS, "}") or stray.span.line == last.span.end_line
+        ):
+            last.broken = True
+
+    def _end_block(self, brace: Span | None) -> None:
+        block, self.block = self.block, None
+        if not block:
+            return
+        if brace is None and not self.is_lost:
+            message = f"the `{{` of `{block.keyword} {block.name.name}` is never closed"
+            related = ((self.suspect.span, "this `{` may have taken its `}`"),) if self.suspect else ()
+            opener = block.span._replace(line=block.span.end_line, column=block.span.end_column - 1)
+            self.errors.append(Diagnostic(opener, message, "add `}` after its last line", related))
+        block.broken |= brace is None
+        block.span = between(block.span, brace or (self.lines[-1] if self.lines else block).span)
+        block.lines = tuple(index_families(self.lines, self.engine.builder.indices))
+        self.is_lost = False
+
+
+def _salvage(tokens: list[Token]) -> Kind | Block | None:
+    """What a faulty heading seems to declare, so that its users are not told that there is no such thing."""
+    first, has_brace = tokens[0], tokens[-1].type == "LBRACE"
+    keyword = first.text if first.text in ITEM_KEYWORDS else ""
+    if has_brace and not keyword:
+        keyword = closest(first.text, ITEM_KEYWORDS)
+    span = between(first.span, tokens[-1].span)
+    if len(tokens) > 1 and tokens[1].text.isidentifier():
+        name = Name(tokens[1].span, tokens[1].text)
+    else:  # no user can type this one, and no two blocks share it
+        name = Name(first.span, f"(line {first.span.line})")
+    if keyword == "kind":
+        fields = [
+            Field(Name(token.span, token.value), Name(after.span, "j") if after.type == "CALL" else None)
+            for before, token, after in zip(tokens, tokens[1:], [*tokens[2:], first], strict=False)
+            if token.type == "NAME" and before.type in ("LBRACE", "COMMA")
+        ]
+        return Kind(span, name, "", tuple(fields), broken=True)
+    return Block(span, keyword, name, None, None, (), broken=True) if keyword in BLOCK_KEYWORDS else None

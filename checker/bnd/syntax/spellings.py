@@ -1,0 +1,114 @@
+"""Every way to write each terminal of the grammar, in ASCII, Unicode and LaTeX."""
+
+from __future__ import annotations
+
+BLOCK_KEYWORDS = ("theorem", "refute", "lemma", "estimate", "arrow")
+ITEM_KEYWORDS = (*BLOCK_KEYWORDS, "kind", "import")
+DECLARATION_KEYWORDS = ("param", "small", "large", "positive", "input", "slack", "quantity")
+LINE_KEYWORDS = (*DECLARATION_KEYWORDS, "assume", "given", "let", "choose", "show", "minimize", "path", "use")
+CLAUSE_KEYWORDS = ("provided", "when", "cite")
+# As names these would let a missing line break pass for a product. The other keywords are free for names.
+RESERVED = ("param", "assume", "given", "let", "choose", "show", *CLAUSE_KEYWORDS)
+KEYWORDS = {word: word.upper() for word in (*ITEM_KEYWORDS, *LINE_KEYWORDS, "loss", "int", "real")}
+KEYWORDS |= {"minimise": "MINIMIZE", "integer": "INT"}
+
+FUNCTIONS = {name: name for name in ("sqrt", "min", "max", "log", "log2", "exp", "poly", "ceil")}
+FUNCTIONS |= {"ln": "log", "log10": "log10", "polylog": "polylog"}
+ORDERS = {"O": "<~", "Omega": ">~", "Theta": "~"}
+
+# Words with a fixed meaning, with or without a backslash: the terminal and its value.
+WORDS = {word: (word.upper(), word) for word in (*RESERVED, "sum")}
+WORDS |= {word: ("FUNCTION", function) for word, function in FUNCTIONS.items()}
+WORDS["and"] = ("COMMA", ",")
+
+# Each row is a terminal, its value, and its other spellings.
+_SYMBOLS = r"""
+PLUS + \plus
+MINUS - − – ‐ ‑ ‒
+STAR * · ⋅ × ∗ ∙ • \cdot \times \ast \cdotp
+SLASH / ÷ ∕ ⁄ \div \slash
+CIRCUMFLEX ^ ** ˆ
+UNDERSCORE _
+EQUAL = == := ≔ \coloneqq
+RELATION < \lt
+RELATION > \gt
+RELATION <= ≤ ⩽ ≦ \le \leq \leqslant \leqq
+RELATION >= ≥ ⩾ ≧ \ge \geq \geqslant \geqq
+RELATION != ≠ \ne \neq
+RELATION <~ ≲ ⪅ \lesssim \lessapprox
+RELATION >~ ≳ ⪆ \gtrsim \gtrapprox
+RELATION ~ ∼ ≍ ≃ ≂ \sim \asymp \simeq \eqsim
+RELATION << ≪ \ll
+RELATION >> ≫ \gg
+RELATION ∈ \in
+TO -> → ⟶ \to \rightarrow \longrightarrow
+RANGE .. ... … \dots \ldots
+DOT .
+COMMA ,
+COLON : \colon
+SEMICOLON ;
+LPAR ( \lparen
+LPAR [ \lbrack
+LPAR {
+LPAR \{ \lbrace
+RPAR ) \rparen
+RPAR ] \rbrack
+RPAR }
+RPAR \} \rbrace
+LCEIL ⌈ \lceil
+RCEIL ⌉ \rceil
+FRACTION \frac \tfrac \dfrac \cfrac \nicefrac \sfrac
+ROOT \sqrt
+SUM ∑ \sum
+"""
+SYMBOLS = {
+    spelling: (row[0], row[1])
+    for row in map(str.split, _SYMBOLS.strip().splitlines())
+    for spelling in row[1:]
+}
+SYMBOLS["√"] = ("FUNCTION", "sqrt")
+CLOSERS = {"(": ")", "[": "]", "{": "}", "\\{": "\\}", "⌈": "⌉"}
+
+# LaTeX that changes only the look of a formula.
+LAYOUT = frozenset(
+    r"""\, \; \: \! \> \( \) \[ \] \\ $ & \quad \qquad \enspace \thinspace \medspace \thickspace \negthinspace
+    \left \right \middle \mleft \mright \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber
+    \notag \allowbreak""".split()
+    + [f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")]
+    + ["\\ ", "\\\t", "\u200b", "\u200c", "\u200d", "\u2060", "\u2061", "\u2062", "\ufeff", "\u00ad"]
+)
+LAYOUT_WITH_ARGUMENT = ("label", "tag", "hspace", "phantom", "hphantom", "vphantom", "begin", "end")
+
+GREEK = dict(
+    zip(
+        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩϑϱςϖϕϵɛµ∆\u2126ℓℏ",
+        """alpha beta gamma delta eps zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi
+        chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega vartheta varrho varsigma
+        varpi phi eps eps mu Delta Omega ell hbar""".split(),
+        strict=True,
+    )
+)
+SYNONYMS = {"epsilon": "eps", "varepsilon": "eps"}
+LETTER_COMMANDS = frozenset((*GREEK.values(), *SYNONYMS, "varphi", "varkappa"))
+
+# What a command around a name adds to it: `\hat{u}` is `u_hat`, and `\mathrm{cost}` is `cost`.
+DECORATIONS = dict.fromkeys(
+    "mathrm operatorname text textrm textit textsf texttt textup textnormal mathit mathsf mathtt mbox".split(),
+    "",
+)
+DECORATIONS |= {"hat": "hat", "widehat": "hat", "tilde": "tilde", "widetilde": "tilde", "check": "check"}
+DECORATIONS |= {"bar": "bar", "overline": "bar", "underline": "under", "dot": "dot", "vec": "vec"}
+DECORATIONS |= {"mathcal": "cal", "mathscr": "scr", "mathfrak": "frak", "mathbb": "bb"}
+DECORATIONS |= dict.fromkeys(("mathbf", "bm", "boldsymbol"), "bold")
+
+SUPERSCRIPTS = dict(
+    zip(
+        "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᐟᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴷᴸᴹᴺᵀᵅᵝᵞᵟᵋᶿ",
+        "0123456789+-()/abcdefghijklmnoprstuvwxyzKLMNTαβγδεθ",
+        strict=True,
+    )
+)
+SUBSCRIPTS = dict(zip("₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", "0123456789aehijklmnoprstuvx", strict=True))
+VULGAR_FRACTIONS = dict(
+    zip("½⅓⅔¼¾⅕⅙⅛", ("1/2", "1/3", "2/3", "1/4", "3/4", "1/5", "1/6", "1/8"), strict=True)
+)

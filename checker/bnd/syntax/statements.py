@@ -1,0 +1,168 @@
+"""Cuts tokens into statements, and matches brackets. After an error, the next statement starts afresh."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from bnd.diagnostics import InputError
+from bnd.limits import MAX_NESTING, MAX_STATEMENT_CHARACTERS
+from bnd.syntax.spellings import BLOCK_KEYWORDS, CLOSERS, ITEM_KEYWORDS, LINE_KEYWORDS, RESERVED
+from bnd.syntax.tokens import Token
+
+OPENERS = frozenset(("LPAR", "CALL", "LSQB", "LCEIL"))
+OPERATORS = frozenset(("PLUS", "MINUS", "STAR", "SLASH", "CIRCUMFLEX", "RELATION", "EQUAL", "TO", "RANGE"))
+_CLAUSES = frozenset(("PROVIDED", "WHEN", "CITE"))
+_UNFINISHED = OPERATORS | _CLAUSES | {"COMMA", "COLON"}
+_PUNCTUATION = OPENERS | {"RPAR", "RCEIL", "SEMICOLON"}
+TOO_LONG = f"this statement is longer than {MAX_STATEMENT_CHARACTERS:,} characters, which is the limit"
+
+
+@dataclass(slots=True)
+class Statement:
+    """An item, a line of a block, or a block's closing brace, which is a lone RBRACE."""
+
+    tokens: list[Token] = field(default_factory=list)
+    error: InputError | None = None
+    # A brace that was closed at the start of a line, perhaps by the one that was meant for the block.
+    suspect: Token | None = None
+
+
+def split(lines: Iterable[list[Token]], in_block: bool = False) -> Iterator[Statement]:
+    splitter = _Splitter(in_block)
+    for tokens in filter(None, lines):
+        splitter.take_line(tokens)
+        yield from splitter.finished
+        splitter.finished.clear()
+    splitter.finish()
+    yield from splitter.finished
+
+
+def starts_item(tokens: list[Token]) -> bool:
+    return tokens[0].text in ITEM_KEYWORDS and _is_keyword(tokens)
+
+
+def _is_keyword(tokens: list[Token]) -> bool:
+    """`path a` starts a statement, while `path + a` goes on with a formula."""
+    return len(tokens) > 1 and tokens[1].type in ("NAME", "STRING", "FUNCTION", "SUM", "PARAM")
+
+
+class _Splitter:
+    def __init__(self, in_block: bool) -> None:
+        self.finished: list[Statement] = []
+        self.current = Statement()
+        self.openers: list[Token] = []
+        self.block_line = -1 if in_block else 0  # where the open block starts, if there is one
+        self.length = 0  # of the current statement's lines
+
+    def take_line(self, line: list[Token]) -> None:
+        if self.current.tokens and not self._continues(line):
+            self.finish()
+        self.length += line[-1].span.end_column
+        if self.length > MAX_STATEMENT_CHARACTERS + 1 and self.current.tokens:
+            self._fail(InputError(self.current.tokens[0].span, TOO_LONG, "name its parts with `let`"))
+        for token in line:
+            if token.type not in _PUNCTUATION:
+                self.current.tokens.append(token)
+            elif token.type in OPENERS:
+                self._open(token)
+            elif token.type == "SEMICOLON":
+                self._semicolon(token)
+            else:
+                self._close(token, token is line[0])
+
+    def finish(self) -> None:
+        tokens = self.current.tokens
+        if self.openers:
+            opener = self.openers[-1]
+            hint = f"add `{CLOSERS[opener.value]}`"
+            self._fail(InputError(opener.span, f"this `{opener.text or opener.value}` is never closed", hint))
+            self.openers.clear()
+        if len(tokens) > 2 and tokens[-1].type == "DOT":  # the full stop of a displayed formula
+            tokens.pop()
+        if tokens:
+            self.finished.append(self.current)
+        self.current = Statement()
+        self.length = 0
+
+    def _continues(self, line: list[Token]) -> bool:
+        first, tokens = line[0], self.current.tokens
+        if first.type in _CLAUSES:
+            return tokens[-1].type != "RBRACE"
+        if first.text in RESERVED or (first.text in (*LINE_KEYWORDS, *ITEM_KEYWORDS) and _is_keyword(line)):
+            return False
+        if self.openers or tokens[-1].type in _UNFINISHED or _ends_in_list(tokens):
+            return True
+        # A heading may run over several lines, up to its brace.
+        return (
+            tokens[0].text in (*BLOCK_KEYWORDS, "kind")
+            and self._in_heading()
+            and (first.value in ("{", "loss", ":", "->") or first.type == "STRING")
+        )
+
+    def _in_heading(self) -> bool:
+        tokens = self.current.tokens
+        if not tokens or self.openers or tokens[-1].type == "RBRACE":
+            return False
+        return starts_item(tokens) or (not self.block_line and tokens[0].text not in LINE_KEYWORDS)
+
+    def _open(self, token: Token) -> None:
+        opens_body = token.text == "{" and self._in_heading()
+        self.current.tokens.append(token)
+        if opens_body:
+            token.type = "LBRACE"
+            if self.current.tokens[0].text != "kind":
+                self.block_line = token.span.line
+                self.finish()
+                return
+        self.openers.append(token)
+        if len(self.openers) > MAX_NESTING and not self.current.error:
+            message = f"brackets are nested more than {MAX_NESTING} deep, which is the limit"
+            self._fail(InputError(token.span, message, "name the inner parts with `let`"))
+
+    def _close(self, token: Token, starts_line: bool) -> None:
+        opener = self.openers[-1] if self.openers else None
+        if opener and CLOSERS[opener.value] == token.value:
+            self.openers.pop()
+            if opener.type == "LBRACE":
+                token.type = "RBRACE"
+            elif starts_line and token.text == "}":
+                self.current.suspect = opener
+        elif token.text == "}" and (not opener or starts_line or self.block_line == token.span.line):
+            self.finish()
+            token.type = "RBRACE"
+            self.finished.append(Statement([token]))
+            self.block_line = 0
+            return
+        elif opener:
+            message = f"this `{opener.text or opener.value}` is closed by `{token.text or token.value}`"
+            hint = f"close it with `{CLOSERS[opener.value]}`"
+            self._fail(InputError(opener.span, message, hint, (token.span, "closed here")))
+            self.openers.pop()
+        else:
+            self._fail(InputError(token.span, f"this `{token.text}` closes nothing", "remove it, or open it"))
+        self.current.tokens.append(token)
+
+    def _semicolon(self, token: Token) -> None:
+        tokens = self.current.tokens
+        if tokens and tokens[-1].type in _UNFINISHED:
+            return
+        if not self.openers:
+            self.finish()
+            return
+        if self.openers[-1].type == "LBRACE":
+            token.type = "COMMA"
+        tokens.append(token)
+
+    def _fail(self, error: InputError) -> None:
+        self.current.error = self.current.error or error
+
+
+def _ends_in_list(tokens: list[Token]) -> bool:
+    """Whether the last operator is `<~[r, s]`."""
+    if tokens[-1].value != "]":
+        return False
+    start = len(tokens) - 2
+    while start > 0 and tokens[start].type in ("NAME", "COMMA"):
+        start -= 1
+    return start > 0 and tokens[start - 1].type == "RELATION" and tokens[start].type == "LSQB"
