@@ -68,6 +68,8 @@ def test_a_floor_is_spelt_out_where_logs_are_exact():
         ("taylor.M", r"\mathrm{taylor}.M"),
         ("my_step.norm(2)", r"\text{my\_step}.\mathrm{norm}(2)"),
         ("l'", "l'"),
+        ("rho_hat_d", r"\hat{\rho}_{d}"),
+        ("N_0_star", r"{N_{0}^{\ast}}"),
         ("coût", r"\text{coût}"),
         ("50% $x{", r"\text{50\% \$x\{}"),
         ("input", r"\mathrm{input}"),

@@ -14,9 +14,19 @@ _LETTERS = {"eps": r"\varepsilon"} | {
         r"\w+",
         """alpha beta gamma delta zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi
         omega varphi vartheta varrho varsigma varpi Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega
-        ell hbar""",
+        varkappa ell hbar""",
     )
 }
+# The parser reads `\hat{u}` as `u_hat`, and `u'` as `u_prime`.
+_DECORATIONS = {word: word for word in ("hat", "tilde", "check", "bar", "dot", "vec")} | {
+    "under": "underline",
+    "cal": "mathcal",
+    "scr": "mathcal",
+    "frak": "mathfrak",
+    "bb": "mathbb",
+    "bold": "boldsymbol",
+}
+_MARKS = {"prime": r"\prime", "star": r"\ast"}
 _ESCAPES = str.maketrans(
     {char: "\\" + char for char in "#$%&_{}"}
     | {
@@ -52,8 +62,13 @@ def latex_name(name: str) -> str:
         owner, _, rest = name.partition(".")
         return f"{_word(owner)}.{latex_name(rest)}" if owner and rest else _word(name)
     written = _word(parts["word"])
-    if parts["subscript"]:
-        written += f"_{{{','.join(map(_word, parts['subscript'].split('_')))}}}"
+    suffixes = parts["subscript"].split("_") if parts["subscript"] else []
+    while suffixes and suffixes[0] in _DECORATIONS:
+        written = rf"\{_DECORATIONS[suffixes.pop(0)]}{{{written}}}"
+    if subscripts := [_word(suffix) for suffix in suffixes if suffix not in _MARKS]:
+        written += f"_{{{','.join(subscripts)}}}"
+    if marks := [_MARKS[suffix] for suffix in suffixes if suffix in _MARKS]:
+        written = f"{{{written}^{{{''.join(marks)}}}}}"  # braced, so that it can take an exponent
     written += parts["primes"]
     if argument := parts["argument"]:
         written += argument[0] + latex_name(argument[1:-1]) + argument[-1]
