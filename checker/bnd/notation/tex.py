@@ -12,9 +12,9 @@ _LETTERS = {"eps": r"\varepsilon"} | {
     letter: "\\" + letter
     for letter in re.findall(
         r"\w+",
-        """alpha beta gamma delta zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi
-        omega varphi vartheta varrho varsigma varpi Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega
-        varkappa ell hbar""",
+        """alpha beta gamma delta zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi
+        psi omega varphi vartheta varrho varsigma varpi Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi
+        Omega varkappa ell hbar""",
     )
 }
 # The parser reads `\hat{u}` as `u_hat`, and `u'` as `u_prime`.

@@ -1,0 +1,24 @@
+"""`bnd` as a process of its own: what must not be done to a program that merely imports it."""
+
+import gc
+import os
+import signal
+import sys
+from typing import NoReturn
+
+
+def run() -> NoReturn:
+    # KeyboardInterrupt would wait for a solver call to return, and prints a traceback if it lands in __del__.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Imports make many objects and no garbage, so the collector's usual pace only slows the start.
+    gc.set_threshold(400_000)
+
+    from bnd.cli import main
+
+    # `main` has flushed its output; freeing every object one by one would take a tenth of a short run.
+    os._exit(main(sys.argv[1:]))
+
+
+if __name__ == "__main__":
+    run()

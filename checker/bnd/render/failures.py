@@ -1,0 +1,87 @@
+"""Why a block did not come out as stated, as diagnostics that point into its source."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from bnd.derivation.results import Checked
+from bnd.diagnostics import Diagnostic, Span
+from bnd.elaborate.model import Block
+from bnd.render import messages
+from bnd.search.outcome import PROVED, REFUTED, UNKNOWN, Counterexample, GoalOutcome
+
+_HINTS = {
+    "show": "weaken the goal, or change the choices or the assumptions",
+    "range": "a small scale must be chosen <~ 1, and a large one >~ 1",
+    "condition": "a condition on a chosen scale is a goal: the choice has to meet it",
+    "side": "add an `assume` that implies it, or give the step other values",
+    "premise": "a theorem can be used only where its givens follow",
+}
+
+
+class Failure(NamedTuple):
+    verdict: str
+    diagnostic: Diagnostic
+    notes: tuple[str, ...] = ()
+
+
+def heading(block: Block) -> Span:
+    """The first line of a block."""
+    span = block.span
+    return span._replace(end_line=span.line, end_column=span.column + len(block.keyword))
+
+
+def counterexamples(checked: Checked) -> list[tuple[int, Counterexample]]:
+    """By goal. Goals that no one choice meets together share a counterexample, which is listed once."""
+    found: list[tuple[int, Counterexample]] = []
+    for index, result in enumerate(checked.outcome.goals if checked.outcome else ()):
+        example = result.counterexample
+        if example and not (example.conflict and any(example.conflict == e.conflict for _, e in found)):
+            found.append((index, example))
+    return found
+
+
+def _about_goal(
+    block: Block, index: int, predicate: str, hint: str, *related: tuple[Span, str]
+) -> Diagnostic:
+    origin = block.goals[index]
+    if origin.owner != block.name:
+        related = ((origin.written, "stated here"), *related)
+    return Diagnostic(
+        origin.span, f"in {block.name}, {messages.goal(block, index)} {predicate}", hint, related
+    )
+
+
+def _refuted(block: Block, index: int, example: Counterexample) -> Failure:
+    rivals = [(block.goals[other].span, "together with this") for other in example.conflict if other != index]
+    hint = _HINTS[block.goals[index].role]
+    if example.kind == "dual":
+        hint = "weaken a goal; `minimize` finds the best rate that the givens allow"
+    notes = messages.counterexample(block, index, example)
+    if example.kind == "point":
+        notes += messages.quantities(block, index, example)
+    return Failure(REFUTED, _about_goal(block, index, "does not follow", hint, *rivals), tuple(notes))
+
+
+def _unknown(block: Block, index: int, result: GoalOutcome) -> Failure:
+    diagnostic = _about_goal(block, index, "was neither proved nor refuted", "")
+    return Failure(UNKNOWN, diagnostic, (result.reason,) if result.reason else ())
+
+
+def failures(checked: Checked) -> list[Failure]:
+    block, outcome = checked.block, checked.outcome
+    if outcome is None or checked.ok:
+        return []
+    if outcome.verdict == PROVED:
+        message = f"{block.name} is expected to be refuted, but it is proved"
+        return [Failure(PROVED, Diagnostic(heading(block), message, "if that is right, make it a `theorem`"))]
+    if outcome.verdict == REFUTED:
+        return [_refuted(block, index, example) for index, example in counterexamples(checked)]
+    if outcome.reason:
+        message = f"{block.name} was neither proved nor refuted"
+        return [Failure(UNKNOWN, Diagnostic(heading(block), message), (outcome.reason,))]
+    return [
+        _unknown(block, index, result)
+        for index, result in enumerate(outcome.goals)
+        if result.verdict == UNKNOWN
+    ]

@@ -1,0 +1,136 @@
+"""The report of `bnd check --json`. Formulas are strings of .bnd source."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from bnd.derivation.results import Report
+from bnd.diagnostics import Diagnostic, Span
+from bnd.elaborate.model import Block
+from bnd.kernel.statement import Choice, Claim
+from bnd.kernel.terms import Term
+from bnd.notation import text
+from bnd.render import messages
+from bnd.render.coverage import gaps
+from bnd.render.statement import goal_text, hypothesis_text, statement_lines
+from bnd.render.trust import Given, trusted_givens
+from bnd.search.outcome import PROVED, Counterexample, GoalOutcome, Outcome, Regime
+
+Json = dict[str, Any]
+
+
+def _optional(term: Term | None) -> str | None:
+    return text(term) if term else None
+
+
+def _texts(subjects: Iterable[Term | Claim]) -> list[str]:
+    return [text(subject) for subject in subjects]
+
+
+def _values(assignment: Mapping[Term, Term]) -> Json:
+    return {text(name): text(value) for name, value in assignment.items()}
+
+
+def _choices(choices: Iterable[Choice]) -> Json:
+    return {text(choice.scale): _optional(choice.value) for choice in choices}
+
+
+def _place(span: Span) -> Json:
+    return {"file": span.file, "line": span.line, "column": span.column}
+
+
+def _counterexample(block: Block, index: int, example: Counterexample) -> Json:
+    return {
+        "params": _values(example.params),
+        "kind": example.kind,
+        "message": "; ".join(messages.counterexample(block, index, example)),
+        "scales": _values(example.scales),
+        "quantities": _values(example.quantities),
+        "along": _optional(example.along),
+        "guilty": _optional(example.guilty),
+        "guilty_size": _optional(example.guilty_size),
+        "allowed_size": _optional(example.allowed_size),
+        "excess": _optional(example.excess),
+        "sides": example.sides,
+        "conflict": example.conflict,
+    }
+
+
+def _goal(block: Block, index: int, result: GoalOutcome) -> Json:
+    origin, example = block.goals[index], result.counterexample
+    return {
+        "line": origin.span.line,
+        "verdict": result.verdict,
+        "counterexample": example and _counterexample(block, index, example),
+        "role": origin.role,
+        "claim": goal_text(block.statement.goals[index]),
+        "depends_on": _texts(result.depends) if result.verdict == PROVED else None,
+        "constant": _optional(result.constant),
+        "reason": result.reason or None,
+    }
+
+
+def _regime(regime: Regime) -> Json:
+    return {
+        "when": _texts(regime.when),
+        "bound": _optional(regime.bound),
+        "exponent": _optional(regime.exponent),
+        "values": _choices(regime.choices),
+        "loose": regime.loose,
+        "certified": regime.certified,
+    }
+
+
+def _given(given: Given) -> Json:
+    claim = hypothesis_text(given.hypothesis)
+    return {"claim": claim, "block": given.owner, **_place(given.span), "cite": given.cite or None}
+
+
+def _findings(block: Block, outcome: Outcome) -> Json:
+    proved = outcome.verdict == PROVED
+    return {
+        "solver_trusted": outcome.solver_trusted,
+        "goals": [_goal(block, index, result) for index, result in enumerate(outcome.goals)],
+        "reason": outcome.reason or None,
+        "depends_on": _texts(messages.dependence(block, outcome) or ()) if proved else None,
+        "choices": [
+            {"when": _texts(p.when), "values": _choices(p.choices)} for p in outcome.pieces if p.choices
+        ],
+        "regimes": [_regime(regime) for regime in outcome.regimes],
+        "uncovered": [{"when": _texts(gap.claims), "example": _values(gap.example)} for gap in gaps(block)],
+    }
+
+
+def error_json(error: Diagnostic) -> Json:
+    return {
+        **_place(error.span),
+        "message": error.message,
+        "hint": error.hint or None,
+        "end_line": error.span.end_line,
+        "end_column": error.span.end_column,
+        "related": [{**_place(span), "message": label} for span, label in error.related],
+    }
+
+
+def report_json(report: Report, *, verbose: bool = False) -> Json:
+    trusted = trusted_givens(report.project)
+    theorems = []
+    for checked in report.theorems:
+        block = checked.block
+        assert checked.outcome, "a theorem has goals"
+        theorem = {
+            "name": block.name,
+            "file": block.span.file,
+            "line": block.span.line,
+            "verdict": checked.verdict,
+            "ok": checked.ok,
+            **_findings(block, checked.outcome),
+            "keyword": block.keyword,
+            "path": [step.name for step in block.path],
+            "trusted": [_given(given) for given in trusted[block]],
+        }
+        if verbose:
+            theorem["statement"] = statement_lines(block.statement, block.inputs)
+        theorems.append(theorem)
+    return {"ok": report.ok, "theorems": theorems, "errors": [error_json(error) for error in report.errors]}

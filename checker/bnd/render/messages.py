@@ -1,0 +1,173 @@
+"""Outcomes in words. Plain text without places or colour, for the terminal, the HTML report and the editor."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from bnd.elaborate.model import Block
+from bnd.kernel.statement import Choice, Claim
+from bnd.kernel.terms import Term, variables
+from bnd.notation import text
+from bnd.render.coverage import gaps
+from bnd.render.statement import choice_text, goal_text, listed
+from bnd.search.outcome import PROVED, Counterexample, Outcome, Regime
+
+ON_SOLVERS_WORD = "a sign condition is taken on z3's word"
+
+
+def values(assignment: Mapping[Term, Term]) -> str:
+    return ", ".join(f"{text(name)} = {text(value)}" for name, value in assignment.items())
+
+
+def path(block: Block) -> str:
+    """`sampler -> taylor (A) -> differences (B)`."""
+    return " -> ".join(
+        f"{step.name} ({step.title})" if step.keyword == "arrow" and step.title else step.name
+        for step in block.path
+    )
+
+
+def goal(block: Block, index: int) -> str:
+    """What goal number `index` asks, and why, if the author did not write it as a `show`."""
+    origin, asked = block.goals[index], block.statement.goals[index]
+    claim = f"`{goal_text(asked)}`"
+    if origin.role == "show":
+        return claim
+    if origin.role == "range":
+        return f"{claim}, which keeps the choice in its range,"
+    whose = "" if origin.owner == block.name else f" of {origin.owner}"
+    what = {"condition": "the condition", "side": "the assumption", "premise": "the premise"}[origin.role]
+    return f"{what} {claim}{whose}"
+
+
+def _at(assignment: Mapping[Term, Term]) -> str:
+    return f", at {values(assignment)}" if assignment else ""
+
+
+def _in_order(block: Block, assignment: Mapping[Term, Term]) -> dict[Term, Term]:
+    """In the order of declaration."""
+    return {name: assignment[name] for name in (*block.variables, *assignment) if name in assignment}
+
+
+def _curve(block: Block, example: Counterexample) -> str:
+    moving = _in_order(block, example.scales) | {
+        name: value for name, value in example.params.items() if value.varies
+    }
+    if example.along is None or not moving:
+        return ""
+    [(scale, value), *others] = moving.items()
+    if not others and value.varies and scale.op in ("small", "large") and not _mentions_along(example):
+        return f" as {text(scale)} -> {'0' if scale.op == 'small' else 'infinity'}"
+    return f" along {values(moving)}, as {text(example.along)} -> infinity"
+
+
+def _mentions_along(example: Counterexample) -> bool:
+    sizes = (example.guilty_size, example.allowed_size, example.excess)
+    return any(size and example.along in size.free for size in sizes)
+
+
+def _at_a_point(block: Block, claim: Claim, example: Counterexample) -> str:
+    point = _in_order(block, example.params | example.scales)
+    where = f" at {values(point)}" if point else ""
+    if example.sides is None or not (claim.left.varies or claim.right.varies):
+        return f"it fails{where}" if point else "it is false"
+    return f"the left side is {example.sides[0]} and the right side is {example.sides[1]}{where}"
+
+
+def counterexample(block: Block, index: int, example: Counterexample) -> list[str]:
+    """One or two lines on why goal number `index` does not follow."""
+    claim = block.statement.goals[index].claim
+    if example.kind == "point":
+        return [_at_a_point(block, claim, example)]
+    at = _at({name: value for name, value in _in_order(block, example.params).items() if not value.varies})
+    curve = _curve(block, example)
+    if example.kind == "dual":
+        open_scales = listed(choice.scale for choice in block.statement.choices if choice.value is None)
+        wanted = [f"`{text(block.statement.goals[other].claim)}`" for other in example.conflict or (index,)]
+        together = " together" if len(wanted) > 1 else ""
+        return [f"no choice of {open_scales} gives {' and '.join(wanted)}{together}{curve}{at}"]
+    if not (example.guilty and example.guilty_size and example.allowed_size and example.excess):
+        return [f"{text(claim.left / claim.right)} is unbounded{curve}{at}"]
+    guilty, size, allowed = map(text, (example.guilty, example.guilty_size, example.allowed_size))
+    verb = "can be" if example.guilty.op == "quantity" else "is"
+    finding = f"{guilty} exceeds {allowed}" if guilty == size else f"{guilty} {verb} {size}, not {allowed}"
+    return [finding + at, f"too large by the factor {text(example.excess)}{curve}"]
+
+
+def quantities(block: Block, index: int, example: Counterexample) -> list[str]:
+    """The values that the counterexample gives to the quantities in the goal."""
+    claim = block.statement.goals[index].claim
+    names = [name for name in variables(claim.left, claim.right) if name in example.quantities]
+    return [f"the givens allow {values({name: example.quantities[name] for name in names})}"] if names else []
+
+
+def dependence(block: Block, outcome: Outcome) -> list[Term] | None:
+    """The parameters that the constants of the `show`s may depend on; None if none has a proved constant."""
+    hidden = [
+        result
+        for asked, origin, result in zip(block.statement.goals, block.goals, outcome.goals, strict=True)
+        if origin.role == "show" and asked.claim.op == "<~" and result.verdict == PROVED
+    ]
+    if not hidden:
+        return None
+    return list(_in_order(block, {param: param for result in hidden for param in result.depends}))
+
+
+def depends_on(params: Sequence[Term]) -> str:
+    return f"the constant may depend on {listed(params)}" if params else "the constant is absolute"
+
+
+def constants(block: Block, outcome: Outcome) -> list[str]:
+    """What the hidden constants depend on, and those that could be written out."""
+    params = dependence(block, outcome)
+    lines = [] if params is None else [depends_on(params)]
+    for asked, origin, result in zip(block.statement.goals, block.goals, outcome.goals, strict=True):
+        if origin.role == "show" and result.constant:
+            lines.append(f"`{goal_text(asked)}` holds with the constant {text(result.constant)}")
+    return lines
+
+
+def _when(claims: Sequence[Claim]) -> str:
+    return f" when {listed(claims)}" if claims else ""
+
+
+def _chosen(choices: Sequence[Choice]) -> str:
+    return ", ".join(map(choice_text, choices))
+
+
+def choices_found(outcome: Outcome) -> list[str]:
+    return [
+        f"choose {_chosen(piece.choices)}{_when(piece.when)}" for piece in outcome.pieces if piece.choices
+    ]
+
+
+def regime(target: Term, best: Regime) -> str:
+    if best.bound is None:
+        return f"the goals cannot be met{_when(best.when)}"
+    quality = "best" if best.certified else "best found, not certified"
+    looseness = " up to logs, slack and poly" if best.loose else ""
+    reached = f", by {_chosen(best.choices)}" if best.choices else ""
+    return f"{quality}{looseness}: {text(Claim(target, '<~', best.bound))}{_when(best.when)}{reached}"
+
+
+def regimes(block: Block, outcome: Outcome) -> list[str]:
+    return [regime(block.minimize[0], best) for best in outcome.regimes] if block.minimize else []
+
+
+def uncovered(block: Block) -> list[str]:
+    return [
+        f"no `when` covers {listed(gap.claims)}, for example {values(_in_order(block, gap.example))}"
+        for gap in gaps(block)
+    ]
+
+
+def findings(block: Block, outcome: Outcome) -> list[str]:
+    """All that is worth saying beside a verdict, apart from counterexamples."""
+    proved = outcome.verdict == PROVED
+    return [
+        *(constants(block, outcome) if proved else ()),
+        *choices_found(outcome),
+        *regimes(block, outcome),
+        *(uncovered(block) if proved else ()),
+        *([ON_SOLVERS_WORD] if outcome.solver_trusted else ()),
+    ]

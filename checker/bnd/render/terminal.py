@@ -1,0 +1,111 @@
+"""The report of `bnd check`: a line or a few for each block, then failures and errors in full."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from bnd.derivation.results import Checked, Report
+from bnd.diagnostics import Diagnostic
+from bnd.elaborate.model import Project
+from bnd.render import messages
+from bnd.render.failures import counterexamples, failures
+from bnd.render.statement import hypothesis_text, statement_lines
+from bnd.render.terminal_excerpt import Excerpts
+from bnd.render.terminal_style import Style, harmless
+from bnd.render.trust import Given, trusted_givens
+from bnd.search.outcome import PROVED, REFUTED, UNKNOWN
+
+_INDENT = " " * len("refuted  ")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def _verdict_line(checked: Checked, style: Style) -> str:
+    block = checked.block
+    paint = style.good if checked.ok else style.doubtful if checked.verdict == UNKNOWN else style.bad
+    line = paint(checked.verdict) + _INDENT[len(checked.verdict) :] + style.strong(harmless(block.name))
+    if block.keyword == "refute":
+        line += ", as expected" if checked.ok else ", expected to be refuted"
+    return f"{line}: {harmless(messages.path(block))}" if block.path else line
+
+
+def _details(checked: Checked) -> Iterator[str]:
+    block = checked.block
+    if checked.ok:
+        for index, example in counterexamples(checked):
+            first, *rest = messages.counterexample(block, index, example)
+            origin = block.goals[index]
+            named = origin.role != "show" or example.kind == "point"
+            what = f"{messages.goal(block, index)} does not follow: " if named else ""
+            yield f"line {origin.span.line}: {what}{first}"
+            yield from rest
+    if checked.outcome:
+        yield from messages.findings(block, checked.outcome)
+
+
+def _trust(givens: list[Given]) -> Iterator[str]:
+    yield f"trusts {_counted(len(givens), 'given')}" + (":" if givens else "")
+    for given in givens:
+        yield f"  {hypothesis_text(given.hypothesis)}"
+        cite = f'cites "{given.cite}"' if given.cite else "no citation"
+        yield f"    in {given.owner}, {given.span.file}:{given.span.line}, {cite}"
+
+
+def _dependence_by_goal(checked: Checked) -> Iterator[str]:
+    block = checked.block
+    for index, result in enumerate(checked.outcome.goals if checked.outcome else ()):
+        hidden = block.goals[index].role == "show" and block.statement.goals[index].claim.op == "<~"
+        if hidden and result.verdict == PROVED:
+            yield f"in {messages.goal(block, index)}, {messages.depends_on(result.depends)}"
+
+
+def _summary(report: Report, theorems: list[Checked], style: Style) -> str:
+    counts = Counter((checked.verdict, checked.ok) for checked in theorems)
+    labels = {
+        (PROVED, True): "proved",
+        (REFUTED, True): "refuted as expected",
+        (REFUTED, False): "refuted",
+        (PROVED, False): "proved against expectation",
+        (UNKNOWN, False): "unknown",
+    }
+    parts = [f"{counts[key]} {label}" for key, label in labels.items() if counts[key]]
+    if report.errors:
+        parts.append(f"{_counted(len(report.errors), 'error')} in the input")
+    if not parts:
+        return (
+            f"{style.doubtful('nothing to check')}: no goals in {_counted(len(report.project.files), 'file')}"
+        )
+    return f"{style.good('ok') if report.ok else style.bad('failed')}: {', '.join(parts)}"
+
+
+def error_text(project: Project, errors: Iterable[Diagnostic], style: Style) -> str:
+    excerpts = Excerpts(project.texts, style)
+    return "\n\n".join("\n".join(excerpts.diagnostic(error)) for error in errors)
+
+
+def report_text(report: Report, style: Style, *, trust: bool = False, verbose: bool = False) -> str:
+    theorems = report.theorems
+    trusted = trusted_givens(report.project) if trust else {}
+    paragraphs = []
+    for file, group in groupby(theorems, lambda checked: checked.block.span.file):
+        lines = [style.margin(harmless(file))] if len(report.project.files) > 1 else []
+        for checked in group:
+            block = checked.block
+            details = list(_details(checked))
+            if verbose:
+                details += ("| " + line for line in statement_lines(block.statement, block.inputs))
+            if trust:
+                details += (*_trust(trusted[block]), *_dependence_by_goal(checked))
+            lines += (_verdict_line(checked, style), *(_INDENT + harmless(line) for line in details))
+        paragraphs.append("\n".join(lines))
+    excerpts = Excerpts(report.project.texts, style)
+    for checked in theorems:
+        for verdict, diagnostic, notes in failures(checked):
+            paragraphs.append("\n".join(excerpts.diagnostic(diagnostic, verdict, notes)))
+    if report.errors:
+        paragraphs.append(error_text(report.project, report.errors, style))
+    return "\n\n".join([*paragraphs, _summary(report, theorems, style)])
