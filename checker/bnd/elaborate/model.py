@@ -13,10 +13,10 @@ from bnd.kernel.terms import Term
 class Origin:
     """`span` lies in the block itself: for what a step brought in, it is the step.
 
-    `role` is, for an assumption, "assume" or "slack"; for a hypothesis, "given" (trusted), "condition" (narrows
-    the range) or "proved" (a goal of the block `owner`); for a choice, "choose" or "binding" (made by a step);
-    for a goal, "show", "range" (of a choice), "condition" (on a chosen scale), "side" (a step's assumption, or
-    that a value is an integer) or "premise" (a given of a theorem that is used).
+    `role` is, for an assumption, "assume" or "slack"; for a hypothesis, "given" (trusted), "condition"
+    (narrows the range) or "proved" (a goal of the block `owner`); for a choice, "choose" or "binding" (made
+    by a step); for a goal, "show", "range" (of a choice), "condition" (on a chosen scale), "side" (a step's
+    assumption, or that a value is an integer) or "premise" (a given of a theorem that is used).
     """
 
     role: str
@@ -58,11 +58,13 @@ class Block:
     minimize: tuple[Term, Span] | None
     path: tuple[Block, ...]
     uses: tuple[Block, ...]
+    doubt: str = ""  # why the statement may be vacuous or ill-defined: then nothing in it counts as proved
+    omission: str = ""  # why the statement may lack an instance of a given: then nothing counts as refuted
 
 
 @dataclass(slots=True)
 class Project:
-    """All that one run loaded. A block with an error, or one that rests on such a block, is not in `blocks`."""
+    """All that one run loaded. A block with an error, or that rests on one, is not in `blocks`."""
 
     files: list[str] = field(default_factory=list)  # those asked for, without their imports
     texts: dict[str, str] = field(default_factory=dict)  # of every file read, by `Span.file`

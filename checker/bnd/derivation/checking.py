@@ -1,0 +1,86 @@
+"""Decides the blocks of a run, each after those that it rests on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+import networkx as nx
+
+from bnd.derivation.graph import derivation_graph
+from bnd.derivation.results import Checked, Report
+from bnd.derivation.workers import Task, Workers, unknown
+from bnd.elaborate.model import Block, Project
+from bnd.elaborate.project import load
+from bnd.search.outcome import PROVED, REFUTED, UNKNOWN, GoalOutcome, Outcome
+
+Progress = Callable[[int, int], None]
+
+
+def check(
+    paths: Sequence[str],
+    *,
+    texts: Mapping[str, str] = {},
+    seconds: float = 10,
+    progress: Progress | None = None,
+) -> Report:
+    """`seconds` is the limit for each goal. `progress` is told how many blocks are done, of how many."""
+    project = load(paths, texts)
+    graph = _needed(project)
+    total, done = sum(map(_has_goals, graph)), 0
+    checked: dict[Block, Checked] = {}
+    flaws: dict[Block, str] = {}  # why nothing can be proved from a block
+    with Workers() as workers:
+        for generation in nx.topological_generations(graph):
+            inherited = {
+                b: next((flaws[step] for step in graph.pred[b] if step in flaws), "") for b in generation
+            }
+            ready = [block for block in generation if _has_goals(block) and not inherited[block]]
+            outcomes = workers.decide([_task(block, seconds) for block in ready])
+            for block in generation:
+                outcome, flaw = None, inherited[block]
+                if _has_goals(block):
+                    outcome = unknown(block.statement, flaw) if flaw else _qualified(block, next(outcomes))
+                    done += 1
+                    if progress:
+                        progress(done, total)
+                checked[block] = Checked(block, outcome)
+                if flaw := flaw or _flaw(block, outcome):
+                    flaws[block] = flaw
+    return Report(project, {block: checked[block] for block in graph}, tuple(project.errors))
+
+
+def _needed(project: Project) -> nx.DiGraph:
+    """The blocks of the files that were asked for, and all that they rest on."""
+    graph, asked = derivation_graph(project), set(project.files)
+    for block in reversed(project.blocks):
+        if block.span.file not in asked and not graph.out_degree(block):
+            graph.remove_node(block)
+    return graph
+
+
+def _has_goals(block: Block) -> bool:
+    return bool(block.statement.goals or block.minimize)
+
+
+def _task(block: Block, seconds: float) -> Task:
+    return Task(block.statement, block.inputs, block.minimize[0] if block.minimize else None, seconds)
+
+
+def _flaw(block: Block, outcome: Outcome | None) -> str:
+    if outcome and outcome.verdict != PROVED:
+        state = "refuted" if outcome.verdict == REFUTED else "not proved"
+        return f"it rests on `{block.name}`, which is {state}"
+    return f"it rests on `{block.name}`, where the checker {block.doubt}" if block.doubt else ""
+
+
+def _qualified(block: Block, outcome: Outcome) -> Outcome:
+    """Withdraws the verdicts that the elaborator could not vouch for."""
+    for verdict, reason in ((PROVED, block.doubt), (REFUTED, block.omission)):
+        if reason:
+            withdrawn = GoalOutcome(UNKNOWN, reason=reason)
+            goals = tuple(withdrawn if goal.verdict == verdict else goal for goal in outcome.goals)
+            outcome = replace(outcome, goals=goals)
+            if outcome.verdict == verdict:
+                outcome = Outcome(UNKNOWN, goals, reason=reason)
+    return outcome

@@ -1,0 +1,98 @@
+"""Runs the search on many statements: here, or on all cores once that is seen to pay."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from bnd.kernel.statement import Statement
+from bnd.kernel.terms import Term
+from bnd.search.decide import decide
+from bnd.search.outcome import UNKNOWN, GoalOutcome, Outcome
+
+if TYPE_CHECKING:
+    from concurrent.futures import ProcessPoolExecutor
+
+_WARM_UP = 0.25  # seconds of work, after which its pace can be judged
+_WORTH_A_POOL = 1.0  # seconds of work that seem to be left
+
+
+class Task(NamedTuple):
+    statement: Statement
+    inputs: tuple[Term, ...]
+    minimize: Term | None
+    seconds: float
+
+
+def unknown(statement: Statement, reason: str) -> Outcome:
+    return Outcome(
+        UNKNOWN, tuple(GoalOutcome(UNKNOWN, reason=reason) for _ in statement.goals), reason=reason
+    )
+
+
+def _decide(task: Task) -> Outcome:
+    try:
+        return decide(task.statement, inputs=task.inputs, minimize=task.minimize, seconds=task.seconds)
+    except RecursionError:
+        return unknown(task.statement, "its formulas are nested too deeply for the search")
+    except MemoryError:
+        return unknown(task.statement, "the search ran out of memory")
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+class Workers:
+    def __init__(self) -> None:
+        self.pool: ProcessPoolExecutor | None = None
+
+    def __enter__(self) -> Workers:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.pool:
+            self.pool.shutdown(cancel_futures=True)
+
+    def decide(self, tasks: Sequence[Task]) -> Iterator[Outcome]:
+        """The outcomes, in the order of the tasks."""
+        started, done = time.monotonic(), 0
+        while done < len(tasks) and not _is_worth_a_pool(time.monotonic() - started, done, len(tasks)):
+            yield _decide(tasks[done])
+            done += 1
+        if done < len(tasks):
+            for outcome in self._in_parallel(tasks[done:]):
+                yield outcome
+                done += 1
+        yield from map(_decide, tasks[done:])
+
+    def _in_parallel(self, tasks: Sequence[Task]) -> Iterator[Outcome]:
+        """Stops short where processes cannot be had, one dies, or a term is too deep to send."""
+        from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+        from multiprocessing import get_context
+
+        cores = _cores()
+        try:
+            # A forked process has the search imported already. Ctrl-C ends a worker without a traceback.
+            context = get_context("fork" if sys.platform == "linux" else None)
+            self.pool = self.pool or ProcessPoolExecutor(
+                cores, context, signal.signal, (signal.SIGINT, signal.SIG_DFL)
+            )
+            yield from self.pool.map(_decide, tasks, chunksize=min(64, 1 + len(tasks) // (8 * cores)))
+        except (BrokenExecutor, OSError, RecursionError, NotImplementedError):
+            return
+
+
+def _is_worth_a_pool(elapsed: float, done: int, total: int) -> bool:
+    left = total - done
+    return (
+        done > 0
+        and left > 1
+        and elapsed > _WARM_UP
+        and elapsed / done * left > _WORTH_A_POOL
+        and _cores() > 1
+    )

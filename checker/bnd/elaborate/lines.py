@@ -1,0 +1,323 @@
+"""The second pass over a block: its lines become claims and choices, and are judged as they were written."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from bnd.diagnostics import InputError, Span
+from bnd.elaborate.declarations import free_indices
+from bnd.elaborate.draft import Bound, Chosen, Draft, has, named
+from bnd.elaborate.expressions import Evaluator, Locals, Mode
+from bnd.elaborate.families import indexed_members
+from bnd.elaborate.judge import Judge, Places, admit
+from bnd.elaborate.scope import CONSTANT_ROLES
+from bnd.elaborate.signs import Signs
+from bnd.kernel.statement import Claim
+from bnd.kernel.terms import SCALES, VARYING, ZERO, Term, substitute, variable
+from bnd.syntax import tree
+
+_FLIPPED = {">": "<", ">=": "<=", ">~": "<~"}
+_EXACT = Mode(exact_logs=True, hides_factors=False)
+
+
+class Value(NamedTuple):
+    """A formula that stands outside a claim. `use` is "constant", "rate", or the range of an exact choice."""
+
+    term: Term
+    use: str
+    places: Places
+
+
+class Lines:
+    def __init__(self, draft: Draft) -> None:
+        self.draft, self.scope = draft, draft.scope
+        self.evaluator = Evaluator(draft)
+        self.assumptions: list[tuple[Claim, Places]] = []
+        self.bounds: list[tuple[Bound, Places]] = []
+        self.values: list[Value] = []
+        self.lacks_assumption = False
+        self.has_exact_goal = any(
+            "~" not in comparison.op
+            for line in draft.source.lines
+            if isinstance(line, tree.Assert) and line.keyword == "show"
+            for comparison in line.comparisons
+        )
+
+    def read(self, line: tree.Line) -> None:
+        draft = self.draft
+        if isinstance(line, tree.Assert):
+            before, done = self.lacks_assumption, False
+            with draft.attempt():
+                self._assertion(line)
+                done = True
+            self.lacks_assumption = before or (not done and line.keyword == "assume")
+        elif isinstance(line, tree.Choose):
+            for binding in line.bindings:
+                with draft.attempt():
+                    self._choice(binding, line.cite)
+        elif isinstance(line, tree.Minimize):
+            with draft.attempt():
+                self._minimize(line)
+
+    def read_unused_lets(self) -> None:
+        """A misspelt name is an error even where nothing depends on it."""
+        for line in self.draft.source.lines:
+            if isinstance(line, tree.Let) and line.name.name not in self.evaluator.used_lets:
+                index = variable(line.index.name, "param", True) if line.index else None
+                with self.draft.attempt():
+                    self.evaluator.expand(line, _EXACT, index, line.span)
+
+    def constant(self, node: tree.Expression) -> Term:
+        return self._value(node, _EXACT, "constant")
+
+    def rate(self, node: tree.Expression) -> Term:
+        return self._value(node, Mode(), "rate")
+
+    def chosen_value(self, scale_name: str, role: str, node: tree.Expression) -> Term:
+        term = self._value(node, Mode(self.has_exact_goal), role if self.has_exact_goal else "rate")
+        for quantity in named(("quantity",), term):
+            message = f"`{quantity.name}` depends on the scales, so `{scale_name}` cannot be chosen from it"
+            raise self.values.pop().places.error((quantity,), message, "choose it from the bound instead")
+        return term
+
+    def _value(self, node: tree.Expression, mode: Mode, use: str) -> Term:
+        places = self._new_places(node.span)
+        term = self.evaluator.term(node, mode, {})
+        self.values.append(Value(term, use, places))
+        return term
+
+    def _new_places(self, span: Span) -> Places:
+        evaluator = self.evaluator
+        evaluator.spans = {}
+        return Places(span, evaluator.spans, evaluator.let_spans, evaluator.poly_arguments)
+
+    def _choice(self, binding: tree.Binding, cite: str) -> None:
+        name, span = binding.name.name, binding.name.span
+        symbol = self.scope.resolve(binding.name, "declare it with `small`, `large` or `positive`")
+        if symbol.role not in SCALES:
+            hint = "only a scale can be chosen; for an abbreviation, write `let`"
+            raise InputError(span, f"`{name}` is {symbol.noun}, so it cannot be chosen", hint)
+        if symbol.is_input:
+            message = f"`{name}` is an input of the problem, so it cannot be chosen"
+            raise InputError(span, message, "", (symbol.span, "declared here"))
+        value = self.chosen_value(name, symbol.role, binding.value) if binding.value else None
+        self.choose(symbol.term, Chosen(value, self.draft.origin("choose", binding.span, cite)))
+
+    def choose(self, scale: Term, chosen: Chosen) -> None:
+        first = self.draft.choices.setdefault(scale, chosen)
+        if first is not chosen:
+            message = f"`{scale.name}` is chosen twice"
+            raise InputError(chosen.origin.span, message, "", (first.origin.span, "first chosen here"))
+
+    def _minimize(self, line: tree.Minimize) -> None:
+        if self.draft.minimize:
+            message = "a block can minimize only one thing"
+            raise InputError(line.span, message, "", (self.draft.minimize[1], "the first is here"))
+        target = self.rate(line.target)
+        if not target.varies or has(target.free, "degree"):
+            raise InputError(line.target.span, "this has no rate to minimize", "name a quantity or a scale")
+        self.draft.minimize = target, line.span
+
+    def _assertion(self, line: tree.Assert) -> None:
+        if line.provided and line.keyword != "given":
+            hint = "narrow the range with `assume`, or the parameters with `when`"
+            raise InputError(line.provided[0].span, "only a `given` can have `provided`", hint)
+        indices = list(free_indices(self.scope, line).values()) if line.keyword != "assume" else []
+        if len(indices) > 1:
+            message = (
+                f"`{indices[0].name}` and `{indices[1].name}` are both free, and a line has one free index"
+            )
+            raise InputError(indices[1].span, message, "declare one of them with `param`")
+        local = {name.name: variable(name.name, "param", True) for name in indices}
+        for comparison in line.comparisons:
+            span = line.span if len(line.comparisons) == 1 else comparison.span
+            places, in_given = self._new_places(span), line.keyword == "given"
+            when = tuple(claim for part in line.when for claim in self._when(part, local, places))
+            provided = tuple(claim for part in line.provided for claim in self._claims(part, True, local))
+            cite = line.cite or (self.draft.source.cite if in_given else "")
+            origin = self.draft.origin(line.keyword, span, cite)
+            for position, claim in enumerate(self._claims(comparison, in_given, local)):
+                bound = Bound(claim, origin, provided, when)
+                if local:
+                    is_flipped = comparison.op in _FLIPPED or position == 1
+                    bound = self._indexed(
+                        bound, local[indices[0].name], claim.right if is_flipped else claim.left
+                    )
+                self._file(bound, places)
+
+    def _indexed(self, bound: Bound, index: Term, left: Term) -> Bound:
+        claim, general = bound.claim, replace(bound, index=index)
+        members = indexed_members(self.draft, general)
+        if not members:
+            if index in bound.free:
+                raise InputError(
+                    bound.origin.span, f"`{index.name}` is not the index of a family in this claim"
+                )
+            return bound
+        if claim.depends is not None and index not in claim.depends:
+            claim = replace(claim, depends=(*claim.depends, index))
+        subjects = tuple(named(("quantity",), left))
+        return replace(general, claim=claim, subjects=subjects if set(subjects) <= set(members) else ())
+
+    def _file(self, bound: Bound, places: Places) -> None:
+        """Decides what a claim is: a goal, a given, a condition on scales, or an assumption on parameters."""
+        draft, claim, keyword = self.draft, bound.claim, bound.origin.role
+        if keyword == "show":
+            draft.shows.append(bound)
+        elif has(claim.free, "quantity"):
+            if keyword == "assume":
+                quantity = bound.named("quantity")[0]
+                message = f"`{quantity.name}` is a quantity, and `assume` is for parameters and scales"
+                raise places.error((quantity,), message, "write `given`")
+            draft.hypotheses.append(bound)
+        elif claim.op == "<~" or claim.left.varies or claim.right.varies:
+            draft.hypotheses.append(replace(bound, origin=replace(bound.origin, role="condition")))
+        elif bound.when or bound.provided:
+            raise InputError(places.line, "a condition on parameters cannot have `when` or `provided`")
+        else:
+            claim = with_one_slack(bound).claim
+            draft.assumptions.append(Bound(claim, replace(bound.origin, role="assume")))
+            self.assumptions.append((claim, places))
+            return
+        self.bounds.append((bound, places))
+
+    def _when(self, comparison: tree.Comparison, local: Locals, places: Places) -> list[Claim]:
+        claims = self._claims(comparison, False, local)
+        hint = "for a condition on scales, write `provided` after a given, or `assume`"
+        for name in named(VARYING, claims[0].left, claims[0].right):
+            raise places.error((name,), f"`when` is for parameters, and `{name.name}` is not one", hint)
+        if "~" in comparison.op:
+            raise InputError(comparison.span, "`when` compares exactly, with no hidden constant", hint)
+        return claims
+
+    def _claims(self, comparison: tree.Comparison, in_given: bool, local: Locals) -> list[Claim]:
+        op = comparison.op
+        mode = Mode(exact_logs="~" not in op, in_given=in_given, hides_factors="~" in op)
+        left = self.evaluator.term(comparison.left, mode, local)
+        right = self.evaluator.term(comparison.right, mode, local)
+        depends = None if comparison.depends is None else self._depends(comparison.depends, in_given, local)
+        if op in _FLIPPED:
+            return [Claim(right, _FLIPPED[op], left, depends)]
+        if op == "!=" and (left.varies or right.varies):
+            raise InputError(comparison.span, "`!=` is for parameters only", "write `<` or `>`")
+        if op == "~" or (op == "=" and (left.varies or right.varies)):
+            op = "<~" if op == "~" else "<="
+            return [Claim(left, op, right, depends), Claim(right, op, left, depends)]
+        return [Claim(left, op, right, depends)]
+
+    def _depends(self, names: Sequence[tree.Name], in_given: bool, local: Locals) -> tuple[Term, ...]:
+        listed = [local.get(name.name) or self._parameter(name) for name in names]
+        slacks = [symbol.term for symbol in self.scope.names.values() if symbol.role == "slack"]
+        if in_given:  # its slack is its own, and its constant always may depend on that
+            return tuple(dict.fromkeys(name for name in listed if name not in slacks))
+        return tuple(dict.fromkeys(listed + slacks))
+
+    def _parameter(self, name: tree.Name) -> Term:
+        symbol = self.scope.resolve(name, "declare it with `param`")
+        if symbol.role not in CONSTANT_ROLES:
+            message = f"a hidden constant can depend on parameters only, and `{name.name}` is {symbol.noun}"
+            raise InputError(name.span, message, "write that dependence out, for example with `poly`")
+        return symbol.term
+
+    def judge_assumptions(self) -> Signs | None:
+        """What is known of the parameters, or None if that has an error."""
+        slacks = [symbol.term for symbol in self.scope.names.values() if symbol.role == "slack"]
+        known = Signs([Claim(ZERO, "<", slack) for slack in slacks])
+        errors = len(self.draft.errors)
+        if self.lacks_assumption:
+            return None
+        with self.draft.attempt():
+            signs = admit(known, self.assumptions)
+            if not _is_plainly_met(signs.assumptions) and signs.domain.find() is None:
+                raise self._contradiction(known, signs.assumptions[len(slacks) :])
+            return signs
+        return None if len(self.draft.errors) > errors else known.narrowed([c for c, _ in self.assumptions])
+
+    def _contradiction(self, known: Signs, claims: Sequence[Claim]) -> InputError:
+        count = next(n for n in range(1, len(claims) + 1) if known.domain.find(*claims[:n]) is None)
+        last, places = claims[count - 1], dict(self.assumptions)
+        noun = (
+            "integer" if last.free and all(name.integer for name in last.free) else "value of the parameters"
+        )
+        earlier = dict.fromkeys(
+            places[c].line for c in claims[: count - 1] if not c.free.isdisjoint(last.free)
+        )
+        related = [(span, "assumed here") for span in earlier if span.line != places[last].line.line]
+        message = f"no {noun} meets these assumptions, so everything would follow"
+        return InputError(places[last].line, message, "", *related)
+
+    def judge(self, signs: Signs) -> None:
+        """Conditions come first, so that the other lines are judged on the range that they leave."""
+        draft = self.draft
+        signs = signs.narrowed([b.claim for b in draft.hypotheses if b.step and _narrows(b)])
+        others = []
+        for bound, places in self.bounds:
+            if bound.origin.role != "show" and _narrows(bound):
+                with draft.attempt():
+                    _judge_bound(bound, places, signs)
+                    signs = signs.narrowed([bound.claim])
+            else:
+                others.append((bound, places))
+        for bound, places in others:
+            with draft.attempt():
+                _judge_bound(bound, places, signs)
+        for value in self.values:
+            with draft.attempt():
+                _judge_value(value, signs)
+
+
+def with_one_slack(bound: Bound) -> Bound:
+    """Reads a given's slack as the one positive number that it is in the goals."""
+    values = {slack: variable(slack.name, "param") for slack in bound.named("slack")}
+    claim = bound.claim
+    return replace(
+        bound,
+        claim=replace(claim, left=substitute(claim.left, values), right=substitute(claim.right, values)),
+    )
+
+
+def _narrows(bound: Bound) -> bool:
+    is_unconditional = not (bound.when or bound.provided) and bound.origin.role != "proved"
+    return is_unconditional and not has(bound.claim.free, "quantity", "slack", "degree")
+
+
+def _judge_bound(bound: Bound, places: Places, signs: Signs) -> None:
+    if bound.index:
+        signs = signs.narrowed([Claim(ZERO, "<=", bound.index)])
+    if bound.when:
+        whole, signs = signs, admit(signs, [(claim, places) for claim in bound.when])
+        if whole.domain.find(*bound.when) is None:
+            raise InputError(places.line, "no value of the parameters meets this `when` and the assumptions")
+    for proviso in bound.provided:
+        Judge(signs, places).claim(proviso)
+        if proviso.op != "<~" and not has(proviso.free, "quantity"):
+            signs = signs.narrowed([proviso])
+    judge = Judge(signs, places)
+    judge.claim(bound.claim)
+    judge.directions(bound)
+
+
+def _judge_value(value: Value, signs: Signs) -> None:
+    judge = Judge(signs, value.places)
+    if value.use == "rate":
+        return judge.rate(value.term)
+    judge.defined(value.term)
+    if value.use in ("small", "positive"):  # a large scale is clamped at 1, and its range is a goal
+        judge.positive(value.term, "it cannot be the value of a scale")
+    return None
+
+
+def _is_plainly_met(claims: Sequence[Claim]) -> bool:
+    """Whether each claim just puts a parameter above a number, or above parameters that come no higher."""
+    waiting = list(claims)
+    while waiting:
+        if not all(claim.op in ("<", "<=") and claim.right.op == "param" for claim in waiting):
+            return False
+        lower = frozenset().union(*(claim.left.free for claim in waiting))
+        left_over = [claim for claim in waiting if claim.right in lower]
+        if len(left_over) == len(waiting):
+            return False
+        waiting = left_over
+    return True

@@ -1,0 +1,208 @@
+"""Loads a run: resolves the names of kinds and blocks, and elaborates each block after those it rests on."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+import networkx as nx
+
+from bnd.diagnostics import Diagnostic, InputError, Span
+from bnd.elaborate.blocks import elaborate
+from bnd.elaborate.declarations import Application
+from bnd.elaborate.draft import Draft
+from bnd.elaborate.model import Kind, Project
+from bnd.elaborate.scope import Abandoned, Scope, suggestion
+from bnd.elaborate.sources import Source, Sources
+from bnd.elaborate.summary import Summary, summarise
+from bnd.syntax import tree
+
+_Item = TypeVar("_Item")
+
+
+def load(paths: Sequence[str], texts: Mapping[str, str] = {}) -> Project:
+    """`paths` are files and folders, and `texts` stands in for the disk. Errors are in the project."""
+    project = Project()
+    sources = Sources(project, texts)
+    sources.load(paths)
+    _Loader(project, sources.graph).run()
+    order = {file: position for position, file in enumerate(dict.fromkeys([*paths, *project.texts]))}
+    project.errors.sort(key=lambda error: (order.get(error.span.file, len(order)), error.span))
+    return project
+
+
+class _Names(Generic[_Item]):
+    """A file sees its own names, and those of all that it imports, directly or not."""
+
+    def __init__(self, noun: str, project: Project, imports: nx.DiGraph) -> None:
+        self.noun, self.project, self.imports = noun, project, imports
+        self.definitions: dict[str, dict[Source, tuple[Span, _Item]]] = {}
+        self._reach: dict[Source, set[Source]] = {}
+
+    def define(self, source: Source, name: tree.Name, item: _Item) -> bool:
+        span, _ = self.definitions.setdefault(name.name, {}).setdefault(source, (name.span, item))
+        if span is not name.span:
+            message = f"there is already a {self.noun} named `{name.name}` in this file"
+            self.project.errors.append(
+                Diagnostic(name.span, message, "rename one of them", ((span, "the first"),))
+            )
+        return span is name.span
+
+    def resolve(self, source: Source, name: tree.Name) -> _Item:
+        definitions = self.definitions.get(name.name, {})
+        homes = [source] if source in definitions else [s for s in definitions if s in self.reach(source)]
+        homes = [
+            home
+            for home in homes
+            if not any(self._shadows(other, home) for other in homes if other is not home)
+        ]
+        if len(homes) > 1:
+            related = [(definitions[home][0], "one is here") for home in homes]
+            hint = "rename one of them, or import only one of the files"
+            raise InputError(
+                name.span, f"more than one imported {self.noun} is named `{name.name}`", hint, *related
+            )
+        if not homes:
+            raise self._unknown(source, name)
+        span, item = definitions[homes[0]]
+        self.project.references.append((name.span, span))
+        return item
+
+    def reach(self, source: Source) -> set[Source]:
+        if source not in self._reach:
+            self._reach[source] = nx.descendants(self.imports, source) | {source}
+        return self._reach[source]
+
+    def _shadows(self, one: Source, other: Source) -> bool:
+        return other in self.reach(one) and one not in self.reach(other)
+
+    def _unknown(self, source: Source, name: tree.Name) -> Exception:
+        reach = self.reach(source)
+        if not all(other.is_whole for other in reach):
+            return Abandoned()
+        elsewhere = [home.module.file for home in self.definitions.get(name.name, {})]
+        visible = [known for known, homes in self.definitions.items() if not reach.isdisjoint(homes)]
+        hint = f"import {elsewhere[0]}, which has one" if elsewhere else suggestion(name.name, visible)
+        return InputError(
+            name.span, f"there is no {self.noun} named `{name.name}`", hint or "define it, or `import` it"
+        )
+
+
+@dataclass(eq=False, slots=True)
+class _Node:
+    source: Source
+    block: tree.Block
+    is_sound: bool  # so far, no error in it or in what it rests on
+    start: Kind | None = None
+    target: Kind | None = None
+    steps: list[tuple[tree.Step, _Node, bool]] = field(default_factory=list)  # True for those on the path
+    summary: Summary | None = None
+
+
+class _Loader:
+    def __init__(self, project: Project, imports: nx.DiGraph) -> None:
+        self.project, self.imports = project, imports
+        self.kinds: _Names[Kind | None] = _Names("kind", project, imports)
+        self.blocks: _Names[_Node] = _Names("block", project, imports)
+        self.graph = nx.DiGraph()  # an edge from each block to those that it rests on
+
+    def run(self) -> None:
+        for source in self.imports:
+            for item in source.module.items:
+                if isinstance(item, tree.Kind):
+                    kind = self._kind(item)
+                    if self.kinds.define(source, item.name, kind) and kind:
+                        self.project.kinds.append(kind)
+                elif isinstance(item, tree.Block):
+                    node = _Node(source, item, not item.broken)
+                    node.is_sound &= self.blocks.define(source, item.name, node)
+                    self.graph.add_node(node)
+        for node in list(self.graph):
+            if node.is_sound:
+                self._link(node)
+        self._report_cycles()
+        for node in nx.dfs_postorder_nodes(self.graph):
+            if node.is_sound and all(step.summary for _, step, _ in node.steps):
+                self._elaborate(node)
+
+    def _kind(self, item: tree.Kind) -> Kind | None:
+        if item.broken:
+            return None
+        fields: dict[str, bool] = {}
+        for entry in item.fields:
+            name = entry.name.name
+            if name in fields or (name == "error" and entry.index):
+                fault = "is listed twice" if name in fields else "is the kind's own loss, and takes no index"
+                self.project.errors.append(Diagnostic(entry.name.span, f"`{name}` {fault}"))
+                return None
+            fields[name] = bool(entry.index)
+        names = tuple(fields) if "error" in fields else ("error", *fields)
+        families = tuple(name for name, is_family in fields.items() if is_family)
+        return Kind(item.name.name, item.title, item.loss, names, families, item.span)
+
+    def _link(self, node: _Node) -> None:
+        block = node.block
+        paths = [line for line in block.lines if isinstance(line, tree.Path)]
+        steps = [(step, True) for path in paths for step in path.steps]
+        steps += [(line.step, False) for line in block.lines if isinstance(line, tree.Use)]
+        if len(paths) > 1:
+            hint = "prove a theorem for the other path, and `use` it"
+            self._fail(node, InputError(paths[1].span, "a block has at most one path", hint))
+        node.start, node.target = (self._kind_named(node, name) for name in (block.source, block.target))
+        for step, on_path in steps:
+            try:
+                other = self.blocks.resolve(node.source, step.name)
+                if other.block.keyword == "refute":
+                    message = f"`{step.name.name}` is a `refute` block, so nothing can rest on it"
+                    raise InputError(step.name.span, message)
+                node.steps.append((step, other, on_path))
+                self.graph.add_edge(node, other)
+            except (InputError, Abandoned) as fault:
+                self._fail(node, fault)
+
+    def _kind_named(self, node: _Node, name: tree.Name | None) -> Kind | None:
+        kind = None
+        try:
+            kind = self.kinds.resolve(node.source, name) if name else None
+        except (InputError, Abandoned) as fault:
+            self._fail(node, fault)
+        node.is_sound &= bool(kind or not name)
+        return kind
+
+    def _fail(self, node: _Node, fault: Exception) -> None:
+        node.is_sound = False
+        if isinstance(fault, InputError):
+            self.project.errors.append(fault.diagnostic)
+
+    def _report_cycles(self) -> None:
+        """No block on a cycle is elaborated, since each waits for the next."""
+        for tangle in nx.strongly_connected_components(self.graph):
+            first = min(tangle, key=lambda node: node.block.span)
+            for step, other, _ in first.steps:
+                if other in tangle:
+                    cycle = [first, *nx.shortest_path(self.graph, other, first)]
+                    names = " -> ".join(node.block.name.name for node in cycle)
+                    self._fail(
+                        first, InputError(step.span, f"`{first.block.name.name}` rests on itself: {names}")
+                    )
+                    break
+
+    def _elaborate(self, node: _Node) -> None:
+        draft = Draft(node.block, Scope(self.project.references), node.start, node.target)
+        applications = [
+            Application(step, other.summary, on) for step, other, on in node.steps if other.summary
+        ]
+        try:
+            with suppress(Abandoned):
+                block = elaborate(draft, applications)
+                if self.graph.in_degree(node):
+                    node.summary = summarise(draft, block)
+                self.project.blocks.append(block)
+        except (RecursionError, MemoryError):
+            message = (
+                f"with its `let`s and steps written out, `{draft.name}` is too deep or too large to check"
+            )
+            draft.errors.append(Diagnostic(node.block.name.span, message, "split it into lemmas"))
+        self.project.errors += draft.errors

@@ -1,0 +1,103 @@
+"""The names of one block."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from bnd.diagnostics import InputError, Span
+from bnd.kernel.terms import SCALES, Term, variable
+from bnd.syntax import tree
+
+CONSTANT_ROLES = ("param", "slack")
+QUANTITY_ROLES = ("quantity", "family")
+_TERM_ROLES = {"slack": "param", "family": "quantity"}
+_NOUNS = {"param": "parameter", "slack": "slack", "family": "family of quantities", "let": "`let`"}
+
+
+class Abandoned(Exception):
+    """The work rests on something whose error is reported elsewhere."""
+
+
+@dataclass(eq=False)
+class Symbol:
+    name: str  # of its variable, such as "sampler.width"
+    role: str  # "param", "slack", a scale's range, "quantity", "family" or "let"
+    span: Span
+    integer: bool = False
+    is_input: bool = False
+    let: tree.Let | None = None
+
+    @cached_property
+    def term(self) -> Term:
+        """Not to be read before all steps are declared, since one may still make a scale an integer."""
+        return variable(self.name, _TERM_ROLES.get(self.role, self.role), self.integer)
+
+    @property
+    def noun(self) -> str:
+        return f"a {self.role} scale" if self.role in SCALES else f"a {_NOUNS.get(self.role, self.role)}"
+
+
+class Scope:
+    def __init__(self, references: list[tuple[Span, Span]]) -> None:
+        self.names: dict[str, Symbol] = {}
+        self.owners: dict[str, dict[str, Symbol]] = {}  # "source", and each step
+        self.repeated: set[str] = set()  # blocks that are a step more than once
+        self.references = references
+
+    def declare(self, name: str, symbol: Symbol) -> Symbol:
+        first = self.names.setdefault(name, symbol)
+        if first is not symbol:
+            message = f"`{name}` is declared twice: it is already {first.noun}"
+            raise InputError(symbol.span, message, "rename one of them", (first.span, "first declared here"))
+        return symbol
+
+    def find(self, name: tree.Name) -> Symbol | None:
+        """None for a bare name that is not declared."""
+        symbol = self._owned(name) if name.owner else self.names.get(name.name)
+        if symbol:
+            self.references.append((name.span, symbol.span))
+        return symbol
+
+    def resolve(self, name: tree.Name, hint: str = "") -> Symbol:
+        symbol = self.find(name)
+        if not symbol:
+            raise self.unknown(name, hint)
+        return symbol
+
+    def unknown(self, name: tree.Name, hint: str = "") -> InputError:
+        owners = [owner for owner, owned in self.owners.items() if name.name in owned]
+        if owners:
+            hint = f"did you mean `{owners[-1]}.{name.name}`?"
+        fallback = hint or "declare it with `param`, `small`, `large`, `positive` or `quantity`"
+        advice = hint if owners else suggestion(name.name, self.names) or fallback
+        return InputError(name.span, f"`{name.name}` is unknown", advice)
+
+    def _owned(self, name: tree.Name) -> Symbol:
+        owner = name.owner
+        if owner in self.repeated:
+            hint = f"write `{owner}_1.{name.name}` for the first, `{owner}_2.{name.name}` for the second"
+            raise InputError(name.span, f"`{owner}` is a step more than once", hint)
+        if owner not in self.owners:
+            if owner == "source":
+                raise InputError(name.span, "only an arrow has a `source`")
+            hint = suggestion(owner, self.owners) or "name it in a `path` or a `use`"
+            raise InputError(name.span, f"`{owner}` is not a step of this block", hint)
+        owned = self.owners[owner]
+        if name.name not in owned:
+            hint = suggestion(name.name, owned) or f"it has {listed(owned) or 'nothing of its own'}"
+            raise InputError(name.span, f"`{owner}` has no field `{name.name}`", hint)
+        return owned[name.name]
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    by_lower_case = {name.lower(): name for name in known}
+    close = get_close_matches(word.lower(), by_lower_case, n=1, cutoff=0.6)
+    return f"did you mean `{by_lower_case[close[0]]}`?" if close else ""
+
+
+def listed(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
