@@ -24,6 +24,7 @@ _HINTS = {
     r"∧ \wedge \land": "write `min(a, b)` for the smaller one, or a comma between conditions",
     r"± \pm \mp": "write one line for each sign",
     r"! \binom": "there are no factorials: bound n! by n^n, or by Stirling's formula",
+    r"∈ \in": "write a range as `assume 0 < a <= 1`, and declare an integer with `: int`",
     r"\over": r"write `\frac{a}{b}`",
     r"\lg": "write `log2` or `log10`",
     "% //": "a comment starts with `#`",
@@ -53,7 +54,7 @@ def unknown_symbol(text: str) -> tuple[str, str]:
         known = [*spellings.SYMBOLS, *spellings.LAYOUT, *(f"\\{word}" for word in words)]
         hint = did_you_mean(text, known) or "macros are not expanded: write out what it stands for"
         return f"unknown LaTeX command `{clip(_visible(text))}`", hint
-    if text.isascii() and text.isprintable() or hint:
+    if hint or (text.isascii() and text.isprintable()):
         return f"`{text}` is not part of the language", hint
     return f"unexpected character U+{ord(text[0]):04X} {unicodedata.name(text[0], '')}".rstrip(), ""
 

@@ -13,7 +13,7 @@ from bnd.syntax.tree import Comparison, Expression, Name
 
 _Depends = tuple[Name, ...] | None
 
-# The relations that may stand before each order symbol, besides `=` and `∈`.
+# The relations that may stand before each order symbol, besides `=`.
 _BEFORE_ORDER = {"O": ("<", "<=", "<~"), "Omega": (">", ">=", ">~"), "Theta": ("~",)}
 
 
@@ -131,14 +131,13 @@ class Builder(FormulaBuilder):
         if len(links) == 1:
             lone: Expression = links[0]
             return lone
-        for middle in links[2:-1:2]:
-            self.readings.check_middle_of_chain(middle.span)
+        self.readings.check_chain(links[2:-1:2])
         return [_link(*links[i : i + 3]) for i in range(0, len(links) - 1, 2)]
 
     def order_chain(self, children: Children) -> list[Comparison]:
         links, relation, orders = children
         symbol, depends, span = orders[0].symbol, orders[0].depends, extent(orders)
-        if relation.token.value not in ("=", "∈", *_BEFORE_ORDER[symbol]) or relation.depends is not None:
+        if relation.token.value not in ("=", *_BEFORE_ORDER[symbol]) or relation.depends is not None:
             message = f"`{symbol}(...)` cannot follow `{relation.token.text}`"
             raise InputError(span, message, f"write `A = {symbol}(B)`, or `A {ORDERS[symbol]} B`")
         if len(orders) > 1 and any(order.symbol != symbol or order.depends is not None for order in orders):
@@ -167,9 +166,6 @@ def _link(left: Expression, relation: _Relation, right: Expression) -> Compariso
         if depends is None:  # only Vinogradov's symbol takes a subscript
             message = f"`{token.text}` has two readings: `{op}`, up to a constant, or negligible in the limit"
             raise InputError(token.span, message, f"write `{op}` for the first; for the second, state a rate")
-    if op == "∈":
-        hint = "write a range as `0 < a <= 1`, and declare an integer with `: int`"
-        raise InputError(token.span, f"`{token.text}` can only stand before `O(...)`", hint)
     if depends is not None and "~" not in op:
         hint = "only `<~`, `>~` and `~` take a list of parameters; for a factor, use round brackets"
         raise InputError(token.span, f"`{token.text}` has no hidden constant", hint)

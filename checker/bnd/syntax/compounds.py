@@ -1,4 +1,4 @@
-r"""Two LaTeX habits that only the block around them explains: the step `\Delta t`, and the family `N_l`."""
+r"""LaTeX habits that only the block explains: the step `\Delta t`, the product `C_1h`, the family `N_l`."""
 
 from __future__ import annotations
 
@@ -7,33 +7,65 @@ from dataclasses import replace
 from fractions import Fraction
 
 from bnd.syntax import tree
+from bnd.syntax.names import pattern
 from bnd.syntax.spellings import DECLARATION_KEYWORDS
 from bnd.syntax.tokens import Token, between
 from bnd.syntax.tree import Comparison, Expression, Line, Name
 
+_BINDERS = ("let", "choose", "path", "use")
+_LONGEST_PRODUCT = 60  # in characters
 
-def join_increments(tokens: list[Token], declared: set[str]) -> list[Token]:
-    r"""`\Delta t` is the one name `Delta_t` where it is declared or chosen, and from there on."""
-    joined = tokens[:1]
+
+def settle_names(tokens: list[Token], declared: set[str]) -> list[Token]:
+    r"""Joins `\Delta t` and splits `C_1h`, where the names so far in the block call for it."""
+    keyword = tokens[0].text
+    settled = tokens[:1]
     for position, token in enumerate(tokens[1:], 1):
-        last = joined[-1]
-        if token.type == last.type == "NAME" and last.value in ("Delta", "delta") and last.text != last.value:
-            name = f"{last.value}_{token.value}"
-            is_bound = position + 1 < len(tokens) and tokens[position + 1].type == "EQUAL"
-            keyword = tokens[0].text
-            if keyword in DECLARATION_KEYWORDS or (is_bound and keyword in ("let", "choose", "path", "use")):
-                declared.add(name)
-            if name in declared:
-                joined[-1] = Token("NAME", name, name, between(last.span, token.span))
-                continue
-        joined.append(token)
-    return joined
+        last = settled[-1]
+        if token.type != "NAME" or ("_" not in token.value and last.type != "NAME"):
+            settled.append(token)
+            continue
+        following = tokens[position + 1].type
+        is_new = keyword in DECLARATION_KEYWORDS or (following == "EQUAL" and keyword in _BINDERS)
+        increment = f"{last.value}_{token.value}"
+        if last.value in ("Delta", "delta") and last.text != last.value and (is_new or increment in declared):
+            declared.add(increment)
+            settled[-1] = Token("NAME", increment, increment, between(last.span, token.span))
+        elif is_new or "DOT" in (last.type, following) or "_" not in token.value:
+            settled.append(token)
+        elif last.type in ("GIVEN", "COMMA") and following in ("RELATION", "EQUAL"):  # perhaps a quantity
+            declared.add(token.value)
+            settled.append(token)
+        else:
+            settled += _factors(token, declared)
+    return settled
+
+
+def _factors(token: Token, declared: Container[str]) -> list[Token]:
+    """`C_1h` and `N_lC_l` as LaTeX reads them, if that gives declared names and the whole is not one."""
+    if token.value in declared or len(token.value) > _LONGEST_PRODUCT:
+        return [token]
+    # A Greek letter can only come first, since it would have started a token of its own.
+    start = 0 if token.text[0] == token.value[0] else token.value.index("_") - 1
+    names = pattern("[A-Za-z](?:_(?:[0-9]+|[A-Za-z]))?").findall(token.value, max(start, 0))
+    names[:1] = [token.value[:start] + name for name in names[:1]]
+    if "".join(names) != token.value or "{" in token.text or not all(name in declared for name in names):
+        return [token]
+    factors: list[Token] = []
+    end = token.span.end_column
+    for name in reversed(names):
+        column = (
+            token.span.column if len(factors) == len(names) - 1 else max(end - len(name), token.span.column)
+        )
+        factors.insert(0, Token("NAME", name, name, token.span._replace(column=column, end_column=end)))
+        end = column
+    return factors
 
 
 def index_families(lines: list[Line], indices: Container[str]) -> list[Line]:
     """Where l is the index of a sum, `let N_l = ...` is `let N[l] = ...`, and `N_l` and `N_0` are members."""
-    families = set()
-    others = set()
+    families: set[str] = set()
+    others: set[str] = set()
     for line in lines:
         if isinstance(line, tree.Declare):
             others.update(name.name for name in line.names)

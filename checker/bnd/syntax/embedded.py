@@ -1,4 +1,4 @@
-"""Finds the .bnd source in Markdown and LaTeX. Markup is blanked, not cut, so that columns stay the file's."""
+"""Finds the .bnd source in Markdown and LaTeX. Markup is blanked, so that columns stay the file's."""
 
 from __future__ import annotations
 
@@ -9,12 +9,10 @@ from dataclasses import dataclass, field
 from bnd.diagnostics import Diagnostic, Span
 from bnd.syntax.names import pattern
 
-_FENCE = r"([ \t>]*(?:[-*+] +|[0-9]+[.)] +)?)(`{3,}(?!.*`)|~{3,})(.*)"
-_BEGIN = (
-    r"\\verb\*?(.).*?\1"
-    r"|\\begin\s*\{(?P<name>bnd|lstlisting|minted|[vV]erbatim)\}"
-    r"(?P<options>(?:\[[^\]]*\]?)?(?:(?<!\{bnd\})\{\w*\})?)"
-)
+_FENCE = r"([ \t>]*(?:[-*+] +|[0-9]+[.)] +)?)(`{3,}+(?!.*`)|~{3,})(.*)"
+_BEGIN = r"\\verb\*?(.).*?\1|\\begin\s*\{(?P<name>bnd|lstlisting|minted|[vV]erbatim)\}"
+_OPTIONS = r"(?:[ \t]*\[(?:\{[^{}]*\}|[^\]])*+\])?(?:(?<=\])\{\w+\}|\{bnd\})?"
+_OPTION_LINES = 10  # how far a list of options is followed
 
 
 @dataclass(slots=True)
@@ -64,13 +62,16 @@ def _environments(lines: Sequence[str], file: str) -> Iterator[Region | Diagnost
         if not (name := begin["name"]):
             continue
         in_comment = pattern(r"(?<!\\)%").search(lines[number], 0, begin.start()) is not None
+        span = Span(file, number + 1, begin.start() + 1, number + 1, column + 1)
+        options = _options(lines, number, column)
+        if "\n" in options:
+            number, column = number + options.count("\n"), 0
+        column += len(options.rpartition("\n")[2])
         region, end = _body(lines, number, column, name, in_comment)
-        language = r"(?i)language\s*=\s*\{?bnd\b|\{bnd\}$"
-        is_ours = name == "bnd" or pattern(language).search(begin["options"])
+        is_ours = name == "bnd" or pattern(r"(?i)language\s*=\s*\{?bnd\b|\{bnd\}$").search(options)
         if is_ours and end:
             yield region
         elif is_ours:
-            span = Span(file, number + 1, begin.start() + 1, number + 1, column + 1)
             hint = f"add `\\end{{{name}}}`" + (
                 ", and start each line up to it with `%`" if in_comment else ""
             )
@@ -81,6 +82,11 @@ def _environments(lines: Sequence[str], file: str) -> Iterator[Region | Diagnost
             return
         else:
             number, column = number + len(region.lines), 0
+
+
+def _options(lines: Sequence[str], number: int, column: int) -> str:
+    options = pattern(_OPTIONS).match("\n".join(lines[number : number + _OPTION_LINES]), column)
+    return options[0] if options else ""
 
 
 def _body(

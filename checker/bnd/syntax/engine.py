@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Sequence
+from contextlib import suppress
 from copy import copy
 from functools import cache
 from operator import itemgetter
@@ -11,10 +12,10 @@ from typing import Any
 from lark.exceptions import UnexpectedToken
 from lark.parsers.lalr_parser_state import ParseConf, ParserState
 
-from bnd.diagnostics import InputError
+from bnd.diagnostics import InputError, Span
 from bnd.limits import MAX_DEPTH
 from bnd.syntax.builder import Builder
-from bnd.syntax.compounds import join_increments
+from bnd.syntax.compounds import settle_names
 from bnd.syntax.messages import unexpected
 from bnd.syntax.spellings import KEYWORDS, ORDERS, WORDS
 from bnd.syntax.statements import Statement
@@ -24,6 +25,8 @@ from bnd.syntax.tree import Expression
 from bnd.syntax.walk import levels
 
 _SURELY_SHALLOW = MAX_DEPTH // 4  # in tokens: none makes more than four levels of the tree
+_NOWHERE = Span("", 1, 1, 1, 1)
+_ORDER_NAMES = frozenset((*ORDERS, "O_tilde"))
 
 
 @cache
@@ -52,21 +55,21 @@ class Engine:
             raise InputError(unreadable.span, *unreadable.value) if unreadable else statement.error
         self.builder.readings.forget()
         self.builder.formulas.clear()
-        if start != "item":
-            tokens = join_increments(tokens, self.builder.declared)
         last = tokens[-1].span
         tokens = [*tokens, Token("$END", "", "", last._replace(line=last.end_line, column=last.end_column))]
+        if start != "item":
+            tokens = settle_names(tokens, self.builder.declared)
         state: Any = ParserState(self.configurations[start], None)  # type: ignore[arg-type]
         table, stack, feed = state.parse_conf.states, state.state_stack, state.feed_token
         try:
             for position, token in enumerate(tokens):
-                if token.type == "NAME" and token.value in ORDERS:
+                if token.type == "NAME" and token.value in _ORDER_NAMES:
                     self._settle_order(tokens, position, table[stack[-1]])
                 if token.type not in table[stack[-1]]:
                     _reinterpret(token, table[stack[-1]])
                 node = feed(token, token.type == "$END")
-        except UnexpectedToken as error:
-            raise unexpected(tokens, position, error.expected, start) from None
+        except UnexpectedToken:
+            raise unexpected(tokens, position, _acceptable(state), start) from None
         if len(tokens) > _SURELY_SHALLOW:
             _check_depth(self.builder.formulas)
         return node
@@ -74,14 +77,35 @@ class Engine:
     def _settle_order(self, tokens: list[Token], position: int, accepted: Container[str]) -> None:
         """`O(` is an order symbol, unless the block declares O and no `=` comes before it."""
         token, following = tokens[position : position + 2]
-        if "NAME" not in accepted or (following.value != "(" and following.type != "UNDERSCORE"):
+        if following.value != "(" and following.type != "UNDERSCORE":
             return
-        if token.value in self.builder.declared:
+        if token.value == "O_tilde":
+            if "ORDER" in accepted and token.value not in self.builder.declared:
+                hint = "write the logarithms out, as in `poly(log(N))`, or cover them with a `slack`"
+                raise InputError(token.span, f"`{token.text}` does not say which logarithms it hides", hint)
+            return
+        if "NAME" not in accepted:
+            is_order = "ORDER" in accepted
+        elif token.value in self.builder.declared:
             is_order = token.value == "O" and "ORDER" in accepted and tokens[position - 1].type == "EQUAL"
         else:
             is_order = "ORDER" in accepted or (token.value == "O" and "NUMBER" in accepted)
         if is_order:
             token.type = "ORDER"
+
+
+def _acceptable(state: Any) -> set[str]:
+    """The terminals that could come next. LALR tables list more, since they merge states."""
+    silent = copy(state.parse_conf)
+    silent.callbacks = {}
+    terminals = set()
+    for terminal in filter(str.isupper, silent.states[state.position]):
+        trial = state.copy(deepcopy_values=False)
+        trial.parse_conf = silent
+        with suppress(UnexpectedToken):
+            trial.feed_token(Token(terminal, "", "", _NOWHERE), terminal == "$END")
+            terminals.add(terminal)
+    return terminals
 
 
 def _reinterpret(token: Token, accepted: Container[str]) -> None:

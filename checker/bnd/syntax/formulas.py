@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from bnd.diagnostics import InputError, Span
+from bnd.syntax.names import pattern
 from bnd.syntax.readings import Readings
 from bnd.syntax.tokens import Token, between
 from bnd.syntax.tree import Apply, Expression, Indexed, Name, Number, Operation, Sum
@@ -37,8 +38,8 @@ class _Function(NamedTuple):
 
 class FormulaBuilder:
     def __init__(self, lines: Sequence[str]) -> None:
-        self.readings = Readings(lines)
         self.declared: set[str] = set()  # so far in this block
+        self.readings = Readings(lines, self.declared)
         self.indices: set[str] = set()  # of this block's sums
         self.formulas: list[Expression] = []  # of this statement, in the order in which they end
 
@@ -134,15 +135,23 @@ class FormulaBuilder:
         if function.base and token.value != "log":
             hint = "list the arguments, as in `max(a, b)`" if token.value in ("min", "max") else ""
             raise InputError(function.span, f"`{token.text}` takes no subscript", hint)
-        if function.power and (power := self.readings.quote(function.power.span)).startswith(("{(", "⁽")):
-            if power.endswith((")}", "⁾")) and power.count("(") <= 1:
-                f = token.text
-                raise self.readings.refuse(function.span, f"{f}(x)^k", f"{f}({f}(...(x)))")
+        power = self.readings.quote(function.power.span) if function.power else ""
+        if power and pattern(r"\{\([^()]*\)\}|⁽[^⁽⁾]*⁾").fullmatch(power):  # often the iterated function
+            f = token.text
+            raise self.readings.refuse(function.span, f"{f}(x)^{power}", f"{f}({f}(...(x)))")
         return function
 
     def call(self, children: Children) -> Expression:
-        function, _, arguments, _ = children
-        return _call(function, arguments, extent(children))
+        function, opener, arguments, _ = children
+        span, is_group = extent(children), isinstance(arguments[0], Operation) and arguments[0].op == "group"
+        if (
+            opener.text == "{"
+            and function.token.value == "log"
+            and function.span == function.token.span
+            and not is_group
+        ):
+            self.readings.braced_logs.add(span)
+        return _call(function, arguments, span)
 
     def bare_call(self, children: Children) -> Expression:
         function, argument = children

@@ -16,7 +16,7 @@ from bnd.syntax.tokens import Token, between
 _PLAIN_WORD, _NUMBER, _SYMBOL = 1, 2, 3
 _NEXT = re.compile(
     r"""\s*+(?:
-      ((?!log_|sum_\{)[A-Za-z][A-Za-z0-9_]*+(?<!_)(?=$|[ -&(-\[\]`-~]|\^(?!\*|\{?\s*(?:\*|\\[asp]))))
+      ((?!log_|O_)[A-Za-z][A-Za-z0-9_]*+(?<!_)(?=$|[ -&(-\[\]`-~]|\^(?!\*|\{?\s*(?:\*|\\[asp]))))
     | ((?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
     | (<[~=<]|>[~=>]|[=!:]=|=[<>]|~[<>=]|->|\*\*|//|\.\.\.?|\\[A-Za-z]+|\\.|\S)
     )""",
@@ -24,6 +24,9 @@ _NEXT = re.compile(
 )
 # A backslash keeps a quote in the string, and is itself kept. Editors curl either quote, or both.
 _STRING = r'"((?:\\.|[^"\\])*)"|["“”„]([^"“”]*)["“”]'
+_ROMAN = r"\{\\rm\s+([A-Za-z]+)\s*\}"
+_ORDER_AHEAD = r"\s*(\\math(cal|scr|rm)\s*\{?O\}?|[O𝒪ΘΩ]|\\?Theta|\\?Omega)"
+_BRACKET_AHEAD = r"\s*(\\(left|[bB]igg?l?))?\("
 
 
 def tokenize(line: str, file: str, number: int) -> list[Token]:
@@ -53,6 +56,10 @@ class _Lexer:
                 self._word(plain_name(text), start, position)
             elif group == _NUMBER:
                 self._add(*_number(text), start, position)
+            elif text == "{" and (
+                roman := line.startswith("\\rm", position) and pattern(_ROMAN).match(line, start)
+            ):
+                position = self._name(plain_name(roman[1]), start, roman.end())
             elif text in SYMBOLS:
                 self._symbol(*SYMBOLS[text], start, position)
                 if text == "_":
@@ -147,6 +154,9 @@ class _Lexer:
         if text in spellings.VULGAR_FRACTIONS:
             self._add("NUMBER", Fraction(spellings.VULGAR_FRACTIONS[text]), start, end)
             return end
+        if text in ("∈", "\\in") and pattern(_ORDER_AHEAD + _BRACKET_AHEAD).match(line, end):
+            self._add("EQUAL", "=", start, end)
+            return end
         if text[1:] in spellings.FUNCTIONS:
             self._word(text[1:], start, end)
             return end
@@ -165,7 +175,12 @@ class _Lexer:
         is_function = stem in WORDS and (
             self.line[start] == "\\" or self.line.startswith("_{", end) or suffixes[1:].isdigit()
         )
-        if is_function or (stem == "O" and pattern(r"_\{[^()]*\}\s*(\\[a-zA-Z]+)?\(").match(self.line, end)):
+        is_order = (
+            stem == "O"
+            and self.line.startswith("_", end)
+            and pattern(_BRACKET_AHEAD).match(self.line, suffixed_end)
+        )
+        if is_function or is_order:
             suffixes, suffixed_end = "", end
         self._word(stem + suffixes, start, suffixed_end)
         return suffixed_end

@@ -64,7 +64,8 @@ def unexpected(tokens: list[Token], position: int, expected: Collection[str], st
     previous = tokens[max(position - 1, 0)]
     if error := _reserved_word(tokens, position, expected):
         return error
-    if token.type == "ORDER":
+    follows_order = ("PLUS" in expected or "ORDER" in expected) and "NUMBER" not in expected
+    if token.type == "ORDER" or (follows_order and token.type != "STRING"):
         message = "`O(...)` must be the whole right side of a comparison"
         return InputError(token.span, message, "write `A = O(B)`, or `A <~ B`")
     found = "the end of the line" if token.type == "$END" else _shown(token)
@@ -74,9 +75,7 @@ def unexpected(tokens: list[Token], position: int, expected: Collection[str], st
         span = previous.span if token.type == "$END" else token.span
         return InputError(span, f"expected a formula{after}, found {found}", hint)
     if "STAR" in expected:
-        return InputError(
-            token.span, f"unexpected {found}" if token.text else "this line ends too soon", hint
-        )
+        return InputError(token.span, f"unexpected {found}", hint)
     options = list(dict.fromkeys(words for terminal, words in _EXPECTED.items() if terminal in expected))
     if previous.type in ("CITE", "LOSS"):
         options, hint = ["text in double quotes"], f'write `{previous.text} "..."`'
@@ -98,6 +97,8 @@ def _bad_start(tokens: list[Token], start: str) -> InputError:
         return InputError(
             token.span, f"{_shown(token)} is outside any block", "put it in `theorem name { ... }`"
         )
+    if token.type == "RBRACE":
+        return InputError(token.span, "this `}` closes nothing", "remove it")
     keywords = ITEM_KEYWORDS if start == "item" else LINE_KEYWORDS
     hint = did_you_mean(token.text, keywords)
     if not hint and start == "line" and any(other.type in ("RELATION", "EQUAL") for other in tokens):
@@ -110,13 +111,13 @@ def _bad_start(tokens: list[Token], start: str) -> InputError:
 def _reserved_word(tokens: list[Token], position: int, expected: Collection[str]) -> InputError | None:
     token, previous = tokens[position], tokens[max(position - 1, 0)]
     if token.text in WORDS and "NAME" in expected and "STAR" not in expected:
-        is_missing_operand = "NUMBER" in expected and tokens[position + 1].type in ("NAME", "STRING")
-        word = None if is_missing_operand else token
+        # In `a + when b > 0`, the word is a keyword, and what is missing is the formula before it.
+        if "NUMBER" in expected and tokens[position + 1].type in ("NAME", "STRING"):
+            return None
+        word = token
     elif previous.type in ("FUNCTION", "SUM") and previous.text in WORDS and token.type != "MINUS":
         word = previous
     else:
-        return None
-    if word is None:
         return None
     if word.type in ("FUNCTION", "SUM"):
         call = "sum(l = 0..L, E)" if word.type == "SUM" else f"{word.text}(...)"
@@ -134,6 +135,8 @@ def _hint(tokens: list[Token], position: int) -> str:
         return "`cite` and its text come last"
     if token.type == "STRING" and keyword not in ITEM_KEYWORDS:
         return 'write `cite "..."`'
+    if token.type == "RELATION" and tokens[position - 1].type in ("RELATION", "EQUAL"):
+        return "a relation has no space inside: `<~`, `<=`"
     if token.type == "SEMICOLON":
         return "close the bracket before `;`, or separate arguments with `,`"
     if token.type == "COMMA" and tokens[position - 1].type == tokens[position + 1].type == "NUMBER":

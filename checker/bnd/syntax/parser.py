@@ -13,7 +13,7 @@ from bnd.syntax.engine import Engine
 from bnd.syntax.lexer import tokenize
 from bnd.syntax.spellings import BLOCK_KEYWORDS, ITEM_KEYWORDS, LINE_KEYWORDS
 from bnd.syntax.statements import TOO_LONG, Statement, split, starts_item
-from bnd.syntax.tokens import Token, between
+from bnd.syntax.tokens import Token, between, clip
 from bnd.syntax.tree import Block, Expression, Field, Import, Kind, Line, Module, Name
 
 _TOO_LARGE = f"this file is larger than {MAX_FILE_BYTES // 10**6} MB, which is the limit"
@@ -116,6 +116,7 @@ class _Assembler:
                 self._end_block(None)
                 self._take_item(statement)
             if len(self.errors) > MAX_SYNTAX_ERRORS:
+                self.is_lost = True
                 break
         self._end_block(None)
 
@@ -158,14 +159,20 @@ class _Assembler:
         if not block:
             return
         if brace is None and not self.is_lost:
-            message = f"the `{{` of `{block.keyword} {block.name.name}` is never closed"
-            related = ((self.suspect.span, "this `{` may have taken its `}`"),) if self.suspect else ()
-            opener = block.span._replace(line=block.span.end_line, column=block.span.end_column - 1)
-            self.errors.append(Diagnostic(opener, message, "add `}` after its last line", related))
+            self.errors.append(_never_closed(block, self.suspect))
         block.broken |= brace is None
         block.span = between(block.span, brace or (self.lines[-1] if self.lines else block).span)
         block.lines = tuple(index_families(self.lines, self.engine.builder.indices))
         self.is_lost = False
+
+
+def _never_closed(block: Block, suspect: Token | None) -> Diagnostic:
+    brace = block.span._replace(line=block.span.end_line, column=block.span.end_column - 1)
+    heading = f"`{block.keyword} {clip(block.name.name)}`"
+    if suspect:
+        related = ((brace, f"or else the `}}` of {heading} is missing"),)
+        return Diagnostic(suspect.span, "this `{` is never closed", "add `}`", related)
+    return Diagnostic(brace, f"the `{{` of {heading} is never closed", "add `}` after its last line")
 
 
 def _salvage(tokens: list[Token]) -> Kind | Block | None:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from bnd.diagnostics import InputError, Span
+from bnd.syntax.advice import did_you_mean
+from bnd.syntax.names import pattern
 from bnd.syntax.tokens import between, clip, touches
 from bnd.syntax.tree import Expression, Name, Number, Operation
 from bnd.syntax.walk import descendants
@@ -15,18 +17,23 @@ _PROSE = ("or", "if", "for", "where", "with", "unless", "otherwise", "for_all", 
 class Readings:
     """Notes where a construct ends without a bracket, and judges what comes straight after it."""
 
-    def __init__(self, lines: Sequence[str]) -> None:
+    def __init__(self, lines: Sequence[str], declared: Container[str]) -> None:
         self.lines = lines
+        self.declared = declared
         self.bare_calls: dict[tuple[int, int], tuple[str, Span, Expression]] = {}
         self.bare_powers: dict[tuple[int, int], tuple[Expression, Expression]] = {}
+        self.braced_logs: set[Span] = set()
         self.gaps: list[Span] = []  # products that may be two formulas side by side
+        self.words: list[Name] = []  # factors that may be misspelt keywords
 
     def forget(self) -> None:
         self.bare_calls.clear()
         self.bare_powers.clear()
-        self.gaps.clear()
+        self.braced_logs.clear()
 
     def source(self, span: Span) -> str:
+        if span.line == span.end_line:
+            return self.lines[span.line - 1][span.column - 1 : span.end_column - 1].strip()
         lines = list(self.lines[span.line - 1 : span.end_line])
         lines[-1] = lines[-1][: span.end_column - 1]
         lines[0] = lines[0][span.column - 1 :]
@@ -43,15 +50,19 @@ class Readings:
         self.bare_calls.setdefault(_end(argument), (function, head, argument))
 
     def note_power(self, base: Expression, exponent: Expression) -> None:
-        digits = exponent.args[0] if _is(exponent, "neg") and isinstance(exponent, Operation) else exponent
-        if isinstance(digits, Number | Name) or digits is not exponent:
+        if base.span in self.braced_logs:
+            # LaTeX prints `\log{n}^2` as log n², while the braces suggest (log n)².
+            f, _, x = self.quote(base.span)[:-1].partition("{")
+            y = self.quote(exponent.span)
+            raise self.refuse(between(base.span, exponent.span), f"{f}({x})^{y}", f"{f}(({x})^{y})")
+        if isinstance(exponent, Number | Name) or _is(exponent, "neg") or self._is_one(exponent):
             self.bare_powers.setdefault(_end(exponent), (base, exponent))
 
     def check_quotient(self, left: Expression, right: Expression) -> None:
         end = _end(left)
         if end in self.bare_powers:
             base, exponent = self.bare_powers[end]
-            if isinstance(exponent, Number) and self.source(exponent.span) == "1":
+            if self._is_one(exponent):
                 x, y = self.quote(base.span), self.quote(right.span)
                 raise self.refuse(between(base.span, right.span), f"{x}^(1/{y})", f"({x}^1)/{y}")
         if end in self.bare_calls:
@@ -81,6 +92,8 @@ class Readings:
         if isinstance(left, Number) and self._is_numeric_fraction(right):
             x, y = self.quote(left.span), self.quote(right.span)
             raise self.refuse(whole, f"{x} + {y}", f"{x} * {y}")
+        if isinstance(right, Name) and len(right.name) > 2 and right.name not in self.declared:
+            self.words.append(right)
         gap = self.source(Span(whole.file, *end, right.span.line, right.span.column))
         if (
             "quad" in gap
@@ -90,12 +103,23 @@ class Readings:
         ):
             self.gaps.append(whole)
 
-    def check_middle_of_chain(self, middle: Span) -> None:
-        """`a > 0 b > 0` would otherwise be the chain `a > 0*b > 0`."""
-        for gap in self.gaps:
-            if middle[1:3] <= gap[1:3] and gap[3:] <= middle[3:]:
+    def check_chain(self, middles: list[Expression]) -> None:
+        """`a > 0 b > 0` would otherwise be the chain `a > 0*b > 0`, and `a <~ b wen c > 0` a chain too."""
+        gaps, words, self.gaps, self.words = self.gaps, self.words, [], []
+        if not middles:
+            return
+        middle = between(middles[0].span, middles[-1].span)
+        for gap in gaps:
+            if _is_inside(gap, middle):
                 hint = "write `,` between two comparisons, or `*` for a product"
                 raise InputError(gap, f"a comma seems to be missing in `{self.quote(gap)}`", hint)
+        for word in words:
+            if _is_inside(word.span, middle) and (hint := did_you_mean(word.name, ("provided", "when"))):
+                raise InputError(word.span, f"`{word.name}` is not a keyword", hint)
+
+    def _is_one(self, exponent: Expression) -> bool:
+        span = exponent.span
+        return span.end_column == span.column + 1 and self.source(span) in ("1", "¹")
 
     def _check_exponent(self, base: Expression, exponent: Expression, right: Expression) -> None:
         """`h^2k` is h²k to LaTeX and often h^(2k) to a typist. A space, a command or a bracket settles it."""
@@ -120,16 +144,17 @@ class Readings:
         )
 
     def _is_numeric_fraction(self, node: Expression) -> bool:
-        return (
-            _is(node, "group")
-            and "frac" in self.source(node.span)[:9]
-            and all(isinstance(part, Number) or _is(part, "group", "/") for part in descendants(node))
-            and self.source(node.span)[0] == "\\"
-        )
+        if not _is(node, "group") or not pattern(r"\\[a-z]*frac").match(self.source(node.span)):
+            return False
+        return all(isinstance(part, Number) or _is(part, "group", "/") for part in descendants(node))
 
 
 def _end(node: Expression) -> tuple[int, int]:
     return node.span.end_line, node.span.end_column
+
+
+def _is_inside(inner: Span, outer: Span) -> bool:
+    return outer[1:3] <= inner[1:3] and inner[3:] <= outer[3:]
 
 
 def _is(node: Expression, *operations: str) -> bool:

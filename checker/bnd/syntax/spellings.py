@@ -40,7 +40,6 @@ RELATION >~ ≳ ⪆ \gtrsim \gtrapprox
 RELATION ~ ∼ ≍ ≃ ≂ \sim \asymp \simeq \eqsim
 RELATION << ≪ \ll
 RELATION >> ≫ \gg
-RELATION ∈ \in
 TO -> → ⟶ \to \rightarrow \longrightarrow
 RANGE .. ... … \dots \ldots
 DOT .
@@ -70,32 +69,29 @@ SYMBOLS["√"] = ("FUNCTION", "sqrt")
 CLOSERS = {"(": ")", "[": "]", "{": "}", "\\{": "\\}", "⌈": "⌉"}
 
 # LaTeX that changes only the look of a formula.
-LAYOUT = frozenset(
-    r"""\, \; \: \! \> \( \) \[ \] \\ $ & \quad \qquad \enspace \thinspace \medspace \thickspace \negthinspace
-    \left \right \middle \mleft \mright \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber
-    \notag \allowbreak""".split()
-    + [f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")]
-    + ["\\ ", "\\\t", "\u200b", "\u200c", "\u200d", "\u2060", "\u2061", "\u2062", "\ufeff", "\u00ad"]
-)
+_LAYOUT = r"""
+\, \; \: \! \> \quad \qquad \enspace \thinspace \medspace \thickspace \negthinspace \allowbreak
+$ \( \) \[ \] & \\ \nonumber \notag
+\left \right \middle \mleft \mright \displaystyle \textstyle \scriptstyle \limits \nolimits
+"""
+_SIZES = [f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")]
+_INVISIBLE = "\u200b\u200c\u200d\u2060\u2061\u2062\ufeff\u00ad"
+LAYOUT = frozenset((*_LAYOUT.split(), *_SIZES, *_INVISIBLE, "\\ ", "\\\t", "\\\u00a0"))
 LAYOUT_WITH_ARGUMENT = ("label", "tag", "hspace", "phantom", "hphantom", "vphantom", "begin", "end")
 
-GREEK = dict(
-    zip(
-        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩϑϱςϖϕϵɛµ∆\u2126ℓℏ",
-        """alpha beta gamma delta eps zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi
-        chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega vartheta varrho varsigma
-        varpi phi eps eps mu Delta Omega ell hbar""".split(),
-        strict=True,
-    )
-)
+_GREEK = """
+α alpha  β beta  γ gamma  δ delta  ε eps  ϵ eps  ɛ eps  ζ zeta  η eta  θ theta  ϑ vartheta  ι iota  κ kappa
+λ lambda  μ mu  \u00b5 mu  ν nu  ξ xi  π pi  ϖ varpi  ρ rho  ϱ varrho  σ sigma  ς varsigma  τ tau  υ upsilon
+φ phi  ϕ phi  χ chi  ψ psi  ω omega  Γ Gamma  Δ Delta  \u2206 Delta  Θ Theta  Λ Lambda  Ξ Xi  Π Pi  Σ Sigma
+Υ Upsilon  Φ Phi  Ψ Psi  Ω Omega  \u2126 Omega  ℓ ell  ℏ hbar
+"""
+GREEK = dict(zip(_GREEK.split()[::2], _GREEK.split()[1::2], strict=True))
 SYNONYMS = {"epsilon": "eps", "varepsilon": "eps"}
 LETTER_COMMANDS = frozenset((*GREEK.values(), *SYNONYMS, "varphi", "varkappa"))
 
 # What a command around a name adds to it: `\hat{u}` is `u_hat`, and `\mathrm{cost}` is `cost`.
-DECORATIONS = dict.fromkeys(
-    "mathrm operatorname text textrm textit textsf texttt textup textnormal mathit mathsf mathtt mbox".split(),
-    "",
-)
+DECORATIONS = dict.fromkeys(("mathrm", "mathit", "mathsf", "mathtt", "operatorname", "mbox"), "")
+DECORATIONS |= {f"text{font}": "" for font in ("", "rm", "it", "sf", "tt", "up", "normal")}
 DECORATIONS |= {"hat": "hat", "widehat": "hat", "tilde": "tilde", "widetilde": "tilde", "check": "check"}
 DECORATIONS |= {"bar": "bar", "overline": "bar", "underline": "under", "dot": "dot", "vec": "vec"}
 DECORATIONS |= {"mathcal": "cal", "mathscr": "scr", "mathfrak": "frak", "mathbb": "bb"}

@@ -61,6 +61,7 @@ class _Splitter:
         self.length += line[-1].span.end_column
         if self.length > MAX_STATEMENT_CHARACTERS + 1 and self.current.tokens:
             self._fail(InputError(self.current.tokens[0].span, TOO_LONG, "name its parts with `let`"))
+            del self.current.tokens[2:]  # it will not be parsed, and need not fill the memory
         for token in line:
             if token.type not in _PUNCTUATION:
                 self.current.tokens.append(token)
