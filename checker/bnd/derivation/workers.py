@@ -41,6 +41,8 @@ def _decide(task: Task) -> Outcome:
         return unknown(task.statement, "its formulas are nested too deeply for the search")
     except MemoryError:
         return unknown(task.statement, "the search ran out of memory")
+    except Exception as fault:  # the other blocks are still checked
+        return unknown(task.statement, f"a fault in bnd stopped the search, please report it: {fault!r}")
 
 
 def _cores() -> int:

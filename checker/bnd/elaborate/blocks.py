@@ -183,6 +183,7 @@ def _distinct(bounds: Sequence[Bound]) -> list[Bound]:
 def _hypotheses(bounds: Sequence[Bound], goals: Sequence[Bound], signs: Signs) -> tuple[Hypothesis, ...]:
     """A bound that holds only once some goals are met must not help to prove those goals."""
     by_step: dict[str, int] = {}
+    sides = sum(goal.origin.role == "side" for goal in goals)
     preliminaries = 0
     for count, goal in enumerate(goals, 1):
         if goal.origin.role in ("premise", "condition") and goal.step:
@@ -193,7 +194,7 @@ def _hypotheses(bounds: Sequence[Bound], goals: Sequence[Bound], signs: Signs) -
     lists_parameters = any(goal.claim.depends is not None for goal in goals)
     stated = []
     for bound in bounds:
-        claim, after = bound.claim, 0
+        claim, after = bound.claim, sides
         if bound.origin.role != "condition":
             after = max(by_step.get(bound.step, 0), preliminaries if id(bound) in suspects else 0)
         elif lists_parameters and claim.op == "<~" and claim.depends is None:

@@ -28,7 +28,7 @@ def check_consistency(draft: Draft, hypotheses: Sequence[Bound], signs: Signs) -
     if draft.sides and signs.domain.find(*extra) is None:
         return
     while found := _vacuity(draft, suspects, signs.narrowed(extra)):
-        blamed = [suspects[position] for position in found.hypotheses]
+        blamed = [suspects[position] for position in found.hypotheses] or suspects
         goals = [bound for bound in blamed if draft.is_goal(bound)]
         if not goals or (found.kind == "givens" and any(b.origin.role != "condition" for b in blamed)):
             raise _explained(found, blamed)
@@ -53,7 +53,8 @@ def _explained(found: Vacuity, blamed: Sequence[Bound]) -> InputError:
     if found.kind == "range" and found.scale:
         subject = "these conditions hold" if others else "this condition holds"
         message = (
-            f"{subject} `{found.scale.name}` between two constants{where}, so every rate in it would follow"
+            f"{subject} `{found.scale.name}` between two constants{where}"
+        message += ", if it has a value at all, so everything would follow"
         )
         return InputError(
             last.origin.span, message, "if it is meant to be fixed, make it a `param`", *related

@@ -56,7 +56,7 @@ class Bound:
             claim=moved(self.claim),
             provided=tuple(map(moved, self.provided)),
             when=tuple(map(moved, self.when)),
-            index=self.index and values[self.index],
+            index=self.index and values.get(self.index, self.index),
             subjects=tuple(values[member] for member in self.subjects),
         )
 

@@ -191,11 +191,9 @@ class Judge:
         _, low, high, _ = whole.args
         self.defined(low)
         self.defined(high)
-        if is_coefficient(low) and is_coefficient(high):
-            is_empty = self.signs.holds(Claim(high, "<", low))
-        else:
-            is_empty = not self.signs.at_most(low, high) and self.signs.follows(Claim(high, "<", low))
-        if is_empty:
+        is_plain = is_coefficient(low) and is_coefficient(high)
+        shows = self.signs.holds if is_plain else self.signs.follows
+        if not self.signs.at_most(low, high) and shows(Claim(high, "<", low)):
             message = f"this sum has no terms: `{text(high)}` is below `{text(low)}`"
             raise self.places.error((whole,), message, "write the lower end first")
         return Judge(self.signs.within(whole), self.places)

@@ -134,7 +134,7 @@ class Lines:
         for comparison in line.comparisons:
             span = line.span if len(line.comparisons) == 1 else comparison.span
             places, in_given = self._new_places(span), line.keyword == "given"
-            when = tuple(claim for part in line.when for claim in self._when(part, local, places))
+            when = tuple(claim for part in line.when for claim in self._when(part, in_given, local, places))
             provided = tuple(claim for part in line.provided for claim in self._claims(part, True, local))
             cite = line.cite or (self.draft.source.cite if in_given else "")
             origin = self.draft.origin(line.keyword, span, cite)
@@ -183,8 +183,13 @@ class Lines:
             return
         self.bounds.append((bound, places))
 
-    def _when(self, comparison: tree.Comparison, local: Locals, places: Places) -> list[Claim]:
-        claims = self._claims(comparison, False, local)
+    def _when(
+        self, comparison: tree.Comparison, in_given: bool, local: Locals, places: Places
+    ) -> list[Claim]:
+        claims = self._claims(comparison, in_given, local)
+        if has(claims[0].free, "slack"):
+            message = "a given holds for every positive value of its slack, so `when` cannot restrict that"
+            raise InputError(comparison.span, message, "write `min(sigma, 1)` in the bound, or use a `param`")
         hint = "for a condition on scales, write `provided` after a given, or `assume`"
         for name in named(VARYING, claims[0].left, claims[0].right):
             raise places.error((name,), f"`when` is for parameters, and `{name.name}` is not one", hint)

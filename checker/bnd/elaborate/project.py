@@ -205,4 +205,9 @@ class _Loader:
                 f"with its `let`s and steps written out, `{draft.name}` is too deep or too large to check"
             )
             draft.errors.append(Diagnostic(node.block.name.span, message, "split it into lemmas"))
+        except Exception as fault:  # the other blocks are still checked
+            message = f"a fault in bnd stopped it from reading `{draft.name}`: {fault!r}"
+            draft.errors.append(
+                Diagnostic(node.block.name.span, message, "please report this, with the block")
+            )
         self.project.errors += draft.errors

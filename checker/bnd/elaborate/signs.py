@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
+from flint import fmpq
+
 from bnd.elaborate.draft import has, named
 from bnd.kernel.statement import Claim
-from bnd.kernel.terms import ONE, SCALES, ZERO, Term, substitute, variable
+from bnd.kernel.terms import ONE, SCALES, ZERO, Term, mul, substitute, variable
 from bnd.notation import text
 from bnd.search.domain import Domain
 
 _ALWAYS_POSITIVE = (*SCALES, "quantity", "slack", "exp", "log")
+_Floor = tuple[fmpq, bool]  # a lower bound, and whether it is strict
 
 
 def is_coefficient(term: Term) -> bool:
@@ -34,13 +37,30 @@ class Signs:
         return Domain(self.assumptions)
 
     @cached_property
-    def _floors(self) -> dict[Term, bool]:
-        """What is assumed to be at least zero, in so many words; True if it is also not zero."""
-        floors: dict[Term, bool] = {}
+    def _floors(self) -> dict[Term, _Floor]:
+        """The lower bounds that are assumed in so many words."""
+        floors: dict[Term, _Floor] = {}
         for claim in self.assumptions:
-            if claim.op in ("<", "<=") and claim.left.op == "number" and claim.left.value >= 0:
-                floors[claim.right] = floors.get(claim.right) or claim.op == "<" or claim.left is not ZERO
+            if claim.op in ("<", "<="):
+                left, right = claim.left, claim.right
+                term, least = (right, left) if left.op == "number" else (right - left, ZERO)
+                floor = (least.value, claim.op == "<")
+                floors[term] = max(floor, floors.get(term, floor))
         return floors
+
+    def _floor(self, term: Term) -> _Floor | None:
+        if term.op == "number":
+            return term.value, False
+        if floor := self._floors.get(stand_in(term) if term.op == "index" else term):
+            return floor
+        if term.op == "add":
+            floors = [floor for arg in term.args if (floor := self._floor(arg))]
+            if len(floors) == len(term.args):
+                return sum((value for value, _ in floors), ZERO.value), any(strict for _, strict in floors)
+        elif term.op == "mul" and term.args[0].op == "number" and term.args[0].value > 0:
+            floor = self._floor(mul(*term.args[1:]))
+            return floor and (term.args[0].value * floor[0], floor[1])
+        return None
 
     def narrowed(self, claims: Sequence[Claim]) -> Signs:
         """With more claims: exact ones on coefficients, or conditions on scales."""
@@ -91,8 +111,8 @@ class Signs:
             return bool(term.value > 0 if strictly else term.value >= 0)
         if op in _ALWAYS_POSITIVE or (op == "degree" and not strictly):
             return True
-        floor = self._floors.get(stand_in(term) if op == "index" else term)
-        if floor or (floor is not None and not strictly):
+        floor = self._floor(term)
+        if floor and floor >= (ZERO.value, strictly):
             return True
         above = self._by_shape if is_coefficient(term) else self.above_zero
         if op in ("mul", "min", "ceil"):
@@ -140,13 +160,13 @@ class Signs:
         if low is ZERO and self.above_zero(high, False):
             return True
         if is_coefficient(low) and is_coefficient(high):
-            return self.holds(Claim(low, "<=", high))
+            return self.above_zero(high - low, False)
         return (low is ONE and self._at_least_one(high)) or self.follows(Claim(low, "<=", high))
 
     def _at_least_one(self, term: Term) -> bool:
         op, args = term.op, term.args
         if is_coefficient(term):
-            return bool(term.value >= 1) if op == "number" else self.holds(Claim(ONE, "<=", term))
+            return self.above_zero(term - ONE, False)
         if op in ("mul", "min"):
             return all(map(self._at_least_one, args))
         if op in ("add", "max"):

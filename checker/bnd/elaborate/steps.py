@@ -187,6 +187,8 @@ class Step:
 
     def _ask_for_premises(self) -> None:
         """A theorem's givens on the host's quantities are the host's to prove."""
+        # What is said of `norm(j)` is also said of `norm(2)`, so here a family counts as one quantity.
+        families = {name: member.family for name, member in self.summary.members.items()}
         trusted = []
         for given in self.summary.givens:
             if given.derived or not has(given.free, "quantity"):
@@ -194,7 +196,7 @@ class Step:
             if all(map(self._is_bound, given.named("quantity"))):
                 self._premise(given)
             else:
-                trusted.append(given)
+                trusted.append(given.substituted(families))
         signs = Signs(self.summary.block.statement.assumptions)
         for given in entangled(trusted, signs, self._is_bound):
             for quantity in filter(self._is_bound, given.named("quantity")):
