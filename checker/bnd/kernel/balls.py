@@ -27,7 +27,9 @@ def _applied(term: Term, args: list[arb]) -> arb:
         return arb.nan()
     match term.op:
         case "add" | "mul" | "min" | "max":
-            return reduce({"add": arb.__add__, "mul": arb.__mul__, "min": arb.min, "max": arb.max}[term.op], args)
+            return reduce(
+                {"add": arb.__add__, "mul": arb.__mul__, "min": arb.min, "max": arb.max}[term.op], args
+            )
         case "pow":
             return args[0] ** (int(term.args[1].value.p) if is_whole(term.args[1]) else args[1])
         case "ln":

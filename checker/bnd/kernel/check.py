@@ -56,7 +56,9 @@ def with_degrees(statement: Statement, fixed: tuple[tuple[Term, Term], ...]) -> 
     """Gives values to degrees that are ours to pick."""
     if not fixed:
         return statement
-    theirs = {name for given in statement.hypotheses for c in (given.claim, *given.provided) for name in c.free}
+    theirs = {
+        name for given in statement.hypotheses for c in (given.claim, *given.provided) for name in c.free
+    }
     for degree, value in fixed:
         require(degree.op == "degree" and degree not in theirs and is_plain(value), "not a degree to pick")
     values = {degree: v if v.op == "number" and v.value >= 0 else maximum(ZERO, v) for degree, v in fixed}
@@ -68,11 +70,15 @@ def with_degrees(statement: Statement, fixed: tuple[tuple[Term, Term], ...]) -> 
 def _check_shape(statement: Statement) -> None:
     conditions = [c for part in (*statement.hypotheses, *statement.goals) for c in part.when]
     for claim in (*statement.assumptions, *conditions):
-        require(claim.op != "<~" and is_plain(claim.left) and is_plain(claim.right), "not on parameters alone")
+        require(
+            claim.op != "<~" and is_plain(claim.left) and is_plain(claim.right), "not on parameters alone"
+        )
     for goal in statement.goals:
         require(all(name.op != "slack" for name in goal.claim.free), "a goal has a given's slack")
     for part in subterms(*statement.terms()):
-        require(part.op not in _MADE_HERE and not (part.op == "index" and part.args), "a name is the kernel's")
+        require(
+            part.op not in _MADE_HERE and not (part.op == "index" and part.args), "a name is the kernel's"
+        )
 
 
 def _resolve(context: Context, ledgers: tuple[Ledger, ...], position: int) -> None:
@@ -85,7 +91,9 @@ def _resolve(context: Context, ledgers: tuple[Ledger, ...], position: int) -> No
         for term in (atom, *context.forms.field.symbols_in(amount))
         for name in term.free
     }
-    givens = [int(n.name[6:].split("@")[0]) for n in names if n.op == "hidden" and n.name.startswith("given ")]
+    givens = [
+        int(n.name[6:].split("@")[0]) for n in names if n.op == "hidden" and n.name.startswith("given ")
+    ]
     slack = any(name.op == "slack" for i in givens for name in statement.hypotheses[i].claim.free)
     if slack or any(name.op in LIMITS for name in names):
         names.update(name for symbol in context.region.limit_symbols for name in symbol.free)

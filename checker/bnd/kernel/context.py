@@ -32,7 +32,9 @@ def limit_order(statement: Statement, chosen_degrees: tuple[Term, ...]) -> Limit
     written = [choice.value for choice in statement.choices if choice.value]
     written += [side for goal in statement.goals for side in (goal.claim.left, goal.claim.right)]
     ours = [*chosen_degrees, *variables(*[t for t in written if any(n.op == "degree" for n in t.free)])]
-    ranked = [(name, "any") for name in early if name not in late] + [(name, "small") for name in (MARGIN, *slacks)]
+    ranked = [(name, "any") for name in early if name not in late] + [
+        (name, "small") for name in (MARGIN, *slacks)
+    ]
     ranked += [(name, "any") for name in late] + [(name, "large") for name in ours if name.op == "degree"]
     limits: Limits = {}
     for name, kind in (*ranked, (TINY, "small")):
@@ -123,13 +125,17 @@ class Context:
     def choosing(self, open_values: tuple[Term, ...]) -> Context:
         context = copy(self)
         supplied = iter(open_values)
-        context.values = {choice.scale: choice.value or next(supplied, ZERO) for choice in self.statement.choices}
+        context.values = {
+            choice.scale: choice.value or next(supplied, ZERO) for choice in self.statement.choices
+        }
         require(len(context.values) == len(self.statement.choices), "a scale is chosen twice")
         waiting = dict(context.values)
         for scale, value in waiting.items():
             require(scale.op in ("small", "large", "positive"), "only a scale can be chosen")
             allowed = ("small", "large", "positive", "param")
-            require(all(n.op in allowed or n in self.region.limits for n in value.free), "a choice sees too much")
+            require(
+                all(n.op in allowed or n in self.region.limits for n in value.free), "a choice sees too much"
+            )
         while waiting:
             ready = [scale for scale, value in waiting.items() if value.free.isdisjoint(waiting)]
             require(ready, "the choices form a cycle")

@@ -218,7 +218,10 @@ class Field:
         if factor.term is None:
             factor.term = add(
                 *[
-                    mul(number(amount), *[power(self.symbols[i], number(m[i])) for i in factor.symbols if m[i]])
+                    mul(
+                        number(amount),
+                        *[power(self.symbols[i], number(m[i])) for i in factor.symbols if m[i]],
+                    )
                     for m, amount in sorted(factor.poly.items(), reverse=True)
                 ]
             )

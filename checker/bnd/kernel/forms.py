@@ -108,7 +108,9 @@ class Forms:
             return _primes(term.value)
         if term.op == "pow" and is_scalar(term.args[1]):
             base, exponent = term.args
-            return combined([({base: UNIT} if is_negation(base) else self.monomial(base), self.scalar(exponent))])
+            return combined(
+                [({base: UNIT} if is_negation(base) else self.monomial(base), self.scalar(exponent))]
+            )
         if term.op in ("pow", "exp"):
             return combined(({self._exponential(a): UNIT}, c) for a, c in self.log(term).items())
         return {term: UNIT}
@@ -166,7 +168,9 @@ class Forms:
                 amount = amount * self._scalar_power(base, exponent)
             else:
                 kept.append((self._order.setdefault(base, len(self._order)), factor))
-        return {mul(*[factor for _, factor in sorted(kept, key=lambda item: item[0])]): amount} if amount else {}
+        return (
+            {mul(*[factor for _, factor in sorted(kept, key=lambda item: item[0])]): amount} if amount else {}
+        )
 
     def log(self, term: Term) -> Form:
         if term not in self._logs:

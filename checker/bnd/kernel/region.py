@@ -48,7 +48,9 @@ class Region:
     def __init__(self, field: Field, limits: Limits) -> None:
         self.field, self.limits = field, limits
         self.facts: dict[Powers, int] = {}
-        self.limit_symbols: dict[Term, None] = {}  # what "small enough" has depended on; shared with subregions
+        self.limit_symbols: dict[
+            Term, None
+        ] = {}  # what "small enough" has depended on; shared with subregions
         self._signs: dict[Factor, int] = {}
         # A change of variables, such as r = 3 + r', after which most signs show in the coefficients.
         self.images: dict[int, Polynomial] = {}

@@ -14,7 +14,21 @@ from bnd.kernel.forms import is_plain, is_scalar
 from bnd.kernel.region import NONNEGATIVE, NONPOSITIVE, POSITIVE
 from bnd.kernel.signs import index_of, is_integer, summand
 from bnd.kernel.statement import Claim, Goal, clamped
-from bnd.kernel.terms import MINUS_ONE, ONE, TWO, ZERO, Term, add, exp, floored_log, ln, make, mul, number, variable
+from bnd.kernel.terms import (
+    MINUS_ONE,
+    ONE,
+    TWO,
+    ZERO,
+    Term,
+    add,
+    exp,
+    floored_log,
+    ln,
+    make,
+    mul,
+    number,
+    variable,
+)
 
 if TYPE_CHECKING:
     from bnd.kernel.context import Context
@@ -176,7 +190,9 @@ def extreme_bounds(context: Context, extreme: Term, position: int) -> Clause:
 
 @rule
 def extreme_attained(context: Context, extreme: Term) -> Clause:
-    return tuple(_at_most(p, extreme) if extreme.op == "min" else _at_most(extreme, p) for p in candidates(extreme))
+    return tuple(
+        _at_most(p, extreme) if extreme.op == "min" else _at_most(extreme, p) for p in candidates(extreme)
+    )
 
 
 @rule
@@ -187,6 +203,7 @@ def rounding(context: Context, rounded: Term, way: int) -> Clause:
         (_at_most(exact, rounded),),
         (Claim(rounded, "<", exact + ONE),),
         (_at_most(rounded, TWO * exact), _at_most(rounded, ONE)),
+        (_at_most(ONE, rounded),) if context.signs.sign(exact) == POSITIVE else (_at_most(exact, rounded),),
     )[way]
 
 
@@ -230,7 +247,9 @@ def weighted_mean(context: Context, *weights_then_terms: Term) -> Clause:
     for weight, term in pairs:
         context.signs.need(weight, NONNEGATIVE)
         context.signs.need(term, POSITIVE)
-    require(total([context.forms.scalar(weight) for weight, _ in pairs]) == UNIT, "the weights must add up to 1")
+    require(
+        total([context.forms.scalar(weight) for weight, _ in pairs]) == UNIT, "the weights must add up to 1"
+    )
     return (_at_most(mul(*[term**weight for weight, term in pairs]), add(*[w * term for w, term in pairs])),)
 
 

@@ -19,7 +19,7 @@ def ask(region: Region, integers: bool) -> tuple[str, dict[int, Any]]:
     whole = [i for i in used if integers and is_integer_symbol(region.field.symbols[i])]
     names = {i: (z3.Int if i in whole else z3.Real)(f"x{i}", context) for i in used}
     solver = z3.Solver(ctx=context) if whole else z3.SolverFor("QF_NRA", ctx=context)
-    solver.set(rlimit=EFFORT, timeout=PATIENCE_MS)
+    solver.set(rlimit=EFFORT, timeout=PATIENCE_MS, ctrl_c=False)
     for powers, sign in region.facts.items():
         value = z3.Sum(
             [

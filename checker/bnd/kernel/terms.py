@@ -190,7 +190,9 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
                 fresh = index
                 while any(fresh in value.free for value in inner.values()):
                     fresh = variable(fresh.name + "'", "index", True)
-                done[part] = summation(fresh, visit(low), visit(high), substitute(body, {**inner, index: fresh}))
+                done[part] = summation(
+                    fresh, visit(low), visit(high), substitute(body, {**inner, index: fresh})
+                )
             else:
                 done[part] = rebuilt(part.op, tuple(map(visit, part.args)))
         return done[part]

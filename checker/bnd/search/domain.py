@@ -26,7 +26,9 @@ def begin(statement: Statement, forms: Forms, budget: Budget, degrees: tuple[Ter
             forms.field.symbol(name)
     walk = Walk(Context(statement, forms, degrees), budget)
     claims = statement.assumptions
-    waiting = sorted(range(len(claims)), key=lambda i: (len(claims[i].free), claims[i].left.size + claims[i].right.size))
+    waiting = sorted(
+        range(len(claims)), key=lambda i: (len(claims[i].free), claims[i].left.size + claims[i].right.size)
+    )
     while waiting and not walk.context.absurd:
         for position in waiting:
             if define(walk, claims[position].left) and define(walk, claims[position].right):

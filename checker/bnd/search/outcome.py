@@ -23,7 +23,9 @@ class Counterexample:
     quantities: dict[Term, Term]  # terms in the scales, parameters and `along`
     along: Term | None = None  # a large scale, t
     guilty: Term | None = None  # the term of the expanded left side that is too large, as it was written
-    guilty_size: Term | None = None  # its order on the curve: in the free scale if there is just one, else in t
+    guilty_size: Term | None = (
+        None  # its order on the curve: in the free scale if there is just one, else in t
+    )
     allowed_size: Term | None = None  # likewise for the goal's right side
     excess: Term | None = None  # guilty_size / allowed_size
     sides: tuple[str, str] | None = None  # at a point: the two sides, as decimals
@@ -55,7 +57,9 @@ class Regime:
 
     when: tuple[Claim, ...]
     bound: Term | None
-    exponent: Term | None = None  # with one free scale that is not an input: bound is eps^-exponent or n^exponent
+    exponent: Term | None = (
+        None  # with one free scale that is not an input: bound is eps^-exponent or n^exponent
+    )
     choices: tuple[Choice, ...] = ()
     loose: bool = False  # the bound is the best only up to logs, slack or poly
     certified: bool = False  # the kernel checked that it is reached, and that the givens allow no better

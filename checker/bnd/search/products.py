@@ -46,7 +46,11 @@ def _nonnegative_facts(region: Region) -> list[Scalar]:
     found = []
     for powers, sign in region.facts.items():
         fact = Ratio(UNIT, powers)
-        options = [fact * fact] if sign == NONZERO else [fact] * (not sign & NEGATIVE) + [-fact] * (not sign & POSITIVE)
+        options = (
+            [fact * fact]
+            if sign == NONZERO
+            else [fact] * (not sign & NEGATIVE) + [-fact] * (not sign & POSITIVE)
+        )
         found += [option for option in options if not region.sign(option) & ~NONNEGATIVE]
     return found
 
@@ -67,7 +71,11 @@ def _stages(region: Region, facts: list[Scalar], depth: int) -> Iterator[list[Pa
     roots = [*names, *[name - shift for name in names for shift in (UNIT, -UNIT, 2 * UNIT, UNIT / 2)]]
     roots += [root for a, b in combinations(names, 2) for root in (a - b, a + b)]
     yield [(root * root,) for root in roots] + [
-        (fact * name * side,) for fact in facts if region.sign(fact) == NIL for name in names for side in (UNIT, -UNIT)
+        (fact * name * side,)
+        for fact in facts
+        if region.sign(fact) == NIL
+        for name in names
+        for side in (UNIT, -UNIT)
     ]
     if depth > 1:
         yield [pair for pair in combinations_with_replacement(facts, 2) if sum(map(_degree, pair)) == top + 1]

@@ -11,7 +11,16 @@ from bnd.kernel import solver
 from bnd.kernel.certificate import AskSolver, Axiom, Cases, Proof, Step
 from bnd.kernel.context import SIGN_OF_GAP, Context
 from bnd.kernel.field import UNIT, Factor, Ratio, Rejected, Scalar
-from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE, Region, is_integer_symbol, sign_of
+from bnd.kernel.region import (
+    NEGATIVE,
+    NIL,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    POSITIVE,
+    Region,
+    is_integer_symbol,
+    sign_of,
+)
 from bnd.kernel.terms import ZERO, Term, number
 from bnd.search.budget import Budget, Undecided
 from bnd.search.products import refute_by_products
@@ -78,7 +87,9 @@ class Walk:
             self.learn(basic_facts(self.context, symbol))
             if len(self.steps) > before:
                 used = [field.symbols[i] for factor in _factors(self.context.region) for i in factor.symbols]
-                waiting += [other for other in dict.fromkeys(used) if is_opaque(other) and other not in waiting]
+                waiting += [
+                    other for other in dict.fromkeys(used) if is_opaque(other) and other not in waiting
+                ]
 
     def restrict(self, term: Term, sign: int, solve: Solve) -> None:
         """Goes on where the constant `term` has this sign; elsewhere `solve` takes over."""
@@ -105,7 +116,9 @@ class Walk:
             if found is None:
                 break
             self.restrict(field.factor_term(found[0]), found[1], solve)
-        raise Undecided("the sign of an exponent depends on the degree of a poly, or on a constant's exact value")
+        raise Undecided(
+            "the sign of an exponent depends on the degree of a poly, or on a constant's exact value"
+        )
 
 
 def _blocker(region: Region, scalar: Scalar, sample: Sample, strict: bool) -> tuple[Factor, int] | None:
@@ -121,7 +134,9 @@ def _blocker(region: Region, scalar: Scalar, sample: Sample, strict: bool) -> tu
         if not kind:
             return factor, wanted
         for coefficient in coefficients:
-            found = _blocker(region, coefficient, sample, False) or _blocker(region, coefficient, sample, strict)
+            found = _blocker(region, coefficient, sample, False) or _blocker(
+                region, coefficient, sample, strict
+            )
             if found:
                 return found
             if kind != "any" and not region.sign(coefficient) & NIL:
@@ -169,9 +184,13 @@ def _explore_thoroughly(walk: Walk, solve: Solve) -> Proof:
             return walk.then(fork(context, axiom, lambda inner: explore(inner, budget, solve)))
     answer, model = solver.ask(context.region, integers=False)
     if answer == "sat" and any(is_integer_symbol(field.symbols[i]) for i in model):
-        fractional = [i for i, value in model.items() if is_integer_symbol(field.symbols[i]) and _exact(value).q > 1]
+        fractional = [
+            i for i, value in model.items() if is_integer_symbol(field.symbols[i]) and _exact(value).q > 1
+        ]
         if fractional and sum(axiom.rule == "gap" for axiom, _ in context.assumed) < 4:
-            axiom = Axiom("gap", (field.symbols[fractional[0]], number(int(_exact(model[fractional[0]]).floor()))))
+            axiom = Axiom(
+                "gap", (field.symbols[fractional[0]], number(int(_exact(model[fractional[0]]).floor())))
+            )
             return walk.then(fork(context, axiom, lambda inner: explore(inner, budget, solve)))
         if fractional:
             answer, model = solver.ask(context.region, integers=True)

@@ -24,7 +24,9 @@ def rational_value(term: Term, point: Point) -> fmpq | None:
     """The exact value, where it is plainly rational."""
     if not term.args:
         return term.value if term.op == "number" else point.get(term)
-    if term.op not in ("add", "mul", "min", "max", "ceil") and not (term.op == "pow" and is_whole(term.args[1])):
+    if term.op not in ("add", "mul", "min", "max", "ceil") and not (
+        term.op == "pow" and is_whole(term.args[1])
+    ):
         return None
     args = [value for arg in term.args if (value := rational_value(arg, point)) is not None]
     if len(args) < len(term.args) or (term.op == "pow" and not args[0] and args[1] <= 0):
@@ -69,7 +71,9 @@ class Sample:
         self._factors: dict[Factor, fmpq] = {}
         digits, last_kind = 0, ""
         for name, (rank, kind) in region.limits.items():
-            digits += 6 if kind == last_kind == "large" else 4 * (digits == 0) if kind == "any" else digits + 7
+            digits += (
+                6 if kind == last_kind == "large" else 4 * (digits == 0) if kind == "any" else digits + 7
+            )
             size = _DECADE**digits
             self._point[name] = 1 / size if kind == "small" else size + rank
             last_kind = kind
@@ -89,7 +93,9 @@ class Sample:
         for factor, times in scalar.powers:
             if factor not in self._factors:
                 symbols = factor.field.symbols
-                self._factors[factor] = evaluated(factor.poly, {i: self.of_term(symbols[i]) for i in factor.symbols})
+                self._factors[factor] = evaluated(
+                    factor.poly, {i: self.of_term(symbols[i]) for i in factor.symbols}
+                )
             if times < 0 and not self._factors[factor]:
                 raise Undecided("a denominator vanishes")
             value = value * self._factors[factor] ** times
@@ -97,7 +103,9 @@ class Sample:
 
     def fits(self) -> bool:
         try:
-            return all(sign_of(self(Ratio(UNIT, powers))) & sign for powers, sign in self._region.facts.items())
+            return all(
+                sign_of(self(Ratio(UNIT, powers))) & sign for powers, sign in self._region.facts.items()
+            )
         except Undecided:
             return False
 
@@ -143,7 +151,9 @@ def _offset(attempt: int, position: int, integer: bool, signed: bool) -> fmpq:
     if integer:
         value = fmpq(dice.randint(0 if attempt > 3 else 1, 7 * spread))
     else:
-        value = fmpq(dice.randint(2, 29), dice.choice((11, 13, 17, 19))) * fmpq(spread) ** dice.choice((1, -1))
+        value = fmpq(dice.randint(2, 29), dice.choice((11, 13, 17, 19))) * fmpq(spread) ** dice.choice(
+            (1, -1)
+        )
     return -value if signed and attempt > 1 and dice.random() < 0.5 else value
 
 

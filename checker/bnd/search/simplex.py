@@ -70,6 +70,11 @@ class Simplex:
     def switch_off(self, row: int) -> None:
         self._bound.pop(row, None)
 
+    def forget(self, row: int) -> None:
+        """For a row that is off for good: it need not be kept up to date."""
+        for j in self._basic.pop(row, ()):
+            del self._column[j][row]
+
     def _move(self, j: int, step: fmpq) -> None:
         value, bound = self._value, self._bound
         value[j] += step

@@ -77,7 +77,9 @@ def further_facts(context: Context, symbols: list[Term], factors: list[Factor]) 
     pairs = [pair for pair in permutations(dict.fromkeys(compared[:7]), 2) if pair[0].free | pair[1].free]
     for factor in factors:
         pairs += _products_compared(context, factor)
-    yield from (Axiom("monotone", (*pair, strict)) for pair in pairs for strict in (0, 1) if is_plain(mul(*pair)))
+    yield from (
+        Axiom("monotone", (*pair, strict)) for pair in pairs for strict in (0, 1) if is_plain(mul(*pair))
+    )
 
 
 def _products_compared(context: Context, factor: Factor) -> list[tuple[Term, Term]]:
@@ -87,6 +89,8 @@ def _products_compared(context: Context, factor: Factor) -> list[tuple[Term, Ter
     for monomial, amount in factor.poly.items():
         if sum(monomial) != 1 or symbols[monomial.index(1)].op != "ln" or abs(amount) > 8:
             return []
-        sides[amount > 0].append(_positive_argument(context, symbols[monomial.index(1)]) ** number(abs(amount)))
+        sides[amount > 0].append(
+            _positive_argument(context, symbols[monomial.index(1)]) ** number(abs(amount))
+        )
     left, right = mul(*sides[0]), mul(*sides[1])
     return [(left, right), (right, left)] if len(factor.poly) > 1 else []

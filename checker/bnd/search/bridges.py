@@ -1,0 +1,146 @@
+"""Ties the values of terms to their logarithms, which the simplex takes for unrelated unknowns.
+
+A bridge is a split `u <= c*v or c*v < u`, whose cases each speak of both. It is added when the model breaks it.
+"""
+
+from __future__ import annotations
+
+from itertools import permutations
+
+from flint import arb, ctx, fmpq
+
+from bnd.kernel.certificate import Axiom
+from bnd.kernel.field import NOUGHT, UNIT, Rejected
+from bnd.kernel.forms import Form, combined, is_plain
+from bnd.kernel.rules import tier
+from bnd.kernel.terms import ONE, Term, exp, mul
+from bnd.search.lifting import lifted
+from bnd.search.pool import BOUNDED_TIER, Pool
+from bnd.search.samples import as_rational
+from bnd.search.tableau import STRICTLY, Tableau
+
+_MAX_CLAUSES = 300
+_REFINEMENTS = 8
+
+
+def add_bridge(tableau: Tableau) -> bool:
+    pool = tableau.pool
+    if len(pool.branching) > _MAX_CLAUSES:
+        return False
+    forms = pool.context.forms
+    amounts = list(pool.amounts)
+    values = {term: tableau.value(forms.value(term)) for term in (ONE, *amounts)}
+    logs = {term: tableau.value(forms.log(term)) for term in (ONE, *amounts)}
+    found = _coarse_bridge(tableau, values, logs) or (tableau.exact and _sharp_bridge(tableau, values, logs))
+    pool.close()
+    return found
+
+
+def _coarse_bridge(tableau: Tableau, values: dict[Term, fmpq], logs: dict[Term, fmpq]) -> bool:
+    """Either u is a tiny part of v, or v is at most a constant times u. Either u is bounded, or its log is not."""
+    pool, rate = tableau.pool, tableau.pool.style.rate
+    tiny, margin = tableau.sample.of_term(rate), tableau.sample.vast if tableau.exact else NOUGHT
+    for u, v in permutations(pool.amounts, 2):
+        if values[u] > tiny * values[v] and logs[u] < logs[v] - margin and _split(pool, u, rate * v, False):
+            return True
+    bound = tier(BOUNDED_TIER)
+    for u in pool.amounts:
+        if values[u] > tableau.magnitude(exp(bound)) and logs[u] < tableau.magnitude(bound):
+            if _split(pool, u, exp(bound), False):
+                return True
+    return False
+
+
+def _split(pool: Pool, left: Term, right: Term, sharp: bool) -> bool:
+    literals = pool.open_clause(Axiom("split", (left, right)))
+    for literal in literals:
+        pool.add_row(literal, logs=False)
+        if sharp or literal.case:
+            pool.add_row(literal, logs=True)
+    return bool(literals)
+
+
+def _sharp_bridge(tableau: Tableau, values: dict[Term, fmpq], logs: dict[Term, fmpq]) -> bool:
+    """Carries the best bound on u/v from logarithms to values, or back, where the model breaks it."""
+    pairs = [(u, v) for u, v in permutations(values, 2) if values[u] > 0 and values[v] > 0]
+    pairs.sort(key=lambda pair: pair[0].size + pair[1].size)
+    for u, v in pairs:
+        log_of_ratio = _ln(values[u] / values[v])
+        if log_of_ratio > logs[u] - logs[v] + STRICTLY and (
+            factor := _from_logs(tableau, u, v, log_of_ratio)
+        ):
+            if _at_most(tableau.pool, u, factor * v):
+                return True
+    for u, v in pairs:
+        if _ln(values[u] / values[v]) < logs[u] - logs[v] - STRICTLY:
+            factor = _from_values(tableau, u, v)
+            if factor and _ln(tableau.sample.of_term(factor)) < logs[u] - logs[v]:
+                if _at_most(tableau.pool, u, factor * v):
+                    return True
+    return False
+
+
+def _at_most(pool: Pool, left: Term, right: Term) -> bool:
+    # The second split carries a strict inequality across.
+    return _split(pool, left, right, True) | _split(pool, right, left, True)
+
+
+def _ln(value: fmpq) -> fmpq:
+    with ctx.workprec(128):
+        return as_rational(arb(value).log())
+
+
+def _from_logs(tableau: Tableau, u: Term, v: Term, start: fmpq) -> Term | None:
+    """The least constant c for which the rows give ln u - ln v <= ln c, if ln c is below `start`."""
+    forms = tableau.pool.context.forms
+    opposite = combined([(forms.log(v), UNIT), (forms.log(u), -UNIT)])
+    coefficients, offset = tableau.numeric(opposite)
+    best: Form | None = None
+    threshold = start - STRICTLY
+    for _ in range(_REFINEMENTS):
+        found = tableau.probe(coefficients, offset - threshold)
+        if found is None:
+            break
+        weight, rows = found
+        parts = [opposite, *[row.form for row in rows]]
+        weights, _ = lifted(parts, [weight, *rows.values()], tableau.sample)
+        best = {atom: -c for atom, c in combined(zip(parts, weights, strict=True)).items() if not atom.varies}
+        threshold = tableau.value(best) - 4 * STRICTLY
+    if best is None or not all(map(is_plain, best)):
+        return None
+    term = forms.field.term
+    factor = mul(*[(a.args[0] ** term(c) if a.op == "ln" else exp(term(c) * a)) for a, c in best.items()])
+    return _usable(tableau, factor)
+
+
+def _from_values(tableau: Tableau, u: Term, v: Term) -> Term | None:
+    """The least constant c for which the rows give u <= c*v."""
+    forms = tableau.pool.context.forms
+    if list(forms.value(v)) != [v]:
+        return None
+    opposite = combined([(forms.value(u), -UNIT)])
+    best, threshold = None, fmpq(10**9)
+    for _ in range(_REFINEMENTS):
+        coefficients, offset = tableau.numeric(combined([(opposite, UNIT), ({v: threshold}, UNIT)]))
+        found = tableau.probe(coefficients, offset)
+        if found is None:
+            break
+        rows = {row: weight for row, weight in found[1].items() if set(row.form) - {v}}
+        parts = [opposite, *[row.form for row in rows]]
+        weights, _ = lifted(parts, [found[0], *rows.values()], tableau.sample, spared=v)
+        factor = -combined(zip(parts, weights, strict=True)).get(v, NOUGHT)
+        if not 0 < tableau.sample(factor) < threshold:
+            break
+        best, threshold = forms.field.term(factor), tableau.sample(factor) * (1 - fmpq(1, 10**6))
+    return best and _usable(tableau, best)
+
+
+def _usable(tableau: Tableau, factor: Term) -> Term | None:
+    if not is_plain(factor):
+        return None
+    try:
+        tableau.pool.context.signs.check(factor)
+        tableau.pool.context.forms.scalar(factor)
+    except Rejected:
+        return None
+    return factor

@@ -1,0 +1,109 @@
+"""Makes the open choices: eliminates at a sample, proves the goals, and splits the parameters where that fails."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from bnd.kernel.certificate import Goals, Proof
+from bnd.kernel.context import Context
+from bnd.kernel.field import UNIT, Ratio, Rejected, Scalar
+from bnd.kernel.forms import is_plain
+from bnd.kernel.region import sign_of
+from bnd.kernel.statement import Choice, Claim
+from bnd.kernel.terms import ONE, Term
+from bnd.search.budget import Budget, OutOfTime, Undecided
+from bnd.search.outcome import Piece
+from bnd.search.prover import Stuck
+from bnd.search.proving import Attempts, Failure
+from bnd.search.regions import Walk
+from bnd.search.samples import Sample
+from bnd.search.systems import System
+
+_MAX_TRIALS = 24
+
+
+@dataclass
+class NoChoice(Exception):
+    """None of the choices that were tried works at this sample."""
+
+    context: Context
+    sample: Sample
+    reason: str
+    needs: list[Claim] = field(default_factory=list)  # what elimination asks of the free scales
+
+
+def case_of(context: Context) -> tuple[Claim, ...]:
+    """The splits on parameters that led here."""
+    return tuple(claim for (axiom, _), claim in context.assumed.items() if axiom.rule in ("split", "gap"))
+
+
+class Chooser:
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
+        self.pieces: list[Piece] = []
+
+    def solve(self, context: Context, sample: Sample) -> Proof:
+        walk = Walk(context, self._budget)
+        try:
+            system = System(context.statement, [], context, sample, self._budget)
+        except OutOfTime:
+            raise
+        except (Undecided, Rejected) as fault:
+            raise NoChoice(context, sample, str(fault)) from None
+        failed = NoChoice(context, sample, "no choice was found")
+        for _, (pieces, logs) in zip(range(_MAX_TRIALS), system.attempts(), strict=False):
+            try:
+                elimination = system.solved(pieces, logs)
+                values = elimination.values({}, system.exact or system.has_exponentials)
+            except OutOfTime:
+                raise
+            except (Undecided, Rejected) as fault:
+                failed.reason = str(fault)
+                continue
+            for pivot in elimination.pivots:
+                walk.settle(pivot, sign_of(sample(pivot)), sample, self.solve)
+            attempts, failure = self._tried(
+                walk.context, sample, tuple(values[name] for name in system.unknowns)
+            )
+            if failure is None:
+                choices = tuple(Choice(name, value) for name, value in values.items())
+                self.pieces.append(Piece(case_of(walk.context), choices))
+                return walk.then(
+                    (Goals(tuple(values[name] for name in system.unknowns), tuple(attempts.proofs)),)
+                )
+            needs = [amount for form in elimination.left_over for amount in form.values()]
+            if isinstance(failure, Stuck) and self._separated(
+                walk, sample, failure.sample, system.trace + needs
+            ):
+                return walk.then(self.solve(walk.context, sample))
+            if isinstance(failure, Stuck):
+                failed.context, failed.sample = failure.context, failure.sample
+            failed.needs += [Claim(elimination.product(form), "<~", ONE) for form in elimination.left_over]
+        raise failed
+
+    def _tried(
+        self, context: Context, sample: Sample, values: tuple[Term, ...]
+    ) -> tuple[Attempts, Failure | None]:
+        attempts = Attempts(context.choosing(values), sample)
+        for _ in context.statement.goals:
+            if failure := attempts.next_goal(self._budget):
+                if isinstance(failure, OutOfTime):
+                    raise failure
+                return attempts, failure
+        return attempts, None
+
+    def _separated(self, walk: Walk, sample: Sample, other: Sample, trace: list[Scalar]) -> bool:
+        """Narrows the case to the sample's side of a sign on which the two differ."""
+        field = walk.context.forms.field
+        for scalar in trace:
+            for factor, _ in scalar.powers if type(scalar) is Ratio else ():
+                alone, term = Ratio(UNIT, ((factor, 1),)), field.factor_term(factor)
+                here = sign_of(sample(alone))
+                if (
+                    is_plain(term)
+                    and here != sign_of(other(alone))
+                    and walk.context.region.sign(alone) != here
+                ):
+                    walk.restrict(term, here, self.solve)
+                    return True
+        return False

@@ -1,0 +1,106 @@
+"""Which axioms bound a term from above, and which from below."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from bnd.kernel.certificate import Axiom
+from bnd.kernel.context import Context
+from bnd.kernel.region import POSITIVE
+from bnd.kernel.rules import candidates, range_claim
+from bnd.kernel.signs import index_of, is_integer, summand
+from bnd.kernel.statement import Goal
+from bnd.kernel.terms import ONE, SCALES, TWO, Term
+
+
+class Definitions:
+    def __init__(self, context: Context, rate: Term, exact: bool) -> None:
+        self._context, self._rate, self._exact = context, rate, exact
+
+    def bounds(self, term: Term, upper: bool, ranges: bool, fine: bool) -> Iterator[Axiom]:
+        """`ranges` adds the range of a chosen scale. `fine` describes a log by its value, not by powers."""
+        if term.op in SCALES:
+            yield from self._scale(term, upper, ranges)
+        elif term.op == "add":
+            yield from self._addition(term, upper)
+        elif term.op == "log" and not fine:
+            yield (
+                Axiom("log_below_power", (term, self._rate)) if upper else Axiom("extreme_bounds", (term, 0))
+            )
+        elif term.op in ("min", "max", "log"):
+            if upper == (term.op == "min"):
+                yield from (Axiom("extreme_bounds", (term, i)) for i in range(len(candidates(term))))
+            else:
+                yield Axiom("extreme_attained", (term,))
+        elif term.op == "ceil":
+            ways = ((1, 2) if fine else (2,)) if upper else (0, 3)
+            yield from (Axiom("rounding", (term, way)) for way in ways)
+            if upper and self._exact and is_integer(term.args[0]):
+                yield Axiom("gap", (term, term.args[0]))
+        elif term.op == "index" and term.args:
+            yield Axiom("index_range", (term, int(upper)))
+        elif term.op == "sum" and fine:
+            yield from self._sum_above(term) if upper else self._sum_below(term)
+
+    def _scale(self, scale: Term, upper: bool, ranges: bool) -> Iterator[Axiom]:
+        context = self._context
+        if scale in context.values:
+            proved_range = None if self._exact else self._range_goal(scale)
+            if proved_range is None:
+                yield Axiom("chosen", (scale, int(upper)))
+            else:
+                yield Axiom("unclamped", (scale, proved_range, int(upper)))
+        if scale.op == ("small" if upper else "large") and (ranges or scale not in context.values):
+            yield Axiom("in_range", (scale,))
+
+    def _range_goal(self, scale: Term) -> int | None:
+        context = self._context
+        if scale.op == "positive" or (scale.op == "small" and scale.integer):
+            return None
+        goal = Goal(range_claim(scale, context.values[scale]))
+        return next((i for i in sorted(context.proved) if context.statement.goals[i] == goal), None)
+
+    def _addition(self, term: Term, upper: bool) -> Iterator[Axiom]:
+        counted = [i for i, part in enumerate(term.args) if self._context.signs.sign(part) & POSITIVE]
+        if upper:
+            yield Axiom("largest_summand", (term, *counted))
+        else:
+            yield from (Axiom("summand_below", (term, i)) for i in counted)
+
+    def _sum_above(self, whole: Term) -> Iterator[Axiom]:
+        geometric, polynomial, mirrored = _growth(whole)
+        wanted = [0] + [1, 5] * geometric + [2, 3, 4] * polynomial + [6, 7, 8] * mirrored
+        yield from (Axiom("sum_peak", (whole, self._rate, position)) for position in wanted)
+        if self._exact:
+            yield Axiom("sum_share", (whole, TWO, 0))
+            yield from self._geometric_shares(whole)
+
+    def _geometric_shares(self, whole: Term) -> Iterator[Axiom]:
+        """Where one summand over the one before is a constant, the share that matches it loses nothing."""
+        forms, index = self._context.forms, index_of(whole)
+        quotient = forms.value(summand(whole, index + ONE) / summand(whole, index))
+        if list(quotient) == [ONE]:
+            ratio = forms.field.term(quotient[ONE])
+            yield from (Axiom("sum_share", (whole, ONE / ratio, 1)), Axiom("sum_share", (whole, ratio, 2)))
+
+    def _sum_below(self, whole: Term) -> Iterator[Axiom]:
+        _, polynomial, _ = _growth(whole)
+        for way in (0, 1, 3, 2, 4) if polynomial else (0, 1, 3):
+            yield from (Axiom("sum_trough", (whole, way, locate)) for locate in (0, 1))
+
+
+def _growth(whole: Term) -> tuple[bool, bool, bool]:
+    """Whether the summand has the index in an exponent, outside one, and subtracted outside one."""
+    index, _, _, body = whole.args
+    geometric = polynomial = mirrored = False
+    stack = [body]
+    while stack:
+        part = stack.pop()
+        if index not in part.free:
+            continue
+        polynomial |= part is index
+        mirrored |= part.op == "add" and -index in part.args
+        if part.op in ("exp", "pow"):
+            geometric |= index in part.args[-1].free
+        stack += part.args[:-1] if part.op in ("exp", "pow") else part.args
+    return geometric, polynomial, mirrored

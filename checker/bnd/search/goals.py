@@ -1,0 +1,110 @@
+"""Proves one goal at one level of effort."""
+
+from __future__ import annotations
+
+from bnd.kernel.certificate import Axiom, Combination, Fact, Proof
+from bnd.kernel.context import Context
+from bnd.kernel.forms import is_plain
+from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, NONZERO, POSITIVE
+from bnd.kernel.rules import GOAL_TIER, tier
+from bnd.kernel.signs import Unsettled
+from bnd.kernel.terms import ONE, ZERO, Term
+from bnd.search.budget import Budget, Undecided
+from bnd.search.domain import establish
+from bnd.search.lemmas import WORTHWHILE, Lemmas
+from bnd.search.means import add_means
+from bnd.search.pool import Effort, Pool, Style, givens_by_quantity
+from bnd.search.prover import Prover, Stuck
+from bnd.search.regions import Inhabited, Walk, explore, fork, inhabited
+from bnd.search.samples import Sample
+
+DENIAL = Axiom("denial", ())
+_MAX_FORKS = 5
+
+
+class GoalProver:
+    """Raises `Stuck` where the axioms of the style leave room for a counterexample."""
+
+    def __init__(self, context: Context, budget: Budget) -> None:
+        self.budget = budget
+        self._givens = givens_by_quantity(context)
+        self._proving_signs: set[tuple[Term, int]] = set()
+
+    def prove(self, context: Context, style: Style, sample: Sample | None = None) -> Proof:
+        def solve(inner: Context, sample: Sample) -> Proof:
+            return self._refute(inner, sample, style, DENIAL, 0, _MAX_FORKS)
+
+        return solve(context, sample) if sample else explore(context, self.budget, solve)
+
+    def _refute(
+        self, context: Context, sample: Sample, style: Style, axiom: Axiom, case: int, forks: int
+    ) -> Proof:
+        walk = Walk(context, self.budget)
+        while True:
+            try:
+                claim = walk.context.clause(axiom)[case]
+                if is_plain(claim.left) and is_plain(claim.right):
+                    return self._refute_on_parameters(walk, axiom)
+                if claim.op == "<" and walk.context.signs.sign(claim.right) == NIL and claim.left.varies:
+                    if walk.context.signs.sign(claim.left) == POSITIVE:
+                        return walk.then(_nothing_is_less(axiom, case, claim.left, claim.right))
+                pool = Pool(walk.context, style, self._givens)
+                root = pool.start(axiom, case)
+            except Unsettled as needed:
+                if not self._establish(walk, sample, needed):
+                    raise Undecided("a term of the goal is not seen to be positive") from None
+                continue
+            if not any([self._establish(walk, sample, needed) for needed in pool.unsettled]):
+                break
+        if style.effort == Effort.EXACT:
+            add_means(pool, sample, self.budget)
+        top = tier(GOAL_TIER)
+        prover = Prover(pool, walk.context, sample, self.budget, top)
+        try:
+            if len(pool.branching) >= WORTHWHILE and not style.keep_constants and not style.effort:
+                walk.steps += Lemmas(prover, root).prove()
+            return walk.then(prover.refute(root))
+        except Stuck:
+            if not pool.forks or not forks or style.whole:
+                raise
+
+        def again(inner: Context) -> Proof:
+            return explore(inner, self.budget, lambda c, s: self._refute(c, s, style, axiom, case, forks - 1))
+
+        return walk.then(fork(walk.context, next(iter(pool.forks)), again))
+
+    def _refute_on_parameters(self, walk: Walk, axiom: Axiom) -> Proof:
+        walk.keep(axiom, 0, lambda _: ())
+        try:
+            return walk.then(explore(walk.context, self.budget, inhabited))
+        except Inhabited as found:
+            raise Stuck(found.context, found.sample, {}) from None
+
+    def _establish(self, walk: Walk, sample: Sample, needed: Unsettled) -> bool:
+        term = needed.term
+        if is_plain(term):
+            return establish(walk, term, needed.sign)
+        if (term, needed.sign) in self._proving_signs or not term.varies:
+            return False
+        self._proving_signs.add((term, needed.sign))
+        try:
+            signs = (POSITIVE, NEGATIVE) if needed.sign == NONZERO else (needed.sign,)
+            return any(self._prove_sign(walk, sample, term, sign) for sign in signs)
+        finally:
+            self._proving_signs.remove((term, needed.sign))
+
+    def _prove_sign(self, walk: Walk, sample: Sample, term: Term, sign: int) -> bool:
+        axiom = Axiom("split", (ZERO, term) if sign in (NONNEGATIVE, NEGATIVE) else (term, ZERO))
+        kept = int(sign in (POSITIVE, NEGATIVE))
+        style = Style(Effort.EXACT)
+        try:
+            proof = self._refute(walk.context, sample, style, axiom, 1 - kept, 0)
+        except Stuck:
+            return False
+        walk.keep(axiom, kept, lambda _: proof)
+        return not walk.context.signs.sign(term) & ~sign
+
+
+def _nothing_is_less(axiom: Axiom, case: int, positive: Term, zero: Term) -> Proof:
+    facts = (Fact(axiom, case), Fact(Axiom("evident", (positive, 1))), Fact(Axiom("evident", (-zero, 0))))
+    return (Combination(tuple((fact, ONE) for fact in facts)),)

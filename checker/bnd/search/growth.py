@@ -1,0 +1,127 @@
+"""How fast a term grows along a curve, read off its values far out. This only guides and describes."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import cache
+
+from flint import arb, ctx
+
+from bnd.kernel.balls import enclosure
+from bnd.kernel.terms import ONE, Term, floored_log, mul, number, subterms, variable
+
+ALONG = variable("t", "large")
+_BITS = 700
+
+
+@cache
+def _stations() -> list[tuple[arb, arb]]:
+    """Pairs of values of t. The first is far enough out to show logs of logs; exponentials need the later ones."""
+    with ctx.workprec(_BITS):
+        far = (arb(148).exp().exp().mid(), arb(400).exp().exp().mid())
+        return [far, (arb(2) ** 70, arb(2) ** 200), (arb(64), arb(256))]
+
+
+def evaluated(term: Term, known: dict[Term, arb], rough: bool = True) -> arb:
+    for part in subterms(term):
+        if part.op == "sum" and part not in known and all(name in known for name in part.free):
+            known[part] = _summed(part, known, rough)
+    return enclosure(term, known)
+
+
+def _summed(whole: Term, known: dict[Term, arb], rough: bool) -> arb:
+    """Term by term if it is short. If not, and `rough`, in blocks that double from each end."""
+    index, low, high, body = whole.args
+    first, last = evaluated(low, known, rough), evaluated(high, known, rough)
+    names = {name: known[name] for name in body.free if name is not index}
+    names |= {
+        part: evaluated(part, known, rough)
+        for part in subterms(body)
+        if part.op == "sum" and index not in part.free and part.free <= names.keys()
+    }
+    length = last.floor() - first + 1
+    nested = any(part.op == "sum" and part not in names for part in subterms(body))
+    if length.is_exact() and length <= (40 if rough or nested else 3000):
+        places = [(first + i, arb(1)) for i in range(int(length.unique_fmpz() or 0))]
+    elif rough and not nested and length < arb(2) ** 600:
+        count = int(float((length / 2).log()) / 0.6931471805599453)
+        steps = [arb(2) ** k for k in range(count + 1) if k < 6 or k % 16 == 0 or k == count]
+        places = [
+            (place, step * (16 if 32 < step < steps[-1] else 1))
+            for step in steps
+            for place in (first + step - 1, last - step + 1)
+        ]
+    else:
+        return arb.nan()
+    return sum((evaluated(body, names | {index: place}, rough) * width for place, width in places), arb(0))
+
+
+class Growth:
+    """`values` defines each variable in terms of `ALONG` and of earlier ones."""
+
+    def __init__(self, values: dict[Term, Term]) -> None:
+        self._values = values
+        self._known: dict[tuple[int, int], dict[Term, arb]] = {}
+
+    def _at(self, t: arb) -> dict[Term, arb]:
+        known = {ALONG: t}
+        for name, value in self._values.items():
+            known[name] = evaluated(value, known)
+        return known
+
+    def _logs(self, term: Term) -> tuple[int, arb, arb] | None:
+        for station, pair in enumerate(_stations()):
+            found = []
+            for side, t in enumerate(pair):
+                if (station, side) not in self._known:
+                    self._known[station, side] = self._at(t)
+                value = evaluated(term, self._known[station, side])
+                if not (value > 0 and value.rad() < value.mid() * 0.6):
+                    break
+                found.append(value.mid().log())
+            else:
+                return station, found[0], found[1]
+        return None
+
+    def rise(self, term: Term) -> arb | None:
+        """How much the term's logarithm gains between two stations, if it can be evaluated."""
+        with ctx.workprec(_BITS):
+            found = self._logs(term)
+            return found and found[2] - found[1]
+
+    def is_unbounded(self, term: Term) -> bool | None:
+        rise = self.rise(term)
+        return None if rise is None else bool(rise > 0.01)
+
+    def order(self, term: Term, t: Term, inverse: bool) -> Term | None:
+        """The term as powers of t and of its logs; with `inverse`, of 1/t."""
+        with ctx.workprec(_BITS):
+            found = self._logs(term)
+            if not found or found[0]:
+                return None
+            rise, (near, far) = found[2] - found[1], _stations()[0]
+            factors, base = [], ONE / t if inverse else t
+            for depth, (denominator, tolerance) in enumerate(((10**6, 1e-13), (24, 0.03), (4, 0.1))):
+                near, far = near.log(), far.log()
+                estimate = float(rise / (far - near))
+                if not abs(estimate) < 1e9:
+                    return None
+                exponent = Fraction(estimate).limit_denominator(denominator)
+                if abs(exponent - Fraction(estimate)) > tolerance * max(1, abs(estimate)):
+                    return None
+                if exponent:
+                    factors.append(
+                        t ** number(-exponent) if inverse and not depth else base ** number(exponent)
+                    )
+                rise -= (far - near) * exponent.numerator / exponent.denominator
+                base = floored_log(base)
+            return mul(*factors)
+
+    def plotted(self, term: Term) -> tuple[tuple[float, float], ...]:
+        points = []
+        with ctx.workprec(_BITS):
+            for decade in (0, 1, 2, 3, 4, 6, 8, 10, 12, 14, 16):
+                value = evaluated(term, self._at(arb(10) ** decade))
+                if value > 0 and abs(value.log()) < 1e9:
+                    points.append((float(decade), round(float(value.log() / arb(10).log()), 6)))
+        return tuple(points)

@@ -1,0 +1,84 @@
+"""Joins the cases that a search happened to make into the few that a person would state."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from bnd.kernel.statement import Claim, Statement
+from bnd.kernel.terms import ZERO, Term, add
+from bnd.search.budget import Undecided
+from bnd.search.domain import Domain
+from bnd.search.outcome import Piece
+
+Result = TypeVar("Result")
+Case = tuple[tuple[Claim, ...], Result]
+
+
+def _overlap(domain: Domain, claims: Sequence[Claim]) -> bool:
+    try:
+        return domain.find(*claims) is not None
+    except Undecided:
+        return True
+
+
+def merged(
+    assumptions: tuple[Claim, ...], cases: list[Case[Result]], serves: Callable[[Result, Case[Result]], bool]
+) -> list[Case[Result]]:
+    """The cases cover the assumptions. Each grows, by dropping conditions, over those that its result `serves`."""
+    domain = Domain(assumptions)
+    grown: list[Case[Result]] = []
+    # The cases with an equation are the thinnest, and the likeliest to be covered by then.
+    for when, result in sorted(cases, key=lambda case: _equations(case[0])):
+        if any(serves(other, (when, result)) and _implies(domain, when, wider) for wider, other in grown):
+            continue
+        foreign = [case[0] for case in cases if case[0] is not when and not serves(result, case)]
+        kept = list(when)
+        for claim in reversed(when):
+            rest = [other for other in kept if other is not claim]
+            if not any(_overlap(domain, [*rest, *other]) for other in foreign):
+                kept = rest
+        grown = [(w, r) for w, r in grown if not (r == result and _implies(domain, w, kept))]
+        grown.append((tuple(kept), result))
+    return [(readable(when), result) for when, result in grown]
+
+
+def _implies(domain: Domain, when: Sequence[Claim], wider: Sequence[Claim]) -> bool:
+    return all(claim in when or not _overlap(domain, [*when, claim.negated()]) for claim in wider)
+
+
+def _equations(when: tuple[Claim, ...]) -> int:
+    return sum(claim.op == "<=" and Claim(claim.right, "<=", claim.left) in when for claim in when)
+
+
+def readable(when: Sequence[Claim]) -> tuple[Claim, ...]:
+    """`0 < s - 2*r + 1` becomes `2*r < s + 1`, and two opposite inequalities an equation."""
+    found: list[Claim] = []
+    for claim in when:
+        parts = _summands(claim.right) + [-part for part in _summands(claim.left)]
+        left = add(*[-part for part in parts if _is_negative(part)])
+        right = add(*[part for part in parts if not _is_negative(part)])
+        opposite = Claim(right, "<=", left)
+        if claim.op == "<=" and opposite in found:
+            found[found.index(opposite)] = Claim(left, "=", right) if left.free else Claim(right, "=", left)
+        else:
+            found.append(Claim(left, claim.op, right))
+    return tuple(found)
+
+
+def _summands(term: Term) -> list[Term]:
+    return list(term.args) if term.op == "add" else [] if term is ZERO else [term]
+
+
+def _is_negative(term: Term) -> bool:
+    first = term.args[0] if term.op == "mul" else term
+    return first.op == "number" and first.value < 0
+
+
+def merged_pieces(statement: Statement, pieces: list[Piece]) -> tuple[Piece, ...]:
+    if len(pieces) == 1:
+        return (Piece((), pieces[0].choices),)
+    cases = [(piece.when, piece.choices) for piece in pieces]
+    return tuple(
+        Piece(*case) for case in merged(statement.assumptions, cases, lambda found, case: found == case[1])
+    )

@@ -1,0 +1,291 @@
+"""The axioms that bear on one goal, as linear rows over atoms.
+
+The pool grows from the goal: each atom in a row calls for the axioms that can cancel it.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from bnd.kernel.certificate import Axiom, Fact
+from bnd.kernel.context import SIGN_OF_GAP, TINY, Context
+from bnd.kernel.field import Rejected
+from bnd.kernel.forms import Form, is_plain
+from bnd.kernel.region import NEGATIVE, NONNEGATIVE, POSITIVE
+from bnd.kernel.signs import Unsettled, is_integer
+from bnd.kernel.statement import Claim
+from bnd.kernel.terms import ONE, ZERO, Term, floored_log, mul, variables
+from bnd.search.definitions import Definitions
+from bnd.search.symbols import sign_axiom
+
+BOUNDED_TIER = 10**6  # lemmas take the tiers below it, and provisos those above
+_MAX_SCALED = 60
+
+
+class Effort(IntEnum):
+    POWERS = 0  # logarithms of terms, up to constants
+    VALUES = 1  # also their values, as under `exp`, up to constants
+    EXACT = 2  # constants count
+
+
+@dataclass(frozen=True, slots=True)
+class Style:
+    effort: Effort = Effort.POWERS
+    rate: Term = TINY  # the power that absorbs a log
+    keep_constants: bool = False  # use no shortcut that hides a constant
+    whole: bool = False  # include what only a counterexample has to satisfy
+
+
+@dataclass(eq=False, slots=True)
+class Row:
+    fact: Fact
+    form: Form
+    literal: Literal
+
+
+@dataclass(eq=False, slots=True)
+class Literal:
+    axiom: Axiom
+    case: int
+    claim: Claim
+    rows: list[Row] = field(default_factory=list)
+
+
+class Pool:
+    def __init__(self, context: Context, style: Style, givens: dict[Term | None, list[int]]) -> None:
+        self.context, self.style = context, style
+        self.rows: list[Row] = []
+        self.clauses: dict[Axiom, list[Literal]] = {}
+        self.branching: list[list[Literal]] = []
+        self.amounts: dict[Term, None] = {}  # positive terms whose value and logarithm both appear
+        self.unsettled: list[Unsettled] = []  # signs without which a given or a choice cannot be used
+        self.forks: dict[Axiom, None] = {}  # splits after which more axioms apply
+        self.root: Literal | None = None
+        self._givens = givens
+        self._definitions = Definitions(
+            context, style.rate, style.keep_constants or style.effort == Effort.EXACT
+        )
+        self._views: set[tuple[Axiom, bool, Term]] = set()
+        self._wanted: set[tuple[Term, bool]] = set()
+        self._queue: deque[tuple[Term, bool]] = deque()
+        self._scaled = 0
+
+    def start(self, axiom: Axiom, case: int) -> Literal:
+        """Gathers all that bears on the claim that is to be refuted."""
+        self.context.clause(axiom)
+        self.include_stated(axiom)
+        root = self.root = self.clauses[axiom][case]
+        self.branching = [clause for clause in self.branching if clause[0].axiom != axiom]
+        for position in self._givens.get(None, ()):
+            self._include_given(position)
+        self.close()
+        if self.style.effort == Effort.EXACT:
+            for position in sorted(self.context.proved):
+                if self.context.statement.goals[position].claim.op != "<~":
+                    self.include_stated(Axiom("proved", (position,)))
+            self.close()
+        return root
+
+    def _literals(self, axiom: Axiom) -> list[Literal]:
+        if axiom not in self.clauses:
+            try:
+                clause = self.context.clause(axiom)
+            except Rejected as fault:
+                clause = ()
+                if isinstance(fault, Unsettled) and axiom.rule in ("hypothesis", "chosen", "unclamped"):
+                    self.unsettled.append(fault)
+            if any(claim.op not in ("<", "<=") for claim in clause):
+                clause = ()
+            self.clauses[axiom] = [Literal(axiom, case, claim) for case, claim in enumerate(clause)]
+            if len(clause) > 1:
+                self.branching.append(self.clauses[axiom])
+        return self.clauses[axiom]
+
+    def include(self, axiom: Axiom, logs: bool, times: Term = ONE) -> list[Literal]:
+        literals = self._literals(axiom)
+        if (axiom, logs, times) not in self._views:
+            self._views.add((axiom, logs, times))
+            for literal in literals:
+                if not logs and _hides_a_constant(literal.claim):
+                    continue
+                if not self.add_row(literal, logs, times) and logs:
+                    self._fork_on_factors(literal.claim.left)
+                    if self.style.effort and not _hides_a_constant(literal.claim):
+                        self.include(axiom, False, times)
+        return literals
+
+    def add_row(self, literal: Literal, logs: bool, times: Term = ONE) -> bool:
+        try:
+            form = self.context.form(literal.claim, logs, times)
+        except Rejected:
+            return False
+        row = Row(Fact(literal.axiom, literal.case, logs, times), form, literal)
+        literal.rows.append(row)
+        self.rows.append(row)
+        both = self.style.whole or self.style.effort
+        for atom, amount in form.items():
+            if atom.varies:
+                sign = NEGATIVE | POSITIVE if both else self.context.region.sign(amount)
+                if sign & NEGATIVE:
+                    self._want(atom, True)
+                if sign & POSITIVE:
+                    self._want(atom, False)
+        return True
+
+    def open_clause(self, axiom: Axiom) -> list[Literal]:
+        """A clause whose rows the caller adds. It is empty if the pool has it already."""
+        return [] if axiom in self.clauses else self._literals(axiom)
+
+    def include_stated(self, axiom: Axiom) -> None:
+        literals = self.include(axiom, True)
+        if self.style.effort:
+            self.include(axiom, False)
+            for claim in (literal.claim for literal in literals):
+                if claim.op == "<" and is_integer(claim.left) and is_integer(claim.right):
+                    self.include(Axiom("gap", (claim.right, claim.left)), False)
+
+    def _include_given(self, position: int) -> None:
+        given = self.context.statement.hypotheses[position]
+        for claim in given.when:
+            sign = self.context.region.sign(self.context.gap(claim))
+            if not sign & SIGN_OF_GAP[claim.op]:
+                return
+            if sign & ~SIGN_OF_GAP[claim.op]:
+                gap = claim.right - claim.left
+                self.forks[
+                    Axiom("split", (gap, ZERO) if sign & POSITIVE and sign & ~POSITIVE else (ZERO, gap))
+                ] = None
+                return
+        self.include_stated(
+            Axiom("hypothesis", (position, BOUNDED_TIER + 1 + position if given.provided else 0))
+        )
+
+    def _fork_on_factors(self, term: Term) -> None:
+        """A factor that may be zero, or negative, has no logarithm until its sign is fixed."""
+        for factor in term.args if term.op == "mul" else (term,):
+            base = factor.args[0] if factor.op == "pow" else factor
+            sign = self.context.signs.sign(base)
+            if sign & POSITIVE and sign != POSITIVE and (is_plain(base) or self.style.effort == Effort.EXACT):
+                self.forks[Axiom("split", (base, ZERO))] = None
+
+    def _want(self, atom: Term, upper: bool) -> None:
+        if (atom, upper) not in self._wanted:
+            self._wanted.add((atom, upper))
+            self._queue.append((atom, upper))
+
+    def close(self) -> None:
+        while self._queue:
+            atom, upper = self._queue.popleft()
+            if atom.op == "ln":
+                self._explain_log(atom.args[0], upper)
+            else:
+                self._explain_value(atom, upper)
+
+    def _explain_log(self, term: Term, upper: bool) -> None:
+        effort = self.style.effort
+        for axiom in self._definitions.bounds(
+            term, upper, bool(effort or self.style.whole), fine=bool(effort)
+        ):
+            self.include(axiom, axiom.rule != "index_range" and not _locates(axiom))
+        for position in self._givens.get(term, ()):
+            if effort or self.style.whole or self._may_bound(position, term, upper):
+                self._include_given(position)
+        if term.op == "add":
+            for part in term.args:
+                if self.context.signs.sign(part) == NONNEGATIVE:
+                    self._fork_on_factors(part)
+        if not effort or not upper or self.context.signs.sign(term) != POSITIVE:
+            return
+        irregular = term.op == "add" and any(self.context.signs.sign(part) != POSITIVE for part in term.args)
+        if term.op in ("log", "ln", "index") or irregular or effort == Effort.EXACT:
+            self._add_amount(term)
+        if effort == Effort.EXACT:
+            self.include(Axiom("tangent", (term,)), False)
+            if term.op == "add":
+                self.include(Axiom("tangent", (ONE / term,)), False)
+
+    def _may_bound(self, position: int, quantity: Term, upper: bool) -> bool:
+        """False for a given that plainly bounds the quantity from the other side."""
+        claim = self.context.statement.hypotheses[position].claim
+        if claim.left is quantity:
+            return upper or quantity in claim.right.free
+        right = claim.right
+        parts = right.args if right.op == "add" else (right,)
+        plain = all(
+            factor is quantity or quantity not in factor.free
+            for part in parts
+            for factor in (part.args if part.op == "mul" else (part,))
+        )
+        return not (upper and plain and quantity in right.free and quantity not in claim.left.free)
+
+    def _add_amount(self, term: Term) -> None:
+        if term not in self.amounts:
+            self.amounts[term] = None
+            self.include(Axiom("evident", (term, 1)), False)
+            self.include(Axiom("tangent", (self.style.rate * term,)), False)
+
+    def _explain_value(self, atom: Term, upper: bool) -> None:
+        if not self.style.effort or any(name.op in ("hidden", "tier") for name in atom.free):
+            return
+        for axiom in self._definitions.bounds(atom, upper, True, fine=True):
+            self.include(axiom, False)
+        if not upper:
+            return
+        for axiom in sign_axiom(self.context, atom):
+            self.include(axiom, False)
+        for name in variables(atom):
+            for position in self._givens.get(name, ()):
+                self._include_given(position)
+        if self.context.signs.sign(atom) == POSITIVE:
+            self._add_amount(atom)
+            if self.style.effort == Effort.EXACT:
+                self.include(Axiom("tangent", (atom,)), False)
+        elif atom.op in ("mul", "pow"):
+            self._fork_on_factors(atom)
+        if atom.op == "mul":
+            self._explain_product(atom)
+
+    def _explain_product(self, atom: Term) -> None:
+        """What bounds a factor bounds the product, once it is multiplied by the other factors."""
+        for position, factor in enumerate(atom.args):
+            rest = mul(*atom.args[:position], *atom.args[position + 1 :])
+            if self._scaled > _MAX_SCALED or self.context.signs.sign(rest) != POSITIVE:
+                continue
+            logs = factor.op == "ln"
+            if not logs and factor.op not in ("log", "ceil", "index") and factor not in self.context.values:
+                continue
+            self._scaled += 1
+            inner = factor.args[0] if logs else factor
+            for axiom in self._both_ways(inner):
+                self.include(axiom, logs, rest)
+            if logs and inner.op == "add":
+                for term in (inner, ONE / inner):
+                    self.include(Axiom("tangent", (term,)), False, rest)
+            elif logs and inner.op in ("small", "large"):
+                grows = inner if inner.op == "large" else ONE / inner
+                self.include(Axiom("evident", (rest * floored_log(grows), 1)), False)
+
+    def _both_ways(self, term: Term) -> Iterator[Axiom]:
+        for upper in (True, False):
+            yield from self._definitions.bounds(term, upper, True, fine=True)
+
+
+def _locates(axiom: Axiom) -> bool:
+    return axiom.rule == "sum_trough" and bool(axiom.args[2]) and axiom.args[1] != 2
+
+
+def _hides_a_constant(claim: Claim) -> bool:
+    return any(name.op in ("hidden", "tier") for name in claim.free)
+
+
+def givens_by_quantity(context: Context) -> dict[Term | None, list[int]]:
+    """The hypotheses that mention each quantity; under None, those that mention none."""
+    index: dict[Term | None, list[int]] = {}
+    for position, given in enumerate(context.statement.hypotheses):
+        free = given.claim.free.union(*(claim.free for claim in given.provided))
+        for name in [name for name in free if name.op == "quantity"] or [None]:
+            index.setdefault(name, []).append(position)
+    return index

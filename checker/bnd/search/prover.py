@@ -1,0 +1,155 @@
+"""Refutes a claim by cases: the simplex finds a conflict at a sample, or a clause that its model breaks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from flint import fmpq
+
+from bnd.kernel.certificate import Cases, Combination, Proof
+from bnd.kernel.check import level
+from bnd.kernel.context import Context
+from bnd.kernel.field import Ratio, Scalar, total
+from bnd.kernel.forms import combined
+from bnd.kernel.region import NIL, NONNEGATIVE, POSITIVE
+from bnd.kernel.terms import Term
+from bnd.search.bridges import add_bridge
+from bnd.search.budget import Budget, Undecided
+from bnd.search.dependence import free_of_unlisted
+from bnd.search.lifting import lifted
+from bnd.search.pool import Effort, Literal, Pool, Row
+from bnd.search.regions import Walk
+from bnd.search.samples import Sample
+from bnd.search.tableau import Tableau
+
+Used = set[Literal]
+
+
+@dataclass
+class Stuck(Exception):
+    """At this sample, the model meets every axiom in the pool."""
+
+    context: Context
+    sample: Sample
+    model: dict[Term, fmpq]
+
+
+class Prover:
+    def __init__(
+        self, pool: Pool, context: Context, sample: Sample, budget: Budget, top: Term | None
+    ) -> None:
+        self.pool, self.context, self.sample, self.budget = pool, context, sample, budget
+        self.tableau = Tableau(pool, sample, budget, top)
+        self.only: list[list[Literal]] | None = None  # the clauses to split on, if not all
+        self._cursor = 0
+
+    def refute(self, root: Literal) -> Proof:
+        self.tableau.assume(root)
+        try:
+            return self._search()[0]
+        finally:
+            self.tableau.retract(root, for_good=True)
+
+    def _search(self) -> tuple[Proof, Used]:
+        while True:
+            self.budget.spend()
+            if conflict := self.tableau.conflict():
+                return self._leaf(conflict)
+            if clause := self._broken_clause():
+                return self._split(clause)
+            if self.only is None and self.pool.style.effort and add_bridge(self.tableau):
+                continue
+            if clause := self._unasserted_clause():
+                return self._split(clause)
+            raise Stuck(self.context, self.sample, self.tableau.simplex.model())
+
+    def _broken_clause(self) -> list[Literal] | None:
+        clauses = self.pool.branching if self.only is None else self.only
+        # Going on from the last one keeps a long chain linear.
+        start = self._cursor if len(clauses) > 16 and not self.pool.style.effort else 0
+        for offset in range(len(clauses)):
+            position = (start + offset) % len(clauses)
+            if not any(map(self.tableau.holds, clauses[position])):
+                self._cursor = position
+                return clauses[position]
+        return None
+
+    def _unasserted_clause(self) -> list[Literal] | None:
+        """A bridge rests on what is assumed, not on what the model happens to meet."""
+        if self.pool.style.effort == Effort.EXACT and self.only is None:
+            for clause in self.pool.branching:
+                if clause[0].axiom.rule in ("extreme_attained", "hypothesis") and all(
+                    literal.rows and literal not in self.tableau.active for literal in clause
+                ):
+                    return clause
+        return None
+
+    def _split(self, clause: list[Literal]) -> tuple[Proof, Used]:
+        proofs, used = [], set()
+        for literal in clause:
+            self.tableau.assume(literal)
+            try:
+                proof, needs = self._search()
+            finally:
+                self.tableau.retract(literal)
+            if literal not in needs:
+                return proof, needs
+            proofs.append(proof)
+            used |= needs
+        return (Cases(clause[0].axiom, tuple(proofs)),), used - set(clause)
+
+    def _elsewhere(self, used: Used) -> Callable[[Context, Sample], Proof]:
+        """Takes up the present case in another part of the parameter range."""
+
+        def solve(context: Context, sample: Sample) -> Proof:
+            prover = Prover(self.pool, context, sample, self.budget, self.tableau.top)
+            prover.only = self.only
+            for literal in self.tableau.active:
+                prover.tableau.assume(literal)
+            proof, needs = prover._search()
+            used.update(needs)
+            return proof
+
+        return solve
+
+    def _leaf(self, conflict: dict[Row, fmpq]) -> tuple[Proof, Used]:
+        constants = [(level(atom), atom, row) for row in conflict for atom in row.form if not atom.varies]
+        height, bound, anchor = max(constants, key=lambda item: item[0], default=(0, None, None))
+        if not height:
+            anchor = next((row for row in conflict if row.literal.claim.op == "<"), next(iter(conflict)))
+        rows = [anchor, *[row for row in conflict if row is not anchor]]
+        weights, vanishing = lifted([row.form for row in rows], [conflict[row] for row in rows], self.sample)
+        used = {row.literal for row in rows}
+        walk, solve = Walk(self.context, self.budget), self._elsewhere(used)
+        for scalar in vanishing:
+            walk.settle(scalar, NIL, self.sample, solve)
+        for weight in weights:
+            if type(weight) is Ratio:
+                walk.settle(weight, NONNEGATIVE, self.sample, solve)
+        parts = [(row.fact, weight) for row, weight in zip(rows, weights, strict=True)]
+        if height:
+            lead = total(
+                [row.form[bound] * w for row, w in zip(rows, weights, strict=True) if bound in row.form]
+            )
+            walk.settle(lead, POSITIVE, self.sample, solve)
+            goal = self.context.goal
+            if goal and goal.claim.depends is not None:
+                rest = combined((row.form, w / lead) for row, w in zip(rows, weights, strict=True))
+                parts += [(fact, w * lead) for fact, w in free_of_unlisted(walk, rest, goal.claim.depends)]
+        else:
+            self._settle_constant(walk, rows, weights, solve)
+        term = self.context.forms.field.term
+        return walk.then((Combination(tuple((fact, term(weight)) for fact, weight in parts)),)), used
+
+    def _settle_constant(
+        self, walk: Walk, rows: list[Row], weights: list[Scalar], solve: Callable[[Context, Sample], Proof]
+    ) -> None:
+        rest = combined((row.form, weight) for row, weight in zip(rows, weights, strict=True))
+        constant = self.context.forms.constant({atom: c for atom, c in rest.items() if not atom.varies})
+        strict = rows[0].literal.claim.op == "<"
+        if self.sample(constant) < 0 or not (strict or self.sample(constant)):
+            walk.learn_symbols(self.context.forms.field.symbols_in(constant))
+            if not strict or walk.context.region.sign(constant) & ~NONNEGATIVE:
+                raise Undecided("two constants are too close to tell apart")
+        walk.settle(constant, NONNEGATIVE if strict else POSITIVE, self.sample, solve)

@@ -1,0 +1,125 @@
+"""A pool at one sample of the parameters: its rows as numbers, in a simplex."""
+
+from __future__ import annotations
+
+from flint import fmpq
+
+from bnd.kernel.check import level
+from bnd.kernel.field import NOUGHT, UNIT
+from bnd.kernel.forms import Form, is_plain
+from bnd.kernel.terms import ONE, Term
+from bnd.search.budget import Budget
+from bnd.search.pool import BOUNDED_TIER, Effort, Literal, Pool, Row
+from bnd.search.samples import Sample
+from bnd.search.simplex import Simplex
+
+STRICTLY = fmpq(1, 10**18)  # far more than the error in a sample's logs and roots
+_ROUNDING = fmpq(1, 10**30)
+Numeric = tuple[dict[Term, fmpq], fmpq]  # coefficients and bound
+
+
+class Tableau:
+    """Constants of each tier dwarf those below. Unless the effort is exact, the lowest count as zero."""
+
+    def __init__(self, pool: Pool, sample: Sample, budget: Budget, top: Term | None) -> None:
+        self.pool, self.sample, self.top = pool, sample, top
+        self.simplex = Simplex(budget)
+        self.active: dict[Literal, None] = {}
+        self.exact = pool.style.effort == Effort.EXACT
+        provisos = [i for i, given in enumerate(pool.context.statement.hypotheses) if given.provided]
+        self._ranks = {BOUNDED_TIER + 1 + i: rank for rank, i in enumerate([-1, *provisos], start=1)}
+        self._flat = not (provisos or pool.style.effort)
+        self._numeric: dict[Row, Numeric] = {}
+        self._numbers: dict[Row, int] = {}
+        self._rows: dict[int, Row] = {}
+        self._synced = 0
+
+    def magnitude(self, atom: Term) -> fmpq:
+        """The value of an atom without scales."""
+        vast = self.sample.vast
+        if atom is self.top:
+            return UNIT if self._flat else vast ** (2 * len(self._ranks) + 3)
+        if self._flat:
+            return NOUGHT
+        tier = (level(atom) - 1) // 2
+        if tier in self._ranks:
+            return vast ** (2 * self._ranks[tier] + (atom.op != "tier"))
+        if not self.exact:
+            return NOUGHT
+        if is_plain(atom):
+            return UNIT if atom is ONE else self.sample.of_term(atom)
+        return vast if tier >= 0 or self.sample.of_term(atom) > 0 else -vast
+
+    def numeric(self, form: Form) -> Numeric:
+        coefficients, bound = {}, NOUGHT
+        for atom, amount in form.items():
+            if atom.varies:
+                if value := self.sample(amount):
+                    coefficients[atom] = value
+            elif size := self.magnitude(atom):
+                bound -= self.sample(amount) * size
+        return coefficients, bound
+
+    def _of_row(self, row: Row) -> Numeric:
+        if row not in self._numeric:
+            coefficients, bound = self.numeric(row.form)
+            if self.exact:
+                # Rounding in the sample must not turn an equality into a conflict.
+                bound += -STRICTLY if row.literal.claim.op == "<" else _ROUNDING
+            self._numeric[row] = coefficients, bound
+        return self._numeric[row]
+
+    def value(self, form: Form) -> fmpq:
+        return self._excess(self.numeric(form))
+
+    def _excess(self, numeric: Numeric) -> fmpq:
+        excess = -numeric[1]
+        for atom, amount in numeric[0].items():
+            excess += amount * self.simplex.value(atom)
+        return excess
+
+    def holds(self, literal: Literal) -> bool:
+        return literal in self.active or all(self._excess(self._of_row(row)) <= 0 for row in literal.rows)
+
+    def _switch_on(self, row: Row) -> None:
+        coefficients, bound = self._of_row(row)
+        if row not in self._numbers:
+            self._numbers[row] = self.simplex.add(coefficients)
+            self._rows[self._numbers[row]] = row
+        self.simplex.switch_on(self._numbers[row], bound)
+
+    def assume(self, literal: Literal) -> None:
+        self.active[literal] = None
+        for row in literal.rows:
+            self._switch_on(row)
+
+    def retract(self, literal: Literal, for_good: bool = False) -> None:
+        del self.active[literal]
+        for row in literal.rows:
+            if row in self._numbers:
+                self.simplex.switch_off(self._numbers[row])
+                if for_good:
+                    self.simplex.forget(self._numbers.pop(row))
+
+    def conflict(self) -> dict[Row, fmpq] | None:
+        for row in self.pool.rows[self._synced :]:
+            unconditional = (
+                len(self.pool.clauses[row.literal.axiom]) == 1 and row.literal is not self.pool.root
+            )
+            if unconditional or row.literal in self.active:
+                self._switch_on(row)
+        self._synced = len(self.pool.rows)
+        found = self.simplex.conflict()
+        return found and {self._rows[number]: weight for number, weight in found.items()}
+
+    def probe(self, coefficients: dict[Term, fmpq], bound: fmpq) -> tuple[fmpq, dict[Row, fmpq]] | None:
+        """If one more row would make a conflict: its weight, and those of the others."""
+        extra = self.simplex.add(coefficients)
+        self.simplex.switch_on(extra, bound)
+        found = self.simplex.conflict()
+        self.simplex.switch_off(extra)
+        self.simplex.forget(extra)
+        self.simplex.conflict()
+        if not found or extra not in found:
+            return None
+        return found.pop(extra), {self._rows[number]: weight for number, weight in found.items()}

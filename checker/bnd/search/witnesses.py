@@ -1,0 +1,236 @@
+"""Counterexamples to "<~". Far-out values pick a curve; the kernel then confirms, as a theorem in t, that the
+givens hold along it and that the goal's ratio is unbounded.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+
+from bnd.kernel.forms import Forms
+from bnd.kernel.rules import range_claim
+from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement, clamped
+from bnd.kernel.terms import ONE, TWO, ZERO, Term, floored_log, number, substitute, variable, variables
+from bnd.search.budget import Budget, OutOfTime, Undecided
+from bnd.search.curves import LOG, Curve, patterns, rays
+from bnd.search.domain import begin
+from bnd.search.extremes import Extremes, in_order
+from bnd.search.goals import GoalProver
+from bnd.search.growth import ALONG, Growth
+from bnd.search.instances import Values, bearing_on, free_scales, sides, sign_of_constant
+from bnd.search.pool import Effort, Style
+from bnd.search.prover import Stuck
+from bnd.search.proving import certified, needed_effort
+
+_SLOW = floored_log(floored_log(LOG))
+_FAR = ALONG ** number(1000)
+_CONFIRMATIONS = 6
+
+
+@dataclass(frozen=True)
+class Witness:
+    claim: Claim
+    degree: Term  # of each poly in the givens
+    scales: Curve
+    quantities: Values
+    growth: Growth
+
+
+def given_degrees(givens: list[Hypothesis]) -> list[Term]:
+    return [
+        name
+        for given in givens
+        for name in variables(*sides(given.claim, *given.provided))
+        if name.op == "degree"
+    ]
+
+
+def with_degree(givens: list[Hypothesis], degree: int) -> list[Hypothesis]:
+    """A counterexample may take any degree in a given."""
+    values = dict.fromkeys(given_degrees(givens), number(degree))
+    return [
+        replace(
+            g, claim=g.claim.substituted(values), provided=tuple(c.substituted(values) for c in g.provided)
+        )
+        for g in givens
+    ]
+
+
+def without_slack(term: Term) -> Term:
+    return substitute(term, {name: ZERO for name in term.free if name.op == "slack"})
+
+
+class CurveSearch:
+    """For one goal of a statement without parameters. `factor` is the hidden constant of each given."""
+
+    def __init__(self, statement: Statement, position: int, budget: Budget, factor: Term = ONE) -> None:
+        self._statement, self._budget, self._factor = statement, budget, factor
+        self._claim = replace(statement.goals[position].claim, depends=None)
+        usable = tuple(given for given in statement.hypotheses if given.after <= position)
+        self._givens = bearing_on(replace(statement, hypotheses=usable), [self._claim])
+        self._chosen = in_order({choice.scale: choice.value for choice in statement.choices if choice.value})
+        written = [self._claim, *[c for given in self._givens for c in (given.claim, *given.provided)]]
+        self._terms = sides(*written)
+        self.scales = free_scales(statement, *self._terms)
+        needed = variables(*self._terms)
+        for name in needed:
+            needed += [other for other in variables(self._chosen.get(name, ONE)) if other not in needed]
+        self._chosen = {name: value for name, value in self._chosen.items() if name in needed}
+        self._quantities = [name for name in needed if name.op == "quantity"]
+        self._forms = Forms()
+        self._confirmations = self._degree = 0
+
+    def find(self, assumptions: tuple[Claim, ...] = (), curves: list[Curve] | None = None) -> Witness | None:
+        for degree in (1, 10, 1000) if given_degrees(self._givens) else (0,):
+            self._degree = degree
+            givens = with_degree(self._givens, degree)
+            models = self._worst_cases(givens)
+            candidates = (
+                self._candidates(givens, models)
+                if curves is None
+                else ((c, m) for c in curves for m in models)
+            )
+            self._confirmations = 0
+            for curve, quantities in candidates:
+                self._budget.spend()
+                if witness := self._tried(givens, curve, quantities, assumptions):
+                    return witness
+                if self._confirmations >= _CONFIRMATIONS:
+                    break
+        return None
+
+    def _worst_cases(self, givens: list[Hypothesis]) -> list[Values]:
+        """A slack leaves room for any power of a log. A given whose proviso fails says nothing."""
+        found: list[Values] = []
+        for logs, unprovided in ((0, False), (0, True), (1, False), (40, False)):
+
+            def adjusted(
+                given: Hypothesis, bound: Term, upper: bool, logs: int = logs, skip: bool = unprovided
+            ) -> Term | None:
+                factor = self._factor if given.claim.op == "<~" else ONE
+                if logs and bound is not without_slack(bound):
+                    factor = LOG ** number(logs)
+                bound = without_slack(bound)
+                return (
+                    None
+                    if skip and given.provided
+                    else bound
+                    if factor is ONE
+                    else bound * factor
+                    if upper
+                    else bound / factor
+                )
+
+            extremes = Extremes(
+                givens, self._forms, sign_of_constant, adjusted, lambda up: _FAR if up else ONE / _FAR
+            )
+            try:
+                extremes.against([self._claim])
+                values = in_order(extremes.complete())
+            except Undecided:
+                continue
+            if values not in found and all(name in values for name in self._quantities):
+                found.append(values)
+        return found
+
+    def _candidates(self, givens: list[Hypothesis], models: list[Values]) -> Iterator[tuple[Curve, Values]]:
+        for curve in patterns(self.scales, plain=True, limit=16):
+            yield from ((curve, model) for model in models)
+        model = self._model(givens)
+        if model is None:
+            return
+        for ray in rays([*self.scales, *self._quantities], model):
+            curve = {name: ray[name] for name in self.scales}
+            yield from (
+                (curve, values) for values in (*models, {name: ray[name] for name in self._quantities})
+            )
+        if needed_effort([*self._terms, *self._chosen.values()]):
+            for curve in islice(patterns(self.scales, plain=False, limit=250), 1, None):
+                yield from ((curve, model) for model in models)
+
+    def _model(self, givens: list[Hypothesis]) -> dict | None:  # type: ignore[type-arg]
+        """Where the prover gets stuck, now with every given in force. None if it does not."""
+        choices = tuple(Choice(name, value) for name, value in self._chosen.items())
+        statement = Statement((), tuple(replace(g, after=0) for g in givens), choices, (Goal(self._claim),))
+        context = begin(statement, self._forms, self._budget).context.choosing(()).proving(0, frozenset())
+        effort = min(Effort.VALUES, needed_effort(statement.terms()))
+        try:
+            GoalProver(context, self._budget).prove(context, Style(effort, whole=True))
+        except Stuck as stuck:
+            return stuck.model
+        except OutOfTime:
+            raise
+        except Undecided:
+            return {}
+        return None
+
+    def _tried(
+        self, givens: list[Hypothesis], curve: Curve, quantities: Values, assumptions: tuple[Claim, ...]
+    ) -> Witness | None:
+        limits = [
+            name for name in variables(*self._terms, *self._chosen.values()) if name.op in ("slack", "degree")
+        ]
+        values = {name: number(3) if name.op == "degree" else ONE / number(1000) for name in limits}
+        values |= {name: clamped(name, value) for name, value in chain(curve.items(), self._chosen.items())}
+        growth = Growth(values | quantities)
+        if growth.is_unbounded(self._claim.left / self._claim.right) is False:
+            return None
+        goals = []
+        for given in givens:
+            if not _fails(growth, given.claim):
+                goals.append(replace(given.claim, depends=None))
+                continue
+            broken = [claim for claim in given.provided if _fails(growth, claim)]
+            if not broken:
+                return None
+            goals.append(unbounded(broken[0]) if broken[0].op == "<~" else broken[0].negated())
+        self._confirmations += 1
+        if holds_along(
+            curve | self._chosen, quantities, [*goals, unbounded(self._claim)], assumptions, self._budget
+        ):
+            return Witness(self._claim, number(self._degree), curve, quantities, growth)
+        return None
+
+
+def _fails(growth: Growth, claim: Claim) -> bool:
+    return bool(growth.is_unbounded(claim.left / claim.right))
+
+
+def unbounded(claim: Claim) -> Claim:
+    return Claim(claim.right * _SLOW, "<~", claim.left)
+
+
+def as_choices(scales: Values, quantities: Values) -> tuple[tuple[Choice, ...], Values]:
+    """Quantities with values, as chosen scales; and the renaming that this takes."""
+    renamed = {name: variable(f"{name.name}*", "positive") for name in quantities}
+    values = scales | {renamed[name]: substitute(value, renamed) for name, value in quantities.items()}
+    return tuple(Choice(name, value) for name, value in values.items()), renamed
+
+
+def holds_along(
+    scales: Values,
+    quantities: Values,
+    claims: list[Claim],
+    assumptions: tuple[Claim, ...],
+    budget: Budget,
+    provided: tuple[Claim, ...] = (),
+) -> bool:
+    """For every slack, and for every degree that was the theorem's to pick.
+
+    An exact claim need only hold far out, so t starts at 2^64.
+    """
+    names = variables(*sides(*claims), *scales.values(), *quantities.values())
+    free = {name: variable(f"{name.name}*", "param") for name in names if name.op in ("slack", "degree")}
+    assumed = [Claim(ZERO, "<" if name.op == "slack" else "<=", param) for name, param in free.items()]
+    assumed += [claim.substituted(free) for claim in assumptions]
+    choices, renamed = as_choices(
+        *({n: substitute(v, free) for n, v in part.items()} for part in (scales, quantities))
+    )
+    ranges = [Goal(range_claim(c.scale, c.value)) for c in choices if c.value and c.scale.op != "positive"]
+    goals = [Goal(claim.substituted(free | renamed)) for claim in claims if claim.left is not claim.right]
+    exact = any(goal.claim.op != "<~" for goal in goals)
+    start = [Hypothesis(Claim(TWO ** number(64), "<=", ALONG))] if exact else []
+    start += [Hypothesis(claim.substituted(free | renamed)) for claim in provided]
+    statement = Statement(tuple(assumed), tuple(start), choices, (*ranges, *goals))
+    return certified(statement, budget, optional=len(ranges)) is not None
