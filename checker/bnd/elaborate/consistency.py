@@ -52,10 +52,8 @@ def _explained(found: Vacuity, blamed: Sequence[Bound]) -> InputError:
     related = [(span, "stated here") for span in spans if span != last.origin.span]
     if found.kind == "range" and found.scale:
         subject = "these conditions hold" if others else "this condition holds"
-        message = (
-            f"{subject} `{found.scale.name}` between two constants{where}"
+        message = f"{subject} `{found.scale.name}` between two constants{where}"
         message += ", if it has a value at all, so everything would follow"
-        )
         return InputError(
             last.origin.span, message, "if it is meant to be fixed, make it a `param`", *related
         )
