@@ -124,6 +124,7 @@ def test_a_constant_may_always_depend_on_slack(read):
     "lines",
     [
         "param a; assume a >= 0; small h; given q <~ a*h + h^2; show a*q <~ h",
+        "param rho; assume 0 < rho < 1; large N; show 1 <~ 1 - log(N)/log(rho)",
         "param a, b; assume a > b; large N; show N <~ N + a - b",
         "param a, b; assume a > 1/b, b > 0; show a > 0",
         "param a, b; large N; show N <~ N^(1/(a - b)) + N when a > b",

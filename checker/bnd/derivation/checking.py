@@ -80,7 +80,8 @@ def _qualified(block: Block, outcome: Outcome) -> Outcome:
         if reason:
             withdrawn = GoalOutcome(UNKNOWN, reason=reason)
             goals = tuple(withdrawn if goal.verdict == verdict else goal for goal in outcome.goals)
-            outcome = replace(outcome, goals=goals)
+            regimes = tuple(replace(regime, certified=False) for regime in outcome.regimes)
+            outcome = replace(outcome, goals=goals, regimes=regimes)
             if outcome.verdict == verdict:
                 outcome = Outcome(UNKNOWN, goals, reason=reason)
     return outcome

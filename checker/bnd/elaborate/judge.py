@@ -167,20 +167,25 @@ class Judge:
     def _terms_or_factors(self, term: Term) -> Term | None:
         fixed = tuple(arg for arg in term.args if is_coefficient(arg))
         moving = [arg for arg in term.args if not is_coefficient(arg)]
-        if term.op == "add":
-            constant = rebuilt("add", fixed)
-            self.defined(constant)
-            if any(map(_has_minus, moving)) or (
-                any(map(_has_minus, fixed)) and not self.signs.at_most(ZERO, constant)
-            ):
-                hint = "bound it by a sum or, on the larger side, move the subtracted term across"
-                raise self.places.error(
-                    (term,), f"the difference `{text(term)}` can vanish or be negative", hint
-                )
+        if term.op == "add" and (self._is_subtracted(fixed, "add") or any(map(self._is_negated, moving))):
+            message = f"the difference `{text(term)}` can vanish or be negative"
+            hint = "bound it by a sum, or move the subtracted term to the other side"
+            raise self.places.error((term,), message, hint)
         zeros = list(map(self._rate, moving))
         if fixed:
             zeros.append(self._coefficient(rebuilt(term.op, fixed), term))
         return None if term.op == "add" and None in zeros else next(filter(None, zeros), None)
+
+    def _is_negated(self, term: Term) -> bool:
+        return term.op == "mul" and self._is_subtracted(tuple(filter(is_coefficient, term.args)), "mul")
+
+    def _is_subtracted(self, coefficients: tuple[Term, ...], op: str) -> bool:
+        """Whether they have a minus sign that nothing makes up for, as it does in `-1/log(1/2)`."""
+        if not any(map(_has_minus, coefficients)):
+            return False
+        whole = rebuilt(op, coefficients)
+        self.defined(whole)
+        return not self.signs.above_zero(whole, False)
 
     def _example(self, zero: Term, op: str) -> str:
         if zero.op == "sum":
