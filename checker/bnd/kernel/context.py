@@ -32,9 +32,9 @@ def limit_order(statement: Statement, chosen_degrees: tuple[Term, ...]) -> Limit
     written = [choice.value for choice in statement.choices if choice.value]
     written += [side for goal in statement.goals for side in (goal.claim.left, goal.claim.right)]
     ours = [*chosen_degrees, *variables(*[t for t in written if any(n.op == "degree" for n in t.free)])]
-    ranked = [(name, "any") for name in early if name not in late] + [
-        (name, "small") for name in (MARGIN, *slacks)
-    ]
+    margin = [MARGIN] if any(choice.value is None for choice in statement.choices) else []
+    ranked = [(name, "any") for name in early if name not in late]
+    ranked += [(name, "small") for name in margin + slacks]
     ranked += [(name, "any") for name in late] + [(name, "large") for name in ours if name.op == "degree"]
     limits: Limits = {}
     for name, kind in (*ranked, (TINY, "small")):

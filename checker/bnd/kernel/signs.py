@@ -68,6 +68,7 @@ class Signs:
                 raise Rejected("a sum must start at an integer")
             self.check(low)
             self.need(high - low, NONNEGATIVE)
+            self.defined.add(index_of(term))
             self.need(summand(term, index_of(term)), POSITIVE)
         elif term.op == "index":
             if term.args[0].op != "sum":

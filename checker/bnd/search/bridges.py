@@ -15,9 +15,9 @@ from bnd.kernel.forms import Form, combined, is_plain
 from bnd.kernel.rules import tier
 from bnd.kernel.terms import ONE, Term, exp, mul
 from bnd.search.lifting import lifted
-from bnd.search.pool import BOUNDED_TIER, Pool
+from bnd.search.pool import BOUNDED_TIER, STATED, Pool
 from bnd.search.samples import as_rational
-from bnd.search.tableau import STRICTLY, Tableau
+from bnd.search.tableau import Tableau
 
 _MAX_CLAUSES = 300
 _REFINEMENTS = 8
@@ -63,18 +63,23 @@ def _split(pool: Pool, left: Term, right: Term, sharp: bool) -> bool:
 def _sharp_bridge(tableau: Tableau, values: dict[Term, fmpq], logs: dict[Term, fmpq]) -> bool:
     """Carries the best bound on u/v from logarithms to values, or back, where the model breaks it."""
     pairs = [(u, v) for u, v in permutations(values, 2) if values[u] > 0 and values[v] > 0]
-    pairs.sort(key=lambda pair: pair[0].size + pair[1].size)
+    # What the statement itself speaks of comes first.
+    stated = {a for row in tableau.pool.rows if row.fact.axiom.rule in STATED for a in row.form}
+    weight = {term: 2 if term in stated and term is not ONE else int(term.op == "log") for term in values}
+    pairs.sort(key=lambda pair: (-weight[pair[0]] - weight[pair[1]], pair[0].size + pair[1].size))
+    if (goal := tableau.pool.context.goal) and goal.claim.op == "<~":
+        pairs = [(u, v) for u, v in pairs if weight[u] + weight[v] > 1 or "add" in (u.op, v.op)]
     for u, v in pairs:
-        log_of_ratio = _ln(values[u] / values[v])
-        if log_of_ratio > logs[u] - logs[v] + STRICTLY and (
+        log_of_ratio = _ln(tableau, values[u] / values[v])
+        if log_of_ratio > logs[u] - logs[v] + tableau.strictly and (
             factor := _from_logs(tableau, u, v, log_of_ratio)
         ):
             if _at_most(tableau.pool, u, factor * v):
                 return True
     for u, v in pairs:
-        if _ln(values[u] / values[v]) < logs[u] - logs[v] - STRICTLY:
+        if _ln(tableau, values[u] / values[v]) < logs[u] - logs[v] - tableau.strictly:
             factor = _from_values(tableau, u, v)
-            if factor and _ln(tableau.sample.of_term(factor)) < logs[u] - logs[v]:
+            if factor and _ln(tableau, tableau.sample.of_term(factor)) < logs[u] - logs[v]:
                 if _at_most(tableau.pool, u, factor * v):
                     return True
     return False
@@ -85,8 +90,8 @@ def _at_most(pool: Pool, left: Term, right: Term) -> bool:
     return _split(pool, left, right, True) | _split(pool, right, left, True)
 
 
-def _ln(value: fmpq) -> fmpq:
-    with ctx.workprec(128):
+def _ln(tableau: Tableau, value: fmpq) -> fmpq:
+    with ctx.workprec(tableau.sample.bits):
         return as_rational(arb(value).log())
 
 
@@ -96,7 +101,7 @@ def _from_logs(tableau: Tableau, u: Term, v: Term, start: fmpq) -> Term | None:
     opposite = combined([(forms.log(v), UNIT), (forms.log(u), -UNIT)])
     coefficients, offset = tableau.numeric(opposite)
     best: Form | None = None
-    threshold = start - STRICTLY
+    threshold = start - tableau.strictly
     for _ in range(_REFINEMENTS):
         found = tableau.probe(coefficients, offset - threshold)
         if found is None:
@@ -105,7 +110,7 @@ def _from_logs(tableau: Tableau, u: Term, v: Term, start: fmpq) -> Term | None:
         parts = [opposite, *[row.form for row in rows]]
         weights, _ = lifted(parts, [weight, *rows.values()], tableau.sample)
         best = {atom: -c for atom, c in combined(zip(parts, weights, strict=True)).items() if not atom.varies}
-        threshold = tableau.value(best) - 4 * STRICTLY
+        threshold = tableau.value(best) - 4 * tableau.strictly
     if best is None or not all(map(is_plain, best)):
         return None
     term = forms.field.term

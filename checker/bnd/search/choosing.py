@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from itertools import islice
 
 from bnd.kernel.certificate import Goals, Proof
 from bnd.kernel.context import Context
@@ -51,10 +52,10 @@ class Chooser:
         except (Undecided, Rejected) as fault:
             raise NoChoice(context, sample, str(fault)) from None
         failed = NoChoice(context, sample, "no choice was found")
-        for _, (pieces, logs) in zip(range(_MAX_TRIALS), system.attempts(), strict=False):
+        for pieces, logs, low in islice(system.attempts(), _MAX_TRIALS):
             try:
                 elimination = system.solved(pieces, logs)
-                values = elimination.values({}, system.exact or system.has_exponentials)
+                values = elimination.values({}, system.exact or system.has_exponentials, low)
             except OutOfTime:
                 raise
             except (Undecided, Rejected) as fault:

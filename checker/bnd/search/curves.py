@@ -24,6 +24,7 @@ _GROWTHS = [
     ALONG**HALF,
     ALONG * LOG,
     LOG**TWO,
+    TWO * ALONG,
     LOG**HALF,
     floored_log(LOG),
     ALONG ** number(10),

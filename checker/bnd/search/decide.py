@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import islice, permutations
+from dataclasses import fields, replace
+from itertools import chain, count, islice, permutations
+from typing import Any
 
 from bnd.kernel.certificate import Certificate, Goals
 from bnd.kernel.check import Ledger, Theorem, check, with_degrees
@@ -13,14 +14,14 @@ from bnd.kernel.context import Context
 from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Forms, is_plain
 from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement
-from bnd.kernel.terms import Term, maximum, variables
+from bnd.kernel.terms import Term, maximum, substitute, variable, variables
 from bnd.search.budget import Budget, OutOfTime, Undecided
 from bnd.search.domain import SECONDS
 from bnd.search.elimination import monomial
 from bnd.search.outcome import PROVED, REFUTED, UNKNOWN, Counterexample, GoalOutcome, Outcome
 from bnd.search.prover import Stuck
 from bnd.search.proving import Attempts, certified, start
-from bnd.search.samples import generic_samples
+from bnd.search.samples import Point, generic_samples
 
 _STACK_FRAMES = 20_000  # a proof nests once for each clause that it splits on
 
@@ -44,6 +45,7 @@ def decide(
             outcome = _with_degrees_picked(statement, seconds)
     except (Undecided, Rejected) as fault:
         outcome = _all_unknown(statement, str(fault))
+    outcome = replace(outcome, goals=tuple(_with_t(statement, goal) for goal in outcome.goals))
     if minimize is None:
         return outcome
     from bnd.search.optimum import best_rates
@@ -59,6 +61,24 @@ def decide(
     if outcome.verdict == PROVED and not all(regime.certified for regime in regimes):
         outcome = replace(outcome, verdict=UNKNOWN, reason="the best rate could not be certified")
     return replace(outcome, regimes=tuple(regimes))
+
+
+def _with_t(statement: Statement, goal: GoalOutcome) -> GoalOutcome:
+    """Gives the curve's variable a short name that the statement does not use."""
+    found = goal.counterexample
+    if found is None or found.along is None:
+        return goal
+    taken = {name.name for name in variables(*statement.terms())}
+    name = next(name for name in chain("tuvw", map("t{}".format, count())) if name not in taken)
+    values = {found.along: variable(name, "large")}
+    changes: dict[str, Any] = {}
+    for field in fields(found):
+        value = getattr(found, field.name)
+        if isinstance(value, Term):
+            changes[field.name] = substitute(value, values)
+        elif isinstance(value, dict):
+            changes[field.name] = {key: substitute(term, values) for key, term in value.items()}
+    return replace(goal, counterexample=replace(found, **changes))
 
 
 def _all_unknown(statement: Statement, reason: str) -> Outcome:
@@ -182,29 +202,26 @@ class _Run:
 
     def _attempt(self, attempts: Attempts, position: int) -> GoalOutcome | None:
         budget = Budget(self._seconds)
-        tried: list[Stuck] = []
+        tried: list[tuple[Point, bool]] = []
 
-        def refuted(stuck: Stuck) -> bool:
+        def refuted(stuck: Stuck, thorough: bool = True) -> bool:
             from bnd.search.refuting import refute
 
-            if (
-                self._refuting
-                and not self._found.get(position)
-                and all(stuck.sample.params != s.sample.params for s in tried)
-            ):
-                tried.append(stuck)
-                self._found[position] = refute(self._statement, position, stuck.context, stuck.sample, budget)
+            if self._refuting and not self._found.get(position) and (stuck.sample.params, thorough) not in tried:
+                tried.append((stuck.sample.params, thorough))
+                self._found[position] = refute(self._statement, position, stuck.context, stuck.sample, budget, thorough)
             return bool(self._found.get(position))
 
         try:
             failure = attempts.next_goal(budget, refuted)
             if failure is None:
                 return None
-            if isinstance(failure, Undecided) and not isinstance(failure, OutOfTime):
-                context, _ = attempts.entered(position)
-                any(refuted(Stuck(context, sample, {})) for sample in islice(generic_samples(context), 1))
-            elif isinstance(failure, Stuck):
+            if isinstance(failure, Stuck):
                 refuted(failure)
+            elif not isinstance(failure, OutOfTime):
+                context, _ = attempts.entered(position)
+                for sample in islice(generic_samples(context), 1):
+                    refuted(Stuck(context, sample, {}))
         except (Undecided, Rejected) as fault:
             return GoalOutcome(UNKNOWN, reason=str(fault))
         if found := self._found.get(position):

@@ -69,11 +69,14 @@ class Elimination:
                     kept = [row for row in kept if not sources < row.sources] + [Constraint(form, sources)]
         return kept
 
-    def values(self, known: dict[Term, Form], constants: bool) -> dict[Term, Term]:
-        """Each scale goes no further from 1 than it must. `known` gives logarithms that were not eliminated."""
+    def values(self, known: dict[Term, Form], constants: bool, low: bool = False) -> dict[Term, Term]:
+        """Each scale goes no further from 1 than it must. `known` gives logarithms that were not eliminated.
+
+        A positive scale goes as high as it may, or with `low` as low.
+        """
         known, found = dict(known), {}
         for scale, uppers, lowers in reversed(self._stages):
-            upper = scale.op == "small" or (scale.op == "positive" and bool(uppers))
+            upper = scale.op == "small" or (scale.op == "positive" and bool(uppers) and not (low and lowers))
             bounds, pivots = [], []
             for form in uppers if upper else lowers:
                 rest = {a: c for a, c in form.items() if a is not ln(scale) and (constants or a.varies)}

@@ -10,7 +10,7 @@ from flint import arb, ctx
 from bnd.kernel.balls import enclosure
 from bnd.kernel.terms import ONE, Term, floored_log, mul, number, subterms, variable
 
-ALONG = variable("t", "large")
+ALONG = variable("along a curve", "large")
 _BITS = 700
 
 
@@ -23,9 +23,13 @@ def _stations() -> list[tuple[arb, arb]]:
 
 
 def evaluated(term: Term, known: dict[Term, arb], rough: bool = True) -> arb:
+    """With `rough`, long sums are estimated, and rounding is smoothed so that it does not pass for growth."""
     for part in subterms(term):
-        if part.op == "sum" and part not in known and all(name in known for name in part.free):
-            known[part] = _summed(part, known, rough)
+        if part.op in ("sum", "ceil") and part not in known and all(name in known for name in part.free):
+            if part.op == "sum":
+                known[part] = _summed(part, known, rough)
+            elif rough and (exact := evaluated(part.args[0], known)) > 20:
+                known[part] = exact + 0.5
     return enclosure(term, known)
 
 
@@ -43,7 +47,7 @@ def _summed(whole: Term, known: dict[Term, arb], rough: bool) -> arb:
     nested = any(part.op == "sum" and part not in names for part in subterms(body))
     if length.is_exact() and length <= (40 if rough or nested else 3000):
         places = [(first + i, arb(1)) for i in range(int(length.unique_fmpz() or 0))]
-    elif rough and not nested and length < arb(2) ** 600:
+    elif rough and not nested and length > 2 and length < arb(2) ** 600:
         count = int(float((length / 2).log()) / 0.6931471805599453)
         steps = [arb(2) ** k for k in range(count + 1) if k < 6 or k % 16 == 0 or k == count]
         places = [

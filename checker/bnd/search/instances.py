@@ -12,6 +12,7 @@ from bnd.kernel.region import sign_of
 from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement
 from bnd.kernel.terms import SCALES, Term, substitute, variables
 from bnd.search.budget import Undecided
+from bnd.search.growth import ALONG
 from bnd.search.samples import Sample, simple_samples, value_at
 
 Values = dict[Term, Term]
@@ -74,7 +75,7 @@ def free_scales(statement: Statement, *terms: Term) -> list[Term]:
     for name in names:
         if value := chosen.get(name):
             names += [other for other in variables(value) if other not in names]
-    return [name for name in names if name.op in SCALES and name not in chosen]
+    return [name for name in names if name.op in SCALES and name not in chosen and name is not ALONG]
 
 
 def sides(*claims: Claim) -> list[Term]:

@@ -22,6 +22,7 @@ from bnd.search.definitions import Definitions
 from bnd.search.symbols import sign_axiom
 
 BOUNDED_TIER = 10**6  # lemmas take the tiers below it, and provisos those above
+STATED = ("denial", "hypothesis")
 _MAX_SCALED = 60
 
 
@@ -68,6 +69,7 @@ class Pool:
         self._definitions = Definitions(
             context, style.rate, style.keep_constants or style.effort == Effort.EXACT
         )
+        self._exactly = Definitions(context, style.rate, True)
         self._views: set[tuple[Axiom, bool, Term]] = set()
         self._wanted: set[tuple[Term, bool]] = set()
         self._queue: deque[tuple[Term, bool]] = deque()
@@ -230,7 +232,7 @@ class Pool:
     def _explain_value(self, atom: Term, upper: bool) -> None:
         if not self.style.effort or any(name.op in ("hidden", "tier") for name in atom.free):
             return
-        for axiom in self._definitions.bounds(atom, upper, True, fine=True):
+        for axiom in self._exactly.bounds(atom, upper, True, fine=True):
             self.include(axiom, False)
         if not upper:
             return
@@ -270,7 +272,7 @@ class Pool:
 
     def _both_ways(self, term: Term) -> Iterator[Axiom]:
         for upper in (True, False):
-            yield from self._definitions.bounds(term, upper, True, fine=True)
+            yield from self._exactly.bounds(term, upper, True, fine=True)
 
 
 def _locates(axiom: Axiom) -> bool:

@@ -13,7 +13,7 @@ from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Claim, Goal, Statement
 from bnd.kernel.terms import Term, number, subterms
-from bnd.search.budget import Budget, OutOfTime, Undecided
+from bnd.search.budget import Budget, OutOfSteps, OutOfTime, Undecided
 from bnd.search.domain import begin, define
 from bnd.search.goals import GoalProver
 from bnd.search.pool import Effort, Style
@@ -22,7 +22,9 @@ from bnd.search.regions import Walk
 from bnd.search.samples import Sample, generic_samples
 
 _FIXED_RATES = [number(fmpq(1, n)) for n in (2, 20, 1000)]
+_SHORT = 1000  # steps
 Failure = Stuck | Undecided
+GiveUp = Callable[[Stuck, bool], bool]  # the flag says that the attempt ahead is a long one
 
 
 def needed_effort(terms: list[Term]) -> Effort:
@@ -83,34 +85,41 @@ class Attempts:
             self._effort = needed_effort([*self.context.statement.terms(), *self.context.values.values()])
         return self._effort
 
-    def next_goal(self, budget: Budget, give_up: Callable[[Stuck], bool] = lambda _: False) -> Failure | None:
-        """Tries the next goal. `give_up` is asked before the costliest style, and may know better."""
+    def next_goal(self, budget: Budget, give_up: GiveUp = lambda *_: False) -> Failure | None:
+        """Tries the next goal. `give_up` is asked before each costly attempt, and may know better."""
         position = len(self.proofs)
         self.proofs.append(None)
-        self._prover.budget = budget
-        failure: Failure = Undecided("no proof was found")
         try:
             context, goal = self.entered(position)
-            for style in () if context.absurd else self.styles(goal.claim):
-                if style.effort == Effort.EXACT and isinstance(failure, Stuck) and give_up(failure):
-                    return failure
-                try:
-                    proof = self._prover.prove(context, style, None if goal.when else self._sample)
-                    break
-                except OutOfTime:
-                    raise
-                except (Stuck, Undecided, Rejected) as found:
-                    if isinstance(found, Stuck) or not isinstance(failure, Stuck):
-                        failure = Undecided(str(found)) if isinstance(found, Rejected) else found
-            else:
-                if not context.absurd:
-                    return failure
-                proof = ()
-        except (OutOfTime, Rejected) as fault:
-            return fault if isinstance(fault, OutOfTime) else Undecided(str(fault))
-        self.proofs[position] = proof
+        except Rejected as fault:
+            return Undecided(str(fault))
+        found: Proof | Failure = () if context.absurd else Undecided("no proof was found")
+        stuck = None
+        for style in () if context.absurd else self.styles(goal.claim):
+            if style.effort == Effort.EXACT and stuck and give_up(stuck, False):
+                return stuck
+            found = self._attempt(context, style, budget.limited(_SHORT) if style.effort else budget)
+            if isinstance(found, OutOfSteps):
+                if stuck and give_up(stuck, True):
+                    return stuck
+                found = self._attempt(context, style, budget)
+            if isinstance(found, tuple | OutOfTime):
+                break
+            stuck = found if isinstance(found, Stuck) else stuck
+        if not isinstance(found, tuple):
+            return found if isinstance(found, OutOfTime) else stuck or found
+        self.proofs[position] = found
         self.proved |= {position}
         return None
+
+    def _attempt(self, context: Context, style: Style, budget: Budget) -> Proof | Failure:
+        self._prover.budget = budget
+        try:
+            return self._prover.prove(context, style, None if context.goal and context.goal.when else self._sample)
+        except (Stuck, Undecided) as failure:
+            return failure
+        except Rejected as fault:
+            return Undecided(str(fault))
 
     def entered(self, position: int) -> tuple[Context, Goal]:
         return self.context.proving(position, self.proved), self.context.statement.goals[position]
@@ -123,7 +132,7 @@ def certified(statement: Statement, budget: Budget, optional: int = 0, quick: bo
         walk = start(statement, forms, budget)
         attempts = Attempts(walk.context.choosing(()))
         for position in range(len(statement.goals)):
-            failure = attempts.next_goal(budget, lambda _: quick)
+            failure = attempts.next_goal(budget, lambda *_: quick)
             if isinstance(failure, OutOfTime):
                 raise failure
             if failure and position >= optional:

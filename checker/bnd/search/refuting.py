@@ -25,11 +25,11 @@ from bnd.search.witnesses import CurveSearch, Witness, holds_along
 
 
 def refute(
-    statement: Statement, position: int, context: Context, sample: Sample, budget: Budget
+    statement: Statement, position: int, context: Context, sample: Sample, budget: Budget, thorough: bool = True
 ) -> Counterexample | None:
     goal = statement.goals[position]
     exact = goal.claim.op != "<~"
-    points = list(points_near(statement, context, sample, 40 if exact else 12))
+    points = list(points_near(statement, context, sample, 40 if exact else 12 if thorough else 1))
     if exact:
         more = islice(generic_samples(context, 60), 40)
         points += [values for other in more for values in points_near(statement, context, other, 0)]
@@ -43,10 +43,10 @@ def refute(
                 searched += 1
                 found = _at_a_point(here, position, budget, 150 if searched < 4 else 25)
             elif searched < 3 or values is points[-1]:
-                if len(points) > 1 and _holds(here, position, budget):
+                if len(points) > 2 and _holds(here, position, budget):
                     continue
                 searched += 1
-                witness = CurveSearch(here, position, budget).find()
+                witness = CurveSearch(here, position, budget, thorough).find()
                 found = witness and _described(statement, position, values, witness)
             else:
                 continue

@@ -47,18 +47,18 @@ def rational_value(term: Term, point: Point) -> fmpq | None:
 
 
 def as_rational(ball: arb) -> fmpq:
-    mantissa, exponent = ball.mid().man_exp()
-    if not ball.is_finite() or abs(exponent) > 100_000:
-        raise Undecided("a constant is too large to evaluate")
+    mantissa, exponent = ball.mid().man_exp() if ball.is_finite() else (0, 10**9)
+    if abs(exponent) > 100_000:
+        raise Undecided("a constant is too large to evaluate, or is a sum")
     return fmpq(mantissa) * fmpq(2) ** int(exponent)
 
 
-def value_at(term: Term, point: Point) -> fmpq:
-    """Exact where it is rational, and otherwise to some 35 digits."""
+def value_at(term: Term, point: Point, bits: int = 128) -> fmpq:
+    """Exact where it is rational, and otherwise to that many bits."""
     exact = rational_value(term, point)
     if exact is not None:
         return exact
-    with ctx.workprec(128):
+    with ctx.workprec(bits):
         return as_rational(enclosure(term, {name: arb(point[name]) for name in term.free if name in point}))
 
 
@@ -78,12 +78,13 @@ class Sample:
             self._point[name] = 1 / size if kind == "small" else size + rank
             last_kind = kind
         self.vast = _DECADE ** (3 * digits)  # beyond all that the limit variables can make
+        self.bits = 24 * digits + 64  # so that rounding stays below 1/vast^2
 
     def of_term(self, term: Term) -> fmpq:
         if term not in self._point:
             for name in term.free:
                 self._point.setdefault(name, UNIT)
-            self._point[term] = value_at(term, self._point)
+            self._point[term] = value_at(term, self._point, self.bits)
         return self._point[term]
 
     def __call__(self, scalar: Scalar) -> fmpq:

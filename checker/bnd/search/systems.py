@@ -188,9 +188,11 @@ class System:
         bound = floored_log(room) / self.context.forms.field.term(-amount * side)
         return combined([(self.context.forms.log(bound), side), (self.context.forms.log(atom), -side)])
 
-    def attempts(self) -> Iterator[tuple[list[Term], Logs]]:
+    def attempts(self) -> Iterator[tuple[list[Term], Logs, bool]]:
+        sides = (False, True) if any(name.op == "positive" for name in self.unknowns) else (False,)
         for pieces in self.options:
-            yield from ((pieces, logs) for logs in (Logs if self.has_logs(pieces) else (Logs.IGNORED,)))
+            ways = list(Logs) if self.has_logs(pieces) else [Logs.IGNORED]
+            yield from ((pieces, logs, low) for logs in ways for low in sides)
 
 
 def _as_given(given: Hypothesis, bound: Term, upper: bool) -> Term:

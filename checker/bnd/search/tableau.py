@@ -13,8 +13,6 @@ from bnd.search.pool import BOUNDED_TIER, Effort, Literal, Pool, Row
 from bnd.search.samples import Sample
 from bnd.search.simplex import Simplex
 
-STRICTLY = fmpq(1, 10**18)  # far more than the error in a sample's logs and roots
-_ROUNDING = fmpq(1, 10**30)
 Numeric = tuple[dict[Term, fmpq], fmpq]  # coefficients and bound
 
 
@@ -33,6 +31,7 @@ class Tableau:
         self._numbers: dict[Row, int] = {}
         self._rows: dict[int, Row] = {}
         self._synced = 0
+        self.strictly = 1 / sample.vast  # what "<" has over "<="
 
     def magnitude(self, atom: Term) -> fmpq:
         """The value of an atom without scales."""
@@ -65,7 +64,7 @@ class Tableau:
             coefficients, bound = self.numeric(row.form)
             if self.exact:
                 # Rounding in the sample must not turn an equality into a conflict.
-                bound += -STRICTLY if row.literal.claim.op == "<" else _ROUNDING
+                bound += -self.strictly if row.literal.claim.op == "<" else self.strictly**2
             self._numeric[row] = coefficients, bound
         return self._numeric[row]
 

@@ -16,6 +16,8 @@ from bnd.search.decide import decide
 from bnd.search.domain import SECONDS, begin
 from bnd.search.outcome import PROVED, REFUTED, Outcome, Vacuity
 
+_SLACK = variable("slack", "param")
+
 
 def _quantities(given: Hypothesis) -> list[Term]:
     return sorted((name for name in given.claim.free if name.op == "quantity"), key=lambda name: name.name)
@@ -123,11 +125,17 @@ class _Givens:
         )
 
     def _decided(self, members: list[int], provisos: tuple[Claim, ...]) -> Outcome:
+        """Givens that hold with no slack hold with any. Others are tried for each slack."""
+        outcome = self._decided_with(ZERO, members, provisos)
+        has_slack = any(n.op == "slack" for i in members for n in self._statement.hypotheses[i].claim.free)
+        return self._decided_with(_SLACK, members, provisos) if has_slack and outcome.verdict != PROVED else outcome
+
+    def _decided_with(self, slack: Term, members: list[int], provisos: tuple[Claim, ...]) -> Outcome:
         """That the givens can hold is a theorem, with the quantities as open choices."""
         statement = self._statement
         renamed = {name: variable(name.name, "positive") for i in members for name in self._names[i]}
         claims = [replace(statement.hypotheses[i].claim, depends=None) for i in members]
-        tight = renamed | {name: ZERO for claim in claims for name in claim.free if name.op == "slack"}
+        tight = renamed | {name: slack for claim in claims for name in claim.free if name.op == "slack"}
         goals = [
             Goal(c.substituted(tight), statement.hypotheses[i].when)
             for c, i in zip(claims, members, strict=True)
@@ -136,8 +144,9 @@ class _Givens:
         conditions += [Hypothesis(c) for c in provisos if all(name.op != "quantity" for name in c.free)]
         choices = [choice for choice in statement.choices if choice.value]
         choices += [Choice(name, None) for name in renamed.values()]
+        assumptions = (*statement.assumptions, *[Claim(ZERO, "<", name) for name in slack.free])
         return decide(
-            Statement(statement.assumptions, tuple(conditions), tuple(choices), tuple(goals)), seconds=SECONDS
+            Statement(assumptions, tuple(conditions), tuple(choices), tuple(goals)), seconds=SECONDS
         )
 
     def _blamed(self, members: list[int], outcome: Outcome) -> Vacuity:

@@ -6,6 +6,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice
 
 from bnd.kernel.forms import Forms
@@ -64,7 +65,7 @@ def without_slack(term: Term) -> Term:
 class CurveSearch:
     """For one goal of a statement without parameters. `factor` is the hidden constant of each given."""
 
-    def __init__(self, statement: Statement, position: int, budget: Budget, factor: Term = ONE) -> None:
+    def __init__(self, statement: Statement, position: int, budget: Budget, thorough: bool = True, factor: Term = ONE) -> None:
         self._statement, self._budget, self._factor = statement, budget, factor
         self._claim = replace(statement.goals[position].claim, depends=None)
         usable = tuple(given for given in statement.hypotheses if given.after <= position)
@@ -78,7 +79,8 @@ class CurveSearch:
             needed += [other for other in variables(self._chosen.get(name, ONE)) if other not in needed]
         self._chosen = {name: value for name, value in self._chosen.items() if name in needed}
         self._quantities = [name for name in needed if name.op == "quantity"]
-        self._forms = Forms()
+        self._forms, self._thorough = Forms(), thorough
+        self._effort = needed_effort([*self._terms, *self._chosen.values()])
         self._confirmations = self._degree = 0
 
     def find(self, assumptions: tuple[Claim, ...] = (), curves: list[Curve] | None = None) -> Witness | None:
@@ -101,30 +103,15 @@ class CurveSearch:
         return None
 
     def _worst_cases(self, givens: list[Hypothesis]) -> list[Values]:
-        """A slack leaves room for any power of a log. A given whose proviso fails says nothing."""
+        """A slack leaves room for any power of a log. A given whose proviso fails says nothing. Under
+        `exp`, hidden constants count.
+        """
         found: list[Values] = []
-        for logs, unprovided in ((0, False), (0, True), (1, False), (40, False)):
-
-            def adjusted(
-                given: Hypothesis, bound: Term, upper: bool, logs: int = logs, skip: bool = unprovided
-            ) -> Term | None:
-                factor = self._factor if given.claim.op == "<~" else ONE
-                if logs and bound is not without_slack(bound):
-                    factor = LOG ** number(logs)
-                bound = without_slack(bound)
-                return (
-                    None
-                    if skip and given.provided
-                    else bound
-                    if factor is ONE
-                    else bound * factor
-                    if upper
-                    else bound / factor
-                )
-
-            extremes = Extremes(
-                givens, self._forms, sign_of_constant, adjusted, lambda up: _FAR if up else ONE / _FAR
-            )
+        variants = [(self._factor, ONE, False), (self._factor, ONE, True), (ONE, LOG, False), (ONE, LOG**number(40), False)]
+        if self._effort == Effort.EXACT:
+            variants += [(TWO, ONE, False), (number(1000), ONE, False)]
+        for variant in variants:
+            extremes = Extremes(givens, self._forms, sign_of_constant, partial(_loosened, *variant), _far)
             try:
                 extremes.against([self._claim])
                 values = in_order(extremes.complete())
@@ -137,6 +124,8 @@ class CurveSearch:
     def _candidates(self, givens: list[Hypothesis], models: list[Values]) -> Iterator[tuple[Curve, Values]]:
         for curve in patterns(self.scales, plain=True, limit=16):
             yield from ((curve, model) for model in models)
+        if not self._thorough:
+            return
         model = self._model(givens)
         if model is None:
             return
@@ -145,7 +134,7 @@ class CurveSearch:
             yield from (
                 (curve, values) for values in (*models, {name: ray[name] for name in self._quantities})
             )
-        if needed_effort([*self._terms, *self._chosen.values()]):
+        if self._effort:
             for curve in islice(patterns(self.scales, plain=False, limit=250), 1, None):
                 yield from ((curve, model) for model in models)
 
@@ -191,6 +180,18 @@ class CurveSearch:
         ):
             return Witness(self._claim, number(self._degree), curve, quantities, growth)
         return None
+
+
+def _loosened(constant: Term, logs: Term, unprovided: bool, given: Hypothesis, bound: Term, upper: bool) -> Term | None:
+    tight = without_slack(bound)
+    factor = (constant if given.claim.op == "<~" else ONE) * (ONE if tight is bound else logs)
+    if unprovided and given.provided:
+        return None
+    return tight * factor if upper else tight / factor
+
+
+def _far(upper: bool) -> Term:
+    return _FAR if upper else ONE / _FAR
 
 
 def _fails(growth: Growth, claim: Claim) -> bool:
