@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import networkx as nx
@@ -15,6 +15,7 @@ from bnd.elaborate.project import load
 from bnd.search.outcome import PROVED, REFUTED, UNKNOWN, GoalOutcome, Outcome
 
 Progress = Callable[[int, int], None]
+Decide = Callable[[Sequence[Task]], Iterator[Outcome]]
 
 
 def check(
@@ -25,28 +26,31 @@ def check(
     progress: Progress | None = None,
 ) -> Report:
     """`seconds` is the limit for each goal. `progress` is told how many blocks are done, of how many."""
-    project = load(paths, texts)
+    with Workers() as workers:
+        return judged(load(paths, texts), workers.decide, seconds, progress)
+
+
+def judged(project: Project, decide: Decide, seconds: float = 10, progress: Progress | None = None) -> Report:
     graph = _needed(project)
     total, done = sum(map(_has_goals, graph)), 0
     checked: dict[Block, Checked] = {}
     flaws: dict[Block, str] = {}  # why nothing can be proved from a block
-    with Workers() as workers:
-        for generation in nx.topological_generations(graph):
-            inherited = {
-                b: next((flaws[step] for step in graph.pred[b] if step in flaws), "") for b in generation
-            }
-            ready = [block for block in generation if _has_goals(block) and not inherited[block]]
-            outcomes = workers.decide([_task(block, seconds) for block in ready])
-            for block in generation:
-                outcome, flaw = None, inherited[block]
-                if _has_goals(block):
-                    outcome = unknown(block.statement, flaw) if flaw else _qualified(block, next(outcomes))
-                    done += 1
-                    if progress:
-                        progress(done, total)
-                checked[block] = Checked(block, outcome)
-                if flaw := flaw or _flaw(block, outcome):
-                    flaws[block] = flaw
+    for generation in nx.topological_generations(graph):
+        inherited = {
+            b: next((flaws[step] for step in graph.pred[b] if step in flaws), "") for b in generation
+        }
+        ready = [block for block in generation if _has_goals(block) and not inherited[block]]
+        outcomes = decide([_task(block, seconds) for block in ready])
+        for block in generation:
+            outcome, flaw = None, inherited[block]
+            if _has_goals(block):
+                outcome = unknown(block.statement, flaw) if flaw else _qualified(block, next(outcomes))
+                done += 1
+                if progress:
+                    progress(done, total)
+            checked[block] = Checked(block, outcome)
+            if flaw := flaw or _flaw(block, outcome):
+                flaws[block] = flaw
     return Report(project, {block: checked[block] for block in graph}, tuple(project.errors))
 
 

@@ -13,6 +13,7 @@ from bnd.diagnostics import Diagnostic, InputError, Span
 from bnd.elaborate.blocks import elaborate
 from bnd.elaborate.declarations import Application
 from bnd.elaborate.draft import Draft
+from bnd.elaborate.memory import Memory
 from bnd.elaborate.model import Kind, Project
 from bnd.elaborate.scope import Abandoned, Scope, suggestion
 from bnd.elaborate.sources import Source, Sources
@@ -22,12 +23,12 @@ from bnd.syntax import tree
 _Item = TypeVar("_Item")
 
 
-def load(paths: Sequence[str], texts: Mapping[str, str] = {}) -> Project:
+def load(paths: Sequence[str], texts: Mapping[str, str] = {}, memory: Memory | None = None) -> Project:
     """`paths` are files and folders, and `texts` stands in for the disk. Errors are in the project."""
-    project = Project()
-    sources = Sources(project, texts)
+    project, memory = Project(), memory or Memory()
+    sources = Sources(project, texts, memory)
     sources.load(paths)
-    _Loader(project, sources.graph).run()
+    _Loader(project, sources.graph, memory).run()
     order = {file: position for position, file in enumerate(dict.fromkeys([*paths, *project.texts]))}
     project.errors.sort(key=lambda error: (order.get(error.span.file, len(order)), error.span))
     return project
@@ -102,8 +103,9 @@ class _Node:
 
 
 class _Loader:
-    def __init__(self, project: Project, imports: nx.DiGraph) -> None:
-        self.project, self.imports = project, imports
+    def __init__(self, project: Project, imports: nx.DiGraph, memory: Memory) -> None:
+        self.project, self.imports, self.memory = project, imports, memory
+        self.lines = {file: text.split("\n") for file, text in project.texts.items()}
         self.kinds: _Names[Kind | None] = _Names("kind", project, imports)
         self.blocks: _Names[_Node] = _Names("block", project, imports)
         self.graph = nx.DiGraph()  # an edge from each block to those that it rests on
@@ -190,16 +192,27 @@ class _Loader:
                     break
 
     def _elaborate(self, node: _Node) -> None:
-        draft = Draft(node.block, Scope(self.project.references), node.start, node.target)
+        span, is_step = node.block.span, bool(self.graph.in_degree(node))
+        steps = [other.summary.block for _, other, _ in node.steps if other.summary]
+        inputs = span, self.lines[span.file][span.line - 1 : span.end_line], node.start, node.target, steps
+        node.summary, found = self.memory.recall(
+            (span.file, node.block.name.name), (inputs, is_step), lambda: self._elaborated(node, is_step)
+        )
+        self.project.blocks += found.blocks
+        self.project.errors += found.errors
+        self.project.references += found.references
+
+    def _elaborated(self, node: _Node, is_step: bool) -> tuple[Summary | None, Project]:
+        summary, found = None, Project()
+        draft = Draft(node.block, Scope(found.references), node.start, node.target)
         applications = [
             Application(step, other.summary, on) for step, other, on in node.steps if other.summary
         ]
         try:
             with suppress(Abandoned):
                 block = elaborate(draft, applications)
-                if self.graph.in_degree(node):
-                    node.summary = summarise(draft, block)
-                self.project.blocks.append(block)
+                summary = summarise(draft, block) if is_step else None
+                found.blocks.append(block)
         except (RecursionError, MemoryError):
             message = (
                 f"with its `let`s and steps written out, `{draft.name}` is too deep or too large to check"
@@ -210,4 +223,5 @@ class _Loader:
             draft.errors.append(
                 Diagnostic(node.block.name.span, message, "please report this, with the block")
             )
-        self.project.errors += draft.errors
+        found.errors += draft.errors
+        return summary, found

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import networkx as nx
 
 from bnd.diagnostics import Diagnostic, InputError, Span
+from bnd.elaborate.memory import Memory
 from bnd.elaborate.model import Project
 from bnd.elaborate.scope import listed, suggestion
 from bnd.resources import THEOREMS
@@ -26,8 +27,8 @@ class Source:
 
 
 class Sources:
-    def __init__(self, project: Project, texts: Mapping[str, str]) -> None:
-        self.project = project
+    def __init__(self, project: Project, texts: Mapping[str, str], memory: Memory) -> None:
+        self.project, self.memory = project, memory
         self.texts = {_identity(path): text for path, text in texts.items()}
         self.loaded: dict[str, Source] = {}
         self.graph = nx.DiGraph()  # an edge for each import
@@ -52,7 +53,8 @@ class Sources:
     def _open(self, path: str) -> Source:
         key = _identity(path)
         if key not in self.loaded:
-            module = parse(self.texts[key] if key in self.texts else read(path), path)
+            text = self.texts[key] if key in self.texts else read(path)
+            module = self.memory.recall(path, text, lambda: parse(text, path))
             self.loaded[key] = Source(module, is_whole=not module.errors)
         return self.loaded[key]
 
