@@ -1,9 +1,9 @@
 """`bnd` as a process of its own: what must not be done to a program that merely imports it."""
 
 import gc
-import os
 import signal
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
 
@@ -16,8 +16,11 @@ def run() -> NoReturn:
 
     from bnd.cli import main
 
-    # `main` has flushed its output; freeing every object one by one would take a tenth of a short run.
-    os._exit(main(sys.argv[1:]))
+    status = main()
+    with suppress(OSError):  # `main` has dealt with a broken pipe; Python would report it again as it exits
+        sys.stdout.close()
+    gc.freeze()  # spares the collection at exit
+    sys.exit(status)
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ def _gap(domain: Domain, whens: Sequence[tuple[Claim, ...]]) -> Gap | None:
 def _shortened(domain: Domain, claims: tuple[Claim, ...]) -> tuple[Claim, ...]:
     """Turns an inequality that is tight into an equation, and drops the claims that the others imply."""
     kept = [
-        Claim(claim.right, "=", claim.left)
+        Claim(claim.left, "=", claim.right)
         if claim.op == "<=" and domain.find(*claims, Claim(claim.left, "<", claim.right)) is None
         else claim
         for claim in claims

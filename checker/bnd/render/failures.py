@@ -20,13 +20,13 @@ _HINTS = {
 
 
 class Failure(NamedTuple):
-    verdict: str
+    level: str  # "refuted", "unknown" or "error"
     diagnostic: Diagnostic
     notes: tuple[str, ...] = ()
 
 
 def heading(block: Block) -> Span:
-    """The first line of a block."""
+    """The keyword that opens a block."""
     span = block.span
     return span._replace(end_line=span.line, end_column=span.column + len(block.keyword))
 
@@ -74,7 +74,9 @@ def failures(checked: Checked) -> list[Failure]:
         return []
     if outcome.verdict == PROVED:
         message = f"{block.name} is expected to be refuted, but it is proved"
-        return [Failure(PROVED, Diagnostic(heading(block), message, "if that is right, make it a `theorem`"))]
+        return [
+            Failure("error", Diagnostic(heading(block), message, "if that is right, make it a `theorem`"))
+        ]
     if outcome.verdict == REFUTED:
         return [_refuted(block, index, example) for index, example in counterexamples(checked)]
     if outcome.reason:

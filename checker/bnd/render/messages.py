@@ -1,4 +1,4 @@
-"""Outcomes in words. Plain text without places or colour, for the terminal, the HTML report and the editor."""
+"""Outcomes in words: plain text without places or colour, for the terminal, HTML and the editor."""
 
 from __future__ import annotations
 
@@ -75,7 +75,7 @@ def _at_a_point(block: Block, claim: Claim, example: Counterexample) -> str:
 
 
 def counterexample(block: Block, index: int, example: Counterexample) -> list[str]:
-    """One or two lines on why goal number `index` does not follow."""
+    """A line or a few on why goal number `index` does not follow."""
     claim = block.statement.goals[index].claim
     if example.kind == "point":
         return [_at_a_point(block, claim, example)]
@@ -88,10 +88,40 @@ def counterexample(block: Block, index: int, example: Counterexample) -> list[st
         return [f"no choice of {open_scales} gives {' and '.join(wanted)}{together}{curve}{at}"]
     if not (example.guilty and example.guilty_size and example.allowed_size and example.excess):
         return [f"{text(claim.left / claim.right)} is unbounded{curve}{at}"]
+    if unbounded := _without_upper_bound(block, example.guilty):
+        return [f"no given bounds {listed(unbounded)} from above"]
     guilty, size, allowed = map(text, (example.guilty, example.guilty_size, example.allowed_size))
-    verb = "can be" if example.guilty.op == "quantity" else "is"
-    finding = f"{guilty} exceeds {allowed}" if guilty == size else f"{guilty} {verb} {size}, not {allowed}"
-    return [finding + at, f"too large by the factor {text(example.excess)}{curve}"]
+    right = text(claim.right)
+    finding = f"{guilty} {'can be' if example.guilty.op == 'quantity' else 'is'} {size}"
+    if guilty == size:
+        finding = f"{guilty} outgrows {right}" + ("" if right == allowed else f", which is {allowed}")
+    else:
+        finding += f", not {allowed}" if right == allowed else f", but {right} is {allowed}"
+    excess = f"too large by the factor {text(example.excess)}{curve}"
+    return [finding + at, excess, *_provisos(block, example.guilty)]
+
+
+def _provisos(block: Block, guilty: Term) -> list[str]:
+    """A quantity that is itself to blame may have lost its bound to a `provided` or a `when`."""
+    return [
+        f"`{text(given.claim)}` is known only where {listed(given.provided + given.when)}"
+        for given in block.statement.hypotheses
+        if guilty.op == "quantity" and guilty in given.claim.left.free and (given.provided or given.when)
+    ]
+
+
+def _without_upper_bound(block: Block, guilty: Term) -> list[Term]:
+    """The quantities among the factors of `guilty` of which the hypotheses give at most lower bounds."""
+    claims = [hypothesis.claim for hypothesis in block.statement.hypotheses]
+    return [
+        factor
+        for factor in dict.fromkeys(guilty.args if guilty.op == "mul" else (guilty,))
+        if factor.op == "quantity"
+        and all(
+            factor not in claim.free or (factor is claim.right and factor not in claim.left.free)
+            for claim in claims
+        )
+    ]
 
 
 def quantities(block: Block, index: int, example: Counterexample) -> list[str]:

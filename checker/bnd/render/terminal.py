@@ -104,8 +104,8 @@ def report_text(report: Report, style: Style, *, trust: bool = False, verbose: b
         paragraphs.append("\n".join(lines))
     excerpts = Excerpts(report.project.texts, style)
     for checked in theorems:
-        for verdict, diagnostic, notes in failures(checked):
-            paragraphs.append("\n".join(excerpts.diagnostic(diagnostic, verdict, notes)))
+        for level, diagnostic, notes in failures(checked):
+            paragraphs.append("\n".join(excerpts.diagnostic(diagnostic, level, notes)))
     if report.errors:
         paragraphs.append(error_text(report.project, report.errors, style))
     return "\n\n".join([*paragraphs, _summary(report, theorems, style)])
