@@ -10,10 +10,13 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from bnd.cli import check
+from bnd.cli import check, explain
 from bnd.cli.console import BAD_INPUT, BROKEN_PIPE, INTERNAL_ERROR, complain, use_utf8
 
-COMMANDS = (check,)
+COMMANDS = (
+    check,
+    explain,
+)
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -31,12 +31,18 @@ def run(options: argparse.Namespace) -> int:
         return BAD_INPUT
     theorems = [checked for checked in report.theorems if options.theorem in (None, checked.block.name)]
     if not theorems:
-        close = get_close_matches(options.theorem or "", [checked.block.name for checked in report.theorems], 1)
+        close = get_close_matches(
+            options.theorem or "", [checked.block.name for checked in report.theorems], 1
+        )
         named = f" named {options.theorem}" if options.theorem else ""
         complain(f"there is no theorem{named} to explain", f"did you mean {close[0]}?" if close else "")
         return BAD_INPUT
     out = options.output
-    if out and Path(out).exists() and any(Path(f).exists() and Path(out).samefile(f) for f in report.project.texts):
+    if (
+        out
+        and Path(out).exists()
+        and any(Path(f).exists() and Path(out).samefile(f) for f in report.project.texts)
+    ):
         complain(f"{out} is one of the files that were read", "give -o another name")
         return BAD_INPUT
     latex = options.latex or Path(out or "").suffix.lower() == ".tex"

@@ -1,0 +1,140 @@
+"""The cases of a proof, without those that turn out not to matter and the steps that a reader would skip."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from bnd.kernel.certificate import AskSolver, Axiom, Cases, Combination, Goals, Products
+from bnd.kernel.forms import is_plain
+from bnd.kernel.rules import candidates
+from bnd.kernel.statement import Claim
+from bnd.kernel.terms import ZERO, Term, add, mul
+from bnd.render.explanation.leaves import Case, Labels, Leaf, loosened
+from bnd.render.explanation.prose import CASE, Paragraph, Part, joined, listed, opened, optional, say
+from bnd.render.explanation.replay import Visit
+from bnd.render.explanation.sizes import Sizes
+
+DENIAL: Case = (Axiom("denial", ()), 0)
+
+
+class Argument(NamedTuple):
+    body: tuple[Paragraph, ...] = ()  # none if no parameter values are left
+    used: frozenset[Case] = frozenset()
+    evidence: tuple[Part, ...] = ()  # why none are left, where that takes more than adding up assumptions
+
+
+class Narrator:
+    def __init__(self, labels: Labels, goals: Callable[[Visit], tuple[Paragraph, ...]]) -> None:
+        self.labels, self.goals = labels, goals
+        self.sizes: Sizes  # set before the first goal
+
+    def argue(self, visits: list[Visit], target: Case = DENIAL) -> Argument:
+        argument = self._visit(visits[-1], target, Argument())
+        for visit in reversed(visits[:-1]):
+            argument = self._visit(visit, target, argument)
+        return argument
+
+    def _visit(self, visit: Visit, target: Case, rest: Argument) -> Argument:
+        match step := visit.step:
+            case Cases():
+                return self._cases(visit, step.axiom, target, rest)
+            case Goals():
+                return Argument(self.goals(visit))
+            case Combination() if not all(_on_parameters(visit.context.claim(f)) for f, _ in step.parts):
+                words, used = Leaf(visit.context, step, self.sizes, self.labels).told(target)
+                return Argument((Paragraph(words),), frozenset(used))
+            case Products() if any(sum(term.op != "number" for term in part) > 1 for part in step.parts):
+                total = add(*[mul(*part) for part in step.parts])
+                return Argument(evidence=(say("by expanding {}, whose factors would be nonnegative", total),))
+            case AskSolver():
+                return Argument(evidence=("on the word of the solver z3",))
+            case None if visit.context.assumed:
+                case, claim = next(reversed(visit.context.assumed.items()))
+                if not _on_parameters(claim):
+                    words = say("But {} is impossible, by the signs of its terms.", claim)
+                    return Argument((Paragraph(words),), frozenset([case]))
+        return Argument()
+
+    def _cases(self, visit: Visit, axiom: Axiom, target: Case, rest: Argument) -> Argument:
+        claims = visit.claims
+        if len(claims) == 1 and visit.branches[0] is None:
+            return rest
+        # Where all cases but one are dead ends, the one that is left is a lemma.
+        kept = visit.branches.index(None) if None in visit.branches else None
+        if kept is None and axiom.rule == "hypothesis":
+            kept = len(claims) - 1
+        if (
+            kept is not None
+            and visit.branches[kept] is None
+            and not _matters(axiom, kept, claims[kept], rest)
+        ):
+            return rest
+        arguments = []
+        for case, branch in enumerate(visit.branches):
+            own = target if kept in (None, case) or not _can_deny(claims[case]) else (axiom, case)
+            argument = rest if branch is None else self.argue(branch, own)
+            if own == target and not _matters(axiom, case, claims[case], argument):
+                return argument
+            arguments.append(argument)
+        used = frozenset(case for argument in arguments for case in argument.used if case[0] != axiom)
+        live = [case for case, argument in enumerate(arguments) if argument.body]
+        evidence = tuple(why for argument in arguments if not argument.body for why in argument.evidence)
+        if not live:
+            return Argument(evidence=evidence)
+        body = []
+        if evidence:
+            cases = joined([claims[case] for case in live], " or ")
+            body.append(Paragraph(say("The assumptions give {}, {}.", cases, listed(evidence))))
+        if len({arguments[case].body for case in live}) == 1 and all(map(_on_parameters, claims)):
+            body += arguments[live[0]].body
+        elif kept in live and all(_can_deny(claims[case]) for case in live if case != kept):
+            body += [self._lemma(visit, axiom, case, arguments[case]) for case in live if case != kept]
+            body += arguments[kept].body
+        else:
+            body += [opened(self._heading(visit, axiom, case), arguments[case].body, CASE) for case in live]
+        return Argument(tuple(body), used)
+
+    def _lemma(self, visit: Visit, axiom: Axiom, case: int, argument: Argument) -> Paragraph:
+        denied = visit.claims[case]
+        label = self.labels.get((axiom.rule, axiom.args[0]))
+        claim = loosened(denied.negated())
+        words = say("{} applies, because {}.", label, claim) if label else say("We claim that {}.", claim)
+        return opened(joined([words, supposed(denied, (axiom, case), argument)]), argument.body)
+
+    def _heading(self, visit: Visit, axiom: Axiom, case: int) -> Part:
+        whole, claim = axiom.args[0], visit.claims[case]
+        if axiom.rule == "largest_summand" and isinstance(whole, Term):
+            position = axiom.args[1 + case]
+            assert isinstance(position, int)
+            return say("The largest term {} is {}.", self._place(visit, whole), whole.args[position])
+        if axiom.rule == "extreme_attained" and isinstance(whole, Term):
+            return say("Let {}.", Claim(whole, "=", candidates(whole)[case]))
+        return say("Let {}.", claim)
+
+    def _place(self, visit: Visit, whole: Term) -> Part:
+        """Names a sum by the given that it stands in, if it is the only one there."""
+        for position, given in enumerate(visit.context.statement.hypotheses):
+            side = given.claim.right
+            sums = [part for part in (side.args if side.op == "mul" else (side,)) if part.op == "add"]
+            if [part for part in sums if part.varies] == [whole] and ("hypothesis", position) in self.labels:
+                return say("in {}", self.labels["hypothesis", position])
+        return say("of {}", whole)
+
+
+def supposed(denied: Claim, case: Case, argument: Argument) -> Part:
+    """A proof by contradiction has to say so."""
+    return optional("Suppose instead that {}.", [denied] * (case in argument.used))
+
+
+def _on_parameters(claim: Claim) -> bool:
+    return is_plain(claim.left) and is_plain(claim.right)
+
+
+def _can_deny(claim: Claim) -> bool:
+    return claim.op in ("<", "<=") and not _on_parameters(claim)
+
+
+def _matters(axiom: Axiom, case: int, claim: Claim, argument: Argument) -> bool:
+    """A claim on parameters, or a sign, can be used without being cited."""
+    return (axiom, case) in argument.used or _on_parameters(claim) or ZERO in (claim.left, claim.right)

@@ -1,0 +1,238 @@
+"""One weighted sum of facts, told as a chain of inequalities where it is one, and else as a contradiction."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import NamedTuple
+
+from bnd.kernel.certificate import Axiom, Combination, Fact
+from bnd.kernel.check import level
+from bnd.kernel.context import Context
+from bnd.kernel.field import NOUGHT, UNIT, Scalar
+from bnd.kernel.forms import Form, combined
+from bnd.kernel.region import NIL, POSITIVE
+from bnd.kernel.statement import Claim
+from bnd.kernel.terms import ONE, ZERO, Term, exp, mul
+from bnd.render.explanation.prose import Chain, Part, Phrase, joined, listed, optional, say
+from bnd.render.explanation.sizes import ABSORBED, Sizes, difference, linear, monomial, tidy, varying
+
+Case = tuple[Axiom, int]
+Labels = Mapping[tuple[str, object], str]  # by the rule "hypothesis" or "proved", and its first argument
+_COMPOUND = ("quantity", "add", "min", "max", "sum", "ceil")
+_SHOWN_BY_THE_CASE = ("largest_summand", "extreme_attained")
+_NAMED_RULES = {
+    "weighted_mean": "weighted AM-GM",
+    "sum_peak": "pigeonhole",
+    "sum_share": "pigeonhole",
+    "sum_trough": "the least of the terms kept",
+}
+
+
+class Row(NamedTuple):
+    fact: Fact
+    claim: Claim
+    form: Form  # at most zero
+    weight: Scalar
+
+    @property
+    def case(self) -> Case:
+        return self.fact.axiom, self.fact.case
+
+
+def without_constant(term: Term) -> Term:
+    parts = term.args if term.op == "mul" else (term,)
+    return mul(*[p for p in parts if not (p.op == "exp" and p.args[0].op in ("hidden", "tier"))])
+
+
+def loosened(claim: Claim) -> Claim:
+    """A claim whose constant the kernel has written out, with "<~" again."""
+    left, right = without_constant(claim.left), without_constant(claim.right)
+    return claim if (left, right) == (claim.left, claim.right) else Claim(left, "<~", right)
+
+
+class Leaf:
+    def __init__(self, context: Context, step: Combination, sizes: Sizes, labels: Labels) -> None:
+        self.context, self.sizes, self.labels = context, sizes, labels
+        merged: dict[Fact, Scalar] = {}
+        for fact, weight in step.parts:
+            merged[fact] = context.forms.field.read(weight) + merged.get(fact, NOUGHT)
+        self.rows = [
+            Row(fact, claim := context.claim(fact), context.form(claim, fact.logs, fact.times), weight)
+            for fact, weight in merged.items()
+            if context.region.sign(weight) != NIL
+        ]
+        self.rest = self._nonzero(combined((row.form, row.weight) for row in self.rows))
+        self.bound = max((atom for atom in self.rest if level(atom)), key=level, default=None)
+
+    def _nonzero(self, form: Form) -> Form:
+        return {atom: amount for atom, amount in form.items() if self.context.region.sign(amount) != NIL}
+
+    def told(self, target: Case) -> tuple[Phrase, set[Case]]:
+        """The words, and the cases that they rely on. A chain that refutes `target` does not rely on it."""
+        anchors = [row for row in self.rows if (self.bound in row.form if self.bound else row.case == target)]
+        if len(anchors) == 1 and self._can_lead(anchor := anchors[0]):
+            rows = [row._replace(weight=row.weight / anchor.weight) for row in self.rows if row is not anchor]
+            words, used = _Chained(self, anchor, rows).told()
+            if anchor.case == target:
+                return words, {row.case for row in used}
+            ruled_out = say(
+                "{} For large {} this contradicts {}.", words, exp(self.bound or ZERO), anchor.claim
+            )
+            return ruled_out, {row.case for row in (*used, anchor)}
+        return self._contradiction(), {row.case for row in self.rows}
+
+    def _can_lead(self, row: Row) -> bool:
+        if row.fact.times is not ONE or self.context.region.sign(row.weight) != POSITIVE:
+            return False
+        if self.bound is None:
+            return row.claim.op == "<"
+        return (
+            row.fact.logs and self.bound not in without_constant(row.claim.left).free | row.claim.right.free
+        )
+
+    def label(self, row: Row) -> str:
+        rule, args = row.fact.axiom
+        failed_proviso = row.claim.op == "<" and any(name.op == "tier" for name in row.claim.left.free)
+        return "" if failed_proviso or not args else self.labels.get((rule, args[0]), "")
+
+    def named(self, row: Row, claim: Claim) -> Part:
+        source = _NAMED_RULES.get(row.fact.axiom.rule)
+        return say("{} ({})", claim, source) if source else claim
+
+    def weighted(self, row: Row, words: Part, in_logs: bool) -> Part:
+        """How a row enters a sum of logarithms, or a sum of values."""
+        weight = tidy(self.context, row.weight) * row.fact.times
+        if row.fact.logs and in_logs and row.fact.times is ONE:
+            return words if weight is ONE else say("{} to the power {}", words, weight)
+        words = say("the logarithm of {}", words) if row.fact.logs else words
+        return words if weight is ONE else say("{} times {}", words, weight)
+
+    def _contradiction(self) -> Phrase:
+        in_logs = all(row.fact.logs and row.fact.times is ONE for row in self.rows)
+        parts = []
+        for row in self.rows:
+            label = self.label(row)
+            words = say("{} from {}", row.claim, label) if label else self.named(row, row.claim)
+            parts.append(self.weighted(row, words, in_logs))
+        op = "<" if any(row.claim.op == "<" for row in self.rows) else "<="
+        rest = (monomial if in_logs else linear)(self.context, self.rest)
+        return say(
+            "{} {}. This gives {}, which is false{}.",
+            "Multiply" if in_logs else "Add",
+            joined(parts, "; "),
+            Chain(rest, ((op, ONE if in_logs else ZERO),)),
+            say(" for large {}", exp(self.bound)) if self.bound else "",
+        )
+
+
+class _Chained:
+    """Works inwards from both ends of the claim that `anchor` denies. Any order of the rows is valid."""
+
+    def __init__(self, leaf: Leaf, anchor: Row, rows: list[Row]) -> None:
+        self.leaf, self.context, self.in_logs = leaf, leaf.context, anchor.fact.logs
+        self.loose = leaf.bound is not None
+        self.op = "<~" if self.loose else "<="
+        goal = self.context.goal
+        self.tracked = not self.loose or (goal is not None and goal.claim.depends is not None)
+        self.waiting = [row._replace(form=self._kept(row.form)) for row in rows]
+        ends = (anchor.claim.right, without_constant(anchor.claim.left) if self.loose else anchor.claim.left)
+        normal = self.context.forms.log if self.in_logs else self.context.forms.value
+        self.forms = [self._kept(normal(end)) for end in ends]
+        self.terms: list[list[tuple[Term, str]]] = [
+            [(end, "")] for end in ends
+        ]  # each with the sign before it
+        self.used: list[Row] = []
+        self.reasons: list[Part] = []
+
+    def _kept(self, form: Form) -> Form:
+        return varying(form) if self.loose else form
+
+    def _move(self, side: int, form: Form, op: str) -> None:
+        form = self.leaf._nonzero(form)
+        if form != self.forms[side]:
+            self.forms[side] = form
+            self.terms[side].append(((monomial if self.in_logs else linear)(self.context, form), op))
+
+    def _open_up(self, side: int) -> None:
+        """Applies the rows that bound the quantities, sums and extremes on one side."""
+        form, applied = self.forms[side], []
+        while True:
+            atoms = {a for a in difference(form, self.forms[1 - side]) if a in form and _is_compound(a)}
+            rows = [row for row in self.waiting if not atoms.isdisjoint(row.form)]
+            if not rows:
+                break
+            self.waiting = [row for row in self.waiting if atoms.isdisjoint(row.form)]
+            form = combined(
+                [(form, UNIT), *((row.form, row.weight if side else -row.weight) for row in rows)]
+            )
+            applied += rows
+        self._move(side, form, self.op)
+        self.used += applied
+        self.reasons += self._cited([r for r in applied if r.fact.axiom.rule not in _SHOWN_BY_THE_CASE])
+
+    def _choose(self) -> None:
+        sizes, before = self.leaf.sizes, list(self.forms)
+        for side, form in enumerate(before):
+            self._move(side, sizes.after_choices(form), "~")
+        rows = [row._replace(form=sizes.after_choices(row.form)) for row in self.waiting]
+        self.waiting = [new for new, old in zip(rows, self.waiting, strict=True) if new.form or not old.form]
+        self.reasons += ["the choices"] * (before != self.forms)
+
+    def _cited(self, rows: list[Row]) -> list[Part]:
+        """Terms of one sum are cited together, as their weighted geometric mean."""
+        groups: dict[object, list[Row]] = {}
+        for row in rows:
+            mean = row.fact.axiom.rule == "summand_below" and row.fact.logs and row.fact.times is ONE
+            groups.setdefault(row.claim.right if mean else row.fact, []).append(row)
+        cited: list[Part] = []
+        for row, *others in groups.values():
+            claim = (
+                loosened(row.claim) if self.loose and row.fact.logs and row.fact.times is ONE else row.claim
+            )
+            if others:
+                whole = sum((other.weight for other in others), row.weight)
+                mean_of = [r.claim.left ** tidy(self.context, r.weight / whole) for r in (row, *others)]
+                claim, row = Claim(mul(*mean_of), "<=", claim.right), row._replace(weight=whole)
+            words = self.leaf.label(row) if row.fact.logs or not self.loose else ""
+            cited.append(self.leaf.weighted(row, words or self.leaf.named(row, claim), self.in_logs))
+        return cited
+
+    def _last_step(self) -> Part:
+        gap = self.leaf._nonzero(difference(*self.forms))
+        constants = [row for row in self.waiting if self.tracked and not varying(row.form)]
+        signs = self.leaf.sizes.bounded(self.context, gap) if self.loose else None
+        if signs is None:
+            rows = [row for row in self.waiting if row.form or self.tracked]
+            self.used += rows
+            return optional(", where the last step uses {}" if self.reasons else ", by {}", self._cited(rows))
+        self.used += constants
+        why = optional(", since {}", signs)
+        if self.forms[1] and (
+            ABSORBED in signs or any(s.left is ZERO for s in signs if isinstance(s, Claim))
+        ):
+            why = say(", as the ratio {} is bounded: {}", monomial(self.context, gap), listed(signs))
+        return joined([why, optional("; for the constant, use {}", [row.claim for row in constants])], "")
+
+    def told(self) -> tuple[Phrase, list[Row]]:
+        self._open_up(0)
+        self._open_up(1)
+        if self.loose:
+            self._choose()
+            self._open_up(0)
+            self._open_up(1)
+        why = self._last_step()
+        left, right = self.terms
+        links = [(op, term) for term, op in left[1:]]
+        if self.forms[0] != self.forms[1] or len(left) == len(right) == 1:
+            links.append((self.op, right[-1][0]))
+        elif links:  # the two ends have met, and the right one may have the author's spelling
+            links[-1] = (links[-1][0], right[-1][0])
+        links += [(op, term) for (_, op), (term, _) in pairwise(reversed(right))]
+        chain = Chain(left[0][0], tuple(links))
+        opening = say("By {},", listed(self.reasons)) if self.reasons else "We have"
+        return say("{} {}{}.", opening, chain, why), self.used
+
+
+def _is_compound(atom: Term) -> bool:
+    return (atom.args[0] if atom.op == "ln" else atom).op in _COMPOUND and atom.varies

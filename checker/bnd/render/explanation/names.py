@@ -1,0 +1,41 @@
+"""Letters for what the kernel makes, and for the degrees and slack that a statement leaves unnamed."""
+
+from __future__ import annotations
+
+from itertools import count
+
+from bnd.kernel.rules import GOAL_TIER, tier
+from bnd.kernel.statement import Statement
+from bnd.kernel.terms import Term, ln, make, subterms, variable
+
+_LETTERS = {"hidden": "C", "tier": "K", "degree": "k", "tiny": "eta"}
+
+
+class Names:
+    def __init__(self, statement: Statement) -> None:
+        self._taken = {part.name for part in subterms(*statement.terms()) if part.op != "slack"}
+        self.given: dict[Term, Term] = {}  # in the order in which they were first needed
+        self.spell_degrees = False  # a statement says poly(d), and its proof d^k
+
+    def readable(self, term: Term) -> Term:
+        if term.op == "exp" and term.args[0].op in ("hidden", "tier"):
+            return self._letter(term.args[0])
+        if term.op in ("hidden", "tier"):
+            return ln(self._letter(term))
+        unnamed = term.op in ("tiny", "slack") or (term.op == "degree" and self.spell_degrees)
+        if unnamed or (term.op == "index" and term.args):
+            return self._letter(term)
+        return make(term.op, tuple(map(self.readable, term.args))) if term.args else term
+
+    def _letter(self, term: Term) -> Term:
+        if term not in self.given:
+            if term.op == "slack":
+                names = (term.name + "'" * primes for primes in count())
+            else:
+                letter = _LETTERS.get(term.op) or term.args[0].args[0].name.rstrip("'")
+                bare = term.op == "tiny" or term is tier(GOAL_TIER)
+                names = (f"{letter}_{n}" if n else letter for n in count(0 if bare else 1))
+            name = next(name for name in names if name not in self._taken)
+            self._taken.add(name)
+            self.given[term] = variable(name, "index" if term.op == "index" else "param")
+        return self.given[term]

@@ -1,0 +1,63 @@
+"""Sentences with formulas in them, before they are set as text or as LaTeX."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from bnd.kernel.statement import Claim
+from bnd.kernel.terms import Term
+
+
+class Chain(NamedTuple):
+    """`first op term op term ...`, where "~" says that each side is at most a constant times the other."""
+
+    first: Term
+    steps: tuple[tuple[str, Term], ...]
+
+
+class Phrase(NamedTuple):
+    """The template is our own wording. A string among the parts may be a user's, and is escaped."""
+
+    template: str
+    parts: tuple[Part, ...] = ()
+
+
+Part = Phrase | Chain | Claim | Term | str
+
+
+class Paragraph(NamedTuple):
+    words: Phrase
+    below: tuple[Paragraph, ...] = ()
+    label: str = ""  # CASE, or the name of a hypothesis or a goal
+
+
+CASE = "Case"
+
+
+def say(template: str, *parts: Part) -> Phrase:
+    return Phrase(template, parts)
+
+
+def joined(parts: Iterable[Part], between: str = " ") -> Phrase:
+    kept = tuple(part for part in parts if part != "")
+    return Phrase(between.join(["{}"] * len(kept)), kept)
+
+
+def listed(parts: Iterable[Part]) -> Part:
+    """`a, b and c`, each once."""
+    *most, last = dict.fromkeys(parts)
+    return say("{} and {}", joined(most, ", "), last) if most else last
+
+
+def optional(template: str, parts: Iterable[Part]) -> Part:
+    """The template around a list, or nothing if the list is empty."""
+    kept = list(parts)
+    return say(template, listed(kept)) if kept else ""
+
+
+def opened(words: Part, body: tuple[Paragraph, ...], label: str = "") -> Paragraph:
+    """A heading and what it introduces, in one paragraph if that is all it takes."""
+    if body and not body[0].label and not body[0].below:
+        return Paragraph(joined([words, body[0].words]), body[1:], label)
+    return Paragraph(joined([words]), body, label)
