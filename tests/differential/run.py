@@ -1,0 +1,53 @@
+"""Compare the checker's verdicts with independent oracles, on theorems drawn from a seed."""
+
+import argparse
+import sys
+import tempfile
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+
+from comparison import RESULTS, compare, fails
+from families import FAMILIES, draws
+
+
+def print_row(name, cells):
+    print(f"{name:<14}" + "".join(f"{cell:>10}" for cell in cells), flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--count", type=int, default=10_000, help="theorems in all, shared among the families"
+    )
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--family", choices=FAMILIES, action="append", help="may be repeated; default: all")
+    parser.add_argument(
+        "--out", type=Path, help="folder for the theorems without agreement; default: a new one"
+    )
+    options = parser.parse_args()
+    families = options.family or list(FAMILIES)
+    out = options.out or Path(tempfile.mkdtemp(prefix="bnd-differential-"))
+    out.mkdir(parents=True, exist_ok=True)
+
+    failed = False
+    print_row("family", RESULTS)
+    for place, family in enumerate(families):
+        tally = Counter()
+        share = len(range(place, options.count, len(families)))
+        for number, draw in enumerate(islice(draws(family, options.seed), share)):
+            try:
+                result, source = compare(draw)
+            except Exception as crash:  # one crash should not cost the rest of a long run
+                result, source = "error", f"# the checker raised {crash!r}\n{draw.source}"
+            tally[result] += 1
+            failed |= fails(family, result)
+            if result != "agree":
+                (out / f"{result}_{family}_{options.seed}_{number}.bnd").write_text(source, encoding="utf-8")
+        print_row(family, [tally[result] for result in RESULTS])
+    print(f"Theorems without agreement are in {out}")
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
