@@ -138,6 +138,8 @@ class Growth:
             case ast.Name(self.scale):
                 return {iterated_log(0, self.direction * power): 1}
             case ast.Name(name) if name in self.theorem.values and names(self.theorem.values[name]):
+                if name in self.theorem.integers and power > 1:
+                    raise NoVerdict("rounding under a power")
                 return self.exactly(self.theorem.values[name], power)
             case ast.UnaryOp(ast.USub(), operand) if power == 1:
                 return {term: -c for term, c in self.exactly(operand, power).items()}

@@ -130,7 +130,9 @@ def read(source):
             (theorem.givens if keyword == "given" else theorem.goals).extend(claims(rest))
         elif keyword:
             raise NoVerdict(line)
-    for claim in conditions:
+    plain = [g for g in theorem.givens if not set(names(g.left, g.right)) & set(theorem.quantities)]
+    theorem.givens = [given for given in theorem.givens if given not in plain]
+    for claim in conditions + plain:
         chosen = set(names(claim.left, claim.right)) & (theorem.scales.keys() - theorem.free)
         (theorem.goals if chosen else theorem.conditions).append(claim)
     for name, value in theorem.values.items():

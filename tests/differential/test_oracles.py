@@ -12,7 +12,7 @@ import oracle_growth
 import oracle_points
 import oracle_rays
 import pytest
-from brute_force import ratio
+from brute_force import ratio, value
 from families import FAMILIES, draws
 from reading import NoVerdict, formula, read
 
@@ -96,15 +96,14 @@ def test_a_choice_for_all_parameters_is_a_choice_for_each():
     assert compared
 
 
-def far_apart(family, source):
+def far_apart(family, theorem, a):
     """Two values of the large scale, far enough out for the slowest growth in the family to show."""
-    if family == "sums":
-        return (6, 48) if "K" in source else (2**100, 2**400)
-    return (
-        (mpmath.mpf(10) ** 150, mpmath.mpf(10) ** 600)
-        if family == "exponentials"
-        else (mpmath.exp(mpmath.exp(100)), mpmath.exp(mpmath.exp(800)))
-    )
+    if "K" in theorem.values:  # a sum of K terms, where K is a power of the scale
+        [scale] = theorem.free
+        at_four = value(theorem, theorem.values["K"], {"a": a, scale: 4 if scale == "n" else 1 / 4})
+        return [terms ** (1 / mpmath.log(at_four, 4)) for terms in (50, 2000)]
+    exponents = {"sums": (100, 400), "exponentials": (500, 2000), "logs": (10**40, 10**320)}[family]
+    return [mpmath.mpf(2) ** exponent for exponent in exponents]
 
 
 @pytest.mark.parametrize("family", ["logs", "exponentials", "sums"])
@@ -119,7 +118,7 @@ def test_orders_of_growth_agree_with_numbers(family):
                 verdict = oracle_growth.holds(fixed(theorem, {"a": a, "b": b}))
                 near, far = (
                     ratio(theorem, {"a": a, "b": b, scale: t if scale == "n" else 1 / mpmath.mpf(t)})
-                    for t in far_apart(family, draw.source)
+                    for t in far_apart(family, theorem, a)
                 )
                 assert verdict == (far / near < 1.2), (draw.source, a, b)
                 assert verdict or not draw.true, draw.source
