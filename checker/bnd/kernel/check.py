@@ -161,7 +161,7 @@ class _Checker:
             inner = context.in_case(step.axiom, case, claim)
             if proof is None:
                 remaining = inner
-            else:
+            elif proof or not context.rules_out(claim):
                 self.run(inner, proof, ledger)
         return remaining
 

@@ -98,6 +98,11 @@ class Context:
     def need(self, claim: Claim) -> None:
         self.signs.need(claim.right - claim.left, SIGN_OF_GAP[claim.op])
 
+    def rules_out(self, claim: Claim) -> bool:
+        """Whether an inequality is false by the signs of its sides."""
+        inequality = claim.op in ("<", "<=")
+        return inequality and self.signs.sign(claim.left) == POSITIVE and not self.signs.sign(claim.right) & POSITIVE
+
     def supposing(self, claim: Claim) -> Context:
         """This context with one more claim, whose sides are defined."""
         context = copy(self)
@@ -110,8 +115,8 @@ class Context:
             sign = SIGN_OF_GAP[claim.op]
             term, sign = (claim.right, sign) if claim.left is ZERO else (claim.left, flipped(sign))
             context.absurd |= not self.signs.sign(term) & sign
-            # What holds of one index must not be taken for all of them.
-            if not any(part.op == "index" and part.args for part in subterms(term)):
+            # An index without a tag stands for all those of its sum, so no case may say more of it.
+            if not any(part.op == "index" and len(part.args) == 1 for part in subterms(term)):
                 known = known | {term: sign & known.get(term, sign) or sign}
         if region is not self.region or known is not self.signs.known:
             context.signs = Signs(self.forms, region, known, set(self.signs.defined))

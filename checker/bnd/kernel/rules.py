@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from bnd.kernel.field import UNIT, Rejected, total
 from bnd.kernel.forms import is_plain, is_scalar
-from bnd.kernel.region import NONNEGATIVE, NONPOSITIVE, POSITIVE
+from bnd.kernel.region import NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE
 from bnd.kernel.signs import index_of, is_integer, summand
 from bnd.kernel.statement import Claim, Goal, clamped
 from bnd.kernel.terms import (
@@ -25,6 +25,7 @@ from bnd.kernel.terms import (
     floored_log,
     ln,
     make,
+    maximum,
     mul,
     number,
     variable,
@@ -247,9 +248,8 @@ def weighted_mean(context: Context, *weights_then_terms: Term) -> Clause:
     for weight, term in pairs:
         context.signs.need(weight, NONNEGATIVE)
         context.signs.need(term, POSITIVE)
-    require(
-        total([context.forms.scalar(weight) for weight, _ in pairs]) == UNIT, "the weights must add up to 1"
-    )
+    excess = total([-UNIT, *[context.forms.scalar(weight) for weight, _ in pairs]])
+    require(context.region.sign(excess) == NIL, "the weights must add up to 1")
     return (_at_most(mul(*[term**weight for weight, term in pairs]), add(*[w * term for w, term in pairs])),)
 
 
@@ -260,8 +260,8 @@ def _distances(whole: Term, index: Term) -> tuple[Term, Term, Term]:
     return high - low + ONE, index - low + ONE, high - index + ONE
 
 
-def shares(whole: Term, index: Term, rate: Term) -> list[Term]:
-    """Functions of the index that each add up to at most 1 over the range, for any rate > 0."""
+def shares(whole: Term, index: Term, rate: Term, centre: Term) -> list[Term]:
+    """Functions of the index that each add up to at most 1 over the range, for any rate > 0 and any centre."""
     length, *distances = _distances(whole, index)
     found = [ONE / length]
     for distance in distances:
@@ -271,6 +271,8 @@ def shares(whole: Term, index: Term, rate: Term) -> list[Term]:
             rate / (ONE + rate) * distance ** (rate - ONE) / length**rate,
             ONE / (TWO * distance * floored_log(length)),
         ]
+    for place, width in ((index, ONE), (ln(distances[0]), distances[0])):
+        found.append(rate / (TWO * (ONE + rate) * width) * exp(-rate * maximum(place - centre, centre - place)))
     return found
 
 
@@ -282,12 +284,12 @@ def index_range(context: Context, index: Term, upper: int) -> Clause:
 
 
 @rule
-def sum_peak(context: Context, whole: Term, rate: Term, position: int) -> Clause:
+def sum_peak(context: Context, whole: Term, rate: Term, centre: Term, position: int) -> Clause:
     """Pigeonhole: at some index the summand has its share of the sum, for the mean of all the `shares`."""
     require(is_scalar(rate), "the rate is a constant")
     context.signs.need(rate, POSITIVE)
-    peak = index_of(whole, ZERO, rate)
-    found = shares(whole, peak, rate)
+    peak = index_of(whole, ZERO, rate, centre)
+    found = shares(whole, peak, rate, centre)
     return (_at_most(whole * found[position], number(len(found)) * summand(whole, peak)),)
 
 

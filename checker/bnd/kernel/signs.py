@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bnd.kernel.balls import enclosure
-from bnd.kernel.field import Rejected, is_whole
+from bnd.kernel.field import Rejected, is_whole, total
 from bnd.kernel.forms import Forms, is_negation, is_scalar
 from bnd.kernel.region import (
     ANY,
@@ -20,7 +20,7 @@ from bnd.kernel.region import (
 )
 from bnd.kernel.terms import ONE, SCALES, ZERO, Term, make, substitute, subterms, variable
 
-_ALWAYS = dict.fromkeys((*SCALES, "quantity", "slack", "tiny", "tier", "log", "exp", "sum"), POSITIVE)
+_ALWAYS = dict.fromkeys((*SCALES, "quantity", "slack", "tiny", "tier", "log", "exp"), POSITIVE)
 _ALWAYS |= dict.fromkeys(("degree", "hidden", "offset"), NONNEGATIVE)
 _OFFSET = make("index", (variable("offset", "offset"),))
 
@@ -33,13 +33,13 @@ class Unsettled(Rejected):
         self.term, self.sign = term, sign
 
 
-def index_of(total: Term, *tag: Term) -> Term:
-    """Some index in the range of the sum `total`. The rule that uses a tag says which."""
-    return make("index", (total, *tag))
+def index_of(whole: Term, *tag: Term) -> Term:
+    """Some index in the range of the sum `whole`. The rule that uses a tag says which."""
+    return make("index", (whole, *tag))
 
 
-def summand(total: Term, index: Term) -> Term:
-    return substitute(total.args[3], {total.args[0]: index})
+def summand(whole: Term, index: Term) -> Term:
+    return substitute(whole.args[3], {whole.args[0]: index})
 
 
 def is_integer(term: Term) -> bool:
@@ -69,7 +69,7 @@ class Signs:
             self.check(low)
             self.need(high - low, NONNEGATIVE)
             self.defined.add(index_of(term))
-            self.need(summand(term, index_of(term)), POSITIVE)
+            self.need(summand(term, index_of(term)), NONNEGATIVE)
         elif term.op == "index":
             if term.args[0].op != "sum":
                 raise Rejected("an index belongs to a sum")
@@ -110,6 +110,10 @@ class Signs:
     def _by_shape(self, term: Term) -> int:
         if term.op == "index":
             return NONNEGATIVE if term is _OFFSET else self._by_range(term) if term.args else ANY
+        if term.op == "sum":
+            _, low, high, _ = term.args
+            places = [index_of(term), low, *[low + ONE] * (not self.sign(high - low - ONE) & NEGATIVE)]
+            return POSITIVE if any(self.sign(summand(term, i)) == POSITIVE for i in places) else NONNEGATIVE
         signs = [self.sign(arg) for arg in (term.args[:1] if term.op == "pow" else term.args)]
         match term.op:
             case "add":
@@ -143,9 +147,12 @@ class Signs:
             return self.region.sign(self.forms.scalar(term))
         if term.op not in ("add", "ln"):
             return ANY
-        parts = self.forms.value(term).items()
-        sign = plus(times(self.region.sign(amount), self.sign(atom)) for atom, amount in parts)
-        return sign & self._by_range(term) or sign
+        parts = [(atom, amount, self.region.sign(amount)) for atom, amount in self.forms.value(term).items()]
+        sign = plus(times(own, self.sign(atom)) for atom, _, own in parts)
+        # Again with each atom that is at least 1 written as 1 + rest.
+        least = total([amount for atom, amount, _ in parts if atom is ONE or atom.op in ("large", "log")])
+        rests = [times(own, NONNEGATIVE if a.op in ("large", "log") else self.sign(a)) for a, _, own in parts if a is not ONE]
+        return sign & plus([self.region.sign(least), *rests]) & self._by_range(term) or sign
 
     def _by_range(self, term: Term) -> int:
         """Writes an index as low + offset, and as high - offset."""

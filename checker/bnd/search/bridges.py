@@ -15,7 +15,7 @@ from bnd.kernel.forms import Form, combined, is_plain
 from bnd.kernel.rules import tier
 from bnd.kernel.terms import ONE, Term, exp, mul
 from bnd.search.lifting import lifted
-from bnd.search.pool import BOUNDED_TIER, STATED, Pool
+from bnd.search.pool import BOUNDED_TIER, Pool
 from bnd.search.samples import as_rational
 from bnd.search.tableau import Tableau
 
@@ -31,7 +31,8 @@ def add_bridge(tableau: Tableau) -> bool:
     amounts = list(pool.amounts)
     values = {term: tableau.value(forms.value(term)) for term in (ONE, *amounts)}
     logs = {term: tableau.value(forms.log(term)) for term in (ONE, *amounts)}
-    found = _coarse_bridge(tableau, values, logs) or (tableau.exact and _sharp_bridge(tableau, values, logs))
+    found = tableau.exact and _sharp_bridge(tableau, values, logs)
+    found = found or (pool.asymptotic and _coarse_bridge(tableau, values, logs))
     pool.close()
     return found
 
@@ -40,18 +41,18 @@ def _coarse_bridge(tableau: Tableau, values: dict[Term, fmpq], logs: dict[Term, 
     """Either u is a tiny part of v, or v is at most a constant times u. Either u is bounded, or its log is not."""
     pool, rate = tableau.pool, tableau.pool.style.rate
     tiny, margin = tableau.sample.of_term(rate), tableau.sample.vast if tableau.exact else NOUGHT
-    for u, v in permutations(pool.amounts, 2):
-        if values[u] > tiny * values[v] and logs[u] < logs[v] - margin and _split(pool, u, rate * v, False):
+    for u, v in permutations(values if tableau.exact else pool.amounts, 2):
+        if values[u] > tiny * values[v] and logs[u] < logs[v] - margin and add_split(pool, u, rate * v, False):
             return True
     bound = tier(BOUNDED_TIER)
     for u in pool.amounts:
         if values[u] > tableau.magnitude(exp(bound)) and logs[u] < tableau.magnitude(bound):
-            if _split(pool, u, exp(bound), False):
+            if add_split(pool, u, exp(bound), False):
                 return True
     return False
 
 
-def _split(pool: Pool, left: Term, right: Term, sharp: bool) -> bool:
+def add_split(pool: Pool, left: Term, right: Term, sharp: bool) -> bool:
     literals = pool.open_clause(Axiom("split", (left, right)))
     for literal in literals:
         pool.add_row(literal, logs=False)
@@ -64,10 +65,9 @@ def _sharp_bridge(tableau: Tableau, values: dict[Term, fmpq], logs: dict[Term, f
     """Carries the best bound on u/v from logarithms to values, or back, where the model breaks it."""
     pairs = [(u, v) for u, v in permutations(values, 2) if values[u] > 0 and values[v] > 0]
     # What the statement itself speaks of comes first.
-    stated = {a for row in tableau.pool.rows if row.fact.axiom.rule in STATED for a in row.form}
-    weight = {term: 2 if term in stated and term is not ONE else int(term.op == "log") for term in values}
+    weight = {term: 2 if term in tableau.pool.exponents else int(term.op in ("log", "ln")) for term in values}
     pairs.sort(key=lambda pair: (-weight[pair[0]] - weight[pair[1]], pair[0].size + pair[1].size))
-    if (goal := tableau.pool.context.goal) and goal.claim.op == "<~":
+    if tableau.pool.asymptotic:
         pairs = [(u, v) for u, v in pairs if weight[u] + weight[v] > 1 or "add" in (u.op, v.op)]
     for u, v in pairs:
         log_of_ratio = _ln(tableau, values[u] / values[v])
@@ -87,7 +87,7 @@ def _sharp_bridge(tableau: Tableau, values: dict[Term, fmpq], logs: dict[Term, f
 
 def _at_most(pool: Pool, left: Term, right: Term) -> bool:
     # The second split carries a strict inequality across.
-    return _split(pool, left, right, True) | _split(pool, right, left, True)
+    return add_split(pool, left, right, True) | add_split(pool, right, left, True)
 
 
 def _ln(tableau: Tableau, value: fmpq) -> fmpq:

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 
 from bnd.kernel.certificate import Axiom
 from bnd.kernel.context import Context
+from bnd.kernel.field import UNIT
+from bnd.kernel.forms import combined
 from bnd.kernel.region import POSITIVE
 from bnd.kernel.rules import candidates, range_claim
 from bnd.kernel.signs import index_of, is_integer, summand
 from bnd.kernel.statement import Goal
-from bnd.kernel.terms import ONE, SCALES, TWO, Term
+from bnd.kernel.terms import ONE, SCALES, TWO, ZERO, Term, add, ln, substitute, subterms
 
 
 class Definitions:
@@ -70,15 +72,30 @@ class Definitions:
     def _sum_above(self, whole: Term) -> Iterator[Axiom]:
         geometric, polynomial, mirrored = _growth(whole)
         wanted = [0] + [1, 5] * geometric + [2, 3, 4] * polynomial + [6, 7, 8] * mirrored
-        yield from (Axiom("sum_peak", (whole, self._rate, position)) for position in wanted)
-        if self._exact:
+        centre = self._centre(whole, geometric)
+        wanted += [9 if geometric else 10] * (centre is not ZERO)
+        yield from (Axiom("sum_peak", (whole, self._rate, centre, position)) for position in wanted)
+        if self._exact and self._context.goal and self._context.goal.claim.op != "<~":
             yield Axiom("sum_share", (whole, TWO, 0))
-            yield from self._geometric_shares(whole)
+            if self._context.signs.sign(summand(whole, index_of(whole))) == POSITIVE:
+                yield from self._geometric_shares(whole)
+
+    def _centre(self, whole: Term, geometric: bool) -> Term:
+        """The index, or for powers its log, at which one part of the summand overtakes another."""
+        forms, index = self._context.forms, index_of(whole)
+        place = index if geometric else ln(index)
+        for part in subterms(summand(whole, index)):
+            if part.op in ("add", "min", "max") and part.args and index in subterms(part):
+                gap = combined([(forms.log(part.args[0]), UNIT), (forms.log(part.args[1]), -UNIT)])
+                others = [atom for atom in gap if atom.varies and atom is not place]
+                if place in gap and others and index not in subterms(*others):
+                    return add(*[forms.field.term(-gap[atom] / gap[place]) * atom for atom in others])
+        return ZERO
 
     def _geometric_shares(self, whole: Term) -> Iterator[Axiom]:
         """Where one summand over the one before is a constant, the share that matches it loses nothing."""
-        forms, index = self._context.forms, index_of(whole)
-        quotient = forms.value(summand(whole, index + ONE) / summand(whole, index))
+        forms, low = self._context.forms, whole.args[1]
+        quotient = forms.value(summand(whole, low + ONE) / summand(whole, low))
         if list(quotient) == [ONE]:
             ratio = forms.field.term(quotient[ONE])
             yield from (Axiom("sum_share", (whole, ONE / ratio, 1)), Axiom("sum_share", (whole, ratio, 2)))
@@ -100,6 +117,10 @@ def _growth(whole: Term) -> tuple[bool, bool, bool]:
             continue
         polynomial |= part is index
         mirrored |= part.op == "add" and -index in part.args
+        if part.op == "sum":
+            # An inner sum grows with its upper end as its summand does with its index.
+            stack += [part.args[2], substitute(part.args[3], {part.args[0]: part.args[2]})]
+            continue
         if part.op in ("exp", "pow"):
             geometric |= index in part.args[-1].free
         stack += part.args[:-1] if part.op in ("exp", "pow") else part.args

@@ -14,7 +14,7 @@ from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement
 from bnd.kernel.terms import ONE, ZERO, Term, maximum, mul, number, substitute
 from bnd.search.budget import Budget, OutOfTime, Undecided
 from bnd.search.choosing import NoChoice
-from bnd.search.curves import LOG, Curve, patterns
+from bnd.search.curves import Curve, patterns
 from bnd.search.extremes import Extremes, Sign, in_order
 from bnd.search.growth import ALONG
 from bnd.search.instances import (
@@ -31,11 +31,11 @@ from bnd.search.points import candidate_points
 from bnd.search.proving import certified
 from bnd.search.witnesses import (
     CurveSearch,
-    as_choices,
     given_degrees,
     holds_along,
+    loosened,
+    placed,
     with_degree,
-    without_slack,
 )
 
 _STEEP = number(1000)
@@ -48,9 +48,7 @@ def worst_quantities(
 
     def adjusted(given: Hypothesis, bound: Term, upper: bool) -> Term:
         factors = [maximum(ONE, proviso.left / proviso.right) ** _STEEP for proviso in given.provided]
-        factors += [LOG ** number(logs)] if logs and bound is not without_slack(bound) else []
-        bound = without_slack(bound)
-        return bound if not factors else bound * mul(*factors) if upper else bound / mul(*factors)
+        return loosened(bound, upper, number(logs), mul(*factors))
 
     extremes = Extremes(
         givens, Forms(), sign, adjusted, lambda upper: unbounded if upper else ONE / unbounded
@@ -75,13 +73,14 @@ def forced(
     statement: Statement, scales: Values, quantities: Values, claim: Claim, budget: Budget
 ) -> list[int] | None:
     """The goals that together force the claim, whatever the open scales are."""
-    choices, renamed = as_choices(scales, quantities)
+    choices, values = placed(scales, quantities)
     conditions = [
         given for given in statement.hypotheses if all(n.op != "quantity" for n in given.claim.free)
     ]
-    hypotheses = [Hypothesis(goal.claim.substituted(renamed), when=goal.when) for goal in statement.goals]
+    hypotheses = [Hypothesis(goal.claim.substituted(values), when=goal.when) for goal in statement.goals]
+    conditions = [replace(given, claim=given.claim.substituted(values)) for given in conditions]
     dual = Statement(
-        statement.assumptions, (*hypotheses, *conditions), choices, (Goal(claim.substituted(renamed)),)
+        statement.assumptions, (*hypotheses, *conditions), choices, (Goal(claim.substituted(values)),)
     )
     theorem = certified(dual, budget)
     return theorem and sorted(i for i in theorem.ledgers[0].hypotheses if i < len(hypotheses))

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from bnd.kernel.certificate import Axiom, Combination, Fact, Proof
+from bnd.kernel.certificate import Axiom, Cases, Proof
 from bnd.kernel.context import Context
 from bnd.kernel.forms import is_plain
-from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, NONZERO, POSITIVE
+from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from bnd.kernel.rules import GOAL_TIER, tier
 from bnd.kernel.signs import Unsettled
-from bnd.kernel.terms import ONE, ZERO, Term
+from bnd.kernel.terms import ZERO, Term
 from bnd.search.budget import Budget, Undecided
 from bnd.search.domain import establish
 from bnd.search.lemmas import WORTHWHILE, Lemmas
@@ -45,9 +45,8 @@ class GoalProver:
                 claim = walk.context.clause(axiom)[case]
                 if is_plain(claim.left) and is_plain(claim.right):
                     return self._refute_on_parameters(walk, axiom)
-                if claim.op == "<" and walk.context.signs.sign(claim.right) == NIL and claim.left.varies:
-                    if walk.context.signs.sign(claim.left) == POSITIVE:
-                        return walk.then(_nothing_is_less(axiom, case, claim.left, claim.right))
+                if walk.context.rules_out(claim):
+                    return walk.then((Cases(axiom, ((),)),)) if axiom is DENIAL else ()
                 pool = Pool(walk.context, style, self._givens)
                 root = pool.start(axiom, case)
             except Unsettled as needed:
@@ -56,6 +55,8 @@ class GoalProver:
                 continue
             if not any([self._establish(walk, sample, needed) for needed in pool.unsettled]):
                 break
+        if pool.false_axiom:
+            return walk.then((Cases(pool.false_axiom, ((),)),))
         if style.effort == Effort.EXACT:
             add_means(pool, sample, self.budget)
         top = tier(GOAL_TIER)
@@ -103,8 +104,3 @@ class GoalProver:
             return False
         walk.keep(axiom, kept, lambda _: proof)
         return not walk.context.signs.sign(term) & ~sign
-
-
-def _nothing_is_less(axiom: Axiom, case: int, positive: Term, zero: Term) -> Proof:
-    facts = (Fact(axiom, case), Fact(Axiom("evident", (positive, 1))), Fact(Axiom("evident", (-zero, 0))))
-    return (Combination(tuple((fact, ONE) for fact in facts)),)

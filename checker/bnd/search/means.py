@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import lcm
 
 from flint import fmpq
 
@@ -10,7 +11,8 @@ from bnd.kernel.certificate import Axiom
 from bnd.kernel.field import NOUGHT, UNIT, Scalar
 from bnd.kernel.forms import Form, combined
 from bnd.kernel.region import POSITIVE
-from bnd.kernel.terms import ONE, Term, variable
+from bnd.kernel.terms import ONE, Term, mul, number, variable
+from bnd.search.bridges import add_split
 from bnd.search.budget import Budget
 from bnd.search.lifting import lifted
 from bnd.search.pool import Pool
@@ -41,7 +43,26 @@ def add_means(pool: Pool, sample: Sample, budget: Budget) -> None:
             for slope in slopes if atom in pool.amounts else ():
                 if sample(slope * amount) < 0:
                     pool.include(Axiom("tangent", (forms.field.term(-slope * amount) * atom,)), logs=False)
+    _clear_roots_and_denominators(pool)
     pool.close()
+
+
+def _clear_roots_and_denominators(pool: Pool) -> None:
+    """Restates what is denied with its sums multiplied out, where they stand under a root or in a denominator."""
+    assert pool.root
+    forms, claim = pool.context.forms, pool.root.claim
+    powers = [
+        (base, exponent)
+        for side in (claim.left, claim.right)
+        for part in (side.args if side.op == "add" else (side,))
+        for base, exponent in forms.monomial(part).items()
+        if base.op == "add" and base.varies and isinstance(exponent, fmpq)
+    ]
+    order = lcm(*[int(exponent.q) for _, exponent in powers])
+    factor = mul(*[base ** number(-exponent) for base, exponent in dict(powers).items() if exponent < 0])
+    if not pool.asymptotic and order <= 4 and (order > 1 or factor is not ONE):
+        sides = [mul(*[factor * side] * order) for side in (claim.right, claim.left)]
+        add_split(pool, sides[0], sides[1], sharp=True)
 
 
 def _means(pool: Pool, terms: Form, target: Term, sample: Sample, budget: Budget) -> Iterator[Axiom]:

@@ -22,7 +22,6 @@ from bnd.search.definitions import Definitions
 from bnd.search.symbols import sign_axiom
 
 BOUNDED_TIER = 10**6  # lemmas take the tiers below it, and provisos those above
-STATED = ("denial", "hypothesis")
 _MAX_SCALED = 60
 
 
@@ -62,8 +61,10 @@ class Pool:
         self.clauses: dict[Axiom, list[Literal]] = {}
         self.branching: list[list[Literal]] = []
         self.amounts: dict[Term, None] = {}  # positive terms whose value and logarithm both appear
+        self.exponents: dict[Term, None] = {}  # atoms that stand under an exponential
         self.unsettled: list[Unsettled] = []  # signs without which a given or a choice cannot be used
         self.forks: dict[Axiom, None] = {}  # splits after which more axioms apply
+        self.false_axiom: Axiom | None = None  # one that the signs of this case rule out
         self.root: Literal | None = None
         self._givens = givens
         self._definitions = Definitions(
@@ -74,13 +75,18 @@ class Pool:
         self._wanted: set[tuple[Term, bool]] = set()
         self._queue: deque[tuple[Term, bool]] = deque()
         self._scaled = 0
+        self.asymptotic = True
 
     def start(self, axiom: Axiom, case: int) -> Literal:
         """Gathers all that bears on the claim that is to be refuted."""
-        self.context.clause(axiom)
+        self.asymptotic = _hides_a_constant(self.context.clause(axiom)[case])
         self.include_stated(axiom)
         root = self.root = self.clauses[axiom][case]
         self.branching = [clause for clause in self.branching if clause[0].axiom != axiom]
+        for (split, side), claim in self.context.assumed.items():
+            if (claim.left.varies or claim.right.varies) and split not in self.clauses:
+                self.clauses[split] = [Literal(split, side, claim)]
+                self.include(split, False)
         for position in self._givens.get(None, ()):
             self._include_given(position)
         self.close()
@@ -102,11 +108,15 @@ class Pool:
             if any(claim.op not in ("<", "<=") for claim in clause):
                 clause = ()
             self.clauses[axiom] = [Literal(axiom, case, claim) for case, claim in enumerate(clause)]
+            if len(clause) == 1 and self.style.effort and self.context.rules_out(clause[0]):
+                self.false_axiom = axiom
             if len(clause) > 1:
                 self.branching.append(self.clauses[axiom])
         return self.clauses[axiom]
 
     def include(self, axiom: Axiom, logs: bool, times: Term = ONE) -> list[Literal]:
+        if axiom.rule == "sum_peak" and not (logs and self.asymptotic):
+            return []
         literals = self._literals(axiom)
         if (axiom, logs, times) not in self._views:
             self._views.add((axiom, logs, times))
@@ -121,13 +131,15 @@ class Pool:
 
     def add_row(self, literal: Literal, logs: bool, times: Term = ONE) -> bool:
         try:
-            form = self.context.form(literal.claim, logs, times)
+            ruled_out = logs and self.context.rules_out(literal.claim)
+            form = self.context.form(literal.claim, logs and not ruled_out, times)
+            logs &= not ruled_out
         except Rejected:
             return False
         row = Row(Fact(literal.axiom, literal.case, logs, times), form, literal)
         literal.rows.append(row)
         self.rows.append(row)
-        both = self.style.whole or self.style.effort
+        both = self.style.whole or not self.asymptotic
         for atom, amount in form.items():
             if atom.varies:
                 sign = NEGATIVE | POSITIVE if both else self.context.region.sign(amount)
@@ -135,6 +147,8 @@ class Pool:
                     self._want(atom, True)
                 if sign & POSITIVE:
                     self._want(atom, False)
+                if logs and atom.op != "ln" and self.style.effort:
+                    self._add_exponent(atom)
         return True
 
     def open_clause(self, axiom: Axiom) -> list[Literal]:
@@ -167,11 +181,13 @@ class Pool:
 
     def _fork_on_factors(self, term: Term) -> None:
         """A factor that may be zero, or negative, has no logarithm until its sign is fixed."""
-        for factor in term.args if term.op == "mul" else (term,):
-            base = factor.args[0] if factor.op == "pow" else factor
-            sign = self.context.signs.sign(base)
-            if sign & POSITIVE and sign != POSITIVE and (is_plain(base) or self.style.effort == Effort.EXACT):
-                self.forks[Axiom("split", (base, ZERO))] = None
+        sign = self.context.signs.sign(term)
+        if term.op in ("mul", "pow"):
+            for factor in term.args if term.op == "mul" else term.args[:1]:
+                self._fork_on_factors(factor)
+        elif sign & POSITIVE and sign != POSITIVE:
+            if is_plain(term) or term.op == "index" or self.style.effort == Effort.EXACT:
+                self.forks[Axiom("split", (term, ZERO))] = None
 
     def _want(self, atom: Term, upper: bool) -> None:
         if (atom, upper) not in self._wanted:
@@ -193,21 +209,21 @@ class Pool:
         ):
             self.include(axiom, axiom.rule != "index_range" and not _locates(axiom))
         for position in self._givens.get(term, ()):
-            if effort or self.style.whole or self._may_bound(position, term, upper):
+            if not self.asymptotic or self.style.whole or self._may_bound(position, term, upper):
                 self._include_given(position)
         if term.op == "add":
             for part in term.args:
-                if self.context.signs.sign(part) == NONNEGATIVE:
+                if self.context.signs.sign(part) == NONNEGATIVE and part.op != "index":
                     self._fork_on_factors(part)
-        if not effort or not upper or self.context.signs.sign(term) != POSITIVE:
+        if term.op == "index":
+            self._fork_on_factors(term)
+        if not effort or self.context.signs.sign(term) != POSITIVE:
             return
         irregular = term.op == "add" and any(self.context.signs.sign(part) != POSITIVE for part in term.args)
-        if term.op in ("log", "ln", "index") or irregular or effort == Effort.EXACT:
+        if term.op in ("log", "ln", "index") or irregular or not self.asymptotic:
             self._add_amount(term)
-        if effort == Effort.EXACT:
-            self.include(Axiom("tangent", (term,)), False)
-            if term.op == "add":
-                self.include(Axiom("tangent", (ONE / term,)), False)
+        for atom in self.context.forms.value(term) if irregular else ():
+            self._add_amount(atom)
 
     def _may_bound(self, position: int, quantity: Term, upper: bool) -> bool:
         """False for a given that plainly bounds the quantity from the other side."""
@@ -223,31 +239,41 @@ class Pool:
         )
         return not (upper and plain and quantity in right.free and quantity not in claim.left.free)
 
+    def _add_exponent(self, atom: Term) -> None:
+        self.exponents[atom] = None
+        self._add_amount(atom)
+        self._want(atom, True)
+
     def _add_amount(self, term: Term) -> None:
-        if term not in self.amounts:
-            self.amounts[term] = None
-            self.include(Axiom("evident", (term, 1)), False)
+        if term in self.amounts or not term.varies or self.context.signs.sign(term) != POSITIVE:
+            return
+        self.amounts[term] = None
+        self.include(Axiom("evident", (term, 1)), False)
+        if self.asymptotic:
             self.include(Axiom("tangent", (self.style.rate * term,)), False)
+        if self.style.effort == Effort.EXACT:
+            for touching in (term, ONE / term) if term.op == "add" else (term,):
+                self.include(Axiom("tangent", (touching,)), False)
+        for atom in (*self.context.forms.log(term), *self.context.forms.value(term)):
+            if atom.varies:
+                self._want(atom, True)
+                self._want(atom, False)
 
     def _explain_value(self, atom: Term, upper: bool) -> None:
         if not self.style.effort or any(name.op in ("hidden", "tier") for name in atom.free):
             return
         for axiom in self._exactly.bounds(atom, upper, True, fine=True):
             self.include(axiom, False)
-        if not upper:
-            return
         for axiom in sign_axiom(self.context, atom):
             self.include(axiom, False)
         for name in variables(atom):
             for position in self._givens.get(name, ()):
                 self._include_given(position)
-        if self.context.signs.sign(atom) == POSITIVE:
+        if not self.asymptotic or atom.op in ("quantity", "sum"):
             self._add_amount(atom)
-            if self.style.effort == Effort.EXACT:
-                self.include(Axiom("tangent", (atom,)), False)
-        elif atom.op in ("mul", "pow"):
+        if atom.op in ("mul", "pow") and self.context.signs.sign(atom) != POSITIVE:
             self._fork_on_factors(atom)
-        if atom.op == "mul":
+        if atom.op == "mul" and upper:
             self._explain_product(atom)
 
     def _explain_product(self, atom: Term) -> None:
@@ -257,7 +283,8 @@ class Pool:
             if self._scaled > _MAX_SCALED or self.context.signs.sign(rest) != POSITIVE:
                 continue
             logs = factor.op == "ln"
-            if not logs and factor.op not in ("log", "ceil", "index") and factor not in self.context.values:
+            rounded = factor.integer and factor in self.context.values
+            if not logs and not rounded and factor.op not in ("log", "ceil", "index"):
                 continue
             self._scaled += 1
             inner = factor.args[0] if logs else factor
@@ -268,7 +295,8 @@ class Pool:
                     self.include(Axiom("tangent", (term,)), False, rest)
             elif logs and inner.op in ("small", "large"):
                 grows = inner if inner.op == "large" else ONE / inner
-                self.include(Axiom("evident", (rest * floored_log(grows), 1)), False)
+                for product in self.context.forms.value(rest * floored_log(grows)):
+                    self._add_exponent(product)
 
     def _both_ways(self, term: Term) -> Iterator[Axiom]:
         for upper in (True, False):

@@ -24,6 +24,7 @@ from bnd.search.samples import Sample
 from bnd.search.tableau import Tableau
 
 Used = set[Literal]
+_LOOKAHEAD = 10
 
 
 @dataclass
@@ -66,14 +67,28 @@ class Prover:
 
     def _broken_clause(self) -> list[Literal] | None:
         clauses = self.pool.branching if self.only is None else self.only
+        if self.pool.style.effort:
+            return self._narrowest([clause for clause in clauses if not any(map(self.tableau.holds, clause))])
         # Going on from the last one keeps a long chain linear.
-        start = self._cursor if len(clauses) > 16 and not self.pool.style.effort else 0
+        start = self._cursor if len(clauses) > 16 else 0
         for offset in range(len(clauses)):
             position = (start + offset) % len(clauses)
             if not any(map(self.tableau.holds, clauses[position])):
                 self._cursor = position
                 return clauses[position]
         return None
+
+    def _narrowest(self, clauses: list[list[Literal]]) -> list[Literal] | None:
+        """The clause with the fewest cases that do not conflict at once, with those cases first."""
+        best: list[Literal] | None = None
+        fewest = 0
+        for clause in clauses[:_LOOKAHEAD]:
+            alive = [literal for literal in clause if len(clauses) == 1 or self.tableau.admits(literal)]
+            if best is None or len(alive) < fewest:
+                best, fewest = alive + [literal for literal in clause if literal not in alive], len(alive)
+            if fewest <= 1:
+                break
+        return best
 
     def _unasserted_clause(self) -> list[Literal] | None:
         """A bridge rests on what is assumed, not on what the model happens to meet."""
@@ -86,7 +101,8 @@ class Prover:
         return None
 
     def _split(self, clause: list[Literal]) -> tuple[Proof, Used]:
-        proofs, used = [], set()
+        proofs: dict[int, Proof] = {}
+        used: Used = set()
         for literal in clause:
             self.tableau.assume(literal)
             try:
@@ -95,9 +111,9 @@ class Prover:
                 self.tableau.retract(literal)
             if literal not in needs:
                 return proof, needs
-            proofs.append(proof)
+            proofs[literal.case] = proof
             used |= needs
-        return (Cases(clause[0].axiom, tuple(proofs)),), used - set(clause)
+        return (Cases(clause[0].axiom, tuple(proofs[case] for case in range(len(clause)))),), used - set(clause)
 
     def _elsewhere(self, used: Used) -> Callable[[Context, Sample], Proof]:
         """Takes up the present case in another part of the parameter range."""

@@ -96,6 +96,8 @@ class Attempts:
         found: Proof | Failure = () if context.absurd else Undecided("no proof was found")
         stuck = None
         for style in () if context.absurd else self.styles(goal.claim):
+            if style.effort == Effort.EXACT and goal.claim.op != "<~" and self._sample and not goal.when:
+                stuck = Stuck(context, self._sample, {})
             if style.effort == Effort.EXACT and stuck and give_up(stuck, False):
                 return stuck
             found = self._attempt(context, style, budget.limited(_SHORT) if style.effort else budget)
@@ -125,14 +127,14 @@ class Attempts:
         return self.context.proving(position, self.proved), self.context.statement.goals[position]
 
 
-def certified(statement: Statement, budget: Budget, optional: int = 0, quick: bool = False) -> Theorem | None:
+def certified(statement: Statement, budget: Budget, optional: int = 0, quick: bool = False, patient: bool = True) -> Theorem | None:
     """The kernel's theorem, if all goals but perhaps the first `optional` are proved. No choice may be open."""
     forms = Forms()
     try:
         walk = start(statement, forms, budget)
         attempts = Attempts(walk.context.choosing(()))
         for position in range(len(statement.goals)):
-            failure = attempts.next_goal(budget, lambda *_: quick)
+            failure = attempts.next_goal(budget, lambda stuck, long: (quick and bool(stuck.model)) or (long and not patient))
             if isinstance(failure, OutOfTime):
                 raise failure
             if failure and position >= optional:

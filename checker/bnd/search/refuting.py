@@ -29,8 +29,8 @@ def refute(
 ) -> Counterexample | None:
     goal = statement.goals[position]
     exact = goal.claim.op != "<~"
-    points = list(points_near(statement, context, sample, 40 if exact else 12 if thorough else 1))
-    if exact:
+    points = list(points_near(statement, context, sample, 1 if not thorough else 40 if exact else 12))
+    if exact and thorough:
         more = islice(generic_samples(context, 60), 40)
         points += [values for other in more for values in points_near(statement, context, other, 0)]
     searched = 0
@@ -41,7 +41,7 @@ def refute(
             here = instance(statement, values)
             if exact:
                 searched += 1
-                found = _at_a_point(here, position, budget, 150 if searched < 4 else 25)
+                found = _at_a_point(here, position, budget, 150 if searched < 4 and thorough else 25)
             elif searched < 3 or values is points[-1]:
                 if len(points) > 2 and _holds(here, position, budget):
                     continue

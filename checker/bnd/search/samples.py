@@ -78,7 +78,7 @@ class Sample:
             self._point[name] = 1 / size if kind == "small" else size + rank
             last_kind = kind
         self.vast = _DECADE ** (3 * digits)  # beyond all that the limit variables can make
-        self.bits = 24 * digits + 64  # so that rounding stays below 1/vast^2
+        self.bits = 34 * digits + 64  # so that rounding stays below 1/vast^3
 
     def of_term(self, term: Term) -> fmpq:
         if term not in self._point:
@@ -93,10 +93,10 @@ class Sample:
         value = scalar.coefficient
         for factor, times in scalar.powers:
             if factor not in self._factors:
-                symbols = factor.field.symbols
-                self._factors[factor] = evaluated(
-                    factor.poly, {i: self.of_term(symbols[i]) for i in factor.symbols}
-                )
+                symbols = {i: factor.field.symbols[i] for i in factor.symbols}
+                found = evaluated(factor.poly, {i: self.of_term(symbol) for i, symbol in symbols.items()})
+                rounded = any(s.args for s in symbols.values()) and abs(found) * 2 ** (self.bits - 30) < 1
+                self._factors[factor] = NOUGHT if rounded else found
             if times < 0 and not self._factors[factor]:
                 raise Undecided("a denominator vanishes")
             value = value * self._factors[factor] ** times

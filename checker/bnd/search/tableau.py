@@ -31,7 +31,7 @@ class Tableau:
         self._numbers: dict[Row, int] = {}
         self._rows: dict[int, Row] = {}
         self._synced = 0
-        self.strictly = 1 / sample.vast  # what "<" has over "<="
+        self.strictly = 1 / sample.vast**2  # what "<" has over "<="
 
     def magnitude(self, atom: Term) -> fmpq:
         """The value of an atom without scales."""
@@ -64,7 +64,7 @@ class Tableau:
             coefficients, bound = self.numeric(row.form)
             if self.exact:
                 # Rounding in the sample must not turn an equality into a conflict.
-                bound += -self.strictly if row.literal.claim.op == "<" else self.strictly**2
+                bound += -self.strictly if row.literal.claim.op == "<" else self.strictly / self.sample.vast
             self._numeric[row] = coefficients, bound
         return self._numeric[row]
 
@@ -110,6 +110,12 @@ class Tableau:
         self._synced = len(self.pool.rows)
         found = self.simplex.conflict()
         return found and {self._rows[number]: weight for number, weight in found.items()}
+
+    def admits(self, literal: Literal) -> bool:
+        self.assume(literal)
+        found = self.simplex.conflict()
+        self.retract(literal)
+        return found is None
 
     def probe(self, coefficients: dict[Term, fmpq], bound: fmpq) -> tuple[fmpq, dict[Row, fmpq]] | None:
         """If one more row would make a conflict: its weight, and those of the others."""

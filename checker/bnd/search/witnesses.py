@@ -12,11 +12,11 @@ from itertools import chain, islice
 from bnd.kernel.forms import Forms
 from bnd.kernel.rules import range_claim
 from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement, clamped
-from bnd.kernel.terms import ONE, TWO, ZERO, Term, floored_log, number, substitute, variable, variables
+from bnd.kernel.terms import ONE, TWO, ZERO, Term, ceil, floored_log, number, substitute, variable, variables
 from bnd.search.budget import Budget, OutOfTime, Undecided
 from bnd.search.curves import LOG, Curve, patterns, rays
 from bnd.search.domain import begin
-from bnd.search.extremes import Extremes, in_order
+from bnd.search.extremes import Extremes, in_order, inlined
 from bnd.search.goals import GoalProver
 from bnd.search.growth import ALONG, Growth
 from bnd.search.instances import Values, bearing_on, free_scales, sides, sign_of_constant
@@ -26,6 +26,7 @@ from bnd.search.proving import certified, needed_effort
 
 _SLOW = floored_log(floored_log(LOG))
 _FAR = ALONG ** number(1000)
+_SHALLOW = ONE / number(10**5)
 _CONFIRMATIONS = 6
 
 
@@ -107,9 +108,9 @@ class CurveSearch:
         `exp`, hidden constants count.
         """
         found: list[Values] = []
-        variants = [(self._factor, ONE, False), (self._factor, ONE, True), (ONE, LOG, False), (ONE, LOG**number(40), False)]
+        variants = [(self._factor, ZERO, False), (self._factor, ZERO, True), (ONE, ONE, False), (ONE, number(40), False)]
         if self._effort == Effort.EXACT:
-            variants += [(TWO, ONE, False), (number(1000), ONE, False)]
+            variants += [(TWO, ZERO, False), (number(1000), ZERO, False)]
         for variant in variants:
             extremes = Extremes(givens, self._forms, sign_of_constant, partial(_loosened, *variant), _far)
             try:
@@ -165,7 +166,7 @@ class CurveSearch:
         growth = Growth(values | quantities)
         if growth.is_unbounded(self._claim.left / self._claim.right) is False:
             return None
-        goals = []
+        goals, cautious = [], any(name.op == "degree" for name in limits if name not in given_degrees(self._givens))
         for given in givens:
             if not _fails(growth, given.claim):
                 goals.append(replace(given.claim, depends=None))
@@ -173,20 +174,27 @@ class CurveSearch:
             broken = [claim for claim in given.provided if _fails(growth, claim)]
             if not broken:
                 return None
-            goals.append(unbounded(broken[0]) if broken[0].op == "<~" else broken[0].negated())
+            goals.append(unbounded(broken[0], growth, cautious) if broken[0].op == "<~" else broken[0].negated())
         self._confirmations += 1
         if holds_along(
-            curve | self._chosen, quantities, [*goals, unbounded(self._claim)], assumptions, self._budget
+            curve | self._chosen, quantities, [*goals, unbounded(self._claim, growth, cautious)], assumptions, self._budget
         ):
             return Witness(self._claim, number(self._degree), curve, quantities, growth)
         return None
 
 
 def _loosened(constant: Term, logs: Term, unprovided: bool, given: Hypothesis, bound: Term, upper: bool) -> Term | None:
-    tight = without_slack(bound)
-    factor = (constant if given.claim.op == "<~" else ONE) * (ONE if tight is bound else logs)
     if unprovided and given.provided:
         return None
+    return loosened(bound, upper, logs, constant if given.claim.op == "<~" else ONE)
+
+
+def loosened(bound: Term, upper: bool, logs: Term, factor: Term) -> Term:
+    """The bound with its slack spent on a power of a log, and moved outwards by the factor."""
+    tight = without_slack(bound)
+    if tight is not bound and logs is not ZERO:
+        wide = substitute(bound, {name: ONE for name in bound.free if name.op == "slack"})
+        factor *= floored_log(wide / tight if upper else tight / wide) ** logs
     return tight * factor if upper else tight / factor
 
 
@@ -198,15 +206,23 @@ def _fails(growth: Growth, claim: Claim) -> bool:
     return bool(growth.is_unbounded(claim.left / claim.right))
 
 
-def unbounded(claim: Claim) -> Claim:
-    return Claim(claim.right * _SLOW, "<~", claim.left)
+def unbounded(claim: Claim, growth: Growth, cautious: bool) -> Claim:
+    """That the ratio outgrows a function of t: the one that is easiest to compare it with."""
+    rise = None if cautious else growth.rise(claim.left / claim.right)
+    slow = _SLOW if rise is None or rise < 6 else LOG**_SHALLOW if rise < 1e170 else ALONG**_SHALLOW
+    return Claim(claim.right * slow, "<~", claim.left)
 
 
-def as_choices(scales: Values, quantities: Values) -> tuple[tuple[Choice, ...], Values]:
-    """Quantities with values, as chosen scales; and the renaming that this takes."""
-    renamed = {name: variable(f"{name.name}*", "positive") for name in quantities}
-    values = scales | {renamed[name]: substitute(value, renamed) for name, value in quantities.items()}
-    return tuple(Choice(name, value) for name, value in values.items()), renamed
+def placed(scales: Values, quantities: Values) -> tuple[tuple[Choice, ...], Values]:
+    """Choices for the scales that may need clamping, and a substitution for all else."""
+    values: Values = {}
+    for scale, value in scales.items():
+        factors = [(f.args[0], f.args[1].value) if f.op == "pow" and f.args[1].op == "number" else (f, 1) for f in (value.args if value.op == "mul" else (value,))]
+        direction = -1 if scale.op == "small" else 1
+        if value is ONE or all(base in (ALONG, LOG) and (scale.op == "positive" or power * direction > 0) for base, power in factors):
+            values[scale] = ceil(value) if scale.integer else value
+    choices = [Choice(scale, substitute(value, values)) for scale, value in scales.items() if scale not in values]
+    return tuple(choices), values | {name: substitute(value, values) for name, value in inlined(quantities).items()}
 
 
 def holds_along(
@@ -224,14 +240,11 @@ def holds_along(
     names = variables(*sides(*claims), *scales.values(), *quantities.values())
     free = {name: variable(f"{name.name}*", "param") for name in names if name.op in ("slack", "degree")}
     assumed = [Claim(ZERO, "<" if name.op == "slack" else "<=", param) for name, param in free.items()]
-    assumed += [claim.substituted(free) for claim in assumptions]
-    choices, renamed = as_choices(
-        *({n: substitute(v, free) for n, v in part.items()} for part in (scales, quantities))
-    )
+    choices, values = placed(*({n: substitute(v, free) for n, v in part.items()} for part in (scales, quantities)))
     ranges = [Goal(range_claim(c.scale, c.value)) for c in choices if c.value and c.scale.op != "positive"]
-    goals = [Goal(claim.substituted(free | renamed)) for claim in claims if claim.left is not claim.right]
-    exact = any(goal.claim.op != "<~" for goal in goals)
-    start = [Hypothesis(Claim(TWO ** number(64), "<=", ALONG))] if exact else []
-    start += [Hypothesis(claim.substituted(free | renamed)) for claim in provided]
-    statement = Statement(tuple(assumed), tuple(start), choices, (*ranges, *goals))
-    return certified(statement, budget, optional=len(ranges)) is not None
+    goals = [Goal(claim.substituted(free | values)) for claim in claims]
+    goals = [goal for goal in goals if goal.claim.left is not goal.claim.right or goal.claim.op == "<"]
+    start = [Claim(TWO ** number(64), "<=", ALONG)] if any(goal.claim.op != "<~" for goal in goals) else []
+    start += [claim.substituted(free | values) for claim in provided]
+    statement = Statement((*assumptions, *assumed), tuple(map(Hypothesis, start)), choices, (*ranges, *goals))
+    return certified(statement, budget, optional=len(ranges), patient=False) is not None
