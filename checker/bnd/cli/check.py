@@ -20,12 +20,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-v", "--verbose", action="store_true", help="print each statement as the kernel got it"
     )
+    parser.add_argument("--repairs", action="store_true", help="find repairs for `refute` blocks too")
+    parser.add_argument(
+        "--sharp", action="store_true", help="report better rates, and lines that a proof does not need"
+    )
     parser.add_argument("-w", "--watch", action="store_true", help="check again whenever a file is saved")
     add_time_limit(parser)
 
 
 def _check_and_print(options: argparse.Namespace) -> Report:
     report = checked_with_progress(options.paths, options.time_limit)
+    if options.repairs or options.sharp or not report.ok:
+        from bnd.derivation.repairs import advised
+
+        report = advised(report, expected=options.repairs, sharp=options.sharp)
     if options.json:
         import json
 

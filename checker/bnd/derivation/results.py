@@ -3,10 +3,32 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from bnd.diagnostics import Diagnostic
+from bnd.diagnostics import Diagnostic, Span
 from bnd.elaborate.model import Block, Project
-from bnd.search.outcome import PROVED, REFUTED, Outcome
+from bnd.kernel.statement import Claim
+from bnd.search.outcome import PROVED, REFUTED, Outcome, Piece
+
+
+class Edit(NamedTuple):
+    span: Span
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Advice:
+    """Edits that have been tried. `kind` is "rate", "condition" or "choice" for a repair, and otherwise
+    "sharper" or "unused". `source` is the claim, conditions or choices that they write or remove.
+    """
+
+    kind: str
+    span: Span
+    source: str
+    edits: tuple[Edit, ...]
+    goal: int | None = None
+    claims: tuple[Claim, ...] = ()  # the rate, or the conditions
+    pieces: tuple[Piece, ...] = ()  # of a choice
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +37,7 @@ class Checked:
 
     block: Block
     outcome: Outcome | None
+    advice: tuple[Advice, ...] = ()  # from `repairs.advised`
 
     @property
     def verdict(self) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bnd.derivation.results import Checked
 from bnd.diagnostics import Diagnostic, Span
 from bnd.elaborate.model import Block
-from bnd.render import messages
+from bnd.render import advice, messages
 from bnd.search.outcome import PROVED, REFUTED, UNKNOWN, Counterexample, GoalOutcome
 
 _HINTS = {
@@ -52,7 +52,8 @@ def _about_goal(
     )
 
 
-def _refuted(block: Block, index: int, example: Counterexample) -> Failure:
+def _refuted(checked: Checked, index: int, example: Counterexample) -> Failure:
+    block = checked.block
     rivals = [(block.goals[other].span, "together with this") for other in example.conflict if other != index]
     hint = _HINTS[block.goals[index].role]
     if example.kind == "dual":
@@ -60,6 +61,8 @@ def _refuted(block: Block, index: int, example: Counterexample) -> Failure:
     notes = messages.counterexample(block, index, example)
     if example.kind == "point":
         notes += messages.quantities(block, index, example)
+    if repairs := advice.repairs(checked, index):
+        notes, hint = notes + repairs, ""
     return Failure(REFUTED, _about_goal(block, index, "does not follow", hint, *rivals), tuple(notes))
 
 
@@ -78,7 +81,7 @@ def failures(checked: Checked) -> list[Failure]:
             Failure("error", Diagnostic(heading(block), message, "if that is right, make it a `theorem`"))
         ]
     if outcome.verdict == REFUTED:
-        return [_refuted(block, index, example) for index, example in counterexamples(checked)]
+        return [_refuted(checked, index, example) for index, example in counterexamples(checked)]
     if outcome.reason:
         message = f"{block.name} was neither proved nor refuted"
         return [Failure(UNKNOWN, Diagnostic(heading(block), message), (outcome.reason,))]

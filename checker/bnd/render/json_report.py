@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from bnd.derivation.results import Report
+from bnd.derivation.results import Advice, Report
 from bnd.diagnostics import Diagnostic, Span
 from bnd.elaborate.model import Block
 from bnd.kernel.statement import Choice, Claim
 from bnd.kernel.terms import Term
 from bnd.notation import text
 from bnd.render import messages
+from bnd.render.advice import sentence
 from bnd.render.coverage import gaps
 from bnd.render.statement import goal_text, hypothesis_text, statement_lines
 from bnd.render.trust import Given, trusted_givens
@@ -102,13 +103,26 @@ def _findings(block: Block, outcome: Outcome) -> Json:
     }
 
 
+def _extent(span: Span) -> Json:
+    return {**_place(span), "end_line": span.end_line, "end_column": span.end_column}
+
+
+def _advice(advice: Advice) -> Json:
+    return {
+        "kind": advice.kind,
+        "line": advice.span.line,
+        "goal": advice.goal,
+        "source": advice.source,
+        "message": sentence(advice),
+        "edits": [{**_extent(edit.span), "text": edit.text} for edit in advice.edits],
+    }
+
+
 def error_json(error: Diagnostic) -> Json:
     return {
-        **_place(error.span),
+        **_extent(error.span),
         "message": error.message,
         "hint": error.hint or None,
-        "end_line": error.span.end_line,
-        "end_column": error.span.end_column,
         "related": [{**_place(span), "message": label} for span, label in error.related],
     }
 
@@ -126,6 +140,7 @@ def report_json(report: Report, *, verbose: bool = False) -> Json:
             "verdict": checked.verdict,
             "ok": checked.ok,
             **_findings(block, checked.outcome),
+            "advice": [_advice(advice) for advice in checked.advice],
             "keyword": block.keyword,
             "path": [step.name for step in block.path],
             "trusted": [_given(given) for given in trusted[block]],

@@ -9,7 +9,7 @@ from itertools import groupby
 from bnd.derivation.results import Checked, Report
 from bnd.diagnostics import Diagnostic
 from bnd.elaborate.model import Project
-from bnd.render import messages
+from bnd.render import advice, messages
 from bnd.render.failures import counterexamples, failures
 from bnd.render.statement import hypothesis_text, statement_lines
 from bnd.render.terminal_excerpt import Excerpts
@@ -43,8 +43,10 @@ def _details(checked: Checked) -> Iterator[str]:
             what = f"{messages.goal(block, index)} does not follow: " if named else ""
             yield f"line {origin.span.line}: {what}{first}"
             yield from rest
+            yield from advice.repairs(checked, index)
     if checked.outcome:
         yield from messages.findings(block, checked.outcome)
+    yield from advice.spare(checked)
 
 
 def _trust(givens: list[Given]) -> Iterator[str]:

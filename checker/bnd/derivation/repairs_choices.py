@@ -1,0 +1,91 @@
+"""Choices under which all goals hold as they stand: one changed if that is enough, and otherwise all."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bnd.derivation.repairs_trials import Trials, without_goals
+from bnd.derivation.results import Advice, Edit
+from bnd.kernel.context import MARGIN
+from bnd.kernel.statement import Choice, Claim
+from bnd.kernel.terms import HALF, ONE, Term, maximum, minimum, number, substitute
+from bnd.notation import text
+from bnd.search.decide import follows
+from bnd.search.formulas import tidy
+from bnd.search.instances import bearing_on
+from bnd.search.outcome import PROVED, Piece
+
+_MAX_SINGLES, _MAX_MARGINS = 4, 5
+
+
+def choices(trials: Trials, goal: int) -> Iterator[Advice]:
+    block, statement = trials.block, trials.block.statement
+    own = [
+        i
+        for i, origin in enumerate(block.choices)
+        if origin.owner == block.name and statement.choices[i].value
+    ]
+    claim = statement.goals[goal].claim
+    involved = claim.free.union(*(given.claim.free for given in bearing_on(statement, [claim])))
+    singles = [[i] for i in reversed(own) if statement.choices[i].scale in involved][:_MAX_SINGLES]
+    # If no choice of them all works, none of one does.
+    together = _found(trials, own) if own else ()
+    for opened in [*singles, own] if together and len(own) > 1 else [own]:
+        if pieces := together if opened is own else _found(trials, opened):
+            yield from _written(trials, goal, opened, pieces)
+
+
+def _found(trials: Trials, opened: list[int]) -> tuple[Piece, ...]:
+    block = trials.block
+    spans = {block.choices[i].span for i in opened}
+    ranges = [i for i, origin in enumerate(block.goals) if origin.role == "range" and origin.span in spans]
+    reopened = [Choice(c.scale, None) if i in opened else c for i, c in enumerate(block.statement.choices)]
+    outcome = trials.decide(replace(without_goals(block, ranges), choices=tuple(reopened)))
+    return outcome.pieces if outcome.verdict == PROVED else ()
+
+
+def _written(trials: Trials, goal: int, opened: list[int], pieces: tuple[Piece, ...]) -> Iterator[Advice]:
+    """As one formula for each scale if one is found, and otherwise left to the search."""
+    block, assumptions = trials.block, trials.block.statement.assumptions
+    origins = {block.statement.choices[i].scale: block.choices[i] for i in opened}
+    span, values = block.goals[goal].span, {}
+    for scale in origins:
+        options = [c.value for piece in pieces for c in piece.choices if c.scale is scale and c.value]
+        value = (maximum if scale.op == "large" else minimum)(*dict.fromkeys(options))
+        if value.varies:  # a constant meets the goals only by not approximating at all
+            values[scale] = _in_range(trials, scale, value)
+    if not values:
+        return
+    needs_margin = any(MARGIN in value.free for value in values.values())
+    for margin in _margins(trials) if needs_margin else [MARGIN]:
+        written = {
+            scale: tidy(substitute(value, {MARGIN: margin}), assumptions) for scale, value in values.items()
+        }
+        bindings = {scale: f"{text(scale)} = {text(value)}" for scale, value in written.items()}
+        edits = tuple(
+            Edit(origins[scale].span, bindings[scale] if origins[scale].role == "choose" else text(value))
+            for scale, value in written.items()
+        )
+        piece = Piece((), tuple(Choice(*item) for item in written.items()))
+        yield Advice("choice", span, ", ".join(bindings.values()), edits, goal, pieces=(piece,))
+    if all(origin.role == "choose" for origin in origins.values()):
+        edits = tuple(Edit(origin.span, text(scale)) for scale, origin in origins.items())
+        yield Advice("choice", span, ", ".join(map(text, origins)), edits, goal, pieces=pieces)
+
+
+def _in_range(trials: Trials, scale: Term, value: Term) -> Term:
+    """The search counts on clamping, but a written choice has to be in its range."""
+    statement = trials.block.statement
+    claim = Claim(value, "<~", ONE) if scale.op == "small" else Claim(ONE, "<~", value)
+    if scale.op == "positive" or follows(claim.substituted({MARGIN: HALF}), statement.assumptions):
+        return value
+    return (minimum if scale.op == "small" else maximum)(ONE, value)
+
+
+def _margins(trials: Trials) -> list[Term]:
+    """The search leaves a margin that is "small enough", and source has to name one."""
+    block = trials.block
+    unit = block.slacks[0] if block.slacks else HALF
+    params = [name for name in block.variables if name.op == "param" and name not in block.slacks]
+    return [unit, unit * HALF, *(unit / name for name in params), unit / number(10)][:_MAX_MARGINS]

@@ -1,0 +1,153 @@
+"""Conditions on the parameters under which a goal holds as it stands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from bnd.derivation.repairs_products import Products
+from bnd.derivation.repairs_trials import Trials
+from bnd.derivation.results import Advice
+from bnd.kernel.field import UNIT, Ratio, Scalar
+from bnd.kernel.forms import combined, is_plain
+from bnd.kernel.region import NEGATIVE, NIL, POSITIVE
+from bnd.kernel.statement import Claim
+from bnd.kernel.terms import ZERO, Term, ln, substitute, variable, variables
+from bnd.notation import text
+from bnd.search.domain import Domain
+from bnd.search.elimination import Elimination
+from bnd.search.expansion import Alternatives
+from bnd.search.instances import is_true
+from bnd.search.merging import readable
+
+_MAX_TRIALS = 8
+_EXCESS = variable("the excess", "large")
+Condition = tuple[Claim, ...]
+
+
+def conditions(trials: Trials, goal: int) -> Iterator[Advice]:
+    example = trials.outcome.goals[goal].counterexample
+    if not example or not example.params:
+        return
+    products = Products(trials, goal)
+    domain, seen = Domain(products.assumptions), set()
+    for guess in islice(_guesses(trials, products, goal), 4 * _MAX_TRIALS):
+        trials.budget.spend()
+        if not guess or domain.find(*guess) is None:
+            continue
+        needed = list(dict.fromkeys(guess))
+        for claim in needed[::-1]:
+            others = [other for other in needed if other != claim]
+            if Domain((*products.assumptions, *others)).holds(claim):
+                needed = others
+        claims = readable(needed)
+        if claims and claims not in seen and len(seen) < _MAX_TRIALS:
+            seen.add(claims)
+            source = ", ".join(map(_as_assumed, claims))
+            edit = trials.new_condition(goal, source)
+            yield Advice("condition", trials.block.goals[goal].span, source, (edit,), goal, claims)
+
+
+def _as_assumed(claim: Claim) -> str:
+    """As people write it: `s + 1 > 2*r`, `r >= 2`, `a < 1`."""
+    if claim.op in ("<", "<=") and claim.right.free:
+        return f"{text(claim.right)} {claim.op.replace('<', '>')} {text(claim.left)}"
+    return text(claim)
+
+
+def _guesses(trials: Trials, products: Products, goal: int) -> Iterator[Condition]:
+    """Those that ask less come first."""
+    claim, slacks = trials.block.statement.goals[goal].claim, trials.block.slacks
+    if is_plain(claim.left) and is_plain(claim.right):
+        yield (claim,)
+        return
+    if claim.op != "<~":
+        return
+    options = products.of(claim)
+    if len(options) > 1 or products.conditions:
+        yield from _across_a_boundary(trials, products, goal, options)
+    for split in dict.fromkeys((slacks, ())):
+        for option in options:
+            yield tuple(need for product in option for need in _bounded(products, product, split))
+
+
+def _bounded(products: Products, product: Term, slacks: Sequence[Term]) -> Iterator[Claim]:
+    """In each scale, the factor that leads must not grow; it must fall if one behind it grows."""
+    growths: dict[frozenset[Term], list[tuple[int, Scalar]]] = {}
+    for atom, amount in products.form(product).items():
+        scale = atom.args[0] if atom.op == "ln" and not atom.args[0].args else None
+        rank = 1 if scale else 2 if atom.op == "ln" else 0
+        sides = {"small": [-amount], "positive": [amount, -amount]}.get(scale.op if scale else "", [amount])
+        for growth in sides:
+            exact = products.at_zero(growth, "slack", "degree")
+            found = growths.setdefault(frozenset(name for name in atom.free if name.varies), [])
+            found += [(rank, exact)] if exact else []
+            found += (
+                [(3, UNIT)] if products.sample(growth - exact) > 0 and _has_slack(products, growth) else []
+            )
+    for found in growths.values():
+        lead = min((rank for rank, _ in found), default=0)
+        strict = any(rank > lead and products.sample(growth) > 0 for rank, growth in found)
+        for growth in (growth for rank, growth in found if rank == lead):
+            yield from _negative(products, growth, strict, slacks)
+
+
+def _has_slack(products: Products, scalar: Scalar) -> bool:
+    return any(name.op == "slack" for name in products.forms.field.symbols_in(scalar))
+
+
+def _negative(products: Products, scalar: Scalar, strict: bool, slacks: Sequence[Term]) -> Iterator[Claim]:
+    """For every value of `slacks`: without them, and then in what they add."""
+    field, region = products.forms.field, products.context.region
+    scalar = _essential(products, scalar)
+    if not region.sign(scalar) & (POSITIVE | NIL * strict):
+        return
+    term = field.term(scalar)
+    if not term.free.isdisjoint(slacks) and all(times > 0 for _, times in scalar.powers):
+        without = products.forms.scalar(substitute(term, dict.fromkeys(slacks, ZERO)))
+        if without:
+            is_paid = region.sign(scalar - without) == NEGATIVE
+            yield from _negative(products, without, strict and not is_paid, ())
+            yield from _negative(products, scalar - without, False, ())
+            return
+    op = "<" if strict else "<="
+    if type(scalar) is Ratio and scalar.coefficient < 0:
+        yield Claim(ZERO, op, field.term(-scalar))
+    else:
+        yield Claim(term, op, ZERO)
+
+
+def _essential(products: Products, scalar: Scalar) -> Scalar:
+    """With the same sign, but without denominators and the factors whose sign is known."""
+    if type(scalar) is not Ratio:
+        return scalar
+    found: Scalar = UNIT if scalar.coefficient > 0 else -UNIT
+    for factor, times in scalar.powers:
+        sign = products.context.region.factor_sign(factor) & ~(NIL * (times < 0))
+        if sign == NEGATIVE and times % 2:
+            found = -found
+        elif sign not in (POSITIVE, NEGATIVE):
+            found = Ratio(UNIT, ((factor, 2 - times % 2),)) * found
+    return found
+
+
+def _across_a_boundary(
+    trials: Trials, products: Products, goal: int, options: Alternatives
+) -> Iterator[Condition]:
+    """A mean of several terms on the right, or a condition on scales, may pay for a term on the left. Then
+    the claim changes where a pivot of the linear programme changes its sign.
+    """
+    example, field = trials.outcome.goals[goal].counterexample, products.forms.field
+    assert example
+    ranges = [products.form(claim.left / claim.right) for claim in products.conditions]
+    pivots: list[Scalar] = []
+    for ratios in zip(*options, strict=False):
+        rows = [combined([({ln(_EXCESS): UNIT}, UNIT), (products.form(ratio), -UNIT)]) for ratio in ratios]
+        scales = [name for name in variables(*ratios, *(atom for r in ranges for atom in r)) if name.varies]
+        pivots += Elimination(rows + ranges, scales, products.context, products.sample, trials.budget).trace
+    terms = [field.factor_term(factor) for pivot in pivots[::-1] for factor, _ in pivot.powers]
+    for term in dict.fromkeys(terms):
+        if term.free <= example.params.keys() and term.free.isdisjoint(trials.block.slacks):
+            for claim in (Claim(a, op, b) for op in ("<=", "<") for a, b in ((ZERO, term), (term, ZERO))):
+                if not is_true(claim, example.params):
+                    yield (claim,)

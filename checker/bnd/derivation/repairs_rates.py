@@ -1,0 +1,131 @@
+"""The bound that does follow, in place of the one that a `show` claims."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bnd.derivation.repairs_products import Products
+from bnd.derivation.repairs_trials import Trials, without_goals
+from bnd.derivation.results import Advice, Edit
+from bnd.kernel.statement import Claim
+from bnd.kernel.terms import ONE, Term, add, maximum, minimum, mul, substitute, subterms, variable, variables
+from bnd.notation import text
+from bnd.search.decide import follows
+from bnd.search.elimination import monomial
+from bnd.search.formulas import tidy
+from bnd.search.outcome import PROVED
+from bnd.search.systems import DEGREE, outwards
+
+_MAX_OPTIONS = 4
+_NEW_SLACK = variable("sigma", "param")
+
+
+def rates(trials: Trials, goal: int) -> Iterator[Advice]:
+    shown, claim = trials.shown(goal), trials.block.statement.goals[goal].claim
+    if not shown or claim.op != "<~":
+        return
+    # The side that is bounded has the quantities, or else was written first.
+    comparison, holds = shown[1], [any(n.op == "quantity" for n in s.free) for s in (claim.left, claim.right)]
+    is_flipped = comparison.op == ">~"
+    is_upper = holds[0] if holds[0] != holds[1] else not is_flipped
+    subject = claim.left if is_upper else claim.right
+    sides = [comparison.left, comparison.right]
+    position = int(is_upper != is_flipped or comparison.op == "~")
+    chosen = {choice.scale for choice in trials.block.statement.choices}
+    is_explicit = all(name.op != "quantity" and name not in chosen for name in subject.free)
+    for bound in _bounds(trials, goal, subject if is_upper else ONE / subject, is_upper):
+        if (is_explicit and bound.size >= subject.size) or any(part.op == "sum" for part in subterms(bound)):
+            continue  # it would only say again what was written
+        new = replace(claim, right=bound) if is_upper else replace(claim, left=bound)
+        edits = [Edit(sides[position].span, text(bound))]
+        written = [text(bound) if i == position else trials.source(side.span) for i, side in enumerate(sides)]
+        listed = "" if claim.depends is None else f"[{', '.join(map(text, claim.depends))}]"
+        source = " ".join(f"{written[0]} {comparison.op}{listed} {written[1]}".split())
+        if _NEW_SLACK in bound.free and _NEW_SLACK not in trials.block.variables:
+            edits.append(trials.new_line("slack sigma"))
+            source = f"slack sigma; show {source}"
+        yield Advice("rate", trials.block.goals[goal].span, source, tuple(edits), goal, (new,))
+
+
+def constants(trials: Trials, goal: int) -> Iterator[Advice]:
+    """For a goal that has the right rate, but says too much of its constant."""
+    shown, statement = trials.shown(goal), trials.block.statement
+    claim = statement.goals[goal].claim
+    if (
+        not shown
+        or (claim.op == "<~" and claim.depends is None)
+        or not (claim.left.varies or claim.right.varies)
+    ):
+        return
+    hidden = Claim(claim.left, "<~", claim.right)
+    goals = tuple(replace(g, claim=hidden) if i == goal else g for i, g in enumerate(statement.goals))
+    result = trials.decide(replace(statement, goals=goals)).goals[goal]
+    if result.verdict != PROVED:
+        return
+    weaker = [replace(hidden, depends=result.depends)] if claim.op == "<~" else [hidden]
+    if result.constant and claim.op != "<~":
+        weaker.insert(0, Claim(claim.left, "<=", result.constant * claim.right))
+    for new in weaker:
+        edit = Edit(shown[1].span, text(new))
+        yield Advice("rate", trials.block.goals[goal].span, edit.text, (edit,), goal, (new,))
+
+
+def _bounds(trials: Trials, goal: int, target: Term, is_upper: bool) -> Iterator[Term]:
+    """Upper bounds on the target, or their reciprocals, the shortest first."""
+    products, block = Products(trials, goal), trials.block
+    slack = block.slacks[0] if block.slacks else _NEW_SLACK
+    if any(choice.value is None for choice in block.statement.choices):
+        others = replace(without_goals(block, [goal]), assumptions=products.assumptions)
+        regimes = trials.decide(others, minimize=target).regimes
+        best = [
+            part for r in regimes if r.bound for part in (r.bound.args if r.bound.op == "add" else [r.bound])
+        ]
+        scales = [name for name in variables(*best) if name.varies and name not in block.inputs]
+        room = mul(*[outwards(name) ** slack for name in scales])
+        spare = mul(*[outwards(name) ** DEGREE for name in block.inputs])
+        factors = dict.fromkeys((ONE, spare, room, room * spare)) if best else ()
+        for factor in factors:
+            yield _joined(products, [part * factor for part in best], is_upper)
+        return
+    found = []
+    for option in products.of(Claim(target, "<~", ONE))[:_MAX_OPTIONS]:
+        trials.budget.spend()
+        option = [substitute(part, {n: slack for n in part.free if n.op == "slack"}) for part in option]
+        found.append(_joined(products, option, is_upper))
+    found = _undominated(products, found, least=is_upper)
+    yield tidy((minimum if is_upper else maximum)(*found), products.assumptions)
+    # Sums, roundings and clamps are not multiplied out, but the worst case may be the one that was found.
+    example = trials.outcome.goals[goal].counterexample
+    if is_upper and example and example.excess and example.along not in example.excess.free:
+        yield _joined(products, [block.statement.goals[goal].claim.right * example.excess], True)
+
+
+def _joined(products: Products, parts: list[Term], is_upper: bool) -> Term:
+    """Their sum, without the terms that others absorb, and with one `poly` in front."""
+    polys: dict[Term, None] = {}
+    terms = []
+    for part in parts:
+        form = {}
+        for atom, amount in sorted(products.form(part).items(), key=lambda item: item[0].size):
+            plain = products.at_zero(amount, "degree")
+            if plain != amount:
+                polys |= dict.fromkeys(outwards(name) for name in variables(atom) if name.varies)
+            elif plain:
+                form[atom] = plain if is_upper else -plain
+        terms.append(monomial(form, products.context))
+    total = (add if is_upper else minimum)(*_undominated(products, terms, least=not is_upper))
+    total = tidy(total, products.assumptions)
+    if not polys:
+        return total
+    return mul(*polys) ** DEGREE * total if is_upper else total / mul(*polys) ** DEGREE
+
+
+def _undominated(products: Products, terms: list[Term], least: bool) -> list[Term]:
+    kept = list(dict.fromkeys(terms))
+    for term in kept[::-1]:
+        if others := [other for other in kept if other is not term]:
+            claim = Claim(minimum(*others), "<~", term) if least else Claim(term, "<~", add(*others))
+            if follows(claim, products.assumptions, products.conditions):
+                kept = others
+    return kept

@@ -1,0 +1,158 @@
+"""Tries edits on the source of a block. What is offered is thus what the author would get, errors included."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate
+
+from bnd.derivation.results import Advice, Checked, Edit
+from bnd.diagnostics import Span
+from bnd.elaborate.memory import Memory
+from bnd.elaborate.model import Block, Project
+from bnd.elaborate.project import load
+from bnd.kernel.statement import Statement
+from bnd.kernel.terms import Term
+from bnd.search.budget import Budget
+from bnd.search.decide import decide
+from bnd.search.outcome import PROVED, Outcome
+from bnd.syntax import tree
+from bnd.syntax.parser import parse
+from bnd.syntax.tokens import between
+
+# The number of trials is fixed, so these only stop what is out of the ordinary.
+_SECONDS_FOR_A_GOAL, _SECONDS_FOR_A_BLOCK = 3.0, 10.0
+
+
+def edited(text: str, edits: Iterable[Edit]) -> str:
+    """The edits do not overlap."""
+    starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    parts, done = [], 0
+    for span, new in sorted(edits):
+        parts += text[done : starts[span.line - 1] + span.column - 1], new
+        done = starts[span.end_line - 1] + span.end_column - 1
+    return "".join([*parts, text[done:]])
+
+
+def _start(span: Span) -> Span:
+    return span._replace(end_line=span.line, end_column=span.column)
+
+
+def _end(span: Span) -> Span:
+    return span._replace(line=span.end_line, column=span.end_column)
+
+
+def _foundations(block: Block) -> set[Span]:
+    found, waiting = set(), [block]
+    while waiting:
+        if (step := waiting.pop()).span not in found:
+            found.add(step.span)
+            waiting += (*step.path, *step.uses)
+    return found
+
+
+class Trials:
+    def __init__(self, project: Project, checked: Checked, memory: Memory) -> None:
+        assert checked.outcome, "only a block with goals gets advice"
+        self.block, self.outcome = checked.block, checked.outcome
+        self.budget = Budget(_SECONDS_FOR_A_BLOCK)
+        self._texts, self._memory, self._file = project.texts, memory, self.block.span.file
+        text = self._texts[self._file]
+        self._rows = text.split("\n")
+        module = memory.recall(("as written", self._file), text, lambda: parse(text, self._file))
+        blocks, needed = (
+            [item for item in module.items if isinstance(item, tree.Block)],
+            _foundations(self.block),
+        )
+        self.lines = next(item.lines for item in blocks if item.span == self.block.span)
+        self._others_removed = [Edit(item.span, "") for item in blocks if item.span not in needed]
+
+    def decide(self, statement: Statement, minimize: Term | None = None) -> Outcome:
+        self.budget.spend()
+        return decide(statement, inputs=self.block.inputs, minimize=minimize, seconds=_SECONDS_FOR_A_GOAL)
+
+    def after(self, edits: Sequence[Edit]) -> Outcome | None:
+        """None where the edits make an error, such as assumptions that nothing meets."""
+        self.budget.spend()
+        text = edited(self._texts[self._file], [*self._others_removed, *edits])
+        for block in load([self._file], self._texts | {self._file: text}, self._memory).blocks:
+            if (block.name, block.span.file) == (self.block.name, self._file) and not block.doubt:
+                return self.decide(block.statement)
+        return None
+
+    def proves(self, edits: Sequence[Edit], goal: int | None = None) -> bool:
+        """All goals; or this one, with none lost."""
+        outcome = self.after(edits)
+        if outcome is None or outcome.verdict == PROVED:
+            return outcome is not None
+        return (
+            goal is not None
+            and len(outcome.goals) == len(self.outcome.goals)
+            and all(
+                new.verdict == PROVED
+                for index, (old, new) in enumerate(zip(self.outcome.goals, outcome.goals, strict=True))
+                if index == goal or old.verdict == PROVED
+            )
+        )
+
+    def first(self, candidates: Iterable[Advice]) -> Advice | None:
+        return next((advice for advice in candidates if self.proves(advice.edits, advice.goal)), None)
+
+    def comparisons(self) -> Iterator[tuple[Span, tree.Assert, tree.Comparison]]:
+        """Each with the span that its origin has."""
+        for line in self.lines:
+            if isinstance(line, tree.Assert):
+                for comparison in line.comparisons:
+                    yield line.span if len(line.comparisons) == 1 else comparison.span, line, comparison
+
+    def shown(self, goal: int) -> tuple[tree.Assert, tree.Comparison] | None:
+        origin = self.block.goals[goal]
+        found = ((line, part) for span, line, part in self.comparisons() if span == origin.span)
+        return next(found, None) if origin.role == "show" else None
+
+    def source(self, span: Span) -> str:
+        rows = self._rows[span.line - 1 : span.end_line]
+        rows[-1] = rows[-1][: span.end_column - 1]
+        return "\n".join(rows)[span.column - 1 :]
+
+    def _margin(self, span: Span) -> str | None:
+        """What stands before a line that is the first in its row: indentation, and a manuscript's markup."""
+        before = self._rows[span.line - 1][: span.column - 1]
+        return None if before.strip(" \t\u00a0>%") else before
+
+    def new_line(self, line: str) -> Edit:
+        """After the parameters and their assumptions."""
+        place = self.lines[0].span
+        for old, following in zip(self.lines, self.lines[1:], strict=False):
+            if getattr(old, "role", "") == "param" or getattr(old, "keyword", "") == "assume":
+                place = following.span
+        margin = self._margin(place)
+        return Edit(_start(place), line + ("; " if margin is None else "\n" + margin))
+
+    def new_condition(self, goal: int, condition: str) -> Edit:
+        """A goal that has a `when` gets a narrower one."""
+        shown = self.shown(goal)
+        if shown and shown[0].when:
+            return Edit(_end(shown[0].when[-1].span), f", {condition}")
+        return self.new_line(f"assume {condition}")
+
+    def without(self, line: tree.Assert, dropped: Sequence[tree.Comparison]) -> Edit:
+        span = line.span
+        if kept := [self.source(part.span) for part in line.comparisons if part not in dropped]:
+            return Edit(between(line.comparisons[0].span, line.comparisons[-1].span), ", ".join(kept))
+        after = self._rows[span.end_line - 1][span.end_column - 1 :]
+        if self._margin(span) is not None and not after.strip():
+            return Edit(span._replace(column=1, end_line=span.end_line + 1, end_column=1), "")
+        return Edit(span._replace(end_column=span.end_column + len(after) - len(after.lstrip("; "))), "")
+
+
+def without_goals(block: Block, dropped: Sequence[int]) -> Statement:
+    statement = block.statement
+    return replace(
+        statement,
+        hypotheses=tuple(
+            replace(given, after=given.after - sum(index < given.after for index in dropped))
+            for given in statement.hypotheses
+        ),
+        goals=tuple(goal for index, goal in enumerate(statement.goals) if index not in dropped),
+    )
