@@ -101,7 +101,11 @@ class Context:
     def rules_out(self, claim: Claim) -> bool:
         """Whether an inequality is false by the signs of its sides."""
         inequality = claim.op in ("<", "<=")
-        return inequality and self.signs.sign(claim.left) == POSITIVE and not self.signs.sign(claim.right) & POSITIVE
+        return (
+            inequality
+            and self.signs.sign(claim.left) == POSITIVE
+            and not self.signs.sign(claim.right) & POSITIVE
+        )
 
     def supposing(self, claim: Claim) -> Context:
         """This context with one more claim, whose sides are defined."""

@@ -10,7 +10,7 @@ from functools import cache
 from math import gcd, lcm
 from typing import Any
 
-from flint import fmpq, fmpz_mpoly_ctx
+from flint import fmpq, fmpq_mpoly_ctx
 from sympy import QQ
 from sympy.polys.rings import PolyRing
 
@@ -78,7 +78,7 @@ class Ratio:
         return total((-self, other))
 
     def __truediv__(self, other: Scalar) -> Scalar:
-        return self * other**-1
+        return self * (UNIT / other)
 
     def __rtruediv__(self, other: Scalar) -> Scalar:
         return self**-1 * other
@@ -179,7 +179,7 @@ class Field:
     def _split(self, poly: Polynomial, key: frozenset[Any], irreducible: bool) -> Scalar:
         """FLINT proposes the factors, and sympy multiplies them back."""
         if not irreducible:
-            _, found = fmpz_mpoly_ctx.get(("x", self.ring.ngens), "lex").from_dict(dict(key)).factor()
+            _, found = fmpq_mpoly_ctx.get(("x", self.ring.ngens), "lex").from_dict(dict(key)).factor()
             if len(found) > 1 or found[0][1] > 1:
                 product: Scalar = UNIT
                 for part, times in found:

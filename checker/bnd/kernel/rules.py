@@ -26,6 +26,7 @@ from bnd.kernel.terms import (
     ln,
     make,
     maximum,
+    minimum,
     mul,
     number,
     variable,
@@ -272,7 +273,9 @@ def shares(whole: Term, index: Term, rate: Term, centre: Term) -> list[Term]:
             ONE / (TWO * distance * floored_log(length)),
         ]
     for place, width in ((index, ONE), (ln(distances[0]), distances[0])):
-        found.append(rate / (TWO * (ONE + rate) * width) * exp(-rate * maximum(place - centre, centre - place)))
+        found.append(
+            rate / (TWO * (ONE + rate) * width) * exp(-rate * maximum(place - centre, centre - place))
+        )
     return found
 
 
@@ -323,3 +326,16 @@ def sum_trough(context: Context, whole: Term, way: int, locate: int) -> Clause:
         (first * floored_log(length), _at_most(ONE, first)),
     )[way]
     return (place if locate else _at_most(weight * summand(whole, index), whole),)
+
+
+@rule
+def sum_term(context: Context, whole: Term, centre: Term, way: int) -> Clause:
+    """A sum is at least its term at the last index up to the centre, or at the first if there is none."""
+    _distances(whole, centre)
+    index, (_, low, high, _) = index_of(whole, number(3), centre), whole.args
+    claims = (
+        _at_most(summand(whole, index), whole),
+        _at_most(index, maximum(low, centre)),
+        Claim(minimum(centre, high), "<", index + ONE),
+    )
+    return (claims[way],)

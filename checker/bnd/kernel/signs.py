@@ -151,7 +151,11 @@ class Signs:
         sign = plus(times(own, self.sign(atom)) for atom, _, own in parts)
         # Again with each atom that is at least 1 written as 1 + rest.
         least = total([amount for atom, amount, _ in parts if atom is ONE or atom.op in ("large", "log")])
-        rests = [times(own, NONNEGATIVE if a.op in ("large", "log") else self.sign(a)) for a, _, own in parts if a is not ONE]
+        rests = [
+            times(own, NONNEGATIVE if a.op in ("large", "log") else self.sign(a))
+            for a, _, own in parts
+            if a is not ONE
+        ]
         return sign & plus([self.region.sign(least), *rests]) & self._by_range(term) or sign
 
     def _by_range(self, term: Term) -> int:

@@ -42,7 +42,11 @@ def _coarse_bridge(tableau: Tableau, values: dict[Term, fmpq], logs: dict[Term, 
     pool, rate = tableau.pool, tableau.pool.style.rate
     tiny, margin = tableau.sample.of_term(rate), tableau.sample.vast if tableau.exact else NOUGHT
     for u, v in permutations(values if tableau.exact else pool.amounts, 2):
-        if values[u] > tiny * values[v] and logs[u] < logs[v] - margin and add_split(pool, u, rate * v, False):
+        if (
+            values[u] > tiny * values[v]
+            and logs[u] < logs[v] - margin
+            and add_split(pool, u, rate * v, False)
+        ):
             return True
     bound = tier(BOUNDED_TIER)
     for u in pool.amounts:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -11,8 +12,9 @@ from bnd.kernel.field import UNIT, Ratio, Rejected, Scalar
 from bnd.kernel.forms import is_plain
 from bnd.kernel.region import sign_of
 from bnd.kernel.statement import Choice, Claim
-from bnd.kernel.terms import ONE, Term
+from bnd.kernel.terms import ONE, ZERO, Term, subterms
 from bnd.search.budget import Budget, OutOfTime, Undecided
+from bnd.search.elimination import Elimination
 from bnd.search.outcome import Piece
 from bnd.search.prover import Stuck
 from bnd.search.proving import Attempts, Failure
@@ -45,42 +47,42 @@ class Chooser:
 
     def solve(self, context: Context, sample: Sample) -> Proof:
         walk = Walk(context, self._budget)
-        try:
-            system = System(context.statement, [], context, sample, self._budget)
-        except OutOfTime:
-            raise
-        except (Undecided, Rejected) as fault:
-            raise NoChoice(context, sample, str(fault)) from None
         failed = NoChoice(context, sample, "no choice was found")
-        for pieces, logs, low in islice(system.attempts(), _MAX_TRIALS):
-            try:
-                elimination = system.solved(pieces, logs)
-                values = elimination.values({}, system.exact or system.has_exponentials, low)
-            except OutOfTime:
-                raise
-            except (Undecided, Rejected) as fault:
-                failed.reason = str(fault)
-                continue
+        for system, elimination, values in islice(self._candidates(context, sample, failed), _MAX_TRIALS):
             for pivot in elimination.pivots:
                 walk.settle(pivot, sign_of(sample(pivot)), sample, self.solve)
-            attempts, failure = self._tried(
-                walk.context, sample, tuple(values[name] for name in system.unknowns)
-            )
+            ordered = tuple(values[name] for name in system.unknowns)
+            attempts, failure = self._tried(walk.context, sample, ordered)
             if failure is None:
                 choices = tuple(Choice(name, value) for name, value in values.items())
                 self.pieces.append(Piece(case_of(walk.context), choices))
-                return walk.then(
-                    (Goals(tuple(values[name] for name in system.unknowns), tuple(attempts.proofs)),)
-                )
-            needs = [amount for form in elimination.left_over for amount in form.values()]
-            if isinstance(failure, Stuck) and self._separated(
-                walk, sample, failure.sample, system.trace + needs
-            ):
-                return walk.then(self.solve(walk.context, sample))
+                return walk.then((Goals(ordered, tuple(attempts.proofs)),))
             if isinstance(failure, Stuck):
-                failed.context, failed.sample = failure.context, failure.sample
+                trace = system.trace + [amount for form in elimination.left_over for amount in form.values()]
+                if self._separated(walk, sample, failure.sample, trace):
+                    return walk.then(self.solve(walk.context, sample))
+                failed.context, failed.sample = _alike(failure.context, failure.sample, trace), failure.sample
             failed.needs += [Claim(elimination.product(form), "<~", ONE) for form in elimination.left_over]
         raise failed
+
+    def _candidates(
+        self, context: Context, sample: Sample, failed: NoChoice
+    ) -> Iterator[tuple[System, Elimination, dict[Term, Term]]]:
+        statement = context.statement
+        logs = [part for part in subterms(*statement.terms()) if part.op == "log"]
+        open_scales = [choice.scale for choice in statement.choices if choice.value is None]
+        logged = [(x,) for x in open_scales if x.op != "positive" and any(x in log.free for log in logs)]
+        for towers in ((), *logged):
+            try:
+                system = System(statement, [], context, sample, self._budget, towers=towers)
+                for pieces, way, low in system.attempts():
+                    elimination = system.solved(pieces, way)
+                    values = elimination.values({}, system.exact or system.has_exponentials, low)
+                    yield system, elimination, system.chosen(values)
+            except OutOfTime:
+                raise
+            except (Undecided, Rejected) as fault:
+                failed.reason = failed.reason if towers else str(fault)
 
     def _tried(
         self, context: Context, sample: Sample, values: tuple[Term, ...]
@@ -108,3 +110,17 @@ class Chooser:
                     walk.restrict(term, here, self.solve)
                     return True
         return False
+
+
+def _alike(context: Context, sample: Sample, trace: list[Scalar]) -> Context:
+    """The part of the case where elimination goes as at the sample: the place to look for simple values."""
+    for scalar in trace:
+        term = context.forms.field.term(scalar)
+        if (
+            term.free
+            and is_plain(term)
+            and sample(scalar)
+            and context.region.sign(scalar) & ~sign_of(sample(scalar))
+        ):
+            context = context.supposing(Claim(ZERO, "<", term if sample(scalar) > 0 else -term))
+    return context

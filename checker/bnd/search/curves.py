@@ -9,7 +9,7 @@ from itertools import islice
 from flint import fmpq
 
 from bnd.kernel.field import NOUGHT
-from bnd.kernel.terms import HALF, MINUS_ONE, ONE, TWO, Term, floored_log, ln, mul, number
+from bnd.kernel.terms import HALF, MINUS_ONE, ONE, TWO, Term, ceil, floored_log, ln, mul, number
 from bnd.search.growth import ALONG
 from bnd.search.samples import by_weight
 
@@ -25,6 +25,9 @@ _GROWTHS = [
     ALONG * LOG,
     LOG**TWO,
     TWO * ALONG,
+    ONE + HALF,
+    ceil(ALONG) + HALF,
+    ALONG / LOG**HALF,
     LOG**HALF,
     floored_log(LOG),
     ALONG ** number(10),

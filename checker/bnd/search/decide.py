@@ -21,7 +21,7 @@ from bnd.search.elimination import monomial
 from bnd.search.outcome import PROVED, REFUTED, UNKNOWN, Counterexample, GoalOutcome, Outcome
 from bnd.search.prover import Stuck
 from bnd.search.proving import Attempts, certified, start
-from bnd.search.samples import Point, generic_samples
+from bnd.search.samples import Point, generic_samples, value_at
 
 _STACK_FRAMES = 20_000  # a proof nests once for each clause that it splits on
 
@@ -172,7 +172,10 @@ def _explicit_constant(ledger: Ledger, context: Context) -> Term | None:
     if not givens or not ledger.floors or any(claim.op == "<~" for claim in givens):
         return None
     terms = list(dict.fromkeys(monomial(floor, context) for floor in ledger.floors))
-    return maximum(*terms) if all(map(is_plain, terms)) else None
+    if not all(map(is_plain, terms)):
+        return None
+    numbers = sorted((term for term in terms if not term.free), key=lambda term: value_at(term, {}))
+    return maximum(*numbers[-1:], *[term for term in terms if term.free])
 
 
 class _Run:
@@ -207,9 +210,15 @@ class _Run:
         def refuted(stuck: Stuck, thorough: bool = True) -> bool:
             from bnd.search.refuting import refute
 
-            if self._refuting and not self._found.get(position) and (stuck.sample.params, thorough) not in tried:
+            if (
+                self._refuting
+                and not self._found.get(position)
+                and (stuck.sample.params, thorough) not in tried
+            ):
                 tried.append((stuck.sample.params, thorough))
-                self._found[position] = refute(self._statement, position, stuck.context, stuck.sample, budget, thorough)
+                self._found[position] = refute(
+                    self._statement, position, stuck.context, stuck.sample, budget, thorough
+                )
             return bool(self._found.get(position))
 
         try:

@@ -12,7 +12,7 @@ from bnd.kernel.region import POSITIVE
 from bnd.kernel.rules import candidates, range_claim
 from bnd.kernel.signs import index_of, is_integer, summand
 from bnd.kernel.statement import Goal
-from bnd.kernel.terms import ONE, SCALES, TWO, ZERO, Term, add, ln, substitute, subterms
+from bnd.kernel.terms import ONE, SCALES, TWO, ZERO, Term, add, exp, ln, substitute, subterms
 
 
 class Definitions:
@@ -101,7 +101,11 @@ class Definitions:
             yield from (Axiom("sum_share", (whole, ONE / ratio, 1)), Axiom("sum_share", (whole, ratio, 2)))
 
     def _sum_below(self, whole: Term) -> Iterator[Axiom]:
-        _, polynomial, _ = _growth(whole)
+        geometric, polynomial, _ = _growth(whole)
+        if (centre := self._centre(whole, geometric)) is not ZERO:
+            yield from (
+                Axiom("sum_term", (whole, centre if geometric else exp(centre), way)) for way in range(3)
+            )
         for way in (0, 1, 3, 2, 4) if polynomial else (0, 1, 3):
             yield from (Axiom("sum_trough", (whole, way, locate)) for locate in (0, 1))
 

@@ -9,6 +9,7 @@ from bnd.kernel.field import NOUGHT, UNIT, Ratio, Rejected, Scalar, product
 from bnd.kernel.forms import Form, combined, is_plain
 from bnd.kernel.region import NEGATIVE, NONNEGATIVE, POSITIVE
 from bnd.kernel.terms import ONE, Term
+from bnd.search.budget import Undecided
 from bnd.search.domain import establish
 from bnd.search.regions import Walk
 
@@ -31,6 +32,8 @@ def free_of_unlisted(walk: Walk, rest: Form, listed: tuple[Term, ...]) -> list[t
                 extra.append(found)
         except Rejected:
             continue
+    if any(not atom.varies and _has_unlisted(walk, atom, amount, listed) for atom, amount in rest.items()):
+        raise Undecided("the constant depends on further parameters")
     return extra
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from bnd.kernel.field import UNIT
 from bnd.kernel.forms import Forms, combined
 from bnd.kernel.statement import Claim, Hypothesis
-from bnd.kernel.terms import ONE, Term, ln, maximum, minimum, substitute, variables
+from bnd.kernel.terms import ONE, Term, ln, maximum, minimum, mul, substitute, variables
 from bnd.search.budget import Undecided
 from bnd.search.expansion import alternatives
 
@@ -51,7 +51,11 @@ def bound_on(quantity: Term, claim: Claim, upper: bool, forms: Forms, sign: Sign
                 degree = forms.field.term(-UNIT / form[ln(quantity)])
                 if sign(degree) == (-1 if upper else 1):
                     rest = combined([(form, UNIT), ({ln(quantity): form[ln(quantity)]}, -UNIT)])
-                    bounds.append(substitute(piece, {quantity: ONE}) ** degree if rest else ONE)
+                    if all(atom.op == "ln" and (atom.varies or atom.args[0].op == "number") for atom in rest):
+                        powers = combined([(rest, -UNIT / form[ln(quantity)])]).items()
+                        bounds.append(mul(*[atom.args[0] ** forms.field.term(c) for atom, c in powers]))
+                    else:
+                        bounds.append(substitute(piece, {quantity: ONE}) ** degree)
         if bounds:
             options.append((minimum if upper else maximum)(*bounds))
     return (maximum if upper else minimum)(*options) if options else None

@@ -23,13 +23,13 @@ def _stations() -> list[tuple[arb, arb]]:
 
 
 def evaluated(term: Term, known: dict[Term, arb], rough: bool = True) -> arb:
-    """With `rough`, long sums are estimated, and rounding is smoothed so that it does not pass for growth."""
+    """With `rough`, long sums are estimated, and rounding is ignored so that it does not pass for growth."""
     for part in subterms(term):
         if part.op in ("sum", "ceil") and part not in known and all(name in known for name in part.free):
             if part.op == "sum":
                 known[part] = _summed(part, known, rough)
             elif rough and (exact := evaluated(part.args[0], known)) > 20:
-                known[part] = exact + 0.5
+                known[part] = exact
     return enclosure(term, known)
 
 

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 
 from flint import fmpq
 
 from bnd.kernel.context import SIGN_OF_GAP, Context
+from bnd.kernel.field import UNIT, Ratio
+from bnd.kernel.forms import Forms, is_negation
 from bnd.kernel.region import sign_of
 from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement
-from bnd.kernel.terms import SCALES, Term, substitute, variables
+from bnd.kernel.terms import ONE, SCALES, ZERO, Term, minimum, rebuilt, substitute, variables
 from bnd.search.budget import Undecided
 from bnd.search.growth import ALONG
-from bnd.search.samples import Sample, simple_samples, value_at
+from bnd.search.samples import Sample, rational_value, simple_samples, value_at
 
 Values = dict[Term, Term]
 
@@ -26,8 +29,11 @@ def sign_of_constant(term: Term) -> int:
 
 def is_true(claim: Claim, values: Values) -> bool:
     """Of a claim on parameters."""
-    point = {name: value_at(values[name], {}) for name in claim.free}
-    return bool(sign_of(value_at(claim.right, point) - value_at(claim.left, point)) & SIGN_OF_GAP[claim.op])
+    gap = substitute(claim.right - claim.left, values)
+    exact = rational_value(gap, {})
+    if exact is None:
+        exact = value_at(gap, {}) if Forms().scalar(gap) else fmpq(0)
+    return bool(sign_of(exact) & SIGN_OF_GAP[claim.op])
 
 
 def instance(statement: Statement, values: Values) -> Statement:
@@ -58,7 +64,7 @@ def points_near(statement: Statement, context: Context, sample: Sample, count: i
     names = [name for name in variables(*statement.terms()) if name.op == "param"]
     seen: list[Values] = []
     for found in chain(islice(simple_samples(context), count), [sample]):
-        values = found.as_terms()
+        values = found.as_terms() | _on_irrational_borders(context, found)
         values = {name: values[name] for name in names}
         try:
             if values not in seen and all(is_true(claim, values) for claim in statement.assumptions):
@@ -66,6 +72,27 @@ def points_near(statement: Statement, context: Context, sample: Sample, count: i
                 yield values
         except Undecided:
             continue
+
+
+def _on_irrational_borders(context: Context, sample: Sample) -> Values:
+    """Exact values for parameters that an equation such as 2*b = ln(3) fixes, and a sample only comes near."""
+    field, found = context.forms.field, {}
+    for powers in context.region.facts:
+        gap = Ratio(UNIT, powers)
+        symbols = field.symbols_in(gap)
+        if any(symbol.args for symbol in symbols) and not sample(gap):
+            inside = {name for symbol in symbols if symbol.args for name in symbol.free}
+            for name in [
+                symbol
+                for symbol in symbols
+                if not symbol.args and not symbol.integer and symbol not in inside
+            ][:1]:
+                at = [
+                    context.forms.scalar(substitute(field.term(gap), sample.as_terms() | {name: x}))
+                    for x in (ZERO, ONE)
+                ]
+                found[name] = field.term(at[0] / (at[0] - at[1])) if at[0] != at[1] else ZERO
+    return found
 
 
 def free_scales(statement: Statement, *terms: Term) -> list[Term]:
@@ -95,4 +122,37 @@ def bearing_on(statement: Statement, claims: list[Claim]) -> list[Hypothesis]:
             reached.add(position)
             given = statement.hypotheses[position]
             waiting += [name for claim in (given.claim, *given.provided) for name in claim.free]
-    return [statement.hypotheses[position] for position in sorted(reached)]
+    return _without_unbounded([statement.hypotheses[position] for position in sorted(reached)], claims)
+
+
+def _without_unbounded(givens: list[Hypothesis], claims: list[Claim]) -> list[Hypothesis]:
+    """A quantity that nothing bounds from above can be as large as it takes to meet the bounds that it is in."""
+    while True:
+        held = {name for claim in (*claims, *[c for g in givens for c in g.provided]) for name in claim.free}
+        held.update(name for given in givens for name in given.claim.left.free)
+        loose = {n for g in givens for n in g.claim.right.free if n.op == "quantity" and n not in held}
+        for given in givens:
+            loose -= _not_rising(given.claim.right, loose)
+        if not loose:
+            return givens
+        bounds = [(given, _finite(given.claim.right, loose)) for given in givens]
+        givens = [replace(given, claim=replace(given.claim, right=right)) for given, right in bounds if right]
+
+
+def _not_rising(term: Term, names: set[Term]) -> set[Term]:
+    if not term.args or names.isdisjoint(term.free):
+        return set()
+    grows = term.op == "pow" and term.args[1].op == "number" and term.args[1].value > 0
+    if grows or (term.op in ("add", "mul", "min", "max") and not is_negation(term)):
+        return {name for arg in term.args for name in _not_rising(arg, names)}
+    return names & term.free
+
+
+def _finite(term: Term, infinite: set[Term]) -> Term | None:
+    if infinite.isdisjoint(term.free):
+        return term
+    args = [_finite(arg, infinite) for arg in term.args]
+    kept = tuple(arg for arg in args if arg)
+    if not kept or (len(kept) < len(args) and term.op != "min"):
+        return None
+    return minimum(*kept) if term.op == "min" else rebuilt(term.op, kept)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import islice
 from random import Random
 
@@ -12,7 +13,7 @@ from flint import arb, ctx, fmpq
 from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Claim, Hypothesis, Statement, clamped
-from bnd.kernel.terms import ONE, Term, number, substitute, variables
+from bnd.kernel.terms import ONE, ZERO, Term, number, substitute, variable, variables
 from bnd.notation import to_sympy
 from bnd.search.budget import Budget
 from bnd.search.extremes import Extremes, in_order, inlined
@@ -20,10 +21,11 @@ from bnd.search.growth import evaluated
 from bnd.search.instances import Values, bearing_on, free_scales, sides, sign_of_constant
 from bnd.search.outcome import Counterexample
 from bnd.search.samples import by_weight, rational_value
-from bnd.search.witnesses import with_degree, without_slack
+from bnd.search.witnesses import loosened, with_degree, without_slack
 
 _SIZES = [fmpq(n) for n in ("1", "2", "3/2", "10", "3", "5/2", "11/10", "100", "7", "1000", "1001/1000")]
 _SIZES += [fmpq(10) ** n for n in (6, 12, 40)]
+_STRETCH = variable("stretch", "param")
 _FAR = number(10**30)
 _INSIDE = number(fmpq(999_999, 10**6))  # a bound that is met with room to spare can be confirmed numerically
 
@@ -91,8 +93,10 @@ def point_against(statement: Statement, position: int, budget: Budget, count: in
         positive = [Claim(number(0), "<", values[name]) for name in quantities]
         scales = free_scales(statement, *sides(denial, *[c for options in needs for c in options]))
         with ctx.workprec(256):
-            for point in candidate_points(scales, count):
+            for point in candidate_points(scales, 5 if _STRETCH in denial.free else count):
                 budget.spend()
+                if _STRETCH in denial.free:
+                    point[_STRETCH] = _longest_stretch([options[0] for options in needs], point)
                 known = {scale: arb(value) for scale, value in point.items()}
                 if not holds_at(denial, point, known):
                     continue
@@ -104,33 +108,46 @@ def point_against(statement: Statement, position: int, budget: Budget, count: in
                     amounts = {
                         name: _rounded(evaluated(values[name], known, rough=False)) for name in quantities
                     }
+                    numbers.pop(_STRETCH, None)
                     return Counterexample("point", {}, numbers, amounts, sides=_decimals(*shown))
     return None
 
 
 def _worst_cases(givens: list[Hypothesis], claim: Claim) -> Iterator[Values]:
     seen = []
-    for inside, unprovided, far in (
-        (ONE, False, _FAR),
-        (_INSIDE, False, _FAR),
-        (ONE, True, _FAR),
-        (_INSIDE, False, ONE),
+    variants = [(ONE, False, _FAR), (_INSIDE, False, _FAR), (ONE, True, _FAR), (_INSIDE, False, ONE)]
+    if any(
+        name.op == "quantity" and name in g.claim.right.free for g in givens for name in g.claim.left.free
     ):
-
-        def adjusted(
-            given: Hypothesis, bound: Term, upper: bool, inside: Term = inside, skip: bool = unprovided
-        ) -> Term | None:
-            bound = without_slack(bound)
-            return None if skip and given.provided else bound * inside if upper else bound / inside
-
-        extremes = Extremes(
-            givens, Forms(), sign_of_constant, adjusted, lambda up, far=far: far if up else ONE / far
-        )  # type: ignore[misc]
+        # A quantity on both sides has only a rough bound, so how far beyond it to go is one more unknown.
+        variants.append((_STRETCH, False, _FAR))
+    for factor, unprovided, far in variants:
+        adjusted, unbounded = partial(_scaled, factor, unprovided), partial(_beyond, far)
+        extremes = Extremes(givens, Forms(), sign_of_constant, adjusted, unbounded)
         extremes.against([claim])
         values = in_order(extremes.complete())
         if values not in seen:
             seen.append(values)
             yield values
+
+
+def _scaled(factor: Term, unprovided: bool, given: Hypothesis, bound: Term, upper: bool) -> Term | None:
+    return None if unprovided and given.provided else loosened(bound, upper, ZERO, factor)
+
+
+def _beyond(far: Term, upper: bool) -> Term:
+    return far if upper else ONE / far
+
+
+def _longest_stretch(claims: list[Claim], point: dict[Term, fmpq]) -> fmpq:
+    """By bisection."""
+    low, high = fmpq(1, 2), fmpq(64)
+    for _ in range(30):
+        trial = point | {_STRETCH: (low + high) / 2}
+        known = {name: arb(value) for name, value in trial.items()}
+        met = all(holds_at(claim, trial, known) for claim in claims)
+        low, high = (trial[_STRETCH], high) if met else (low, trial[_STRETCH])
+    return low
 
 
 def confirmed(claim: Claim) -> bool:

@@ -36,6 +36,7 @@ class Style:
     effort: Effort = Effort.POWERS
     rate: Term = TINY  # the power that absorbs a log
     keep_constants: bool = False  # use no shortcut that hides a constant
+    listed: tuple[Term, ...] | None = None  # accept only a constant that depends on these
     whole: bool = False  # include what only a counterexample has to satisfy
 
 
@@ -74,6 +75,7 @@ class Pool:
         self._views: set[tuple[Axiom, bool, Term]] = set()
         self._wanted: set[tuple[Term, bool]] = set()
         self._queue: deque[tuple[Term, bool]] = deque()
+        self._subject: Term | None = None  # the rows that explain an atom do not call for it again
         self._scaled = 0
         self.asymptotic = True
 
@@ -141,7 +143,7 @@ class Pool:
         self.rows.append(row)
         both = self.style.whole or not self.asymptotic
         for atom, amount in form.items():
-            if atom.varies:
+            if atom.varies and atom is not self._subject:
                 sign = NEGATIVE | POSITIVE if both else self.context.region.sign(amount)
                 if sign & NEGATIVE:
                     self._want(atom, True)
@@ -165,6 +167,9 @@ class Pool:
 
     def _include_given(self, position: int) -> None:
         given = self.context.statement.hypotheses[position]
+        if self.style.listed is not None and given.claim.op == "<~":
+            if given.claim.depends is None or not set(given.claim.depends) <= set(self.style.listed):
+                return
         for claim in given.when:
             sign = self.context.region.sign(self.context.gap(claim))
             if not sign & SIGN_OF_GAP[claim.op]:
@@ -197,17 +202,21 @@ class Pool:
     def close(self) -> None:
         while self._queue:
             atom, upper = self._queue.popleft()
+            self._subject = atom
             if atom.op == "ln":
                 self._explain_log(atom.args[0], upper)
             else:
                 self._explain_value(atom, upper)
+        self._subject = None
 
     def _explain_log(self, term: Term, upper: bool) -> None:
         effort = self.style.effort
         for axiom in self._definitions.bounds(
             term, upper, bool(effort or self.style.whole), fine=bool(effort)
         ):
-            self.include(axiom, axiom.rule != "index_range" and not _locates(axiom))
+            self.include(axiom, True)
+            if axiom.rule in ("sum_trough", "sum_term") and axiom.args[2]:
+                self.include(axiom, False)
         for position in self._givens.get(term, ()):
             if not self.asymptotic or self.style.whole or self._may_bound(position, term, upper):
                 self._include_given(position)
@@ -215,7 +224,7 @@ class Pool:
             for part in term.args:
                 if self.context.signs.sign(part) == NONNEGATIVE and part.op != "index":
                     self._fork_on_factors(part)
-        if term.op == "index":
+        if term.op == "index" and upper:
             self._fork_on_factors(term)
         if not effort or self.context.signs.sign(term) != POSITIVE:
             return
@@ -301,10 +310,6 @@ class Pool:
     def _both_ways(self, term: Term) -> Iterator[Axiom]:
         for upper in (True, False):
             yield from self._exactly.bounds(term, upper, True, fine=True)
-
-
-def _locates(axiom: Axiom) -> bool:
-    return axiom.rule == "sum_trough" and bool(axiom.args[2]) and axiom.args[1] != 2
 
 
 def _hides_a_constant(claim: Claim) -> bool:

@@ -113,7 +113,9 @@ class Prover:
                 return proof, needs
             proofs[literal.case] = proof
             used |= needs
-        return (Cases(clause[0].axiom, tuple(proofs[case] for case in range(len(clause)))),), used - set(clause)
+        return (Cases(clause[0].axiom, tuple(proofs[case] for case in range(len(clause)))),), used - set(
+            clause
+        )
 
     def _elsewhere(self, used: Used) -> Callable[[Context, Sample], Proof]:
         """Takes up the present case in another part of the parameter range."""
@@ -149,10 +151,9 @@ class Prover:
                 [row.form[bound] * w for row, w in zip(rows, weights, strict=True) if bound in row.form]
             )
             walk.settle(lead, POSITIVE, self.sample, solve)
-            goal = self.context.goal
-            if goal and goal.claim.depends is not None:
+            if (listed := self.pool.style.listed) is not None:
                 rest = combined((row.form, w / lead) for row, w in zip(rows, weights, strict=True))
-                parts += [(fact, w * lead) for fact, w in free_of_unlisted(walk, rest, goal.claim.depends)]
+                parts += [(fact, w * lead) for fact, w in free_of_unlisted(walk, rest, listed)]
         else:
             self._settle_constant(walk, rows, weights, solve)
         term = self.context.forms.field.term

@@ -8,9 +8,10 @@ from flint import fmpq
 
 from bnd.kernel.certificate import Certificate, Goals, Proof
 from bnd.kernel.check import Theorem, check
-from bnd.kernel.context import Context
+from bnd.kernel.context import TINY, Context
 from bnd.kernel.field import Rejected
-from bnd.kernel.forms import Forms
+from bnd.kernel.forms import Forms, is_plain
+from bnd.kernel.region import POSITIVE
 from bnd.kernel.statement import Claim, Goal, Statement
 from bnd.kernel.terms import Term, number, subterms
 from bnd.search.budget import Budget, OutOfSteps, OutOfTime, Undecided
@@ -21,7 +22,7 @@ from bnd.search.prover import Stuck
 from bnd.search.regions import Walk
 from bnd.search.samples import Sample, generic_samples
 
-_FIXED_RATES = [number(fmpq(1, n)) for n in (2, 20, 1000)]
+_FIXED_RATES = [number(fmpq(1, n)) for n in (2, 1000)]
 _SHORT = 1000  # steps
 Failure = Stuck | Undecided
 GiveUp = Callable[[Stuck, bool], bool]  # the flag says that the attempt ahead is a long one
@@ -70,15 +71,21 @@ class Attempts:
         if claim.op != "<~":
             yield Style(Effort.EXACT)
             return
-        tracked = self._explicit or claim.depends is not None
-        if tracked:
+        if claim.depends is not None or self._explicit:
+            efforts = [effort for effort in Effort if effort <= self.effort()]
             # A fixed rate leaves a constant that can be written down.
-            yield from (
-                Style(Effort.POWERS, rate, True) for rate in _FIXED_RATES[: 1 + 2 * bool(self.effort())]
-            )
-            yield from (Style(Effort.VALUES, rate, True) for rate in _FIXED_RATES[1:] if self.effort())
-        yield Style(Effort.POWERS, keep_constants=tracked)
-        yield from (Style(effort, keep_constants=tracked) for effort in Effort if 0 < effort <= self.effort())
+            rates = [*_FIXED_RATES, *self._exponents(claim)] if self.effort() else _FIXED_RATES[:1]
+            yield from (Style(effort, rate, True, claim.depends) for effort in efforts[:2] for rate in rates)
+            if claim.depends is not None and self.effort():
+                yield from (Style(effort, TINY, True, claim.depends) for effort in efforts)
+        yield Style()
+        yield from (Style(effort) for effort in Effort if 0 < effort <= self.effort())
+
+    def _exponents(self, claim: Claim) -> list[Term]:
+        """Those of the goal are the likeliest to absorb its logs."""
+        powers = [part.args[1] for part in subterms(claim.right) if part.op == "pow" and part.args[0].varies]
+        plain = [exponent for exponent in powers if exponent.free and is_plain(exponent)][:2]
+        return [rate for e in plain for rate in (e, -e) if self.context.signs.sign(rate) == POSITIVE]
 
     def effort(self) -> Effort:
         if self._effort is None:
@@ -98,7 +105,7 @@ class Attempts:
         for style in () if context.absurd else self.styles(goal.claim):
             if style.effort == Effort.EXACT and goal.claim.op != "<~" and self._sample and not goal.when:
                 stuck = Stuck(context, self._sample, {})
-            if style.effort == Effort.EXACT and stuck and give_up(stuck, False):
+            if style.effort == Effort.EXACT and style.listed is None and stuck and give_up(stuck, False):
                 return stuck
             found = self._attempt(context, style, budget.limited(_SHORT) if style.effort else budget)
             if isinstance(found, OutOfSteps):
@@ -107,7 +114,7 @@ class Attempts:
                 found = self._attempt(context, style, budget)
             if isinstance(found, tuple | OutOfTime):
                 break
-            stuck = found if isinstance(found, Stuck) else stuck
+            stuck = found if isinstance(found, Stuck) and style.listed is None else stuck
         if not isinstance(found, tuple):
             return found if isinstance(found, OutOfTime) else stuck or found
         self.proofs[position] = found
@@ -117,7 +124,9 @@ class Attempts:
     def _attempt(self, context: Context, style: Style, budget: Budget) -> Proof | Failure:
         self._prover.budget = budget
         try:
-            return self._prover.prove(context, style, None if context.goal and context.goal.when else self._sample)
+            return self._prover.prove(
+                context, style, None if context.goal and context.goal.when else self._sample
+            )
         except (Stuck, Undecided) as failure:
             return failure
         except Rejected as fault:
@@ -127,14 +136,18 @@ class Attempts:
         return self.context.proving(position, self.proved), self.context.statement.goals[position]
 
 
-def certified(statement: Statement, budget: Budget, optional: int = 0, quick: bool = False, patient: bool = True) -> Theorem | None:
+def certified(
+    statement: Statement, budget: Budget, optional: int = 0, quick: bool = False, patient: bool = True
+) -> Theorem | None:
     """The kernel's theorem, if all goals but perhaps the first `optional` are proved. No choice may be open."""
     forms = Forms()
     try:
         walk = start(statement, forms, budget)
         attempts = Attempts(walk.context.choosing(()))
         for position in range(len(statement.goals)):
-            failure = attempts.next_goal(budget, lambda stuck, long: (quick and bool(stuck.model)) or (long and not patient))
+            failure = attempts.next_goal(
+                budget, lambda stuck, long: (quick and bool(stuck.model)) or (long and not patient)
+            )
             if isinstance(failure, OutOfTime):
                 raise failure
             if failure and position >= optional:

@@ -25,7 +25,12 @@ from bnd.search.witnesses import CurveSearch, Witness, holds_along
 
 
 def refute(
-    statement: Statement, position: int, context: Context, sample: Sample, budget: Budget, thorough: bool = True
+    statement: Statement,
+    position: int,
+    context: Context,
+    sample: Sample,
+    budget: Budget,
+    thorough: bool = True,
 ) -> Counterexample | None:
     goal = statement.goals[position]
     exact = goal.claim.op != "<~"
@@ -216,4 +221,4 @@ def _along_parameters(
     ):
         return None
     search = CurveSearch(here, 0, budget, factor=TWO)
-    return search.find(curves=list(patterns(search.scales, plain=False, limit=12)))
+    return search.find(curves=list(patterns(search.scales, plain=False, limit=24)))

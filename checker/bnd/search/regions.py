@@ -27,6 +27,7 @@ from bnd.search.products import refute_by_products
 from bnd.search.samples import Sample, generic_samples, parameters, simple_samples
 from bnd.search.symbols import basic_facts, further_facts, is_opaque
 
+_DIGITS = 1000  # of an algebraic number, more than any sample resolves
 Solve = Callable[[Context, Sample], Proof]
 
 
@@ -205,7 +206,7 @@ def _explore_thoroughly(walk: Walk, solve: Solve) -> Proof:
     true = Sample(context.region, {name: value for name, value in point.items() if name.op == "param"})
     if true.fits():
         return walk.then(solve(context, true))
-    abstract = Sample(context.region, point)
+    abstract = Sample(context.region, point, inexact=True)
     for axiom in clauses:
         gaps = [(abstract(context.gap(claim)), SIGN_OF_GAP[claim.op]) for claim in context.clause(axiom)]
         if not any(sign_of(gap) & wanted for gap, wanted in gaps):
@@ -216,7 +217,7 @@ def _explore_thoroughly(walk: Walk, solve: Solve) -> Proof:
 
 
 def _exact(value: Any) -> fmpq:
-    return fmpq((value.approx(30) if hasattr(value, "approx") else value).as_string())
+    return fmpq((value.approx(_DIGITS) if hasattr(value, "approx") else value).as_string())
 
 
 def fork(context: Context, axiom: Axiom, prove: Callable[[Context], Proof]) -> Proof:

@@ -65,7 +65,8 @@ def value_at(term: Term, point: Point, bits: int = 128) -> fmpq:
 class Sample:
     """Values of the parameters. Limit variables get values so far apart that they act as their limits do."""
 
-    def __init__(self, region: Region, params: Point) -> None:
+    def __init__(self, region: Region, params: Point, inexact: bool = False) -> None:
+        self._inexact = inexact  # the parameters stand for algebraic numbers
         self.params, self._region = params, region
         self._point = dict(params)
         self._factors: dict[Factor, fmpq] = {}
@@ -95,7 +96,9 @@ class Sample:
             if factor not in self._factors:
                 symbols = {i: factor.field.symbols[i] for i in factor.symbols}
                 found = evaluated(factor.poly, {i: self.of_term(symbol) for i, symbol in symbols.items()})
-                rounded = any(s.args for s in symbols.values()) and abs(found) * 2 ** (self.bits - 30) < 1
+                rounded = (self._inexact or any(s.args for s in symbols.values())) and abs(found) * 2 ** (
+                    self.bits - 30
+                ) < 1
                 self._factors[factor] = NOUGHT if rounded else found
             if times < 0 and not self._factors[factor]:
                 raise Undecided("a denominator vanishes")

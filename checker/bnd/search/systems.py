@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import Enum
 from functools import cached_property
 
@@ -10,12 +11,25 @@ from bnd.kernel.context import MARGIN, Context
 from bnd.kernel.field import UNIT, Scalar
 from bnd.kernel.forms import LIMITS, Form, combined
 from bnd.kernel.statement import Claim, Hypothesis, Statement
-from bnd.kernel.terms import ONE, ZERO, Term, floored_log, ln, maximum, mul, substitute, variable, variables
+from bnd.kernel.terms import (
+    ONE,
+    ZERO,
+    Term,
+    exp,
+    floored_log,
+    ln,
+    maximum,
+    mul,
+    rebuilt,
+    substitute,
+    variable,
+    variables,
+)
 from bnd.search.budget import Budget, Undecided
 from bnd.search.elimination import Elimination, monomial
 from bnd.search.expansion import all_bounded
 from bnd.search.extremes import Extremes, in_order, inlined, no_bound
-from bnd.search.instances import is_true
+from bnd.search.instances import bearing_on, is_true
 from bnd.search.samples import Sample
 
 DEGREE = variable("degree of a choice", "degree")
@@ -45,14 +59,17 @@ class System:
         sample: Sample,
         budget: Budget,
         whole: bool = False,
+        towers: tuple[Term, ...] = (),
     ) -> None:
         self.context, self.sample, self._budget = context, sample, budget
         self.unknowns = [choice.scale for choice in statement.choices if choice.value is None]
         self.trace: list[Scalar] = []
+        self._towers = {x: exp(x if x.op == "large" else -ONE / x) for x in towers}
         self.has_exponentials, self._whole = False, whole
-        givens = [given for given in statement.hypotheses if self._in_force(given.when)]
         claims = [goal.claim for goal in statement.goals if self._in_force(goal.when)] + claims
         claims = [claim for claim in claims if claim.left.varies or claim.right.varies]
+        usable = tuple(given for given in statement.hypotheses if self._in_force(given.when))
+        givens = bearing_on(replace(statement, hypotheses=usable), claims)
         self.exact = any(claim.op != "<~" for claim in claims)
         extremes = Extremes(givens, context.forms, self._sign, _as_given, no_bound)
         extremes.against(claims)
@@ -63,6 +80,7 @@ class System:
         values = inlined(in_order(written | extremes.values))
         self._theirs = {name for given in givens for name in given.claim.free}
         self._ratios = [substitute(claim.left / claim.right, values) for claim in claims]
+        self._ratios = [self._raised(ratio) for ratio in self._ratios]
         self._opened = frozenset(self.unknowns)
         # For a best bound, sums of free scales are taken apart too.
         self.options = all_bounded(self._ratios, self._is_open, self._sign)
@@ -70,6 +88,21 @@ class System:
             self.options = [
                 [one for piece in pieces for one in self._apart(piece)] for pieces in self.options
             ]
+
+    def _raised(self, term: Term) -> Term:
+        """A scale among the towers stands for its own logarithm, so that it can be chosen exponentially large."""
+        if term.free.isdisjoint(self._towers) or not term.args:
+            return self._towers.get(term, term)
+        args = tuple(map(self._raised, term.args))
+        form = self.context.forms.log(args[0]) if term.op == "log" else {}
+        atoms = [atom for atom in form if atom.varies]
+        return atoms[0] if len(atoms) == 1 and atoms[0].op != "ln" else rebuilt(term.op, args)
+
+    def chosen(self, values: dict[Term, Term]) -> dict[Term, Term]:
+        if not self._towers:
+            return values
+        values = inlined(values)
+        return values | {x: substitute(tower, {x: values[x]}) for x, tower in self._towers.items()}
 
     def _apart(self, piece: Term) -> list[Term]:
         first, *others = all_bounded([piece], lambda part: part.varies, self._sign)

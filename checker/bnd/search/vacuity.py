@@ -128,7 +128,11 @@ class _Givens:
         """Givens that hold with no slack hold with any. Others are tried for each slack."""
         outcome = self._decided_with(ZERO, members, provisos)
         has_slack = any(n.op == "slack" for i in members for n in self._statement.hypotheses[i].claim.free)
-        return self._decided_with(_SLACK, members, provisos) if has_slack and outcome.verdict != PROVED else outcome
+        return (
+            self._decided_with(_SLACK, members, provisos)
+            if has_slack and outcome.verdict != PROVED
+            else outcome
+        )
 
     def _decided_with(self, slack: Term, members: list[int], provisos: tuple[Claim, ...]) -> Outcome:
         """That the givens can hold is a theorem, with the quantities as open choices."""

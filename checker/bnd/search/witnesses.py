@@ -4,15 +4,29 @@ givens hold along it and that the goal's ratio is unbounded.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, islice
+from itertools import islice, product
+
+from flint import fmpq
 
 from bnd.kernel.forms import Forms
 from bnd.kernel.rules import range_claim
 from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement, clamped
-from bnd.kernel.terms import ONE, TWO, ZERO, Term, ceil, floored_log, number, substitute, variable, variables
+from bnd.kernel.terms import (
+    HALF,
+    ONE,
+    TWO,
+    ZERO,
+    Term,
+    ceil,
+    floored_log,
+    number,
+    substitute,
+    variable,
+    variables,
+)
 from bnd.search.budget import Budget, OutOfTime, Undecided
 from bnd.search.curves import LOG, Curve, patterns, rays
 from bnd.search.domain import begin
@@ -23,6 +37,7 @@ from bnd.search.instances import Values, bearing_on, free_scales, sides, sign_of
 from bnd.search.pool import Effort, Style
 from bnd.search.prover import Stuck
 from bnd.search.proving import certified, needed_effort
+from bnd.search.samples import rational_value
 
 _SLOW = floored_log(floored_log(LOG))
 _FAR = ALONG ** number(1000)
@@ -66,7 +81,9 @@ def without_slack(term: Term) -> Term:
 class CurveSearch:
     """For one goal of a statement without parameters. `factor` is the hidden constant of each given."""
 
-    def __init__(self, statement: Statement, position: int, budget: Budget, thorough: bool = True, factor: Term = ONE) -> None:
+    def __init__(
+        self, statement: Statement, position: int, budget: Budget, thorough: bool = True, factor: Term = ONE
+    ) -> None:
         self._statement, self._budget, self._factor = statement, budget, factor
         self._claim = replace(statement.goals[position].claim, depends=None)
         usable = tuple(given for given in statement.hypotheses if given.after <= position)
@@ -82,33 +99,58 @@ class CurveSearch:
         self._quantities = [name for name in needed if name.op == "quantity"]
         self._forms, self._thorough = Forms(), thorough
         self._effort = needed_effort([*self._terms, *self._chosen.values()])
-        self._confirmations = self._degree = 0
 
-    def find(self, assumptions: tuple[Claim, ...] = (), curves: list[Curve] | None = None) -> Witness | None:
+    def find(self, curves: list[Curve] | None = None) -> Witness | None:
         for degree in (1, 10, 1000) if given_degrees(self._givens) else (0,):
-            self._degree = degree
             givens = with_degree(self._givens, degree)
             models = self._worst_cases(givens)
-            candidates = (
-                self._candidates(givens, models)
-                if curves is None
-                else ((c, m) for c in curves for m in models)
-            )
-            self._confirmations = 0
-            for curve, quantities in candidates:
-                self._budget.spend()
-                if witness := self._tried(givens, curve, quantities, assumptions):
-                    return witness
-                if self._confirmations >= _CONFIRMATIONS:
-                    break
+            candidates = self._candidates(givens, models) if curves is None else product(curves, models)
+            for curve, quantities, growth, goals in islice(
+                self._promising(givens, candidates), _CONFIRMATIONS
+            ):
+                if holds_along(curve | self._chosen, quantities, goals, (), self._budget):
+                    return Witness(self._claim, number(degree), curve, quantities, growth)
         return None
+
+    def _promising(
+        self, givens: list[Hypothesis], candidates: Iterable[tuple[Curve, Values]]
+    ) -> Iterator[tuple[Curve, Values, Growth, list[Claim]]]:
+        """Each with the claims that confirm it. Those that are too large to evaluate come last."""
+        limits = [n for n in variables(*self._terms, *self._chosen.values()) if n.op in ("slack", "degree")]
+        sizes = {name: number(3) if name.op == "degree" else ONE / number(1000) for name in limits}
+        cautious = any(name.op == "degree" for name in limits if name not in given_degrees(self._givens))
+        doubtful = []
+        for curve, quantities in candidates:
+            self._budget.spend()
+            choices, known = placed(curve | self._chosen, {})
+            known |= {choice.scale: clamped(choice.scale, choice.value) for choice in choices if choice.value}
+            growth = Growth(sizes | known | quantities)
+            grows = growth.is_unbounded(self._claim.left / self._claim.right)
+            met = [] if grows is False else [_how_it_is_met(given, growth, cautious) for given in givens]
+            if grows is not False and all(met):
+                found = (
+                    curve,
+                    quantities,
+                    growth,
+                    [*filter(None, met), unbounded(self._claim, growth, cautious)],
+                )
+                if grows:
+                    yield found
+                else:
+                    doubtful.append(found)
+        yield from doubtful
 
     def _worst_cases(self, givens: list[Hypothesis]) -> list[Values]:
         """A slack leaves room for any power of a log. A given whose proviso fails says nothing. Under
         `exp`, hidden constants count.
         """
         found: list[Values] = []
-        variants = [(self._factor, ZERO, False), (self._factor, ZERO, True), (ONE, ONE, False), (ONE, number(40), False)]
+        variants = [
+            (self._factor, ZERO, False),
+            (self._factor, ZERO, True),
+            (ONE, ONE, False),
+            (ONE, number(40), False),
+        ]
         if self._effort == Effort.EXACT:
             variants += [(TWO, ZERO, False), (number(1000), ZERO, False)]
         for variant in variants:
@@ -139,7 +181,7 @@ class CurveSearch:
             for curve in islice(patterns(self.scales, plain=False, limit=250), 1, None):
                 yield from ((curve, model) for model in models)
 
-    def _model(self, givens: list[Hypothesis]) -> dict | None:  # type: ignore[type-arg]
+    def _model(self, givens: list[Hypothesis]) -> dict[Term, fmpq] | None:
         """Where the prover gets stuck, now with every given in force. None if it does not."""
         choices = tuple(Choice(name, value) for name, value in self._chosen.items())
         statement = Statement((), tuple(replace(g, after=0) for g in givens), choices, (Goal(self._claim),))
@@ -155,35 +197,20 @@ class CurveSearch:
             return {}
         return None
 
-    def _tried(
-        self, givens: list[Hypothesis], curve: Curve, quantities: Values, assumptions: tuple[Claim, ...]
-    ) -> Witness | None:
-        limits = [
-            name for name in variables(*self._terms, *self._chosen.values()) if name.op in ("slack", "degree")
-        ]
-        values = {name: number(3) if name.op == "degree" else ONE / number(1000) for name in limits}
-        values |= {name: clamped(name, value) for name, value in chain(curve.items(), self._chosen.items())}
-        growth = Growth(values | quantities)
-        if growth.is_unbounded(self._claim.left / self._claim.right) is False:
-            return None
-        goals, cautious = [], any(name.op == "degree" for name in limits if name not in given_degrees(self._givens))
-        for given in givens:
-            if not _fails(growth, given.claim):
-                goals.append(replace(given.claim, depends=None))
-                continue
-            broken = [claim for claim in given.provided if _fails(growth, claim)]
-            if not broken:
-                return None
-            goals.append(unbounded(broken[0], growth, cautious) if broken[0].op == "<~" else broken[0].negated())
-        self._confirmations += 1
-        if holds_along(
-            curve | self._chosen, quantities, [*goals, unbounded(self._claim, growth, cautious)], assumptions, self._budget
-        ):
-            return Witness(self._claim, number(self._degree), curve, quantities, growth)
-        return None
+
+def _how_it_is_met(given: Hypothesis, growth: Growth, cautious: bool) -> Claim | None:
+    """Its claim, or the failure of one of its provisos."""
+    if not _fails(growth, given.claim):
+        return replace(given.claim, depends=None)
+    for proviso in given.provided:
+        if _fails(growth, proviso):
+            return unbounded(proviso, growth, cautious) if proviso.op == "<~" else proviso.negated()
+    return None
 
 
-def _loosened(constant: Term, logs: Term, unprovided: bool, given: Hypothesis, bound: Term, upper: bool) -> Term | None:
+def _loosened(
+    constant: Term, logs: Term, unprovided: bool, given: Hypothesis, bound: Term, upper: bool
+) -> Term | None:
     if unprovided and given.provided:
         return None
     return loosened(bound, upper, logs, constant if given.claim.op == "<~" else ONE)
@@ -213,16 +240,35 @@ def unbounded(claim: Claim, growth: Growth, cautious: bool) -> Claim:
     return Claim(claim.right * slow, "<~", claim.left)
 
 
+def _on_the_range(scale: Term, value: Term) -> Term | None:
+    """The value that a choice gives its scale, written without `min` and `max`, where that is plain to see."""
+    if not value.free and (exact := rational_value(clamped(scale, value), {})) is not None:
+        return number(exact)
+    if value is ceil(ALONG) + HALF and scale.op != "small":
+        return ceil(ALONG) + ONE if scale.integer else value
+    for factor in value.args if value.op == "mul" else (value,):
+        base, exponent = factor.args if factor.op == "pow" else (factor, ONE)
+        outwards = exponent.op == "number" and (
+            scale.op == "positive" or (exponent.value > 0) == (scale.op == "large")
+        )
+        if base not in (ALONG, LOG) or not outwards:
+            return None
+    return ceil(value) if scale.integer else value
+
+
 def placed(scales: Values, quantities: Values) -> tuple[tuple[Choice, ...], Values]:
     """Choices for the scales that may need clamping, and a substitution for all else."""
     values: Values = {}
-    for scale, value in scales.items():
-        factors = [(f.args[0], f.args[1].value) if f.op == "pow" and f.args[1].op == "number" else (f, 1) for f in (value.args if value.op == "mul" else (value,))]
-        direction = -1 if scale.op == "small" else 1
-        if value is ONE or all(base in (ALONG, LOG) and (scale.op == "positive" or power * direction > 0) for base, power in factors):
-            values[scale] = ceil(value) if scale.integer else value
-    choices = [Choice(scale, substitute(value, values)) for scale, value in scales.items() if scale not in values]
-    return tuple(choices), values | {name: substitute(value, values) for name, value in inlined(quantities).items()}
+    choices = []
+    for scale, value in in_order(scales).items():
+        value = substitute(value, values)
+        if known := _on_the_range(scale, value):
+            values[scale] = known
+        else:
+            choices.append(Choice(scale, value))
+    return tuple(choices), values | {
+        name: substitute(value, values) for name, value in inlined(quantities).items()
+    }
 
 
 def holds_along(
@@ -240,7 +286,9 @@ def holds_along(
     names = variables(*sides(*claims), *scales.values(), *quantities.values())
     free = {name: variable(f"{name.name}*", "param") for name in names if name.op in ("slack", "degree")}
     assumed = [Claim(ZERO, "<" if name.op == "slack" else "<=", param) for name, param in free.items()]
-    choices, values = placed(*({n: substitute(v, free) for n, v in part.items()} for part in (scales, quantities)))
+    choices, values = placed(
+        *({n: substitute(v, free) for n, v in part.items()} for part in (scales, quantities))
+    )
     ranges = [Goal(range_claim(c.scale, c.value)) for c in choices if c.value and c.scale.op != "positive"]
     goals = [Goal(claim.substituted(free | values)) for claim in claims]
     goals = [goal for goal in goals if goal.claim.left is not goal.claim.right or goal.claim.op == "<"]
