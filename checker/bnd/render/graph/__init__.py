@@ -1,0 +1,84 @@
+"""Pictures of a report: the map of its kinds, and the derivations of its theorems."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from bnd.derivation.results import Checked, Report
+from bnd.render.graph.kinds import kinds_in, map_picture, route
+from bnd.render.graph.model import CannotDraw, Picture
+from bnd.render.graph.sources import dot_of, mermaid_of
+from bnd.render.graph.steps import derivation_picture
+
+__all__ = ["CannotDraw", "dot_of", "mermaid_of", "pdf_of", "pictures", "png_of", "svg", "svg_of"]
+
+VIEWS = ("map", "derivation")
+MAX_NODES = 3000
+_PNG_SCALE, _PNG_PIXELS = 3, 60_000_000
+
+
+def named(report: Report, name: str) -> Checked:
+    found = [checked for checked in report.checked.values() if checked.block.name == name]
+    found = [checked for checked in found if checked.block.span.file in report.project.files] or found
+    if not found:
+        close = get_close_matches(name, [block.name for block in report.checked], 1)
+        raise CannotDraw(f"there is no theorem `{name}`", f"did you mean `{close[0]}`?" if close else "")
+    if len(found) > 1:
+        places = " and ".join(checked.block.span.file for checked in found)
+        raise CannotDraw(f"`{name}` is in {places}", "name only one of these files")
+    return found[0]
+
+
+def pictures(report: Report, theorem: str | None = None, view: str | None = None) -> list[Picture]:
+    """Without a `view`: the map, unless there are no kinds or the theorem has no path."""
+    if view not in (None, *VIEWS):
+        raise CannotDraw(f"there is no view `{view}`", f"the views are {' and '.join(VIEWS)}")
+    chosen = None if theorem is None else named(report, theorem)
+    kinds = kinds_in(report)
+    on_map = bool(route(chosen.block) if chosen else kinds)
+    if view == "map" and not on_map:
+        raise CannotDraw(
+            f"`{theorem}` has no path" if chosen else "there are no kinds", "draw the derivation view"
+        )
+    if on_map and view != "derivation":
+        _within_limit(len(kinds) + sum(block.keyword in ("estimate", "arrow") for block in report.checked))
+        return [map_picture(report, chosen.block if chosen else None)]
+    theorems = [chosen] if chosen else report.theorems
+    if not theorems:
+        raise CannotDraw("there are no theorems to draw")
+    _within_limit(sum(map(size, theorems)))
+    return [derivation_picture(checked) for checked in theorems]
+
+
+def size(checked: Checked) -> int:
+    return len(checked.block.hypotheses) + len(checked.block.goals)
+
+
+def _within_limit(count: int) -> None:
+    if count > MAX_NODES:
+        message = f"the picture would have {count} parts, and the limit is {MAX_NODES}"
+        raise CannotDraw(message, "draw fewer files, or one theorem")
+
+
+def svg(report: Report, theorem: str | None = None, view: str | None = None) -> str:
+    """One self-contained SVG image. Raises CannotDraw."""
+    return svg_of(pictures(report, theorem, view))
+
+
+def svg_of(figure: Sequence[Picture]) -> str:
+    from bnd.render.graph import drawing
+
+    return drawing.svg_of(figure)
+
+
+def pdf_of(figure: Sequence[Picture]) -> bytes:
+    from vl_convert import svg_to_pdf
+
+    return svg_to_pdf(svg_of(figure))
+
+
+def png_of(figure: Sequence[Picture]) -> bytes:
+    from vl_convert import svg_to_png
+
+    return svg_to_png(svg_of(figure), scale=_PNG_SCALE)

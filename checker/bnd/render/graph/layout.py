@@ -1,0 +1,67 @@
+"""Places boxes of known sizes, and routes the arrows between them, with Graphviz."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pygraphviz import AGraph
+
+Point = tuple[float, float]
+_POINTS_PER_INCH = 72
+_PAGE_WIDTH = 1000
+
+
+class Link(NamedTuple):
+    tail: int
+    head: int
+    label: Point | None  # its size
+
+
+class Curve(NamedTuple):
+    points: list[Point]  # of a cubic spline
+    tip: Point
+    label: Point | None  # its centre
+
+
+class Layout(NamedTuple):
+    width: float
+    height: float
+    centres: list[Point]
+    curves: list[Curve]
+
+
+def _placed(
+    sizes: Sequence[Point], links: Sequence[Link], direction: str
+) -> Layout:
+    """Graphviz gets no text, so it needs no fonts."""
+    gap = 0.3 if any(link.label for link in links) else 0.45
+    graph = AGraph(directed=True, strict=False, rankdir=direction, nodesep=0.25, ranksep=gap, nslimit=20)
+    graph.node_attr.update(shape="box", fixedsize="true", label="")
+    for number, (width, height) in enumerate(sizes):
+        graph.add_node(number, width=width / _POINTS_PER_INCH, height=height / _POINTS_PER_INCH)
+    for number, (tail, head, size) in enumerate(links):
+        table = '<<TABLE FIXEDSIZE="TRUE" WIDTH="{:.0f}" HEIGHT="{:.0f}"><TR><TD></TD></TR></TABLE>>'
+        label = {"label": table.format(*size)} if size else {}
+        graph.add_edge(tail, head, key=number, id=number, **label)
+    placed = json.loads(graph.draw(format="json0", prog="dot"))
+    *_, width, height = map(float, placed["bb"].split(","))
+
+    def point(written: str) -> Point:
+        x, y = written.split(",")[-2:]
+        return float(x), height - float(y)
+
+    curves = []
+    for edge in sorted(placed.get("edges", ()), key=lambda edge: int(edge["id"])):
+        tip, *points = map(point, edge["pos"].split())
+        curves.append(Curve(points, tip, point(edge["lp"]) if "lp" in edge else None))
+    return Layout(width, height, [point(node["pos"]) for node in placed.get("objects", ())], curves)
+
+
+def layout(sizes: Sequence[Point], links: Sequence[Link]) -> Layout:
+    """Downwards if that fits a page, and otherwise whichever way is narrower."""
+    down = _placed(sizes, links, "TB")
+    if down.width <= _PAGE_WIDTH:
+        return down
+    return min(down, _placed(sizes, links, "LR"), key=lambda way: way.width)

@@ -1,0 +1,217 @@
+"""Words and formulas as outlines of one font, so that a picture looks the same wherever it is opened."""
+
+from __future__ import annotations
+
+import re
+import xml.etree.ElementTree as ET
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from html import escape
+from typing import Any, NamedTuple
+from zlib import crc32
+
+from ziamath.drawable import Glyph
+from ziamath.escapes import unescape
+from ziamath.nodes.mrow import Mrow
+from ziamath.tex import tex2mml
+from ziamath.zmath import Math, denamespace, loadedfonts
+
+from bnd.render.graph.model import DECIDING, INK, Line, Run, legible
+from bnd.render.terminal_style import width as cells
+
+_FONT: Any = loadedfonts["default"]
+_EM = 100  # the size at which ink is set; it is scaled where it is placed
+_OUTLINE_EM = 12  # the size of the font's own outlines
+_DEEPEST, _LONGEST = 9, 1500  # ziamath's time doubles with each level of large brackets
+_NOT_A_FORMULA = re.compile(r"(?<!\\)[%$#]|</")
+_MARK_PADDING, _GAP, _INDENT = 3, 5, 14
+Definitions = dict[str, str]
+
+
+class Ink(NamedTuple):
+    markup: str
+    glyphs: Definitions
+    width: float
+    above: float = 0.74 * _EM
+    below: float = 0.24 * _EM
+
+
+class _QuickRow(Mrow, tag="quickrow"):
+    """A row in which nothing stretches, so that ziamath need not set it twice."""
+
+    def _get_height_nostretch(self, line: list[ET.Element], **_: Any) -> tuple[float, float]:
+        return 0, 0
+
+
+_QuickRow.mtag = Mrow.mtag
+
+
+@cache
+def _outline(glyph: Any) -> tuple[str, str]:
+    path = glyph.svgpath()
+    steps = "" if path is None else path.get("d")
+    name = f"g{crc32(steps.encode()):x}"
+    return name, f'<path id="{name}" d="{steps}"/>'
+
+
+def _use(glyph: Any, x: float, y: float, size: float, glyphs: Definitions) -> str:
+    name, glyphs[name] = _outline(glyph)
+    scale = size / _OUTLINE_EM
+    return f'<use xlink:href="#{name}" transform="translate({x:.0f} {y:.0f}) scale({scale:.3g})"/>'
+
+
+@lru_cache(4096)
+def _words(words: str) -> Ink:
+    if not all(map(_FONT.glyphindex, words)):  # a script that is left to the viewer's fonts
+        span = 0.56 * _EM * cells(words)
+        return Ink(f'<text font-size="{_EM}" textLength="{span:.0f}">{escape(words)}</text>', {}, span)
+    x, markup, glyphs = 0.0, "", Definitions()
+    for char in words:
+        glyph = _FONT.glyph(char)
+        markup += "" if char.isspace() else _use(glyph, x, 0, _EM, glyphs)
+        x += glyph.advance() * _EM / _FONT.info.layout.unitsperem
+    return Ink(markup, glyphs, x)
+
+
+def _tidied(element: ET.Element) -> int:
+    """Mends ziamath's spacing, and returns the depth of the brackets that stretch."""
+    depth = max(map(_tidied, element), default=0)
+    for before, child in zip([None, *element], element, strict=False):
+        opens = before is None or (before.tag == "mo" and (before.text or "") not in ")]⌉‖|")
+        if child.tag == "mo" and (child.text in ("/", ".", "‖", "|") or (child.text == "−" and opens)):
+            child.attrib |= {"lspace": "0", "rspace": "0"}
+        elif child.tag == "mi" and len(child.text or "") > 1 and before is None:
+            child.tag = "mtext"
+        elif child.tag == "mtext" and child.text:
+            child.text = child.text.replace("\\_", "_")
+    if any(child.get("stretchy") == "true" or child.get("fence") == "true" for child in element):
+        return depth + 1
+    if element.tag in ("math", "mrow"):
+        element.tag = "quickrow"
+    return depth
+
+
+def _strokes(node: Any, x: float, y: float, glyphs: Definitions) -> Iterator[str]:
+    if isinstance(node, Glyph):
+        if not node.glyph.index:
+            raise LookupError(node.char)
+        yield "" if node.phantom else _use(node.glyph, x, y, node.size, glyphs)
+    elif hasattr(node, "nodexy"):
+        for (dx, dy), child in zip(node.nodexy, node.nodes, strict=False):
+            yield from _strokes(child, x + dx, y + dy, glyphs)
+    else:  # a rule or a frame
+        node.draw(x, y, holder := ET.Element("g"))
+        yield ET.tostring(holder, encoding="unicode")
+
+
+@lru_cache(4096)
+def _formula(tex: str) -> Ink | None:
+    """None if it cannot be typeset."""
+    tex = tex.strip("$")
+    if len(tex) > _LONGEST or _NOT_A_FORMULA.search(tex):
+        return None
+    glyphs = Definitions()
+    try:
+        root = denamespace(ET.fromstring(unescape(tex2mml(tex))))
+        if _tidied(root) > _DEEPEST:
+            return None
+        node = Math(root, size=_EM).node
+        markup = "".join(_strokes(node, 0, 0, glyphs))
+    except Exception:  # a loss may be any string, and neither library has one type of error
+        return None
+    span = max(node.bbox.xmax, node.xadvance())
+    return Ink(markup, glyphs, span, max(node.bbox.ymax, 0.74 * _EM), max(-node.bbox.ymin, 0.24 * _EM))
+
+
+class _Piece(NamedTuple):
+    run: Run
+    ink: Ink
+
+    @property
+    def scale(self) -> float:
+        return self.run.size / _EM
+
+    @property
+    def width(self) -> float:
+        return self.ink.width * self.scale + 2 * _MARK_PADDING * self.run.marked
+
+    def markup(self, x: float, y: float, definitions: Definitions) -> str:
+        run, ink, scale = self.run, self.ink, self.scale
+        name = f"i{crc32(ink.markup.encode()):x}{len(ink.markup):x}"
+        definitions |= ink.glyphs
+        definitions[name] = f'<g id="{name}">{ink.markup}</g>'
+        mark = ""
+        if run.marked:
+            top, height = y - ink.above * scale - 1.5, (ink.above + ink.below) * scale + 3
+            mark = (
+                f'<rect class="mark" x="{x:.1f}" y="{top:.1f}" width="{self.width:.1f}" '
+                f'height="{height:.1f}" rx="2" fill="{DECIDING}" stroke="{INK}" stroke-width="0.6"/>'
+            )
+            x += _MARK_PADDING
+        weight = f' stroke="{run.colour}" stroke-width="0.4"' if run.bold else ""
+        place = f"translate({x:.1f} {y:.1f}) scale({scale:g})"
+        return f'{mark}<use xlink:href="#{name}" transform="{place}" fill="{run.colour}"{weight}/>'
+
+
+def _pieces(run: Run) -> list[_Piece]:
+    if run.tex and (ink := _formula(run.tex)):
+        return [_Piece(run, ink)]
+    words = legible(run.text)
+    parts = [words] if run.marked and len(words) < 60 else re.findall(r"[^ ]{1,60} *| +", words)
+    return [_Piece(run._replace(text=part), _words(part)) for part in parts]
+
+
+def _rows(line: Line, limit: float) -> list[list[_Piece]]:
+    """A sign stays with what follows it, and a comma with what comes before it."""
+    groups: list[list[_Piece]] = []
+    sticky = False
+    for piece in (piece for run in line for piece in _pieces(run)):
+        word = piece.run.text.strip()
+        if groups and (sticky or word in ("", ",", ")", "*")):
+            groups[-1].append(piece)
+        else:
+            groups.append([piece])
+        sticky = sticky if not word else word in ("(", "+", "=", "<~", "<~~", "<=", "✓", "×", "?", "◇")
+    rows: list[list[_Piece]] = [[]]
+    for group in groups:
+        if rows[-1] and sum(piece.width for piece in rows[-1] + group) > limit:
+            rows.append([])
+        rows[-1] += group
+    for row in rows:
+        while row and not row[-1].run.text.strip():
+            row.pop()
+    return rows
+
+
+class Paragraph:
+    """Lines, wrapped at `limit`. An empty line is a small gap."""
+
+    def __init__(self, lines: Sequence[Line], limit: float, centred: bool = False) -> None:
+        self.centred, self.width, self.height = centred, 0.0, 0.0
+        self._rows: list[tuple[list[_Piece], float, float, float]] = []
+        for line in lines:
+            for number, row in enumerate(_rows(line, limit)):
+                if row:
+                    baseline = self.height + max(piece.ink.above * piece.scale for piece in row) + 2
+                    indent = _INDENT if number and not centred else 0
+                    span = sum(piece.width for piece in row)
+                    self._rows.append((row, indent, baseline, span))
+                    self.width = max(self.width, indent + span)
+                    self.height = baseline + max(piece.ink.below * piece.scale for piece in row) + 2
+                else:
+                    self.height += _GAP
+
+    def markup(self, left: float, top: float, definitions: Definitions) -> str:
+        """The outlines, under unseen text that can be searched, copied and read aloud."""
+        parts = []
+        for row, indent, baseline, span in self._rows:
+            start = x = left + ((self.width - span) / 2 if self.centred else indent)
+            for piece in row:
+                parts.append(piece.markup(x, top + baseline, definitions) if piece.ink.markup else "")
+                x += piece.width
+            words = escape("".join(piece.run.text for piece in row).replace("\u00a0", " "), quote=False)
+            parts.append(
+                f'<text x="{start:.1f}" y="{top + baseline:.1f}" font-size="11" textLength="{span:.0f}" '
+                f'lengthAdjust="spacingAndGlyphs" fill-opacity="0">{legible(words)}</text>'
+            )
+        return "".join(parts)
