@@ -10,11 +10,12 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from bnd.cli import check, explain, graph, lsp
+from bnd.cli import check, derive, explain, graph, lsp
 from bnd.cli.console import BAD_INPUT, BROKEN_PIPE, INTERNAL_ERROR, complain, use_utf8
 
 COMMANDS = (
     check,
+    derive,
     explain,
     graph,
     lsp,

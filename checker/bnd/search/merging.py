@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from bnd.kernel.statement import Claim, Statement
+from bnd.kernel.statement import Choice, Claim, Statement
 from bnd.kernel.terms import ZERO, Term, add
 from bnd.search.budget import Undecided
 from bnd.search.domain import Domain
+from bnd.search.formulas import Formulas, formulas_under, is_negative
 from bnd.search.outcome import Piece
 
 Result = TypeVar("Result")
 Case = tuple[tuple[Claim, ...], Result]
 
 
-def _overlap(domain: Domain, claims: Sequence[Claim]) -> bool:
+def overlap(domain: Domain, claims: Sequence[Claim]) -> bool:
     try:
         return domain.find(*claims) is not None
     except Undecided:
@@ -36,15 +37,16 @@ def merged(
         kept = list(when)
         for claim in reversed(when):
             rest = [other for other in kept if other is not claim]
-            if not any(_overlap(domain, [*rest, *other]) for other in foreign):
+            if not any(overlap(domain, [*rest, *other]) for other in foreign):
                 kept = rest
         grown = [(w, r) for w, r in grown if not (r == result and _implies(domain, w, kept))]
         grown.append((tuple(kept), result))
-    return [(readable(when), result) for when, result in grown]
+    formulas = formulas_under(assumptions)
+    return [(tuple(map(formulas.condition, readable(when))), result) for when, result in grown]
 
 
 def _implies(domain: Domain, when: Sequence[Claim], wider: Sequence[Claim]) -> bool:
-    return all(claim in when or not _overlap(domain, [*when, claim.negated()]) for claim in wider)
+    return all(claim in when or not overlap(domain, [*when, claim.negated()]) for claim in wider)
 
 
 def _equations(when: tuple[Claim, ...]) -> int:
@@ -56,8 +58,8 @@ def readable(when: Sequence[Claim]) -> tuple[Claim, ...]:
     found: list[Claim] = []
     for claim in when:
         parts = _summands(claim.right) + [-part for part in _summands(claim.left)]
-        left = add(*[-part for part in parts if _is_negative(part)])
-        right = add(*[part for part in parts if not _is_negative(part)])
+        left = add(*[-part for part in parts if is_negative(part)])
+        right = add(*[part for part in parts if not is_negative(part)])
         opposite = Claim(right, "<=", left)
         if claim.op == "<=" and opposite in found:
             found[found.index(opposite)] = Claim(left, "=", right) if left.free else Claim(right, "=", left)
@@ -70,15 +72,13 @@ def _summands(term: Term) -> list[Term]:
     return list(term.args) if term.op == "add" else [] if term is ZERO else [term]
 
 
-def _is_negative(term: Term) -> bool:
-    first = term.args[0] if term.op == "mul" else term
-    return first.op == "number" and first.value < 0
+def tidy_choices(choices: Sequence[Choice], formulas: Formulas) -> tuple[Choice, ...]:
+    return tuple(Choice(choice.scale, choice.value and formulas.tidy(choice.value)) for choice in choices)
 
 
 def merged_pieces(statement: Statement, pieces: list[Piece]) -> tuple[Piece, ...]:
-    if len(pieces) == 1:
-        return (Piece((), pieces[0].choices),)
-    cases = [(piece.when, piece.choices) for piece in pieces]
+    cases = [(piece.when if len(pieces) > 1 else (), piece.choices) for piece in pieces]
     return tuple(
-        Piece(*case) for case in merged(statement.assumptions, cases, lambda found, case: found == case[1])
+        Piece(when, tidy_choices(choices, formulas_under((*statement.assumptions, *when))))
+        for when, choices in merged(statement.assumptions, cases, lambda found, case: found == case[1])
     )

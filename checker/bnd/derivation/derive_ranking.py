@@ -1,0 +1,58 @@
+"""Says which route to a target wins where."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bnd.derivation.derive_results import Derived, Rival
+from bnd.derivation.derive_route import essential
+from bnd.kernel.statement import Claim
+from bnd.search.domain import Domain
+from bnd.search.formulas import formulas_under, length
+from bnd.search.merging import overlap
+
+
+def ranked(theorems: Sequence[Derived]) -> list[Derived]:
+    """Each with its rivals. Of two that are equal everywhere, the earlier one wins."""
+    winners: list[Derived] = []
+    victors: dict[str, Derived] = {}
+    for theorem in theorems:
+        if victor := next((other for other in winners if _is_as_good(other, theorem)), None):
+            victors[theorem.name] = victor
+            continue
+        victors |= {other.name: theorem for other in winners if _is_as_good(theorem, other)}
+        winners = [*[other for other in winners if other.name not in victors], theorem]
+    found = []
+    for theorem in theorems:
+        victor = theorem
+        while victor.name in victors:
+            victor = victors[victor.name]
+        rivals = (
+            [_rival(other, theorem) for other in winners] if victor is theorem else [Rival(victor.name, ())]
+        )
+        found.append(replace(theorem, rivals=tuple(filter(None, rivals))))
+    return found
+
+
+def _is_as_good(one: Derived, other: Derived) -> bool:
+    """All over the other's range. A parameter that only `one` has may take any value that `one` allows."""
+    if one.path == other.path:
+        return False
+    theirs = other.exponent.free.union(*[claim.free for claim in other.assume])
+    own = [claim for claim in one.assume if not claim.free <= theirs]
+    if own and (one.when or not all(claim.free.isdisjoint(theirs) for claim in own)):
+        return False
+    domain = Domain((*other.assume, *own))
+    needed = [Claim(one.exponent, "<=", other.exponent), *one.assume]
+    return all(claim in domain.assumptions or domain.holds(claim) for claim in reversed(needed))
+
+
+def _rival(one: Derived, other: Derived) -> Rival | None:
+    both = tuple(dict.fromkeys((*other.assume, *one.assume)))
+    better = Claim(one.exponent, "<", other.exponent)
+    if one.path == other.path or not overlap(Domain(both), [better]):
+        return None
+    simpler = formulas_under(both).condition(better)
+    better = min(simpler, better, key=lambda claim: length(claim.left) + length(claim.right))
+    return Rival(one.name, essential([*one.assume, better], other.assume) or (better,))

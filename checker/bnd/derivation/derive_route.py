@@ -1,0 +1,223 @@
+"""Solves one route, and has each theorem that comes of it checked."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from bnd.derivation.checking import judged
+from bnd.derivation.derive_results import Closed, Derived
+from bnd.derivation.derive_source import Writer, behind, claim_text
+from bnd.derivation.routes import Path, Route, fresh
+from bnd.derivation.workers import Task, Workers
+from bnd.elaborate.memory import Memory
+from bnd.elaborate.model import Block, Project
+from bnd.elaborate.project import load
+from bnd.elaborate.scope import listed
+from bnd.kernel.field import Rejected
+from bnd.kernel.forms import is_plain
+from bnd.kernel.statement import Claim, Statement
+from bnd.kernel.terms import ZERO, Term, substitute, variables
+from bnd.search.budget import Budget, Undecided
+from bnd.search.domain import Domain
+from bnd.search.formulas import tidy
+from bnd.search.optimality import Optimality
+from bnd.search.optimum import Regimes
+from bnd.search.outcome import PROVED, Outcome, Regime
+from bnd.search.programme import Problem, Programme
+
+
+class Bench:
+    """Loads and checks theorems as if they were saved beside the user's file."""
+
+    def __init__(self, file: str, texts: Mapping[str, str], seconds: float) -> None:
+        file = os.path.normpath(file)
+        folder = os.path.dirname(file)
+        self.seconds, self._texts, self._memory = seconds, texts, Memory()
+        self._file = os.path.join(folder, "<derived>.bnd")
+        self._outcomes: dict[Task, Outcome] = {}
+        self.project = load([file], texts, self._memory)
+        self.names = {block.name for block in self.project.blocks}
+        paths = [os.path.relpath(path, folder or ".").replace(os.sep, "/") for path in self.project.files]
+        self.imports = "".join(f'import "{path}"\n' for path in paths)
+
+    def source(self, theorem: str) -> str:
+        return f"{self.imports}\n{theorem}"
+
+    def _load(self, theorem: str) -> Project:
+        project = load([self._file], {**self._texts, self._file: self.source(theorem)}, self._memory)
+        if project.errors:
+            raise Undecided(project.errors[0].message)
+        return project
+
+    def block(self, theorem: str) -> Block:
+        return next(block for block in self._load(theorem).blocks if block.span.file == self._file)
+
+    def flaw(self, theorem: str) -> str:
+        """Why it is not proved; nothing if it is."""
+        try:
+            [checked] = judged(self._load(theorem), self._decided, self.seconds).theorems
+        except Undecided as fault:
+            return str(fault)
+        assert checked.outcome
+        reasons = [checked.outcome.reason, *[goal.reason for goal in checked.outcome.goals], "it is refuted"]
+        return "" if checked.verdict == PROVED else next(filter(None, reasons))
+
+    def _decided(self, tasks: Sequence[Task]) -> Iterator[Outcome]:
+        """What the steps rest on is decided once."""
+        new = [task for task in tasks if task not in self._outcomes]
+        with Workers() as workers:
+            self._outcomes.update(zip(new, workers.decide(new), strict=True))
+        return (self._outcomes[task] for task in tasks)
+
+
+def solve(bench: Bench, path: Path, field: str, at: Mapping[str, Term]) -> list[Derived | Closed]:
+    """An input that the route cannot keep track of, as in `N^d` or `exp(d)`, becomes a parameter."""
+    route = Route(path, at)
+    found = _Solver(bench, route, field).results()
+    if route.inputs and not any(isinstance(result, Derived) for result in found):
+        again = _Solver(bench, Route(path, at, constant_inputs=True), field).results()
+        found = again if any(isinstance(result, Derived) for result in again) else found
+    bench.names.update(result.name for result in found if isinstance(result, Derived))
+    return found
+
+
+def essential(claims: Sequence[Claim], known: Sequence[Claim] = ()) -> tuple[Claim, ...]:
+    """Without those that follow from the others."""
+    kept = [claim for claim in dict.fromkeys(claims) if claim not in known]
+    for claim in reversed(kept):
+        others = [other for other in kept if other is not claim]
+        if claim.free <= frozenset().union(*[other.free for other in (*known, *others)]) and Domain(
+            (*known, *others)
+        ).holds(claim):
+            kept = others
+    return tuple(kept)
+
+
+class _Solver:
+    def __init__(self, bench: Bench, route: Route, field: str) -> None:
+        self._bench, self._route, self._field = bench, route, field
+        self._budget = Budget(bench.seconds)
+        self._assumptions: tuple[Claim, ...] = ()
+
+    def _closed(self, reason: str, when: tuple[Claim, ...] = ()) -> Closed:
+        return Closed(self._route.path, self._route.target, reason, when)
+
+    def results(self) -> list[Derived | Closed]:
+        try:
+            problem = self._problem()
+        except (Undecided, Rejected) as fault:
+            return [self._closed(str(fault))]
+        # With slack or poly the theorem is loose anyway, and reads better without logs.
+        parts = behind(
+            problem.statement, problem.target, *[goal.claim.left for goal in problem.statement.goals]
+        )
+        is_loose = any(name.op in ("slack", "degree") for part in parts for name in part.free)
+        found: list[Derived | Closed] = []
+        for rough in (True,) if is_loose else (False, True):
+            try:
+                programme = Programme(problem, self._budget, rough)
+                found, is_whole = self._theorems(programme)
+            except (Undecided, Rejected) as fault:
+                return found or [self._closed(_unbounded(problem.statement, parts) or str(fault))]
+            if is_whole or not programme.could_be_rougher:
+                break
+        return found
+
+    def _problem(self) -> Problem:
+        route = self._route
+        for claim, (step, written) in route.assumptions.items():
+            if not claim.free and not Domain(()).holds(claim):
+                raise Undecided(f"`{step.name}` assumes {claim_text(written)}")
+        if Domain(list(route.assumptions)).find() is None:
+            raise Undecided("no parameters meet the assumptions of all its steps")
+        self._assumptions = essential(list(route.assumptions))
+        block = self._bench.block(Writer(route, self._field, self._name([]), self._assumptions).question())
+        assert block.minimize
+        statement = block.statement
+        sides = [g.claim for g in statement.goals if not g.when and is_plain(g.claim.left - g.claim.right)]
+        domain = Domain(statement.assumptions)
+        missing = essential(
+            [c for c in sides if c not in route.assumptions and not domain.holds(c)], self._assumptions
+        )
+        if missing and domain.find(*missing) is None:
+            raise Undecided(f"its steps need {', '.join(map(claim_text, missing))}")
+        self._assumptions += missing
+        statement = replace(statement, assumptions=(*statement.assumptions, *missing))
+        return Problem(statement, block.minimize[0], block.inputs)
+
+    def _name(self, earlier: Sequence[Derived | Closed]) -> str:
+        taken = self._bench.names | {result.name for result in earlier if isinstance(result, Derived)}
+        return fresh(f"{self._route.path[0].name}_to_{self._route.target.name}", taken)
+
+    def _theorems(self, programme: Programme) -> tuple[list[Derived | Closed], bool]:
+        """And whether every regime has its answer."""
+        found: list[Derived | Closed] = []
+        is_whole = True
+        for regime in Regimes(programme).stated():
+            when = self._without_slack(regime.when)
+            if when is None:
+                continue
+            if regime.bound:
+                found.append(self._theorem(programme, regime, when, self._name(found)))
+                is_whole &= isinstance(found[-1], Derived)
+            elif Optimality(programme, regime, self._budget).is_unbeatable():
+                found.append(self._closed("no choice brings the error down to eps", when))
+            else:
+                found.append(self._closed("no choice was found that brings the error down to eps", when))
+        return found, is_whole
+
+    def _theorem(
+        self, programme: Programme, regime: Regime, when: tuple[Claim, ...], name: str
+    ) -> Derived | Closed:
+        route, flaw = self._route, ""
+        assert regime.exponent
+        stated = (
+            (*essential(self._assumptions, regime.when), *regime.when)
+            if when
+            else (*self._assumptions, *regime.when)
+        )
+        for theorem in Writer(route, self._field, name, stated).answers(programme, regime):
+            if not (flaw := self._bench.flaw(theorem)):
+                assume = self._without_slack(stated) or ()
+                exponent = regime.exponent
+                if not exponent.free.isdisjoint(route.slacks):
+                    exponent = tidy(substitute(exponent, dict.fromkeys(route.slacks, ZERO)), assume)
+                optimal = Optimality(programme, regime, self._budget).is_unbeatable()
+                source = self._bench.source(theorem)
+                return Derived(
+                    route.path,
+                    route.target,
+                    self._field,
+                    assume,
+                    when,
+                    exponent,
+                    optimal,
+                    name,
+                    theorem,
+                    source,
+                )
+        return self._closed(f"its theorem was not proved: {flaw}", when)
+
+    def _without_slack(self, claims: Sequence[Claim]) -> tuple[Claim, ...] | None:
+        """Where the claims hold for all small enough values of a theorem's slack; None if nowhere."""
+        slacks = self._route.slacks
+        if all(claim.free.isdisjoint(slacks) for claim in claims):
+            return tuple(claims)
+        domain = Domain([*self._assumptions, *[Claim(ZERO, "<", slack) for slack in slacks]])
+        limits = []
+        for claim in claims:
+            limit = claim.substituted(dict.fromkeys(slacks, ZERO))
+            if limit != claim:
+                eases = domain.holds(Claim(limit.right - limit.left, claim.op, claim.right - claim.left))
+                limit = Claim(tidy(limit.left), "<=" if eases else "<", tidy(limit.right))
+            limits.append(limit)
+        plain = [claim for claim in self._assumptions if claim.free.isdisjoint(slacks)]
+        return None if Domain(plain).find(*limits) is None else tuple(claim for claim in limits if claim.free)
+
+
+def _unbounded(statement: Statement, parts: Sequence[Term]) -> str:
+    bounded = frozenset().union(*[given.claim.left.free for given in statement.hypotheses])
+    names = [name.name for name in variables(*parts) if name.op == "quantity" and name not in bounded]
+    return f"nothing bounds {listed(names)}" if names else ""
