@@ -60,6 +60,7 @@ def test_all_three_repairs():
         ("param a; slack sigma; large N; given size <~ N^(1 + sigma); show size <~ N^a", "a > 1"),
         ("param a; slack sigma; large N; given size <~ N^(a + sigma); show size <~ N^(2 + sigma)", "a <= 2"),
         ("param a, b; small h; show h^a * log(1/h) <~ h^b when a >= b", "a > b"),
+        ("param p; assume p > 0; small eps, h; choose h; show h^p <~ eps; show h^-2 <~ 1/eps", "p >= 2"),
     ],
 )
 def test_conditions(lines, condition):
@@ -77,6 +78,7 @@ def test_a_condition_that_nothing_meets_is_not_offered():
         ("large n; given cost >~ n; show cost >~ n^2", "cost >~ n"),
         ("large n; given cost >~ n; show n^2 <~ cost", "n <~ cost"),
         ("large n; given cost <~ n^3; show n^2 >~ cost", "n^3 >~ cost"),
+        (r"small h; given e <~ h; show $e \lesssim \left(h^{2}\right)$", "e <~ h"),
         ("small h; given error <~ h; show error = O(h^2)", "error <~ h"),
         ("large d, n; given error <~ poly(d) / n; show error <~ 1/n", "error <~ poly(d)/n"),
         ("small h; given error <= 3*h; show error <= 2*h", "error <= 3 * h"),

@@ -37,7 +37,7 @@ def repairs(trials: Trials) -> tuple[Advice, ...]:
 
 
 def advised(report: Report, *, expected: bool = False, sharp: bool = False) -> Report:
-    """With `expected`, `refute` blocks get repairs too; with `sharp`, proved blocks say what they have to spare."""
+    """With `expected`, `refute` blocks get repairs too; with `sharp`, proved blocks get advice."""
     memory, checked, theorems = Memory(), dict(report.checked), report.theorems
     refuted = [one for one in theorems if one.verdict == REFUTED and (expected or not one.ok)]
     for one in refuted if expected else refuted[:MAX_BLOCKS]:

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from bnd.derivation.repairs_products import Products
+from bnd.derivation.repairs_rates import joined
 from bnd.derivation.repairs_trials import Trials, without_goals
-from bnd.derivation.results import Advice, Edit
+from bnd.derivation.results import Advice
 from bnd.kernel.context import MARGIN
 from bnd.kernel.statement import Choice, Claim
 from bnd.kernel.terms import HALF, ONE, Term, maximum, minimum, number, substitute
@@ -15,6 +17,8 @@ from bnd.search.decide import follows
 from bnd.search.formulas import tidy
 from bnd.search.instances import bearing_on
 from bnd.search.outcome import PROVED, Piece
+from bnd.search.pool import Effort
+from bnd.search.proving import needed_effort
 
 _MAX_SINGLES, _MAX_MARGINS = 4, 5
 
@@ -47,7 +51,7 @@ def _found(trials: Trials, opened: list[int]) -> tuple[Piece, ...]:
 
 def _written(trials: Trials, goal: int, opened: list[int], pieces: tuple[Piece, ...]) -> Iterator[Advice]:
     """As one formula for each scale if one is found, and otherwise left to the search."""
-    block, assumptions = trials.block, trials.block.statement.assumptions
+    block, products = trials.block, Products(trials, goal)
     origins = {block.statement.choices[i].scale: block.choices[i] for i in opened}
     span, values = block.goals[goal].span, {}
     for scale in origins:
@@ -60,18 +64,32 @@ def _written(trials: Trials, goal: int, opened: list[int], pieces: tuple[Piece, 
     needs_margin = any(MARGIN in value.free for value in values.values())
     for margin in _margins(trials) if needs_margin else [MARGIN]:
         written = {
-            scale: tidy(substitute(value, {MARGIN: margin}), assumptions) for scale, value in values.items()
+            scale: _plain(products, scale, substitute(value, {MARGIN: margin}))
+            for scale, value in values.items()
         }
         bindings = {scale: f"{text(scale)} = {text(value)}" for scale, value in written.items()}
         edits = tuple(
-            Edit(origins[scale].span, bindings[scale] if origins[scale].role == "choose" else text(value))
+            trials.rewritten(
+                origins[scale].span, bindings[scale] if origins[scale].role == "choose" else text(value)
+            )
             for scale, value in written.items()
         )
         piece = Piece((), tuple(Choice(*item) for item in written.items()))
         yield Advice("choice", span, ", ".join(bindings.values()), edits, goal, pieces=(piece,))
     if all(origin.role == "choose" for origin in origins.values()):
-        edits = tuple(Edit(origin.span, text(scale)) for scale, origin in origins.items())
+        edits = tuple(trials.rewritten(origin.span, text(scale)) for scale, origin in origins.items())
         yield Advice("choice", span, ", ".join(map(text, origins)), edits, goal, pieces=pieces)
+
+
+def _plain(products: Products, scale: Term, value: Term) -> Term:
+    """As one product, where constant factors do not count."""
+    statement = products.context.statement
+    is_exact = needed_effort(statement.terms()) == Effort.EXACT or any(
+        goal.claim.op != "<~" and goal.claim.left.varies for goal in statement.goals
+    )
+    if is_exact or value.op not in ("mul", "pow"):
+        return tidy(value, statement.assumptions)
+    return joined(products, [value if scale.op == "large" else ONE / value], scale.op == "large")
 
 
 def _in_range(trials: Trials, scale: Term, value: Term) -> Term:

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from bnd.derivation.repairs_products import Products
+from bnd.derivation.repairs_rates import bounds
 from bnd.derivation.repairs_trials import Trials
 from bnd.derivation.results import Advice
 from bnd.kernel.field import UNIT, Ratio, Scalar
 from bnd.kernel.forms import combined, is_plain
 from bnd.kernel.region import NEGATIVE, NIL, POSITIVE
 from bnd.kernel.statement import Claim
-from bnd.kernel.terms import ZERO, Term, ln, substitute, variable, variables
+from bnd.kernel.terms import ONE, ZERO, Term, ln, substitute, variable, variables
 from bnd.notation import text
 from bnd.search.domain import Domain
 from bnd.search.elimination import Elimination
@@ -30,7 +31,8 @@ def conditions(trials: Trials, goal: int) -> Iterator[Advice]:
     if not example or not example.params:
         return
     products = Products(trials, goal)
-    domain, seen = Domain(products.assumptions), set()
+    domain = Domain(products.assumptions)
+    seen: set[Condition] = set()
     for guess in islice(_guesses(trials, products, goal), 4 * _MAX_TRIALS):
         trials.budget.spend()
         if not guess or domain.find(*guess) is None:
@@ -63,6 +65,9 @@ def _guesses(trials: Trials, products: Products, goal: int) -> Iterator[Conditio
         return
     if claim.op != "<~":
         return
+    if any(choice.value is None for choice in trials.block.statement.choices):
+        best = next(bounds(trials, goal, claim.left / claim.right, True), None)
+        claim = Claim(best, "<~", ONE) if best else claim
     options = products.of(claim)
     if len(options) > 1 or products.conditions:
         yield from _across_a_boundary(trials, products, goal, options)

@@ -1,4 +1,4 @@
-"""A claim at its worst: the givens and choices put in, and multiplied out. This only guesses; trials confirm."""
+"""A claim at its worst: the givens and choices put in, and multiplied out. This only guesses."""
 
 from __future__ import annotations
 

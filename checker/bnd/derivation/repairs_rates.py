@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from bnd.derivation.repairs_products import Products
 from bnd.derivation.repairs_trials import Trials, without_goals
-from bnd.derivation.results import Advice, Edit
+from bnd.derivation.results import Advice
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, Term, add, maximum, minimum, mul, substitute, subterms, variable, variables
 from bnd.notation import text
@@ -34,11 +34,11 @@ def rates(trials: Trials, goal: int) -> Iterator[Advice]:
     position = int(is_upper != is_flipped or comparison.op == "~")
     chosen = {choice.scale for choice in trials.block.statement.choices}
     is_explicit = all(name.op != "quantity" and name not in chosen for name in subject.free)
-    for bound in _bounds(trials, goal, subject if is_upper else ONE / subject, is_upper):
+    for bound in bounds(trials, goal, subject if is_upper else ONE / subject, is_upper):
         if (is_explicit and bound.size >= subject.size) or any(part.op == "sum" for part in subterms(bound)):
             continue  # it would only say again what was written
         new = replace(claim, right=bound) if is_upper else replace(claim, left=bound)
-        edits = [Edit(sides[position].span, text(bound))]
+        edits = [trials.rewritten(sides[position].span, text(bound))]
         written = [text(bound) if i == position else trials.source(side.span) for i, side in enumerate(sides)]
         listed = "" if claim.depends is None else f"[{', '.join(map(text, claim.depends))}]"
         source = " ".join(f"{written[0]} {comparison.op}{listed} {written[1]}".split())
@@ -63,15 +63,16 @@ def constants(trials: Trials, goal: int) -> Iterator[Advice]:
     result = trials.decide(replace(statement, goals=goals)).goals[goal]
     if result.verdict != PROVED:
         return
-    weaker = [replace(hidden, depends=result.depends)] if claim.op == "<~" else [hidden]
+    depends = tuple(name for name in trials.block.variables if name in result.depends)
+    weaker = [replace(hidden, depends=depends)] if claim.op == "<~" else [hidden]
     if result.constant and claim.op != "<~":
         weaker.insert(0, Claim(claim.left, "<=", result.constant * claim.right))
     for new in weaker:
-        edit = Edit(shown[1].span, text(new))
-        yield Advice("rate", trials.block.goals[goal].span, edit.text, (edit,), goal, (new,))
+        edit = trials.rewritten(shown[1].span, text(new))
+        yield Advice("rate", trials.block.goals[goal].span, text(new), (edit,), goal, (new,))
 
 
-def _bounds(trials: Trials, goal: int, target: Term, is_upper: bool) -> Iterator[Term]:
+def bounds(trials: Trials, goal: int, target: Term, is_upper: bool) -> Iterator[Term]:
     """Upper bounds on the target, or their reciprocals, the shortest first."""
     products, block = Products(trials, goal), trials.block
     slack = block.slacks[0] if block.slacks else _NEW_SLACK
@@ -86,22 +87,22 @@ def _bounds(trials: Trials, goal: int, target: Term, is_upper: bool) -> Iterator
         spare = mul(*[outwards(name) ** DEGREE for name in block.inputs])
         factors = dict.fromkeys((ONE, spare, room, room * spare)) if best else ()
         for factor in factors:
-            yield _joined(products, [part * factor for part in best], is_upper)
+            yield joined(products, [part * factor for part in best], is_upper)
         return
     found = []
     for option in products.of(Claim(target, "<~", ONE))[:_MAX_OPTIONS]:
         trials.budget.spend()
         option = [substitute(part, {n: slack for n in part.free if n.op == "slack"}) for part in option]
-        found.append(_joined(products, option, is_upper))
+        found.append(joined(products, option, is_upper))
     found = _undominated(products, found, least=is_upper)
     yield tidy((minimum if is_upper else maximum)(*found), products.assumptions)
     # Sums, roundings and clamps are not multiplied out, but the worst case may be the one that was found.
     example = trials.outcome.goals[goal].counterexample
     if is_upper and example and example.excess and example.along not in example.excess.free:
-        yield _joined(products, [block.statement.goals[goal].claim.right * example.excess], True)
+        yield joined(products, [block.statement.goals[goal].claim.right * example.excess], True)
 
 
-def _joined(products: Products, parts: list[Term], is_upper: bool) -> Term:
+def joined(products: Products, parts: list[Term], is_upper: bool) -> Term:
     """Their sum, without the terms that others absorb, and with one `poly` in front."""
     polys: dict[Term, None] = {}
     terms = []

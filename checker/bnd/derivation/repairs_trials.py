@@ -1,7 +1,8 @@
-"""Tries edits on the source of a block. What is offered is thus what the author would get, errors included."""
+"""Tries edits on the source of a block. What is offered is thus what the author would get."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
@@ -27,7 +28,8 @@ _SECONDS_FOR_A_GOAL, _SECONDS_FOR_A_BLOCK = 3.0, 10.0
 def edited(text: str, edits: Iterable[Edit]) -> str:
     """The edits do not overlap."""
     starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for span, new in sorted(edits):
         parts += text[done : starts[span.line - 1] + span.column - 1], new
         done = starts[span.end_line - 1] + span.end_column - 1
@@ -115,6 +117,12 @@ class Trials:
         rows[-1] = rows[-1][: span.end_column - 1]
         return "\n".join(rows)[span.column - 1 :]
 
+    def rewritten(self, span: Span, formula: str) -> Edit:
+        """A `\\left` goes with its bracket, and no other LaTeX command may run into the formula."""
+        before = self._rows[span.line - 1][: span.column - 1]
+        before = re.sub(r"\\(m?left|[bB]igg?l?)\s*$", "", before)
+        return Edit(span._replace(column=len(before) + 1), " " * before[-1:].isalpha() + formula)
+
     def _margin(self, span: Span) -> str | None:
         """What stands before a line that is the first in its row: indentation, and a manuscript's markup."""
         before = self._rows[span.line - 1][: span.column - 1]
@@ -139,7 +147,9 @@ class Trials:
     def without(self, line: tree.Assert, dropped: Sequence[tree.Comparison]) -> Edit:
         span = line.span
         if kept := [self.source(part.span) for part in line.comparisons if part not in dropped]:
-            return Edit(between(line.comparisons[0].span, line.comparisons[-1].span), ", ".join(kept))
+            return self.rewritten(
+                between(line.comparisons[0].span, line.comparisons[-1].span), ", ".join(kept)
+            )
         after = self._rows[span.end_line - 1][span.end_column - 1 :]
         if self._margin(span) is not None and not after.strip():
             return Edit(span._replace(column=1, end_line=span.end_line + 1, end_column=1), "")
