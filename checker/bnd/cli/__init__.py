@@ -10,13 +10,15 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from bnd.cli import check, derive, explain, graph, lsp
+from bnd.cli import certify, check, derive, explain, graph, lsp, recheck
 from bnd.cli.console import BAD_INPUT, BROKEN_PIPE, INTERNAL_ERROR, complain, use_utf8
 
 COMMANDS = (
     check,
     derive,
     explain,
+    certify,
+    recheck,
     graph,
     lsp,
 )

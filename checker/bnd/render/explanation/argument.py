@@ -109,8 +109,8 @@ class Narrator:
             assert isinstance(position, int)
             return say("The largest term {} is {}.", self._place(visit, whole), whole.args[position])
         if axiom.rule == "extreme_attained" and isinstance(whole, Term):
-            return say("Let {}.", Claim(whole, "=", candidates(whole)[case]))
-        return say("Let {}.", claim)
+            return say("Suppose {}.", Claim(whole, "=", candidates(whole)[case]))
+        return say("Suppose {}.", claim)
 
     def _place(self, visit: Visit, whole: Term) -> Part:
         """Names a sum by the given that it stands in, if it is the only one there."""

@@ -32,11 +32,11 @@ def stated_labels(checked: Checked) -> dict[tuple[str, object], str]:
 def _declared(names: list[Term]) -> Iterator[Part]:
     for role, integer in dict.fromkeys((name.op, name.integer) for name in names if name.op in _DECLARED):
         group = [name for name in names if (name.op, name.integer) == (role, integer)]
-        noun = "integer" if integer else "real number"
-        kind = f"{noun}s" if len(group) > 1 else f"{'an' if integer else 'a'} {noun}"
         *most, last = group
-        bounded = {"large": Claim(ONE, "<=", last), "positive": Claim(ZERO, "<", last)}.get(role, last)
-        yield say("{} be {}{}", joined([*most, bounded], ", "), kind, " in (0, 1]" * (role == "small"))
+        bound = {"small": Claim(last, "<=", ONE), "large": Claim(ONE, "<=", last)}.get(role, last)
+        noun = "positive " * (role in ("small", "positive")) + ("integer" if integer else "real number")
+        kind = f"{noun}s" if most else f"{'an' if noun == 'integer' else 'a'} {noun}"
+        yield say("{} be {}", joined([*most, bound], ", "), kind)
 
 
 def statement_of(checked: Checked, labels: Labels) -> list[Paragraph]:
@@ -92,6 +92,9 @@ def _conclusion(checked: Checked, labels: Labels) -> Iterator[Paragraph]:
     ]
     if choosing or rows:
         yield Paragraph(joined([choosing, say("Then{}", open_scales) if rows else ""]), tuple(rows))
+    for position, result in enumerate(outcome.goals if outcome and outcome.verdict == PROVED else ()):
+        if result.constant and (label := labels.get(("proved", position))):
+            yield Paragraph(say("In {} the constant can be taken to be {}.", label, result.constant))
     if outcome and outcome.verdict == PROVED and (params := messages.dependence(block, outcome)) is not None:
         yield Paragraph(
             say("The implied constants {}.", optional("depend at most on {}", params) or "are absolute")

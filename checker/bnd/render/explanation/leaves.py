@@ -9,23 +9,22 @@ from typing import NamedTuple
 from bnd.kernel.certificate import Axiom, Combination, Fact
 from bnd.kernel.check import level
 from bnd.kernel.context import Context
-from bnd.kernel.field import NOUGHT, UNIT, Scalar
+from bnd.kernel.field import NOUGHT, UNIT, Ratio, Scalar
 from bnd.kernel.forms import Form, combined
 from bnd.kernel.region import NIL, POSITIVE
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, ZERO, Term, exp, mul
 from bnd.render.explanation.prose import Chain, Part, Phrase, joined, listed, optional, say
-from bnd.render.explanation.sizes import ABSORBED, Sizes, difference, linear, monomial, tidy, varying
+from bnd.render.explanation.sizes import ABSORBED, Sizes, clamps, difference, linear, monomial, tidy, varying
 
 Case = tuple[Axiom, int]
 Labels = Mapping[tuple[str, object], str]  # by the rule "hypothesis" or "proved", and its first argument
 _COMPOUND = ("quantity", "add", "min", "max", "sum", "ceil")
-_SHOWN_BY_THE_CASE = ("largest_summand", "extreme_attained")
+_PLAIN = ("largest_summand", "summand_below", "extreme_attained", "extreme_bounds")
 _NAMED_RULES = {
     "weighted_mean": "weighted AM-GM",
     "sum_peak": "pigeonhole",
     "sum_share": "pigeonhole",
-    "sum_trough": "the least of the terms kept",
 }
 
 
@@ -62,11 +61,9 @@ class Leaf:
             for fact, weight in merged.items()
             if context.region.sign(weight) != NIL
         ]
-        self.rest = self._nonzero(combined((row.form, row.weight) for row in self.rows))
+        total = combined((row.form, row.weight) for row in self.rows)
+        self.rest = {atom: amount for atom, amount in total.items() if context.region.sign(amount) != NIL}
         self.bound = max((atom for atom in self.rest if level(atom)), key=level, default=None)
-
-    def _nonzero(self, form: Form) -> Form:
-        return {atom: amount for atom, amount in form.items() if self.context.region.sign(amount) != NIL}
 
     def told(self, target: Case) -> tuple[Phrase, set[Case]]:
         """The words, and the cases that they rely on. A chain that refutes `target` does not rely on it."""
@@ -96,6 +93,18 @@ class Leaf:
         failed_proviso = row.claim.op == "<" and any(name.op == "tier" for name in row.claim.left.free)
         return "" if failed_proviso or not args else self.labels.get((rule, args[0]), "")
 
+    def choice_behind(self, row: Row) -> Term | None:
+        """The scale, if the row only says what it is set to, or undoes its clamping or rounding."""
+        rule, args = row.fact.axiom
+        if (
+            rule in ("chosen", "unclamped", "extreme_bounds", "rounding")
+            and row.case not in self.context.assumed
+        ):
+            for scale, value in self.context.values.items():
+                if args[0] is scale or args[0] in clamps(scale, value):
+                    return scale
+        return None
+
     def named(self, row: Row, claim: Claim) -> Part:
         source = _NAMED_RULES.get(row.fact.axiom.rule)
         return say("{} ({})", claim, source) if source else claim
@@ -104,9 +113,9 @@ class Leaf:
         """How a row enters a sum of logarithms, or a sum of values."""
         weight = tidy(self.context, row.weight) * row.fact.times
         if row.fact.logs and in_logs and row.fact.times is ONE:
-            return words if weight is ONE else say("{} to the power {}", words, weight)
+            return words if weight is ONE else say("{} (to the power {})", words, weight)
         words = say("the logarithm of {}", words) if row.fact.logs else words
-        return words if weight is ONE else say("{} times {}", words, weight)
+        return words if weight is ONE else say("{} (times {})", words, weight)
 
     def _contradiction(self) -> Phrase:
         in_logs = all(row.fact.logs and row.fact.times is ONE for row in self.rows)
@@ -114,13 +123,14 @@ class Leaf:
         for row in self.rows:
             label = self.label(row)
             words = say("{} from {}", row.claim, label) if label else self.named(row, row.claim)
-            parts.append(self.weighted(row, words, in_logs))
+            scale = self.choice_behind(row)
+            parts.append(say("the choice of {}", scale) if scale else self.weighted(row, words, in_logs))
         op = "<" if any(row.claim.op == "<" for row in self.rows) else "<="
         rest = (monomial if in_logs else linear)(self.context, self.rest)
         return say(
-            "{} {}. This gives {}, which is false{}.",
-            "Multiply" if in_logs else "Add",
-            joined(parts, "; "),
+            "{} {} gives {}, which is false{}.",
+            "Multiplying" if in_logs else "Adding",
+            listed(parts),
             Chain(rest, ((op, ONE if in_logs else ZERO),)),
             say(" for large {}", exp(self.bound)) if self.bound else "",
         )
@@ -143,13 +153,15 @@ class _Chained:
             [(end, "")] for end in ends
         ]  # each with the sign before it
         self.used: list[Row] = []
-        self.reasons: list[Part] = []
+        self.sources: list[Part] = []  # cited before the chain
+        self.aids: list[Part] = []  # and after it
 
     def _kept(self, form: Form) -> Form:
         return varying(form) if self.loose else form
 
     def _move(self, side: int, form: Form, op: str) -> None:
-        form = self.leaf._nonzero(form)
+        # An exponent that is zero in this case alone stays, so that the cases of a parameter read alike.
+        form = {a: c for a, c in form.items() if not _is_compound(a) or self.context.region.sign(c) != NIL}
         if form != self.forms[side]:
             self.forms[side] = form
             self.terms[side].append(((monomial if self.in_logs else linear)(self.context, form), op))
@@ -169,7 +181,8 @@ class _Chained:
             applied += rows
         self._move(side, form, self.op)
         self.used += applied
-        self.reasons += self._cited([r for r in applied if r.fact.axiom.rule not in _SHOWN_BY_THE_CASE])
+        self.sources += self._cited([row for row in applied if self.leaf.label(row)])
+        self.aids += self._cited([row for row in applied if not self.leaf.label(row)], shown=True)
 
     def _choose(self) -> None:
         sizes, before = self.leaf.sizes, list(self.forms)
@@ -177,16 +190,25 @@ class _Chained:
             self._move(side, sizes.after_choices(form), "~")
         rows = [row._replace(form=sizes.after_choices(row.form)) for row in self.waiting]
         self.waiting = [new for new, old in zip(rows, self.waiting, strict=True) if new.form or not old.form]
-        self.reasons += ["the choices"] * (before != self.forms)
+        self.sources += ["the choices"] * (before != self.forms)
 
-    def _cited(self, rows: list[Row]) -> list[Part]:
-        """Terms of one sum are cited together, as their weighted geometric mean."""
+    def _cited(self, rows: list[Row], shown: bool = False) -> list[Part]:
+        """Terms of one sum are cited together, as their weighted geometric mean.
+
+        With `shown`, the rows have their own step in the chain, which is enough for the plain ones.
+        """
         groups: dict[object, list[Row]] = {}
         for row in rows:
             mean = row.fact.axiom.rule == "summand_below" and row.fact.logs and row.fact.times is ONE
             groups.setdefault(row.claim.right if mean else row.fact, []).append(row)
         cited: list[Part] = []
         for row, *others in groups.values():
+            rule = row.fact.axiom.rule
+            if shown and rule in _PLAIN and not others:
+                continue
+            if scale := self.leaf.choice_behind(row):
+                cited.append(say("the choice of {}", scale))
+                continue
             claim = (
                 loosened(row.claim) if self.loose and row.fact.logs and row.fact.times is ONE else row.claim
             )
@@ -194,23 +216,29 @@ class _Chained:
                 whole = sum((other.weight for other in others), row.weight)
                 mean_of = [r.claim.left ** tidy(self.context, r.weight / whole) for r in (row, *others)]
                 claim, row = Claim(mul(*mean_of), "<=", claim.right), row._replace(weight=whole)
-            words = self.leaf.label(row) if row.fact.logs or not self.loose else ""
-            cited.append(self.leaf.weighted(row, words or self.leaf.named(row, claim), self.in_logs))
+            words: Part = self.leaf.label(row) if row.fact.logs or not self.loose else ""
+            words = words or self.leaf.named(row, claim)
+            leftover = rule in ("in_range", "evident", "index_range") or (
+                rule == "extreme_bounds" and claim.left is ONE
+            )
+            cited.append(words if leftover else self.leaf.weighted(row, words, self.in_logs))
         return cited
 
     def _last_step(self) -> Part:
-        gap = self.leaf._nonzero(difference(*self.forms))
+        gap = difference(*self.forms)
         constants = [row for row in self.waiting if self.tracked and not varying(row.form)]
         signs = self.leaf.sizes.bounded(self.context, gap) if self.loose else None
         if signs is None:
             rows = [row for row in self.waiting if row.form or self.tracked]
             self.used += rows
-            return optional(", where the last step uses {}" if self.reasons else ", by {}", self._cited(rows))
+            several = sum(map(len, self.terms)) > 2
+            return optional("; the last step uses {}" if several else ", by {}", self._cited(rows))
         self.used += constants
         why = optional(", since {}", signs)
-        if self.forms[1] and (
-            ABSORBED in signs or any(s.left is ZERO for s in signs if isinstance(s, Claim))
-        ):
+        symbolic = any(type(amount) is Ratio for amount in gap.values())
+        if len(gap) == len(signs) == 1 and symbolic:
+            why = say(", since the exponents differ by {}", listed(signs))
+        elif signs and self.forms[1] and (symbolic or ABSORBED in signs):
             why = say(", as the ratio {} is bounded: {}", monomial(self.context, gap), listed(signs))
         return joined([why, optional("; for the constant, use {}", [row.claim for row in constants])], "")
 
@@ -230,8 +258,8 @@ class _Chained:
             links[-1] = (links[-1][0], right[-1][0])
         links += [(op, term) for (_, op), (term, _) in pairwise(reversed(right))]
         chain = Chain(left[0][0], tuple(links))
-        opening = say("By {},", listed(self.reasons)) if self.reasons else "We have"
-        return say("{} {}{}.", opening, chain, why), self.used
+        opening = optional("By {},", self.sources) or "We have"
+        return say("{} {}{}{}.", opening, chain, optional(", using {}", self.aids), why), self.used
 
 
 def _is_compound(atom: Term) -> bool:

@@ -2,18 +2,31 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from itertools import count
 
 from bnd.kernel.rules import GOAL_TIER, tier
 from bnd.kernel.statement import Statement
 from bnd.kernel.terms import Term, ln, make, subterms, variable
 
-_LETTERS = {"hidden": "C", "tier": "K", "degree": "k", "tiny": "eta"}
+_LETTERS = {
+    "hidden": "C",
+    "tier": "K",
+    "degree": "k",
+    "tiny": "eta",
+    "sum": "S",
+    "ceil": "n",
+    "min": "m",
+    "max": "m",
+}
+_SHORT = 8
+_WORTH_A_LETTER = 60  # the size of a term, times how often it is written again
 
 
 class Names:
     def __init__(self, statement: Statement) -> None:
         self._taken = {part.name for part in subterms(*statement.terms()) if part.op != "slack"}
+        self._written: Counter[Term] = Counter()
         self.given: dict[Term, Term] = {}  # in the order in which they were first needed
         self.spell_degrees = False  # a statement says poly(d), and its proof d^k
 
@@ -23,9 +36,25 @@ class Names:
         if term.op in ("hidden", "tier"):
             return ln(self._letter(term))
         unnamed = term.op in ("tiny", "slack") or (term.op == "degree" and self.spell_degrees)
-        if unnamed or (term.op == "index" and term.args):
+        if unnamed or term in self.given or (term.op == "index" and term.args):
             return self._letter(term)
+        self._written[term] += 1
+        return self.spelled(term)
+
+    def spelled(self, term: Term) -> Term:
         return make(term.op, tuple(map(self.readable, term.args))) if term.args else term
+
+    def abbreviate(self) -> list[Term]:
+        """Gives letters to the long sums, roundings and extremes that have been written often."""
+        found = []
+        for term, times in sorted(self._written.items(), key=lambda item: item[0].size):
+            closed = all(name.op != "index" for name in term.free)
+            if term.args and term.op in _LETTERS and term.varies and closed:
+                size = self.spelled(term).size
+                if size > _SHORT and size * (times - 1) >= _WORTH_A_LETTER:
+                    self._letter(term)
+                    found.append(term)
+        return found
 
     def _letter(self, term: Term) -> Term:
         if term not in self.given:
@@ -37,5 +66,5 @@ class Names:
                 names = (f"{letter}_{n}" if n else letter for n in count(0 if bare else 1))
             name = next(name for name in names if name not in self._taken)
             self._taken.add(name)
-            self.given[term] = variable(name, "index" if term.op == "index" else "param")
+            self.given[term] = variable(name, "positive" if term.varies else "param")
         return self.given[term]

@@ -7,22 +7,37 @@ from collections.abc import Iterator
 from bnd.elaborate.model import Block
 from bnd.kernel.certificate import Certificate
 from bnd.kernel.context import Context
-from bnd.kernel.rules import GOAL_TIER, range_claim, tier
+from bnd.kernel.rules import GOAL_TIER, tier
 from bnd.kernel.statement import Claim
-from bnd.kernel.terms import ZERO, Term, exp, ln, subterms
-from bnd.render.explanation.argument import DENIAL, Narrator, supposed
+from bnd.kernel.terms import TWO, ZERO, Term, exp, ln, subterms
+from bnd.render.explanation.argument import DENIAL, Argument, Narrator, supposed
 from bnd.render.explanation.leaves import Labels
 from bnd.render.explanation.names import Names
-from bnd.render.explanation.prose import Chain, Paragraph, Part, joined, listed, opened, optional, say
+from bnd.render.explanation.prose import (
+    Chain,
+    Definition,
+    Paragraph,
+    Part,
+    joined,
+    listed,
+    opened,
+    optional,
+    say,
+)
 from bnd.render.explanation.replay import Visit, replay
 from bnd.render.explanation.sizes import Sizes, monomial
 
 _DUTIES = {
-    "range": "The choice is in its range",
-    "condition": "The choices meet the condition",
+    "range": "A choice is indeed in range",
+    "condition": "The choices have to meet a condition",
     "side": "A step needs",
     "premise": "A lemma needs",
 }
+_PEAKS = (
+    "The weights that multiply a sum below each add up to at most 1 over its range. So by pigeonhole, "
+    "at some index the term has its share of the sum for the mean of these weights: call it {}."
+)
+_TROUGHS = "To bound a sum from below we keep some of its terms, and call the index of the least one {}."
 
 
 class Telling:
@@ -38,19 +53,20 @@ class Telling:
         context = visit.context
         goals = context.statement.goals
         sizes = self.narrator.sizes = Sizes(context, list(goals))
-        evident = [range_claim(scale, context.values[scale]) for scale in sizes.evident]
         body, routine = [], []
         for position, (goal, origin, branch) in enumerate(
             zip(goals, self.block.goals, visit.branches, strict=True)
         ):
-            if branch is None or (origin.role == "range" and goal.claim in evident):
+            if branch is None:
                 continue
             argument = self.narrator.argue(branch)
             label = self.labels.get(("proved", position), "")
+            if origin.role == "range" and _is_routine(argument):
+                continue
             if not (label or argument.body or argument.evidence):
                 routine += [goal.claim] * bool(goal.claim.free)
                 continue
-            words = ["" if label else say("{}: {}.", _DUTIES[origin.role], goal.claim)]
+            words: list[Part] = ["" if label else say("{}: {}.", _DUTIES[origin.role], goal.claim)]
             if not argument.body:
                 plain = not (goal.claim.left.varies or goal.claim.right.varies)
                 finding = "This follows from the assumptions" if plain else "Its condition cannot hold here"
@@ -63,23 +79,19 @@ class Telling:
 
     def _choices(self, context: Context, sizes: Sizes) -> Iterator[Part]:
         found = [choice.scale for choice in context.statement.choices if not choice.value]
-        values = [Claim(scale, "=", context.values[scale]) for scale in found]
+        values = [Claim(scale, "=", sizes.tidied.get(scale, context.values[scale])) for scale in found]
         yield optional("Choose {}, clamped and rounded up where the range asks for it.", values)
-        known = [scale for scale in context.values if ln(scale) in sizes.known]
-        signs = [
-            s
-            for reasons in sizes.evident.values()
-            for s in reasons
-            if isinstance(s, Claim) and s.left is ZERO
-        ]
-        if known:
+        shown = [goal.claim for p, goal in enumerate(context.statement.goals) if ("proved", p) in self.labels]
+        loose = any(claim.op == "<~" for claim in shown)
+        known = [scale for scale in context.values if loose and ln(scale) in sizes.known]
+        if known and known == found:
+            yield say("This changes {} by a constant factor at most.", listed(known))
+        elif known:
             yield say(
-                "{} in range up to a constant{}{}, so {}.",
+                "{} in range up to a constant, so {}.",
                 "The choices are"
-                if len(context.values) == len(known) > 1
+                if len(known) == len(context.values) > 1
                 else say("The choice of {} is", listed(known)),
-                optional(", as {}", signs),
-                " (see below)" * any(scale not in sizes.evident for scale in known),
                 listed(Chain(s, (("~", monomial(context, sizes.known[ln(s)])),)) for s in known),
             )
 
@@ -99,11 +111,11 @@ class Telling:
         powers: dict[Term, Part] = {}
         for place, terms in places:
             for part in subterms(*terms):
-                if place and part.op == "pow" and (degree := part.args[1]).op == "degree":
-                    if degree in names.given or degree in fixed:
-                        powers.setdefault(
-                            degree, say("{} in {}", part.args[0] ** fixed.get(degree, degree), place)
-                        )
+                degree = part.args[1] if part.op == "pow" else part
+                if place and part.op == "pow" and degree.op == "degree" and degree in (*names.given, *fixed):
+                    powers.setdefault(
+                        degree, say("{} in {}", part.args[0] ** fixed.get(degree, degree), place)
+                    )
         yield optional("Write the polynomial factors as {}.", powers.values())
         ours = [
             say("{} {} enough", Claim(ZERO, "<", name) if kind == "small" else name, kind)
@@ -111,19 +123,24 @@ class Telling:
             if name in names.given and kind != "any"
         ]
         yield optional("Take, in this order, {}." if len(ours) > 1 else "Take {}.", ours)
-        letters = {
-            role: [names.given[t] for t in names.given if t.op == role]
-            for role in ("hidden", "tier", "index")
-        }
-        yield optional("We write {} for implied constants, each at least 1.", letters["hidden"])
+        constants = [letter for term, letter in names.given.items() if term.op == "hidden"]
+        yield optional("We write {} for implied constants, each at least 1.", constants)
         tiers = sorted((term for term in names.given if term.op == "tier"), key=lambda term: int(term.name))
         wording = "Fix {} in turn, each" if len(tiers) > 1 else "Fix {}"
         yield optional(
             wording + " large compared with the constants before it.", [names.given[t] for t in tiers]
         )
-        yield optional(
-            "By {} we mean indices within their sums, as picked where they are first used.", letters["index"]
-        )
+        yield optional("Put {}.", map(Definition, names.abbreviate()))
+        indices = [term for term in names.given if term.op == "index"]
+        peaks = [say("{} in {}", i, i.args[0]) for i in indices if i.args[1:2] != (TWO,)]
+        yield optional(_PEAKS, peaks)
+        yield optional(_TROUGHS, [say("{} in {}", i, i.args[0]) for i in indices if i.args[1:2] == (TWO,)])
+
+
+def _is_routine(argument: Argument) -> bool:
+    """One line, with no hypothesis in it."""
+    short = len(argument.body) <= 1 and not any(paragraph.below for paragraph in argument.body)
+    return short and not argument.evidence and all(axiom.rule != "hypothesis" for axiom, _ in argument.used)
 
 
 def _denial(claim: Claim) -> Claim:

@@ -16,6 +16,12 @@ class Chain(NamedTuple):
     steps: tuple[tuple[str, Term], ...]
 
 
+class Definition(NamedTuple):
+    """The letter of a term, and what it stands for."""
+
+    term: Term
+
+
 class Phrase(NamedTuple):
     """The template is our own wording. A string among the parts may be a user's, and is escaped."""
 
@@ -23,7 +29,7 @@ class Phrase(NamedTuple):
     parts: tuple[Part, ...] = ()
 
 
-Part = Phrase | Chain | Claim | Term | str
+Part = Phrase | Chain | Definition | Claim | Term | str
 
 
 class Paragraph(NamedTuple):
@@ -60,4 +66,5 @@ def opened(words: Part, body: tuple[Paragraph, ...], label: str = "") -> Paragra
     """A heading and what it introduces, in one paragraph if that is all it takes."""
     if body and not body[0].label and not body[0].below:
         return Paragraph(joined([words, body[0].words]), body[1:], label)
-    return Paragraph(joined([words]), body, label)
+    bare = body and body[0].label and words == joined([])
+    return Paragraph(say("We distinguish cases.") if bare else joined([words]), body, label)

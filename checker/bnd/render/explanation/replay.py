@@ -26,7 +26,7 @@ def replay(statement: Statement, certificate: Certificate) -> list[Visit]:
 
 
 def _visits(context: Context, proof: Proof) -> list[Visit]:
-    visits = []
+    visits: list[Visit] = []
     for step in proof:
         if isinstance(step, Goals):
             return [*visits, _goals(context.choosing(step.values), step)]

@@ -5,17 +5,18 @@ from __future__ import annotations
 import re
 import textwrap
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import Term
 from bnd.notation import latex, latex_escape, latex_name, text
 from bnd.render.explanation.names import Names
-from bnd.render.explanation.prose import CASE, Chain, Paragraph, Part, Phrase
+from bnd.render.explanation.prose import CASE, Chain, Definition, Paragraph, Part, Phrase
 from bnd.render.terminal_style import harmless
 
 _WIDTH = 100
-_INLINE, _ROW = 60, 95  # the characters of a chain that fit in a sentence, and in one row of a display
+_SHORT_CHAIN, _LONG_CHAIN = 60, 85  # in characters: what fits in a sentence, and on a line of its own
+_INLINE, _ROW = 36, 72  # the same for LaTeX, in symbols
 _DEEPEST = 5  # further cases are told apart by their numbers alone
 _GLUE = "\0"  # a space within a formula, where a line of text does not break
 _SIGNS = {"<~": r"\lesssim", "~": r"\asymp", "<=": r"\le"}
@@ -67,6 +68,11 @@ def _for_pdflatex(found: re.Match[str]) -> str:
     return char if char in _IN_EVERY_FONT else f"(U+{ord(char):04X})"
 
 
+def _symbols(formula: str) -> int:
+    """Roughly how wide it is."""
+    return len(re.sub(r"\\(mathrm|text|left|right|frac|,)|[{}^_ ]|\\(\w)[a-z]*", r"\2", formula))
+
+
 class Text:
     def __init__(self, names: Names) -> None:
         self.names = names
@@ -80,6 +86,8 @@ class Text:
                 return self.chain(readable(part.first), [(op, readable(term)) for op, term in part.steps])
             case Claim():
                 return self.formula(Claim(readable(part.left), part.op, readable(part.right), part.depends))
+            case Definition():
+                return self.formula(Claim(readable(part.term), "=", self.names.spelled(part.term)))
             case Term():
                 return self.formula(readable(part))
         return self.escaped(harmless(part))
@@ -95,13 +103,13 @@ class Text:
 
     def chain(self, first: Term, steps: list[tuple[str, Term]]) -> str:
         rows = [self.formula(first), *(op + _GLUE + self.formula(term) for op, term in steps)]
-        if len(" ".join(rows)) <= _INLINE:
+        if len(" ".join(rows)) <= _SHORT_CHAIN:
             return _GLUE.join(rows)
-        if len(" ".join(rows)) <= _ROW - _INLINE // 4:
+        if len(" ".join(rows)) <= _LONG_CHAIN:
             return "\n" + _GLUE * 2 + _GLUE.join(rows) + "\n"
         return "\n" + _GLUE * 2 + ("\n" + _GLUE * 4).join(rows) + "\n"
 
-    def paragraphs(self, paragraphs: Sequence[Paragraph], depth: int = 0, outer: str = "") -> Iterator[str]:
+    def paragraphs(self, paragraphs: Iterable[Paragraph], depth: int = 0, outer: str = "") -> Iterator[str]:
         cases = 0
         for words, below, label in paragraphs:
             number = outer
@@ -109,8 +117,8 @@ class Text:
                 cases += 1
                 number = f"{outer}{cases}."
                 label = f"{CASE} {number}"
-            # A comma or a full stop belongs to the display before it.
-            written = re.sub(r"\s*\n([,.]) ?", r"\1\n", self.write(words)).strip()
+            # Punctuation belongs to the display before it.
+            written = re.sub(r"\s*\n([,.;]) ?", r"\1\n", self.write(words)).strip()
             yield self.paragraph(label, written, min(depth, _DEEPEST))
             yield from self.paragraphs(below, depth + 1, number)
 
@@ -129,11 +137,11 @@ class Text:
         ]
         return "\n".join(rows).replace(_GLUE, " ")
 
-    def section(self, kind: str, title: Part, body: Iterable[str]) -> str:
+    def section(self, kind: str, title: Part, body: Iterable[Paragraph]) -> str:
         """`kind` is "theorem", "claim", "proof" or "remark"."""
         words = self.write(title)
         heading = words if kind == "remark" else f"{kind.title()} {words}".strip()
-        return "\n".join([heading + ".", *body])
+        return "\n".join([heading + ".", *self.paragraphs(body)])
 
 
 class Latex(Text):
@@ -145,7 +153,7 @@ class Latex(Text):
 
     def chain(self, first: Term, steps: list[tuple[str, Term]]) -> str:
         cells = [f"{_SIGNS.get(op, op)} {latex(term)}" for op, term in steps]
-        start, *widths = (len(text(term)) + 3 for term in (first, *(term for _, term in steps)))
+        start, *widths = (_symbols(formula) + 1 for formula in (latex(first), *cells))
         if start + sum(widths) <= _INLINE or start + max(widths) > _ROW:  # a display cannot break a long term
             return f"${latex(first)} {' '.join(cells)}$"
         rows, room = [latex(first) + " &"], _ROW - start
@@ -157,12 +165,14 @@ class Latex(Text):
         return "\n\\begin{align*}\n" + " \\\\\n".join(rows) + "\n" + _GLUE
 
     def paragraph(self, label: str, words: str, depth: int) -> str:
-        words = re.sub(f"\n{_GLUE}([,.]?) ?", r"\1\n\\end{align*}\n", words).strip()
+        words = re.sub(f"\n{_GLUE}([,.;]?) ?", r"\1\n\\end{align*}\n", words).strip()
         style = "textit" if label.startswith(CASE) else "textup"
         words = rf"\{style}{{{label}}} {words}" if label else words
-        return rf"\par{{\leftskip={depth}em\noindent {words}\par}}" if depth or label else words + "\n"
+        if not (depth or label):
+            return rf"\noindent {words}\par"
+        return rf"\smallskip{{\leftskip={depth}em \rightskip=0pt plus 8em \noindent {words}\par}}"
 
-    def section(self, kind: str, title: Part, body: Iterable[str]) -> str:
+    def section(self, kind: str, title: Part, body: Iterable[Paragraph]) -> str:
         words = self.write(title)
-        lines = [rf"\begin{{{kind}}}" + (f"[{{{words}}}]" if words else r"\relax"), *body]
+        lines = [rf"\begin{{{kind}}}" + (f"[{{{words}}}]" if words else r"\relax"), *self.paragraphs(body)]
         return re.sub(r"[^\0-\x7f]", _for_pdflatex, "\n".join(lines).rstrip() + f"\n\\end{{{kind}}}")

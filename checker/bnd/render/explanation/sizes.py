@@ -10,13 +10,50 @@ from bnd.kernel.forms import Form, combined, is_negation
 from bnd.kernel.region import NEGATIVE, NONNEGATIVE, POSITIVE
 from bnd.kernel.rules import range_claim
 from bnd.kernel.statement import Claim, Goal, clamped
-from bnd.kernel.terms import ONE, ZERO, Term, add, exp, ln, mul, number, subterms, variables
-from bnd.render.explanation.prose import Part
+from bnd.kernel.terms import (
+    ONE,
+    ZERO,
+    Term,
+    add,
+    exp,
+    floored_log,
+    ln,
+    mul,
+    number,
+    substitute,
+    subterms,
+    variables,
+)
+from bnd.render.explanation.prose import Part, listed, say
 
+_LONG = 30  # the size of an exponent that is hard to take in
 ABSORBED = "a power outweighs any logarithm"
 
 
 def tidy(context: Context, scalar: Scalar) -> Term:
+    """Splits a long fraction into its value where one parameter is zero and the rest, if that is shorter."""
+    whole = _factored(context, scalar)
+    if whole.size <= _LONG:
+        return whole
+    starts = [start for name in variables(whole) if (start := _at_zero(context, scalar, [name]))]
+    splits = [(start, scalar - start) for start in starts if start != scalar]
+    best = min(splits, key=lambda split: sum(_factored(context, part).size for part in split), default=())
+    return min(whole, add(*[tidy(context, part) for part in best]) if best else whole, key=lambda t: t.size)
+
+
+def _at_zero(context: Context, scalar: Scalar, names: list[Term]) -> Scalar:
+    """The value where these variables vanish, or zero if there is no such value."""
+    field = context.forms.field
+    if any(symbol.args and not symbol.free.isdisjoint(names) for symbol in field.symbols_in(scalar)):
+        return NOUGHT
+    try:
+        start = field.read(substitute(field.term(scalar), dict.fromkeys(names, ZERO)))
+    except Rejected:
+        return NOUGHT
+    return start
+
+
+def _factored(context: Context, scalar: Scalar) -> Term:
     """With each factor turned so that it is positive, where its sign is known."""
     if type(scalar) is not Ratio:
         return number(scalar)
@@ -35,9 +72,19 @@ def linear(context: Context, form: Form) -> Term:
 
 def monomial(context: Context, form: Form) -> Term:
     """The term whose logarithm is `form`."""
-    powers = [atom.args[0] ** tidy(context, amount) for atom, amount in form.items() if atom.op == "ln"]
-    rest = {atom: amount for atom, amount in form.items() if atom.op != "ln"}
-    return mul(*powers, exp(linear(context, rest)) if rest else ONE)
+    powers: list[Term] = []
+    exponents: dict[Term | None, Form] = {}  # by base; None is e
+    for atom, amount in form.items():
+        if atom.op == "ln":
+            powers.append(atom.args[0] ** tidy(context, amount))
+            continue
+        factors = [context.forms.field.factor_term(f) for f, n in getattr(amount, "powers", ()) if n == 1]
+        log = next((factor for factor in factors if factor.op == "ln"), None)
+        exponents.setdefault(log and log.args[0], {})[atom] = amount / context.forms.field.read(log or ONE)
+    powers += [
+        base ** linear(context, e) if base else exp(linear(context, e)) for base, e in exponents.items()
+    ]
+    return mul(*powers)
 
 
 def varying(form: Form) -> Form:
@@ -48,13 +95,24 @@ def difference(left: Form, right: Form) -> Form:
     return combined([(left, UNIT), (right, -UNIT)])
 
 
+def _decays(form: Form) -> dict[Term, Scalar]:
+    """The exponents of a monomial, each with the sign that is positive where its power is bounded."""
+    return {a.args[0]: c if a.args[0].op == "small" else -c for a, c in form.items() if a.op == "ln"}
+
+
+def clamps(scale: Term, value: Term) -> list[Term]:
+    """The roundings and extremes that are wrapped around a chosen value."""
+    whole = clamped(scale, value)
+    return [term for term in (whole, *whole.args[:1] * (whole.op == "ceil")) if term is not value]
+
+
 class Sizes:
     """For the choices that lie in their range, where clamping and rounding cost only a constant."""
 
     def __init__(self, context: Context, proved: list[Goal]) -> None:
         self.context = context
         self.known: dict[Term, Form] = {}  # by the logarithm of a scale, or of its clamped value
-        self.evident: dict[Term, list[Part]] = {}  # by scale: the signs that put it in its range
+        self.tidied: dict[Term, Term] = {}  # the chosen values, with their signs put in order
         waiting = dict(context.values)
         while ready := [scale for scale, value in waiting.items() if value.free.isdisjoint(waiting)]:
             for scale in ready:
@@ -66,17 +124,23 @@ class Sizes:
 
     def _learn(self, scale: Term, value: Term, in_range: bool) -> None:
         self.context.signs.need(value, POSITIVE)
-        size = self.after_choices(varying(self.context.forms.log(value)))
-        reasons: list[Part] | None = []
-        if scale.op != "positive":
-            reasons = self.bounded(self.context, size if scale.op == "small" else difference({}, size))
-        if (in_range or reasons is not None) and (scale.op == "large" or not scale.integer):
-            whole = clamped(scale, value)
-            self.known[ln(scale)] = size
-            if scale.op != "positive":
-                self.known |= {ln(whole): size, ln(whole.args[0] if scale.integer else whole): size}
-            if reasons is not None:
-                self.evident[scale] = reasons
+        size = self._size(value)
+        self.tidied[scale] = min(
+            monomial(self.context, self.context.forms.log(value)), value, key=lambda t: t.size // 2
+        )
+        in_range = in_range or scale.op == "positive" or self._in_range(value, scale.op == "small")
+        if in_range and (scale.op == "large" or not scale.integer):
+            self.known |= {ln(term): size for term in (scale, *clamps(scale, value))}
+
+    def _size(self, term: Term) -> Form:
+        return self.after_choices(varying(self.context.forms.log(term)))
+
+    def _in_range(self, value: Term, small: bool) -> bool:
+        if value.op in ("min", "max") and all(self.context.signs.sign(a) == POSITIVE for a in value.args):
+            parts = [self._in_range(arg, small) for arg in value.args]
+            return any(parts) if small == (value.op == "min") else all(parts)
+        size = self._size(value)
+        return self.bounded(self.context, size if small else difference({}, size)) is not None
 
     def after_choices(self, form: Form) -> Form:
         return combined((self.known.get(atom, {atom: UNIT}), amount) for atom, amount in form.items())
@@ -85,7 +149,7 @@ class Sizes:
         """Why a product of powers of scales and of their logarithms is bounded, if its exponents show it."""
         if not all(atom.op == "ln" and atom.args[0].op in ("small", "large", "log") for atom in form):
             return None
-        decay = {atom.args[0]: c if atom.args[0].op == "small" else -c for atom, c in form.items()}
+        decay = _decays(form)
         reasons = self._compare_logs(context, decay)
         logs = [base for base, c in decay.items() if base.op == "log" and context.region.sign(c) & NEGATIVE]
         strict = [scale for log in logs for scale in self._behind(log)]
@@ -95,28 +159,45 @@ class Sizes:
             if base not in logs:
                 if context.region.sign(rate) & ~NONNEGATIVE:
                     return None
-                if type(rate) is Ratio:
+                limits = context.region.limits
+                tiny = [
+                    s for s in context.forms.field.symbols_in(rate) if limits.get(s, (0, ""))[1] == "small"
+                ]
+                if tiny and context.region.sign(start := _at_zero(context, rate, tiny)) == POSITIVE:
+                    reasons.append(
+                        say(
+                            "{} for {}",
+                            Claim(ZERO, "<", tidy(context, start)),
+                            listed(Claim(s, "=", ZERO) for s in tiny),
+                        )
+                    )
+                elif type(rate) is Ratio:
                     reasons.append(Claim(ZERO, "<" if base in strict else "<=", tidy(context, rate)))
                 elif rate and base not in strict:
                     reasons.append(Claim(base, "<=", ONE) if base.op == "small" else Claim(ONE, "<=", base))
         return reasons + [ABSORBED] * bool(logs)
 
     def _compare_logs(self, context: Context, decay: dict[Term, Scalar]) -> list[Part]:
-        """Cancels the logarithm of what grows like a power of a scale against that of such a power."""
-        reasons: list[Part] = []
+        """Cancels log(X) against log(Y) where X is at most a power of Y and of scales that decay anyway."""
+        sign, reasons = context.region.sign, list[Part]()
         for upper, lower in permutations([base for base in decay if base.op == "log"], 2):
-            size = self.after_choices(varying(context.forms.log(lower.args[0])))
-            scale, *others = dict.fromkeys(self._behind(upper) or [ONE])
-            if others or list(size) != [ln(scale)] or scale.op not in ("small", "large"):
+            excess, scales = decay[upper], list(dict.fromkeys(self._behind(upper)))
+            absorbed = [scale for scale in scales if sign(decay.get(scale, NOUGHT)) == POSITIVE]
+            if (
+                not excess
+                or absorbed == scales
+                or sign(excess) & POSITIVE
+                or sign(decay[lower] + excess) & NEGATIVE
+            ):
                 continue
-            grows = context.region.sign(size[ln(scale)]) == (NEGATIVE if scale.op == "small" else POSITIVE)
-            opposed = (
-                context.region.sign(decay[upper]) == NEGATIVE
-                and context.region.sign(decay[lower]) == POSITIVE
-            )
-            if grows and opposed and context.region.sign(decay.get(scale, NOUGHT)) != POSITIVE:
-                decay[lower], decay[upper] = decay[lower] + decay[upper], NOUGHT
-                reasons.append(Claim(upper, "<~", lower))
+            inverse = difference({}, self._size(lower.args[0]))
+            falling = [sign(_decays(inverse).get(s, NOUGHT)) == POSITIVE for s in scales if s not in absorbed]
+            if all(falling) and self.bounded(context, inverse) is not None:
+                logs = [floored_log(scale if scale.op == "large" else ONE / scale) for scale in absorbed]
+                decay[upper] = NOUGHT
+                for log in (lower, *logs):
+                    decay[log] = excess + decay.get(log, NOUGHT)
+                reasons.append(Claim(upper, "<~", mul(lower, *logs)))
         return reasons
 
     def _behind(self, term: Term) -> list[Term]:

@@ -1,0 +1,158 @@
+"""The arithmetic of a certificate as an SMT-LIB script, in which every `check-sat` has to answer `unsat`.
+
+The kernel supplies the instances of its rules and their normal forms. The sums and signs are the solver's.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from bnd.kernel.certificate import AskSolver, Axiom, Cases, Certificate, Combination, Goals, Products
+from bnd.kernel.check import level
+from bnd.kernel.context import Context
+from bnd.kernel.field import Scalar, product, total
+from bnd.kernel.forms import is_plain, is_scalar
+from bnd.kernel.region import NIL
+from bnd.kernel.statement import Claim, Statement
+from bnd.kernel.terms import ONE, Term
+from bnd.render.explanation.replay import Visit, replay
+from bnd.render.smtlib.formulas import FALSE, TRUE, Formulas, every, some
+
+_GAP = {"<": ">", "<=": ">=", "=": "=", "!=": "!="}  # of right - left
+_OPENING = [
+    "; The arithmetic of a bnd certificate. It is right if every answer is unsat.",
+    "(set-logic QF_NIRA)",
+]
+
+
+def smtlib(statement: Statement, certificate: Certificate) -> str:
+    visits = replay(statement, certificate)
+    context = visits[0].context
+    script = _Script(Formulas(context.forms, context.region.limits))
+    lines = list(script.proof(visits))
+    return "\n".join([*_OPENING, *script.formulas.header, *lines, ""])
+
+
+def _on_parameters(claim: Claim) -> bool:
+    return is_plain(claim.left) and is_plain(claim.right)
+
+
+def _obligation(what: str, formula: str) -> Iterator[str]:
+    if formula != TRUE:
+        yield f"(push 1) (assert (not {formula})) (check-sat) (pop 1) ; {what}"
+
+
+class _Script:
+    def __init__(self, formulas: Formulas) -> None:
+        self.formulas = formulas
+
+    def _holds(self, context: Context, claim: Claim) -> str:
+        return self.formulas.sign(context.gap(claim), _GAP[claim.op])
+
+    def _suppose(self, context: Context, claim: Claim) -> Iterator[str]:
+        if _on_parameters(claim):
+            yield from _obligation("no denominator vanishes", self.formulas.defined(context.gap(claim)))
+            yield f"(assert {self._holds(context, claim)})"
+
+    def _case(self, context: Context, claims: tuple[Claim, ...], visits: list[Visit]) -> Iterator[str]:
+        yield "(push 1)"
+        for claim in claims:
+            yield from self._suppose(context, claim)
+        yield from self.proof(visits)
+        yield "(pop 1)"
+
+    def proof(self, visits: list[Visit]) -> Iterator[str]:
+        for context, step, claims, branches in visits:
+            match step:
+                case Cases():
+                    yield from self._premises(context, step.axiom)
+                    for claim, branch in zip(claims, branches, strict=True):
+                        yield from self._case(context, (claim,), branch) if branch else ()
+                    if None in branches:
+                        yield from self._suppose(context, claims[branches.index(None)])
+                case Goals():
+                    for position, (goal, branch) in enumerate(
+                        zip(context.statement.goals, branches, strict=True)
+                    ):
+                        yield f"; goal {position + 1}" + " has no proof" * (branch is None)
+                        yield from self._case(context, goal.when, branch) if branch else ()
+                case Combination():
+                    yield from self._combination(context, step)
+                case Products():
+                    yield from self._products(context, step)
+                case None if not all(map(_on_parameters, list(context.assumed.values())[-1:])):
+                    yield "; this case ends by the signs of terms with scales, which only the kernel checks"
+                case None | AskSolver():
+                    yield from _obligation("no parameters are left", FALSE)
+
+    def _premises(self, context: Context, axiom: Axiom) -> Iterator[str]:
+        """The conditions on parameters that the kernel found evident, when it let a fact in."""
+        claims: tuple[Claim, ...] = ()
+        first = axiom.args[0] if axiom.args else None
+        if axiom.rule == "evident" and isinstance(first, Term) and is_scalar(first):
+            claims = context.clause(axiom)
+        elif axiom.rule in ("hypothesis", "proved") and isinstance(first, int):
+            claims = (context.statement.goals if axiom.rule == "proved" else context.statement.hypotheses)[
+                first
+            ].when
+        yield from _obligation("a premise holds", every(self._holds(context, claim) for claim in claims))
+
+    def _nonnegative(self, scalars: list[Scalar]) -> Iterator[str]:
+        for formula in dict.fromkeys(self.formulas.sign(scalar, ">=") for scalar in scalars):
+            yield from _obligation("a weight is not negative", formula)
+
+    def _sum(self, products: list[list[Scalar]], sums: list[str]) -> Scalar:
+        """Proposes a factored total, and notes the identity that makes it right."""
+        found = total(map(product, products))
+        sums.append(
+            every(
+                [
+                    *(self.formulas.defined(s) for row in products for s in row),
+                    self.formulas.identity(products, found),
+                ]
+            )
+        )
+        return found
+
+    def _false(self, excess: Scalar, strict: list[str]) -> str:
+        """That a sum which should be at most zero, or less if one of `strict` holds, is not."""
+        return some(
+            [self.formulas.sign(excess, ">"), every([self.formulas.sign(excess, ">="), some(strict)])]
+        )
+
+    def _combination(self, context: Context, step: Combination) -> Iterator[str]:
+        sign, field = self.formulas.sign, context.forms.field
+        weights = [field.read(weight) for _, weight in step.parts]
+        columns: dict[Term, list[list[Scalar]]] = {}
+        strict, sums = [], list[str]()
+        for (fact, _), weight in zip(step.parts, weights, strict=True):
+            claim = context.claim(fact)
+            if (fact.axiom, fact.case) not in context.assumed:
+                yield from self._premises(context, fact.axiom)
+            strict += [sign(weight, ">")] * (claim.op == "<")
+            for atom, amount in context.form(claim, fact.logs, fact.times).items():
+                columns.setdefault(atom, []).append([weight, amount])
+        yield from self._nonnegative(weights)
+        totals = {atom: self._sum(column, sums) for atom, column in columns.items()}
+        # The kernel's signs only suggest which bound ends the case; the solver has to agree.
+        tiers = [atom for atom in totals if atom.op == "tier" and context.region.sign(totals[atom]) != NIL]
+        bound = max(tiers, key=level, default=None)
+        kept = [a for a in totals if not a.varies and (level(a) < level(bound) if bound else is_plain(a))]
+        if bound:
+            ending = "the bound is on the right side", sign(totals[bound], ">")
+        else:
+            constant = self._sum([[totals[a], *[field.symbol(a)] * (a is not ONE)] for a in kept], sums)
+            ending = "the constant makes the sum false", self._false(constant, strict)
+        cancelled = [sign(amount, "=") for atom, amount in totals.items() if atom not in (*kept, bound)]
+        yield from _obligation("the coefficients add up", every(sums))
+        yield from _obligation("the atoms cancel", every(cancelled))
+        yield from _obligation(*ending)
+
+    def _products(self, context: Context, step: Products) -> Iterator[str]:
+        parts = [[context.forms.field.read(term) for term in part] for part in step.parts]
+        yield from self._nonnegative([scalar for part in parts for scalar in part])
+        sums: list[str] = []
+        excess = -self._sum(parts, sums)
+        strict = [every(self.formulas.sign(scalar, ">") for scalar in part) for part in parts]
+        yield from _obligation("the products add up", every(sums))
+        yield from _obligation("their sum is too small", self._false(excess, strict))

@@ -1,0 +1,177 @@
+"""Signs of rational functions as SMT-LIB formulas. No sign is worked out here: that is left to the solver."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+
+from flint import fmpq
+
+from bnd.kernel.field import UNIT, Polynomial, Powers, Ratio, Scalar, is_whole
+from bnd.kernel.forms import Forms
+from bnd.kernel.region import Limits
+from bnd.kernel.rules import candidates
+from bnd.kernel.terms import Term
+from bnd.notation import text, to_sympy
+from bnd.render.terminal_style import harmless
+
+TRUE, FALSE = "true", "false"
+_DIGITS = 30  # of the bounds on a constant such as ln(2)
+
+
+def applied(operator: str, args: Iterable[str], neutral: str) -> str:
+    kept = [arg for arg in args if arg != neutral]
+    return f"({operator} {' '.join(kept)})" if len(kept) > 1 else kept[0] if kept else neutral
+
+
+def every(args: Iterable[str]) -> str:
+    kept = dict.fromkeys(args)
+    return FALSE if FALSE in kept else applied("and", kept, TRUE)
+
+
+def some(args: Iterable[str]) -> str:
+    kept = dict.fromkeys(args)
+    return TRUE if TRUE in kept else applied("or", kept, FALSE)
+
+
+def _truth(condition: object) -> str:
+    return TRUE if condition else FALSE
+
+
+def _numeral(value: fmpq) -> str:
+    size = f"{abs(value.p)}.0" if value.q == 1 else f"(/ {abs(value.p)}.0 {value.q}.0)"
+    return f"(- {size})" if value < 0 else size
+
+
+def _factored(scalar: Scalar) -> tuple[fmpq, Powers]:
+    return (scalar.coefficient, scalar.powers) if type(scalar) is Ratio else (scalar, ())
+
+
+class Formulas:
+    def __init__(self, forms: Forms, limits: Limits) -> None:
+        self.forms, self.field, self.limits = forms, forms.field, limits
+        self.header: list[str] = []
+        self._symbols: dict[int, str] = {}
+        self._defined: dict[str, str] = {}
+
+    def _named(self, formula: str) -> str:
+        if formula.count("(") < 3:
+            return formula
+        if formula not in self._defined:
+            self._defined[formula] = f"b{len(self._defined)}"
+            self.header.append(f"(define-fun {self._defined[formula]} () Bool {formula})")
+        return self._defined[formula]
+
+    def _symbol(self, position: int) -> str:
+        if position not in self._symbols:
+            term, name = self.field.symbols[position], f"x{len(self._symbols)}"
+            whole = term.integer or term.op == "ceil"
+            self._symbols[position] = f"(to_real {name})" if whole else name
+            self.header.append(
+                f"(declare-const {name} {'Int' if whole else 'Real'}) ; {harmless(text(term))}"
+            )
+            facts = list(self._meaning(term, self._symbols[position]))
+            self.header += (f"(assert {fact})" for fact in facts)
+        return self._symbols[position]
+
+    def _meaning(self, term: Term, name: str) -> Iterator[str]:
+        """What the solver is told about a constant that is not a polynomial in the parameters."""
+        if not term.args or term.op in ("sum", "index"):
+            return
+        own, scalar = self.field.symbol(term), self.forms.scalar
+        first = scalar(term.args[0])
+        if (
+            not term.free
+            and (value := to_sympy(term).evalf(2 * _DIGITS)).is_Float
+            and 1e-99 < abs(value) < 1e99
+        ):
+            middle = fmpq(*Fraction(str(value.evalf(_DIGITS))).as_integer_ratio())
+            radius = abs(middle) / 10 ** (_DIGITS - 3)
+            yield f"(< {_numeral(middle - radius)} {name} {_numeral(middle + radius)})"
+        if term.op in ("min", "max", "log"):
+            gaps = [
+                own - scalar(part) if term.op != "min" else scalar(part) - own for part in candidates(term)
+            ]
+            bounds = [*(self.sign(gap, ">=") for gap in gaps), some(self.sign(gap, "=") for gap in gaps)]
+            yield f"(=> {every(map(self.defined, gaps))} {every(bounds)})"
+        elif term.op == "ceil":
+            bounds = [self.sign(own - first, ">="), self.sign(first + UNIT - own, ">")]
+            yield f"(=> {self.defined(first)} {every(bounds)})"
+        elif term.op == "exp":
+            yield f"(> {name} 0.0)"
+        elif term.op == "pow" and not is_whole(term.args[1]):
+            yield from (f"(=> {self.sign(first, op)} ({op} {name} 0.0))" for op in (">", ">="))
+        elif term.op == "ln":
+            above = first - UNIT
+            for gap, op in ((above, ">"), (above, "="), (-above, "<")):
+                same = self.sign(gap, "=" if op == "=" else ">")
+                yield f"(=> (and {self.sign(first, '>')} {same}) ({op} {name} 0.0))"
+
+    def _polynomial(self, poly: Polynomial) -> str:
+        terms = [
+            [_numeral(amount)] + [self._symbol(i) for i, n in enumerate(powers) for _ in range(n)]
+            for powers, amount in sorted(poly.items(), reverse=True)
+        ]
+        return applied("+", (applied("*", factors, "1.0") for factors in terms), "0.0")
+
+    def _above_zero(self, poly: Polynomial, strict: bool) -> str:
+        """A formula without limit variables that implies the sign. They go one by one, the last first."""
+        present = {i for powers in poly for i, n in enumerate(powers) if n}
+        ranked = [
+            (self.limits[self.field.symbols[i]], i) for i in present if self.field.symbols[i] in self.limits
+        ]
+        if not present:
+            value = next(iter(poly.values()), 0)
+            return _truth(value > 0 if strict else value >= 0)
+        if not ranked:
+            return f"({'>' if strict else '>='} {self._polynomial(poly)} 0.0)"
+        (_, kind), i = max(ranked)
+        degrees = sorted({0, *(powers[i] for powers in poly)}, reverse=kind == "small")
+        *lighter, last = (poly.coeff_wrt(i, degree) for degree in degrees)
+        if kind == "any":  # every value >= 0, even one that depends on the variables before it
+            constant, *others = (*lighter, last)
+            return every([self._above_zero(constant, strict), *(self._above_zero(c, False) for c in others)])
+        formula = _truth(not strict)
+        for coefficient in (*lighter, last):
+            decides, defers = self._above_zero(coefficient, True), self._above_zero(coefficient, False)
+            formula = self._named(some([decides, every([defers, formula])]))
+        return formula
+
+    def _nonzero(self, poly: Polynomial) -> str:
+        return some(self._above_zero(side, True) for side in (poly, -poly))
+
+    def defined(self, scalar: Scalar) -> str:
+        return every(self._nonzero(factor.poly) for factor, times in _factored(scalar)[1] if times < 0)
+
+    def sign(self, scalar: Scalar, op: str) -> str:
+        """`scalar op 0`, by the signs of its factors, so that the solver need not multiply them out."""
+        amount, powers = _factored(scalar)
+        nonzero = every([_truth(amount), *(self._nonzero(factor.poly) for factor, _ in powers)])
+        up, down, zero = _truth(amount >= 0), _truth(amount <= 0), _truth(not amount)
+        for factor, times in powers:
+            plus, minus = self._above_zero(factor.poly, False), self._above_zero(-factor.poly, False)
+            zero = some([zero, every([plus, minus])])
+            if times % 2:
+                pairs = ((up, down), (down, up))
+                up, down = (self._named(some([every([a, plus]), every([b, minus])])) for a, b in pairs)
+        formula = {">": every([up, nonzero]), ">=": some([up, zero]), "=": zero, "!=": nonzero}[op]
+        return self._named(every([self.defined(scalar), formula]))
+
+    def identity(self, products: list[list[Scalar]], total: Scalar) -> str:
+        """That the products add up to `total`, with the denominators cleared."""
+        rows = [[_factored(scalar) for scalar in row] for row in (*products, [total])]
+        exponents = [
+            {f: sum(n for _, p in row for g, n in p if g is f) for _, p in row for f, _ in p} for row in rows
+        ]
+        least = {factor: min(own.get(factor, 0) for own in exponents) for own in exponents for factor in own}
+        terms = [
+            [_numeral(amount) for amount, _ in row]
+            + [
+                self._polynomial(f.poly)
+                for f, shift in least.items()
+                for _ in range(own.get(f, 0) - min(shift, 0))
+            ]
+            for row, own in zip(rows, exponents, strict=True)
+        ]
+        *left, right = (applied("*", factors, "1.0") for factors in terms)
+        return f"(= {applied('+', left, '0.0')} {right})"
