@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from bnd.kernel import solver
 from bnd.kernel.certificate import AskSolver, Cases, Certificate, Combination, Goals, Products, Proof
 from bnd.kernel.context import Context
-from bnd.kernel.field import UNIT, Scalar, product, total
-from bnd.kernel.forms import LIMITS, Form, Forms, combined, is_plain, is_scalar
+from bnd.kernel.field import LIMITS, UNIT, Scalar, product, total
+from bnd.kernel.forms import Form, Forms, combined, is_plain, is_scalar
 from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE
 from bnd.kernel.rules import require
 from bnd.kernel.statement import Choice, Goal, Statement
@@ -42,6 +42,7 @@ def check(statement: Statement, certificate: Certificate, forms: Forms | None = 
     _check_shape(statement)
     ledgers = tuple(Ledger() for _ in statement.goals)
     context = Context(with_degrees(statement, certificate.fixed), forms or Forms(), certificate.degrees)
+    context.region.asked.clear()
     outside = Ledger()
     _Checker(ledgers).run(context, certificate.proof, outside)
     for position, (goal, ledger) in enumerate(zip(statement.goals, ledgers, strict=True)):
@@ -96,7 +97,10 @@ def _resolve(context: Context, ledgers: tuple[Ledger, ...], position: int) -> No
     ]
     slack = any(name.op == "slack" for i in givens for name in statement.hypotheses[i].claim.free)
     if slack or any(name.op in LIMITS for name in names):
-        names.update(name for symbol in context.region.limit_symbols for name in symbol.free)
+        symbols = context.forms.field.symbols
+        names.update(
+            name for factor in context.region.asked for i in factor.symbols for name in symbols[i].free
+        )
         givens += [i for i, given in enumerate(statement.hypotheses) if _has_degree(given.claim.free, names)]
     for claim in (statement.hypotheses[i].claim for i in givens):
         if claim.depends is None:

@@ -5,23 +5,27 @@ from __future__ import annotations
 from copy import copy
 
 from bnd.kernel.certificate import Axiom, Fact
-from bnd.kernel.field import UNIT, Rejected, Scalar
-from bnd.kernel.forms import LIMITS, Form, Forms, combined, is_plain
+from bnd.kernel.field import LIMITS, UNIT, Rejected, Scalar
+from bnd.kernel.forms import Form, Forms, combined, is_plain
 from bnd.kernel.region import NIL, NONNEGATIVE, NONZERO, POSITIVE, Limits, Region, flipped
 from bnd.kernel.rules import RULES, Clause, require
 from bnd.kernel.signs import Signs, Unsettled
 from bnd.kernel.statement import Claim, Goal, Statement
-from bnd.kernel.terms import ONE, ZERO, Term, subterms, variable, variables
+from bnd.kernel.terms import ONE, SCALES, ZERO, Term, subterms, variable, variables
 
 MARGIN, TINY = variable("margin", "tiny"), variable("tiny", "tiny")  # before a given's slack, and last of all
 SIGN_OF_GAP = {"<": POSITIVE, "<=": NONNEGATIVE, "=": NIL, "!=": NONZERO}  # of right - left
 
 
 def limit_order(statement: Statement, chosen_degrees: tuple[Term, ...]) -> Limits:
-    """A degree in a given is not ours to pick, and may depend on that given's slack."""
+    """A degree in a given is not ours to pick, and may depend on that given's slack.
+
+    Where a higher degree only weakens the given, the given also holds for all that are large enough.
+    """
     early: list[Term] = []
     slacks: list[Term] = []
     late: list[Term] = []
+    rigid: set[Term] = set()
     for given in statement.hypotheses:
         sides = [side for claim in (given.claim, *given.provided) for side in (claim.left, claim.right)]
         if any(name.op in ("slack", "degree") for side in sides for name in side.free):
@@ -29,23 +33,42 @@ def limit_order(statement: Statement, chosen_degrees: tuple[Term, ...]) -> Limit
             own = [name for name in names if name.op == "slack"]
             slacks += own
             (late if own else early).extend(name for name in names if name.op == "degree")
+            rigid.update(*[side.free for side in (sides[0], *sides[2:])], _not_weakening(sides[1]))
     written = [choice.value for choice in statement.choices if choice.value]
     written += [side for goal in statement.goals for side in (goal.claim.left, goal.claim.right)]
     ours = [*chosen_degrees, *variables(*[t for t in written if any(n.op == "degree" for n in t.free)])]
     margin = [MARGIN] if any(choice.value is None for choice in statement.choices) else []
-    ranked = [(name, "any") for name in early if name not in late]
-    ranked += [(name, "small") for name in margin + slacks]
-    ranked += [(name, "any") for name in late] + [(name, "large") for name in ours if name.op == "degree"]
     limits: Limits = {}
-    for name, kind in (*ranked, (TINY, "small")):
-        limits.setdefault(name, (len(limits), kind))
+    for name in (*[name for name in early if name not in late], *margin, *slacks, *late, *ours, TINY):
+        if name.op in LIMITS:
+            kind = "small" if name.op != "degree" else "any" if name in rigid else "large"
+            limits.setdefault(name, (len(limits), kind))
     return limits
+
+
+def _not_weakening(bound: Term) -> frozenset[Term]:
+    """All variables but the degrees that the bound plainly rises with."""
+    if bound.op == "pow" and bound.args[1].op == "degree":
+        base = bound.args[0]
+        if all(part.op in ("large", "log") for part in (base.args if base.op == "mul" else (base,))):
+            return base.free
+    if bound.op in ("add", "min", "max") or (
+        bound.op == "mul" and all(map(_is_plainly_positive, bound.args))
+    ):
+        return frozenset().union(*map(_not_weakening, bound.args))
+    return bound.free
+
+
+def _is_plainly_positive(term: Term) -> bool:
+    if term.op in ("add", "mul", "min", "max", "pow"):
+        return all(map(_is_plainly_positive, term.args[:1] if term.op == "pow" else term.args))
+    return term.op in (*SCALES, "quantity", "log", "exp") or (term.op == "number" and term.value > 0)
 
 
 class Context:
     def __init__(self, statement: Statement, forms: Forms, chosen_degrees: tuple[Term, ...] = ()) -> None:
         self.statement, self.forms = statement, forms
-        self.signs = Signs(forms, Region(forms.field, limit_order(statement, chosen_degrees)), {}, set())
+        self.signs = Signs(forms, forms.everywhere(limit_order(statement, chosen_degrees)), {}, set())
         self.values: dict[Term, Term] = {}
         self.goal: Goal | None = None
         self.proved: frozenset[int] = frozenset()

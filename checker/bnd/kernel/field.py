@@ -17,6 +17,7 @@ from sympy.polys.rings import PolyRing
 from bnd.kernel.terms import Term, add, mul, number, power
 
 Polynomial = Any  # an element of a sympy ring over QQ
+LIMITS = ("slack", "degree", "tiny")
 MAX_MONOMIALS = 4000
 MAX_POWER = 2000
 NOUGHT, UNIT = fmpq(0), fmpq(1)
@@ -29,11 +30,12 @@ class Rejected(Exception):
 class Factor:
     """An irreducible polynomial with coprime integer coefficients, the leading one positive."""
 
-    __slots__ = ("field", "poly", "serial", "symbols", "term")
+    __slots__ = ("field", "has_limit", "poly", "serial", "symbols", "term")
 
     def __init__(self, field: Field, poly: Polynomial) -> None:
         self.field, self.poly, self.serial = field, poly, len(field.factors)
         self.symbols = tuple(i for i, column in enumerate(zip(*poly, strict=True)) if any(column))
+        self.has_limit = any(field.symbols[i].op in LIMITS for i in self.symbols)
         self.term: Term | None = None
 
 
@@ -139,8 +141,8 @@ class Field:
                 for factor in self.factors:
                     factor.poly = self.fitted(factor.poly)
                     self._factored[self._key(factor.poly)] = Ratio(UNIT, ((factor, 1),))
-            self._by_symbol[term] = self.factored(self.ring.gens[len(self.symbols)])
             self.symbols.append(term)
+            self._by_symbol[term] = self.factored(self.ring.gens[len(self.symbols) - 1])
         return self._by_symbol[term]
 
     def fitted(self, poly: Polynomial) -> Polynomial:

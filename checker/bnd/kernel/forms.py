@@ -10,11 +10,23 @@ from collections.abc import Iterable
 
 from flint import fmpq, fmpz
 
-from bnd.kernel.field import NOUGHT, UNIT, Field, Ratio, Rejected, Scalar, is_whole, product, raised, total
+from bnd.kernel.field import (
+    LIMITS,
+    NOUGHT,
+    UNIT,
+    Field,
+    Ratio,
+    Rejected,
+    Scalar,
+    is_whole,
+    product,
+    raised,
+    total,
+)
+from bnd.kernel.region import Limits, Region
 from bnd.kernel.terms import ONE, SCALES, Term, exp, ln, mul, number, power
 
 Form = dict[Term, Scalar]  # atom -> coefficient, never zero; as a monomial, base -> exponent
-LIMITS = ("slack", "degree", "tiny")
 MAX_EXPANSION = 64  # a product of sums with more terms than this stays one atom
 
 
@@ -62,7 +74,12 @@ class Forms:
         self._scalars: dict[Term, Scalar] = {}
         self._values: dict[Term, Form] = {}
         self._logs: dict[Term, Form] = {}
+        self._regions: dict[tuple[tuple[Term, tuple[int, str]], ...], Region] = {}
         self._order: dict[Term, int] = {}
+
+    def everywhere(self, limits: Limits) -> Region:
+        """The region without assumptions. It too remembers only what follows from how it was reached."""
+        return self._regions.setdefault(tuple(limits.items()), Region(self.field, limits))
 
     def scalar(self, term: Term) -> Scalar:
         if term.op == "number":

@@ -12,11 +12,12 @@ from math import gcd
 
 from flint import fmpq
 
-from bnd.kernel.field import MAX_MONOMIALS, UNIT, Factor, Field, Polynomial, Powers, Ratio, Scalar
+from bnd.kernel.field import LIMITS, MAX_MONOMIALS, UNIT, Factor, Field, Polynomial, Powers, Ratio, Scalar
 from bnd.kernel.terms import Term
 
 NEGATIVE, NIL, POSITIVE = 1, 2, 4
 NONPOSITIVE, NONZERO, NONNEGATIVE, ANY = 3, 5, 6, 7
+EXACT = (NEGATIVE, NIL, POSITIVE)
 Limits = dict[Term, tuple[int, str]]  # variable -> (rank, kind)
 
 
@@ -48,10 +49,11 @@ class Region:
     def __init__(self, field: Field, limits: Limits) -> None:
         self.field, self.limits = field, limits
         self.facts: dict[Powers, int] = {}
-        self.limit_symbols: dict[
-            Term, None
-        ] = {}  # what "small enough" has depended on; shared with subregions
+        self.asked: set[Factor] = set()  # what "small enough" depends on; shared with all subregions
+        self._by_limit: dict[Factor, tuple[str, list[Scalar]]] = {}  # likewise shared
         self._signs: dict[Factor, int] = {}
+        self._parent: Region | None = None
+        self._parts: dict[tuple[Powers, int], Region] = {}
         # A change of variables, such as r = 3 + r', after which most signs show in the coefficients.
         self.images: dict[int, Polynomial] = {}
         self.shifted_signs: dict[int, int] = {}
@@ -83,27 +85,30 @@ class Region:
         return sign, tuple(rest)
 
     def factor_sign(self, factor: Factor) -> int:
+        if factor.has_limit:
+            self.asked.add(factor)
         if factor not in self._signs:
-            kind, coefficients = self.by_limit(factor)
-            if kind:
-                self.limit_symbols.update((self.field.symbols[i], None) for i in factor.symbols)
-                sign = self._sign_in_the_limit(kind, coefficients)
+            if factor.has_limit:
+                sign = self._sign_in_the_limit(*self.by_limit(factor))
             else:
                 sign = self.facts.get(((factor, 1),), ANY)
-                if sign not in (POSITIVE, NEGATIVE, NIL):
+                if sign not in EXACT:
                     sign = sign & self._sign_by_coefficients(factor.poly) or sign
+                if sign not in EXACT and self._parent:  # a shift can hide what showed before it
+                    sign = sign & self._parent.factor_sign(factor) or sign
             self._signs[factor] = sign
         return self._signs[factor]
 
     def by_limit(self, factor: Factor) -> tuple[str, list[Scalar]]:
         """The kind of the factor's last limit variable, and the coefficients of its powers, weightiest first."""
-        symbols = self.field.symbols
-        ranked = [(self.limits[symbols[i]], i) for i in factor.symbols if symbols[i] in self.limits]
-        if not ranked:
-            return "", []
-        (_, kind), i = max(ranked)
-        degrees = sorted({0, *(monomial[i] for monomial in factor.poly)}, reverse=kind == "large")
-        return kind, [self.field.factored(factor.poly.coeff_wrt(i, degree)) for degree in degrees]
+        if factor not in self._by_limit:
+            symbols = self.field.symbols
+            (_, kind), i = max(
+                (self.limits[symbols[i]], i) for i in factor.symbols if symbols[i].op in LIMITS
+            )
+            degrees = sorted({0, *(monomial[i] for monomial in factor.poly)}, reverse=kind == "large")
+            self._by_limit[factor] = kind, [self.field.factored(factor.poly.coeff_wrt(i, n)) for n in degrees]
+        return self._by_limit[factor]
 
     def _sign_in_the_limit(self, kind: str, coefficients: list[Scalar]) -> int:
         if kind == "any":
@@ -143,20 +148,20 @@ class Region:
 
     def assuming(self, scalar: Scalar, sign: int) -> Region:
         """The part where `scalar`, whose denominators do not vanish, has this sign."""
-        if type(scalar) is not Ratio or any(s in self.limits for s in self.field.symbols_in(scalar)):
+        if type(scalar) is not Ratio or any(factor.has_limit for factor, _ in scalar.powers):
             return self
         outer, rest = self.unsettled(scalar)
         if not rest:
             return self
         sign = times(outer, sign)
-        region = copy(self)
-        region.facts = dict(self.facts)
-        region._signs = {f: s for f, s in self._signs.items() if s in (POSITIVE, NEGATIVE, NIL)}
-        region._record(rest, sign)
-        if not sign & NIL and len(rest) > 1:
-            for factor, _ in rest:
+        if (rest, sign) not in self._parts:
+            region = copy(self)
+            region.facts, region._parent, region._signs, region._parts = dict(self.facts), self, {}, {}
+            region._record(rest, sign)
+            for factor, _ in rest if not sign & NIL and len(rest) > 1 else ():
                 region._record(((factor, 1),), NONZERO & self.factor_sign(factor) or NONZERO)
-        return region
+            self._parts[rest, sign] = region
+        return self._parts[rest, sign]
 
     def _record(self, powers: Powers, sign: int) -> None:
         sign = sign & self.facts.get(powers, ANY) or sign

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from bnd.kernel.field import UNIT, Rejected, total
 from bnd.kernel.forms import is_plain, is_scalar
-from bnd.kernel.region import NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE
+from bnd.kernel.region import NIL, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE
 from bnd.kernel.signs import index_of, is_integer, summand
 from bnd.kernel.statement import Claim, Goal, clamped
 from bnd.kernel.terms import (
@@ -131,9 +131,12 @@ def unclamped(context: Context, scale: Term, position: int, upper: int) -> Claus
 
 
 @rule
-def in_range(context: Context, scale: Term) -> Clause:
-    require(scale.op in ("small", "large"), "only small and large scales have a bound")
-    return (_at_most(scale, ONE) if scale.op == "small" else _at_most(ONE, scale),)
+def in_range(context: Context, term: Term) -> Clause:
+    """A scale is on one side of 1, and so are some products of their powers."""
+    context.signs.need(term, POSITIVE)
+    sign = {"small": NONPOSITIVE, "large": NONNEGATIVE}.get(term.op) or context.signs.sign(ln(term))
+    require(sign & NONZERO != NONZERO, "not on one side of 1")
+    return (_at_most(ONE, term) if sign & POSITIVE else _at_most(term, ONE),)
 
 
 @rule

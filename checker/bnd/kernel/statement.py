@@ -85,7 +85,9 @@ class Statement:
         return found
 
     def terms(self) -> list[Term]:
-        found = [side for claim in self.claims() for side in (claim.left, claim.right)]
+        found = [
+            side for claim in self.claims() for side in (claim.left, claim.right, *(claim.depends or ()))
+        ]
         return found + [term for choice in self.choices for term in (choice.scale, choice.value) if term]
 
 

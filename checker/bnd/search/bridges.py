@@ -11,9 +11,10 @@ from flint import arb, ctx, fmpq
 
 from bnd.kernel.certificate import Axiom
 from bnd.kernel.field import NOUGHT, UNIT, Rejected
-from bnd.kernel.forms import Form, combined, is_plain
+from bnd.kernel.forms import combined, is_plain
 from bnd.kernel.rules import tier
-from bnd.kernel.terms import ONE, Term, exp, mul
+from bnd.kernel.signs import is_integer
+from bnd.kernel.terms import ONE, Term, exp, mul, number
 from bnd.search.lifting import lifted
 from bnd.search.pool import BOUNDED_TIER, Pool
 from bnd.search.samples import as_rational
@@ -21,6 +22,7 @@ from bnd.search.tableau import Tableau
 
 _MAX_CLAUSES = 300
 _REFINEMENTS = 8
+_SMALL_INTEGERS = 6
 
 
 def add_bridge(tableau: Tableau) -> bool:
@@ -31,10 +33,21 @@ def add_bridge(tableau: Tableau) -> bool:
     amounts = list(pool.amounts)
     values = {term: tableau.value(forms.value(term)) for term in (ONE, *amounts)}
     logs = {term: tableau.value(forms.log(term)) for term in (ONE, *amounts)}
-    found = tableau.exact and _sharp_bridge(tableau, values, logs)
+    found = not pool.asymptotic and _integer_gap(pool, values)
+    found = found or tableau.exact and _sharp_bridge(tableau, values, logs)
     found = found or (pool.asymptotic and _coarse_bridge(tableau, values, logs))
     pool.close()
     return found
+
+
+def _integer_gap(pool: Pool, values: dict[Term, fmpq]) -> bool:
+    """Rounding costs the most, in proportion, at the first few integers."""
+    for term, value in values.items():
+        if is_integer(term) and value.q > 1 and value < _SMALL_INTEGERS:
+            axiom = Axiom("gap", (term, number(int(value.floor()))))
+            if axiom not in pool.clauses:
+                return bool(pool.include(axiom, logs=False) and pool.include(axiom, logs=True))
+    return False
 
 
 def _coarse_bridge(tableau: Tableau, values: dict[Term, fmpq], logs: dict[Term, fmpq]) -> bool:
@@ -104,18 +117,18 @@ def _from_logs(tableau: Tableau, u: Term, v: Term, start: fmpq) -> Term | None:
     forms = tableau.pool.context.forms
     opposite = combined([(forms.log(v), UNIT), (forms.log(u), -UNIT)])
     coefficients, offset = tableau.numeric(opposite)
-    best: Form | None = None
-    threshold = start - tableau.strictly
+    found, threshold = None, start - tableau.strictly
     for _ in range(_REFINEMENTS):
-        found = tableau.probe(coefficients, offset - threshold)
-        if found is None:
+        if (better := tableau.probe(coefficients, offset - threshold)) is None:
             break
-        weight, rows = found
-        parts = [opposite, *[row.form for row in rows]]
-        weights, _ = lifted(parts, [weight, *rows.values()], tableau.sample)
-        best = {atom: -c for atom, c in combined(zip(parts, weights, strict=True)).items() if not atom.varies}
-        threshold = tableau.value(best) - 4 * tableau.strictly
-    if best is None or not all(map(is_plain, best)):
+        found = better
+        threshold = tableau.bound_of(found[1]) / found[0] + offset - 4 * tableau.strictly
+    if found is None:
+        return None
+    parts = [opposite, *[row.form for row in found[1]]]
+    weights, _ = lifted(parts, [found[0], *found[1].values()], tableau.sample)
+    best = {atom: -c for atom, c in combined(zip(parts, weights, strict=True)).items() if not atom.varies}
+    if not all(map(is_plain, best)):
         return None
     term = forms.field.term
     factor = mul(*[(a.args[0] ** term(c) if a.op == "ln" else exp(term(c) * a)) for a, c in best.items()])

@@ -32,6 +32,7 @@ class NoChoice(Exception):
     context: Context
     sample: Sample
     reason: str
+    position: int | None = None  # of the goal that failed last
     needs: list[Claim] = field(default_factory=list)  # what elimination asks of the free scales
 
 
@@ -49,6 +50,11 @@ class Chooser:
         walk = Walk(context, self._budget)
         failed = NoChoice(context, sample, "no choice was found")
         for system, elimination, values in islice(self._candidates(context, sample, failed), _MAX_TRIALS):
+            trace = system.trace + [amount for form in elimination.left_over for amount in form.values()]
+            failed.needs += [Claim(elimination.product(form), "<~", ONE) for form in elimination.left_over]
+            if system.is_hopeless(elimination):
+                failed.context, failed.sample = _alike(context, sample, trace), sample
+                continue
             for pivot in elimination.pivots:
                 walk.settle(pivot, sign_of(sample(pivot)), sample, self.solve)
             ordered = tuple(values[name] for name in system.unknowns)
@@ -58,11 +64,10 @@ class Chooser:
                 self.pieces.append(Piece(case_of(walk.context), choices))
                 return walk.then((Goals(ordered, tuple(attempts.proofs)),))
             if isinstance(failure, Stuck):
-                trace = system.trace + [amount for form in elimination.left_over for amount in form.values()]
+                failed.position = len(attempts.proofs) - 1
                 if self._separated(walk, sample, failure.sample, trace):
                     return walk.then(self.solve(walk.context, sample))
                 failed.context, failed.sample = _alike(failure.context, failure.sample, trace), failure.sample
-            failed.needs += [Claim(elimination.product(form), "<~", ONE) for form in elimination.left_over]
         raise failed
 
     def _candidates(

@@ -121,10 +121,12 @@ def _with_open_choices(statement: Statement, seconds: float) -> Outcome:
     try:
         certificate = Certificate(walk.then(explore(walk.context, budget, chooser.solve)), (DEGREE,))
     except NoChoice as failure:
-        for position, goal in enumerate(statement.goals):
-            if is_plain(goal.claim.left) and is_plain(goal.claim.right):
-                if point := refute(statement, position, failure.context, failure.sample, budget):
-                    return _refuted_jointly(statement, replace(point, conflict=(position,)))
+        if (position := failure.position) is not None:
+            claim = statement.goals[position].claim
+            if is_plain(claim.left - claim.right) and (
+                point := refute(statement, position, failure.context, failure.sample, budget)
+            ):
+                return _refuted_jointly(statement, replace(point, conflict=(position,)))
         found = no_choice_works(statement, failure, budget)
         return _refuted_jointly(statement, found) if found else _all_unknown(statement, failure.reason)
     theorem = check(statement, certificate, forms)

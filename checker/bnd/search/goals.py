@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from bnd.kernel.certificate import Axiom, Cases, Proof
 from bnd.kernel.context import Context
+from bnd.kernel.field import is_whole
 from bnd.kernel.forms import is_plain
 from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from bnd.kernel.rules import GOAL_TIER, tier
 from bnd.kernel.signs import Unsettled
-from bnd.kernel.terms import ZERO, Term
+from bnd.kernel.terms import ZERO, Term, subterms
 from bnd.search.budget import Budget, Undecided
 from bnd.search.domain import establish
 from bnd.search.lemmas import WORTHWHILE, Lemmas
@@ -75,7 +76,13 @@ class GoalProver:
         return walk.then(fork(walk.context, next(iter(pool.forks)), again))
 
     def _refute_on_parameters(self, walk: Walk, axiom: Axiom) -> Proof:
+        claim = walk.context.clause(axiom)[0]
         walk.keep(axiom, 0, lambda _: ())
+        if claim.op in ("<", "<=") and any(
+            part.op in ("pow", "exp") and not is_whole(part.args[-1]) and part.args[-1].free
+            for part in subterms(claim.left, claim.right)
+        ):
+            walk.learn([Axiom("monotone", (claim.left, claim.right, int(claim.op == "<")))])
         try:
             return walk.then(explore(walk.context, self.budget, inhabited))
         except Inhabited as found:

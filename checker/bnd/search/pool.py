@@ -37,6 +37,7 @@ class Style:
     rate: Term = TINY  # the power that absorbs a log
     keep_constants: bool = False  # use no shortcut that hides a constant
     listed: tuple[Term, ...] | None = None  # accept only a constant that depends on these
+    tight: bool = False  # try for a constant of 1, as with "<="
     whole: bool = False  # include what only a counterexample has to satisfy
 
 
@@ -81,7 +82,7 @@ class Pool:
 
     def start(self, axiom: Axiom, case: int) -> Literal:
         """Gathers all that bears on the claim that is to be refuted."""
-        self.asymptotic = _hides_a_constant(self.context.clause(axiom)[case])
+        self.asymptotic = _hides_a_constant(self.context.clause(axiom)[case]) and not self.style.tight
         self.include_stated(axiom)
         root = self.root = self.clauses[axiom][case]
         self.branching = [clause for clause in self.branching if clause[0].axiom != axiom]
@@ -258,6 +259,8 @@ class Pool:
             return
         self.amounts[term] = None
         self.include(Axiom("evident", (term, 1)), False)
+        if term.op in ("mul", "pow"):
+            self.include(Axiom("in_range", (term,)), False)
         if self.asymptotic:
             self.include(Axiom("tangent", (self.style.rate * term,)), False)
         if self.style.effort == Effort.EXACT:
@@ -299,6 +302,12 @@ class Pool:
             inner = factor.args[0] if logs else factor
             for axiom in self._both_ways(inner):
                 self.include(axiom, logs, rest)
+            stated = [
+                row.literal for row in self.rows if row.fact.axiom.rule == "hypothesis" and factor in row.form
+            ]
+            for literal in stated:
+                if not _hides_a_constant(literal.claim):
+                    self.include(literal.axiom, logs, rest)
             if logs and inner.op == "add":
                 for term in (inner, ONE / inner):
                     self.include(Axiom("tangent", (term,)), False, rest)

@@ -78,6 +78,8 @@ class Attempts:
             yield from (Style(effort, rate, True, claim.depends) for effort in efforts[:2] for rate in rates)
             if claim.depends is not None and self.effort():
                 yield from (Style(effort, TINY, True, claim.depends) for effort in efforts)
+            if claim.depends is not None:
+                yield Style(Effort.EXACT, TINY, True, claim.depends, tight=True)
         yield Style()
         yield from (Style(effort) for effort in Effort if 0 < effort <= self.effort())
 
@@ -103,12 +105,18 @@ class Attempts:
         found: Proof | Failure = () if context.absurd else Undecided("no proof was found")
         stuck = None
         for style in () if context.absurd else self.styles(goal.claim):
-            if style.effort == Effort.EXACT and goal.claim.op != "<~" and self._sample and not goal.when:
+            if (
+                style.effort == Effort.EXACT
+                and goal.claim.op != "<~"
+                and self._sample
+                and not goal.when
+                and not is_plain(goal.claim.left - goal.claim.right)
+            ):
                 stuck = Stuck(context, self._sample, {})
             if style.effort == Effort.EXACT and style.listed is None and stuck and give_up(stuck, False):
                 return stuck
             found = self._attempt(context, style, budget.limited(_SHORT) if style.effort else budget)
-            if isinstance(found, OutOfSteps):
+            if isinstance(found, OutOfSteps) and style.listed is None:
                 if stuck and give_up(stuck, True):
                     return stuck
                 found = self._attempt(context, style, budget)

@@ -68,6 +68,11 @@ class Walk:
                 continue
             try:
                 clause = context.clause(axiom)
+                if len(clause) > 1 and axiom.rule == "monotone":
+                    self.learn_symbols(
+                        s for s in context.forms.field.symbols_in(context.gap(clause[0])) if not s.free
+                    )
+                    context = self.context
                 signs = [(context.region.sign(context.gap(claim)), SIGN_OF_GAP[claim.op]) for claim in clause]
             except Rejected:
                 continue
@@ -131,9 +136,9 @@ def _blocker(region: Region, scalar: Scalar, sample: Sample, strict: bool) -> tu
         wanted = sign_of(sample(Ratio(UNIT, ((factor, 1),)))) | (0 if must_be_strict else NIL)
         if not known & ~wanted or (times % 2 == 0 and not must_be_strict and wanted != NIL):
             continue
-        kind, coefficients = region.by_limit(factor)
-        if not kind:
+        if not factor.has_limit:
             return factor, wanted
+        kind, coefficients = region.by_limit(factor)
         for coefficient in coefficients:
             found = _blocker(region, coefficient, sample, False) or _blocker(
                 region, coefficient, sample, strict

@@ -72,9 +72,8 @@ class Sample:
         self._factors: dict[Factor, fmpq] = {}
         digits, last_kind = 0, ""
         for name, (rank, kind) in region.limits.items():
-            digits += (
-                6 if kind == last_kind == "large" else 4 * (digits == 0) if kind == "any" else digits + 7
-            )
+            # A product of several degrees is rare, so they need not be as far apart as the kinds are.
+            digits += digits + 7 if (kind == "small") != (last_kind == "small") or kind == "small" else 6
             size = _DECADE**digits
             self._point[name] = 1 / size if kind == "small" else size + rank
             last_kind = kind
@@ -134,18 +133,29 @@ def parameters(context: Context) -> list[Term]:
 def _from_offsets(context: Context, offsets: list[fmpq]) -> Sample:
     """The offsets are the region's shifted variables, so most of its facts hold by construction."""
     region, symbols = context.region, context.forms.field.symbols
-    positions = [i for i, symbol in enumerate(symbols) if symbol.op == "param"]
-    shifted = dict(zip(positions, offsets, strict=True))
+    shifted = dict(enumerate(offsets))
     point: Point = {}
-    for i in positions:
-        value = evaluated(region.images[i], shifted) if i in region.images else shifted[i]
-        point[symbols[i]] = fmpq(value.ceil()) if symbols[i].integer else value
+    for i, symbol in enumerate(symbols):
+        if symbol.op == "param":
+            value = evaluated(region.images[i], shifted) if i in region.images else shifted[i]
+            point[symbol] = fmpq(value.ceil()) if symbol.integer else value
     return Sample(region, point)
 
 
 def _shifted_signs(context: Context) -> list[tuple[bool, int]]:
-    symbols, signs = context.forms.field.symbols, context.region.shifted_signs
-    return [(symbol.integer, signs.get(i, ANY)) for i, symbol in enumerate(symbols) if symbol.op == "param"]
+    """A symbol that does not move the parameters counts as fixed."""
+    region = context.region
+    moving = {
+        i
+        for image in region.images.values()
+        for monomial in image
+        for i, power in enumerate(monomial)
+        if power
+    }
+    return [
+        (symbol.integer, region.shifted_signs.get(i, ANY) if symbol.op == "param" or i in moving else NIL)
+        for i, symbol in enumerate(context.forms.field.symbols)
+    ]
 
 
 @cache
@@ -164,7 +174,7 @@ def _offset(attempt: int, position: int, integer: bool, signed: bool) -> fmpq:
 def generic_samples(context: Context, attempts: int = 40) -> Iterator[Sample]:
     """Points at which few polynomials vanish by accident."""
     kinds = _shifted_signs(context)
-    for attempt in range(attempts if kinds else 1):
+    for attempt in range(attempts if parameters(context) else 1):
         offsets = [_offset(attempt, i, integer, sign == ANY) for i, (integer, sign) in enumerate(kinds)]
         sample = _from_offsets(context, offsets)
         if sample.fits():

@@ -45,7 +45,7 @@ def _positive_argument(context: Context, log: Term) -> Term:
 
 def basic_facts(context: Context, symbol: Term) -> Iterator[Axiom]:
     """Unconditional facts that are cheap to keep."""
-    if not symbol.free:
+    if not symbol.free and symbol.op != "ceil":
         try:
             middle = (value_at(symbol, {}) * _WIDTH).floor()
         except Undecided:
@@ -57,6 +57,20 @@ def basic_facts(context: Context, symbol: Term) -> Iterator[Axiom]:
     elif symbol.op == "ceil":
         yield from (Axiom("rounding", (symbol, way)) for way in (0, 1))
     yield from sign_axiom(context, ln(_positive_argument(context, symbol)) if symbol.op == "ln" else symbol)
+    if symbol.op == "pow" and symbol.args[1].op == "number":
+        yield Axiom("root", (symbol.args[0], int(symbol.args[1].value.q)))
+    elif symbol.op in ("pow", "exp") and symbol.free:
+        yield from compared_with_one(context, symbol)
+
+
+def compared_with_one(context: Context, power: Term) -> Iterator[Axiom]:
+    """By the sign of its logarithm."""
+    for inner in context.forms.field.symbols_in(context.forms.scalar(ln(power))):
+        if is_opaque(inner):
+            yield from basic_facts(context, inner)
+    yield from (
+        Axiom("monotone", (*pair, strict)) for pair in permutations((ONE, power)) for strict in (0, 1)
+    )
 
 
 def further_facts(context: Context, symbols: list[Term], factors: list[Factor]) -> Iterator[Axiom]:
@@ -65,9 +79,7 @@ def further_facts(context: Context, symbols: list[Term], factors: list[Factor]) 
     for symbol in symbols:
         if symbol.op in ("min", "max", "log"):
             yield Axiom("extreme_attained", (symbol,))
-        elif symbol.op == "pow" and symbol.args[1].op == "number":
-            yield Axiom("root", (symbol.args[0], int(symbol.args[1].value.q)))
-        elif symbol.op in ("ln", "exp", "pow"):
+        elif symbol.op in ("ln", "exp") or (symbol.op == "pow" and symbol.args[1].op != "number"):
             inner = _positive_argument(context, symbol) if symbol.op == "ln" else symbol
             compared.append(inner)
             if inner.free:

@@ -8,11 +8,12 @@ from enum import Enum
 from functools import cached_property
 
 from bnd.kernel.context import MARGIN, Context
-from bnd.kernel.field import UNIT, Scalar
-from bnd.kernel.forms import LIMITS, Form, combined
+from bnd.kernel.field import LIMITS, UNIT, Scalar
+from bnd.kernel.forms import Form, combined
 from bnd.kernel.statement import Claim, Hypothesis, Statement
 from bnd.kernel.terms import (
     ONE,
+    SCALES,
     ZERO,
     Term,
     exp,
@@ -220,6 +221,25 @@ class System:
         room = monomial(combined([({a: c for a, c in rest.items() if a not in powers}, side)]), self.context)
         bound = floored_log(room) / self.context.forms.field.term(-amount * side)
         return combined([(self.context.forms.log(bound), side), (self.context.forms.log(atom), -side)])
+
+    def is_hopeless(self, elimination: Elimination) -> bool:
+        """Whether what is left asks for a power of a free scale to be bounded."""
+        hypotheses = self.context.statement.hypotheses
+        if self.has_exponentials or any(
+            all(n.op != "quantity" for n in given.claim.free) for given in hypotheses
+        ):
+            return False
+        for form in elimination.left_over:
+            bases = {atom.args[0]: c for atom, c in form.items() if atom.op == "ln" and atom.varies}
+            if all(base.op in (*SCALES, "log") or base.args[-1] in (MARGIN, DEGREE) for base in bases):
+                growths = [
+                    self.sample(c) * (-1 if x.op == "small" else 1)
+                    for x, c in bases.items()
+                    if x.op in SCALES and x not in self.poly_bases
+                ]
+                if any(growth > 0 for growth in growths) and not any(a.varies and a.op != "ln" for a in form):
+                    return True
+        return False
 
     def attempts(self) -> Iterator[tuple[list[Term], Logs, bool]]:
         sides = (False, True) if any(name.op == "positive" for name in self.unknowns) else (False,)

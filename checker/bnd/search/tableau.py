@@ -36,6 +36,8 @@ class Tableau:
     def magnitude(self, atom: Term) -> fmpq:
         """The value of an atom without scales."""
         vast = self.sample.vast
+        if self.pool.style.tight and level(atom):
+            return NOUGHT
         if atom is self.top:
             return UNIT if self._flat else vast ** (2 * len(self._ranks) + 3)
         if self._flat:
@@ -110,6 +112,9 @@ class Tableau:
         self._synced = len(self.pool.rows)
         found = self.simplex.conflict()
         return found and {self._rows[number]: weight for number, weight in found.items()}
+
+    def bound_of(self, weights: dict[Row, fmpq]) -> fmpq:
+        return sum((self._of_row(row)[1] * weight for row, weight in weights.items()), NOUGHT)
 
     def admits(self, literal: Literal) -> bool:
         self.assume(literal)

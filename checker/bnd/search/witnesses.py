@@ -21,6 +21,7 @@ from bnd.kernel.terms import (
     ZERO,
     Term,
     ceil,
+    exp,
     floored_log,
     number,
     substitute,
@@ -150,6 +151,7 @@ class CurveSearch:
             (self._factor, ZERO, True),
             (ONE, ONE, False),
             (ONE, number(40), False),
+            (ONE, HALF, False),
         ]
         if self._effort == Effort.EXACT:
             variants += [(TWO, ZERO, False), (number(1000), ZERO, False)]
@@ -217,11 +219,15 @@ def _loosened(
 
 
 def loosened(bound: Term, upper: bool, logs: Term, factor: Term) -> Term:
-    """The bound with its slack spent on a power of a log, and moved outwards by the factor."""
+    """The bound with its slack spent on a power of a log, and moved outwards by the factor.
+
+    The power 1/2 stands for exp(sqrt(log)), which is beyond all powers of the log.
+    """
     tight = without_slack(bound)
     if tight is not bound and logs is not ZERO:
         wide = substitute(bound, {name: ONE for name in bound.free if name.op == "slack"})
-        factor *= floored_log(wide / tight if upper else tight / wide) ** logs
+        room = floored_log(wide / tight if upper else tight / wide) ** logs
+        factor *= exp(room) if logs is HALF else room
     return tight * factor if upper else tight / factor
 
 
