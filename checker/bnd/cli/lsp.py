@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import sys
 
 from bnd.cli.console import INTERNAL_ERROR, complain
@@ -24,5 +25,8 @@ def run(options: argparse.Namespace) -> int:
         return INTERNAL_ERROR
     from bnd.lsp.server import serve
 
+    # Short and frequent collections, which pass over the imports, do not hold up an edit.
+    gc.freeze()
+    gc.set_threshold(10_000)
     serve(options.time_limit)
     sys.exit()  # the protocol has closed standard output, and multiprocessing has a folder to remove

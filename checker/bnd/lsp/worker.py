@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import multiprocessing
 import signal
 import sys
@@ -33,6 +34,8 @@ def repairs_of(texts: dict[str, str], checked: Checked) -> tuple[Advice, ...]:
 
 def _work(pipe: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    gc.freeze()
+    gc.set_threshold(50_000)
     with suppress(Exception):  # the server takes the closed pipe for a failure
         while True:
             function, arguments = pipe.recv()
