@@ -3,6 +3,7 @@
 
 python3 run.py check theorems/generic_bounds    any bnd command
 python3 run.py test                             the tests; further arguments go to pytest
+python3 run.py bench                            the benchmark, beside z3; see its --help
 """
 
 import os
@@ -49,6 +50,9 @@ def main(arguments: "list[str]") -> int:
         set_up("dev")
         os.chdir(ROOT)
         command = [str(PYTHON), "-m", "pytest", *arguments[1:]]
+    elif arguments[:1] == ["bench"]:
+        set_up("lsp")
+        command = [str(PYTHON), str(ROOT / "tests/benchmark/run.py"), *arguments[1:]]
     else:
         set_up()
         command = [str(PYTHON), "-P", "-m", "bnd", *arguments]

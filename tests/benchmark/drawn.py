@@ -1,0 +1,123 @@
+"""Theorems drawn from a seed. Each is true or false by construction, and says which by its keyword."""
+
+import random
+from fractions import Fraction
+
+# How fast a scale reduces its term of the error: (rate, integer parameters, real parameters, assumption).
+RATES = (
+    ("(s{i} - 1)", "s{i}", "", "s{i} >= 2"),
+    ("(r{i} - 2)", "r{i}", "", "r{i} >= 3"),
+    ("(r{i} - l{i})", "r{i} l{i}", "", "r{i} > l{i} >= 1"),
+    ("(r{i}/m{i})", "r{i} m{i}", "", "r{i} >= 1, m{i} >= 1"),
+    ("alpha{i}", "", "alpha{i}", "alpha{i} > 0"),
+)
+SLIPS = ("unpaid", "no_slack", "cheap")
+
+
+def block(name, true, lines):
+    body = "".join(f"  {line}\n" for line in lines if line)
+    return f"{'theorem' if true else 'refute'} {name} {{\n{body}}}\n"
+
+
+def paper_like(rng, name, slip):
+    """Like Theorem 4.2: each scale's term of the error is amplified by the scales before it."""
+    count = rng.randint(2, 4)
+    while True:
+        rates = [[part.format(i=i + 1) for part in rng.choice(RATES)] for i in range(count)]
+        integers = [name for rate in rates for name in rate[1].split()]
+        reals = [name for rate in rates for name in rate[2].split()]
+        # Some payments and costs get a parameter, so that there are five to eight in all.
+        weights = [(i, j) for i in range(count) for j in range(i + 1)]
+        spare = rng.randint(5, 8) - len(integers) - len(reals)
+        if 0 <= spare <= len(weights):
+            break
+    assumptions = [rate[3] for rate in rates]
+    weight = {place: str(rng.randint(1, 3)) for place in weights}
+    for number, place in enumerate(rng.sample(weights, spare), 1):
+        reals.append(f"beta{number}")
+        assumptions.append(f"beta{number} >= 0")
+        weight[place] = f"({weight[place]} + beta{number})"
+    small = [rng.random() < 0.5 for _ in range(count)]
+    scales = [f"{'h' if small[i] else 'N'}{i + 1}" for i in range(count)]
+
+    def grows(i, exponent, up=True):
+        return f"{scales[i]}^{'-' if small[i] == up else ''}{exponent}"
+
+    error = grows(count - 1, rates[-1][0], up=False)
+    for i in reversed(range(count - 1)):
+        error = f"{grows(i, rates[i][0], up=False)} + {grows(i, weight[i + 1, i])} * ({error})"
+    margin = "1" if slip == "no_slack" else f"1 + sigma/{rng.randint(1, 4)}"
+    exponents = []
+    for i in range(count):
+        paid = range(i - 1 if slip == "unpaid" and i == count - 1 else i)
+        debt = "".join(f" + {weight[j + 1, j]}*{exponents[j]}" for j in paid)
+        exponents.append(f"({margin}{debt})/{rates[i][0]}")
+    shown = range(count - 1 if slip == "cheap" else count)
+    total = " + ".join(f"{weight[i, i]}*{exponents[i].replace(margin, '1 + sigma')}" for i in shown)
+    if slip == "no_slack":
+        total = " + ".join(f"{weight[i, i]}*{exponents[i]}" for i in shown) + " + sigma"
+    if slip == "cheap":
+        total = " + ".join(f"{weight[i, i]}*{exponents[i]}" for i in shown)
+    poly = rng.choice(("", "poly(d) * "))
+    logarithm = f"log({'1/' if small[0] else ''}{scales[0]})"
+    large = [scale for scale in scales if scale[0] == "N"] + ["d"] * bool(poly)
+    return block(
+        name,
+        not slip,
+        [
+            integers and f"param {', '.join(integers)}: int",
+            reals and f"param {', '.join(reals)}",
+            f"assume {', '.join(assumptions)}",
+            "slack sigma",
+            f"small {', '.join(['eps', *(scale for scale in scales if scale[0] == 'h')])}",
+            large and f"large {', '.join(large)}: int",
+            f"given error <~ {poly}{logarithm} * ({error})",
+            f"given cost <~ {poly}{' * '.join(grows(i, weight[i, i]) for i in range(count))}",
+            *(f"choose {scales[i]} = eps^{'' if small[i] else '-'}({exponents[i]})" for i in range(count)),
+            f"show error <~ {poly}eps",
+            f"show cost <~ {poly}eps^-({total})",
+        ],
+    )
+
+
+def numeric(rng, name, slip):
+    """The same balance with numbers for exponents, and without logs or slack."""
+    count = rng.randint(2, 4)
+    terms, exponents = [], []
+    for i in range(count):
+        rate, payments = Fraction(rng.randint(1, 8), 2), [rng.randint(1, 3) for _ in range(i)]
+        factors = [f"N{j}^{payment}" for j, payment in enumerate(payments)]
+        terms.append(" * ".join([*factors, f"N{i}^(-{rate})"]))
+        exponents.append((1 + sum(map(Fraction.__mul__, exponents, payments))) / rate)
+    costs = [rng.randint(1, 3) for _ in range(count)]
+    total = sum(map(Fraction.__mul__, exponents, costs))
+    if slip == "cheap":
+        total *= Fraction(9, 10)
+    elif slip:
+        exponents[-1] *= Fraction(9, 10)
+    return block(
+        name,
+        not slip,
+        [
+            "small eps",
+            f"large {', '.join(f'N{i}' for i in range(count))}: int",
+            f"given error <~ {' + '.join(terms)}",
+            f"given cost <~ {' * '.join(f'N{i}^{cost}' for i, cost in enumerate(costs))}",
+            f"choose {', '.join(f'N{i} = eps^(-{exponent})' for i, exponent in enumerate(exponents))}",
+            "show error <~ eps",
+            f"show cost <~ eps^(-{total})",
+        ],
+    )
+
+
+FAMILIES = {"paper_like": paper_like, "numeric": numeric}
+
+
+def drawn(family, seed, count, start=0):
+    """Every fourth theorem has a slip."""
+    blocks = []
+    for number in range(start, start + count):
+        rng = random.Random(f"{family} {seed} {number}")
+        slip = SLIPS[number // 4 % len(SLIPS)] if number % 4 == 3 else ""
+        blocks.append(FAMILIES[family](rng, f"{family}_{number}", slip))
+    return "\n".join(blocks)

@@ -1,0 +1,48 @@
+"""Clocks, repeats and tables."""
+
+import gc
+import time
+from typing import NamedTuple
+
+CLOCKS = {"wall": time.perf_counter, "cpu": time.thread_time}  # a timer makes process_time coarse
+LONG = 0.5  # seconds, after which work is not repeated
+
+
+class Target(NamedTuple):
+    measure: str
+    measured: str
+    target: str
+    met: bool
+
+
+def timed(options, work):
+    clock = CLOCKS[options.clock]
+    started = clock()
+    result = work()
+    return clock() - started, result
+
+
+def best(options, work):
+    """The least time that `work` takes, and its result. No repeat sees the result of another."""
+    times = []
+    while True:
+        gc.collect(0)
+        seconds, result = timed(options, work)
+        times.append(seconds)
+        if len(times) == options.repeats or (len(times) > 1 and min(times) > LONG):
+            return min(times), result
+        del result
+
+
+def duration(seconds):
+    return (
+        f"{seconds:.2f} s"
+        if seconds >= 1
+        else f"{seconds * 1000:.{2 if seconds < 0.01 else 1 if seconds < 0.1 else 0}f} ms"
+    )
+
+
+def print_table(title, heading, rows):
+    print(f"\n## {title}\n")
+    for row in (heading, ["---"] * len(heading), *rows):
+        print("|", " | ".join(map(str, row)), "|", flush=True)
