@@ -116,6 +116,33 @@ def test_the_constant_of_a_condition_is_no_parameter(read):
     assert read.verdict("theorem t { param d; large N, M; assume N <~ M; show N <~[] M }") == "proved"
 
 
+@pytest.mark.parametrize(("listed", "is_proved"), [("", False), ("r", False), ("r, d", True)])
+def test_a_given_may_depend_on_a_parameter_that_no_formula_mentions(read, listed, is_proved):
+    verdict = read.verdict(f"theorem t {{ param r, d; small h; given e <~ h; show e <~[{listed}] h }}")
+    assert (verdict == "proved") == is_proved
+
+
+@pytest.mark.parametrize(
+    ("lines", "verdict"),
+    [
+        ("assume a = b; given norm(a) <~ h; show norm(b) <~ h", "proved"),
+        ("given norm(2) <~ h; given norm(a) <~ 1; show norm(a) <~ h when a = 2", "proved"),
+        ("given norm(a*(a + 1)) <~ h; show norm(a^2 + a) <~ h", "proved"),
+        ("given norm(j) <~ 1; show norm(a) <~ norm(b) when a = b", "proved"),
+        ("given norm(j) <~ 1; given q <~ norm(a)/norm(b); show q <~ 1 when a = b", "proved"),
+        ("assume a <= 1; given norm(0) <~ h; given norm(1) <~ h; show norm(a) <~ h", "proved"),
+        ("given norm(0) <~ h; show norm(j) <~ h", "refuted"),
+        ("assume a < b; given norm(a) <~ h; show norm(b) <~ h", "refuted"),
+        ("given norm(a) <~ h; show norm(a + 1) <~ h", "refuted"),
+        ("given norm(j) <~ 1; given q <~ norm(a) * norm(b); show q <~ h", "refuted"),
+    ],
+)
+def test_members_with_equal_arguments_are_equal(read, lines, verdict):
+    assert (
+        read.verdict(f"theorem t {{ param a, b: int; assume a >= 0, b >= 0; small h; {lines} }}") == verdict
+    )
+
+
 def test_a_constant_may_always_depend_on_slack(read):
     assert read.verdict("theorem t { slack s; large N; show log(N) <~[] N^s }") == "proved"
 

@@ -19,6 +19,16 @@ REFUSED = [
     ("slack s; large N; given q <~ N^s when s >= 1; show q <~ N", "s >= 1", "every positive"),
     ("param a; show a > 1 when a <~ 1", "a <~ 1", "exactly"),
     ("small h; show h <~ 1 provided h <~ 1", "h <~ 1", "only a `given`"),
+    (
+        "small h; given 1 <~ h provided h <~ 1; show 1 <~ h",
+        "given 1 <~ h provided h <~ 1",
+        "cannot have `provided`",
+    ),
+    (
+        "param k: int; assume k > 0; small h; given f(k) <~ h; given f(1) >~ 1; show f(k) <~ h",
+        "given f(1) >~ 1",
+        "at k = 1",
+    ),
     ("small h; given q <~ h; assume q <~ 1; show q <~ 1", "q", "write `given`"),
     ("small h, k; show h != k", "h != k", "parameters only"),
     ("small h; show h <~[h] 1", "h", "parameters only"),

@@ -99,11 +99,11 @@ def _check_searched_choices(draft: Draft) -> None:
         leans = (
             bound.step and has(bound.free, "degree") and set(searched) & set(draft.choices_behind(bound.free))
         )
-        if bound.provided or leans or (bound.step and has(bound.free, "slack")):
-            what = "a `provided`" if bound.provided else "a `poly`" if leans else "slack"
+        if leans or (bound.step and has(bound.free, "slack")):
+            what = "a `poly`" if leans else "slack"
             message = f"a choice has to meet this condition, and cannot be checked against one with {what}"
-            related = [(bound.origin.written, "the condition")] if bound.step else []
-            raise InputError(bound.origin.span, message, "restate the condition without it", *related)
+            related = (bound.origin.written, "the condition")
+            raise InputError(bound.origin.span, message, "restate the condition without it", related)
 
 
 def _range_goals(draft: Draft) -> list[Bound]:
@@ -147,6 +147,7 @@ def _assemble(draft: Draft, applications: Sequence[Application], signs: Signs) -
     slacks = _slack_assumptions(draft, statement)
     assumptions = [*draft.assumptions, *slacks, *indices]
     statement = replace(statement, assumptions=tuple(bound.claim for bound in assumptions))
+    statement = _with_unmentioned_parameters(draft, statement)
     source, symbols = draft.source, draft.scope.names.values()
     return Block(
         source.keyword,
@@ -201,6 +202,22 @@ def _hypotheses(bounds: Sequence[Bound], goals: Sequence[Bound], signs: Signs) -
             claim = replace(claim, depends=())  # the theorem is stated for every K, and K is no parameter
         stated.append(Hypothesis(claim, bound.provided, bound.when, after))
     return tuple(stated)
+
+
+def _with_unmentioned_parameters(draft: Draft, statement: Statement) -> Statement:
+    """To the kernel, "all parameters" are those in the statement. A given may also depend on the others."""
+    declared = [symbol.term for symbol in draft.scope.names.values() if symbol.role == "param"]
+    terms = statement.terms()
+    if frozenset().union(*(term.free for term in terms)).issuperset(declared):
+        return statement
+    depends = tuple(dict.fromkeys([*declared, *named(("param",), *terms)]))
+    hypotheses = tuple(
+        replace(given, claim=replace(given.claim, depends=depends))
+        if given.claim.op == "<~" and given.claim.depends is None
+        else given
+        for given in statement.hypotheses
+    )
+    return replace(statement, hypotheses=hypotheses)
 
 
 def _slack_assumptions(draft: Draft, statement: Statement) -> list[Bound]:

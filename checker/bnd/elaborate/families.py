@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections import deque
 from dataclasses import replace
+from itertools import combinations
 from typing import NamedTuple
 
 from flint import fmpq
 
 from bnd.elaborate.draft import Bound, Draft, Member, named
+from bnd.elaborate.model import Origin
 from bnd.elaborate.signs import Signs, is_whole
+from bnd.kernel.forms import is_negation
 from bnd.kernel.statement import Claim
-from bnd.kernel.terms import ONE, ZERO, Term, add, ceil, mul, number, substitute
+from bnd.kernel.terms import ONE, ZERO, Term, add, ceil, mul, number, substitute, subterms
 from bnd.limits import MAX_INSTANCES
 
 
@@ -57,7 +60,8 @@ def indexed_members(draft: Draft, bound: Bound) -> list[Term]:
 def instantiate(draft: Draft, signs: Signs) -> Instances:
     general = [bound for bound in draft.hypotheses if bound.index]
     if not general:
-        return Instances(draft.hypotheses, [], "")
+        ties = _ties(draft, draft.hypotheses, signs) if draft.members else []
+        return Instances(draft.hypotheses + ties, [], "")
     grounder = _Grounder(draft, signs, general)
     askers = [bound for bound in draft.hypotheses if not bound.index] + draft.premises + draft.shows
     if draft.minimize:
@@ -69,7 +73,7 @@ def instantiate(draft: Draft, signs: Signs) -> Instances:
     hypotheses = [
         b for bound in draft.hypotheses for b in (next(stated).values() if bound.index else (bound,))
     ]
-    return Instances(hypotheses, sides, grounder.omission)
+    return Instances(hypotheses + _ties(draft, hypotheses, signs), sides, grounder.omission)
 
 
 class _Grounder:
@@ -146,6 +150,40 @@ class _Grounder:
             f"the bound on line {origin.written.line} of `{origin.owner}` holds at every index, "
             "and only some were tried; mention the member of the family that the proof needs"
         )
+
+
+def _ties(draft: Draft, hypotheses: list[Bound], signs: Signs) -> list[Bound]:
+    """That `norm(a)` and `norm(b)`, which are two quantities to the kernel, are equal when a = b.
+
+    It matters only if a line holds one of them down, since a bound with an index treats both alike.
+    """
+    givens, goals = [bound for bound in draft.hypotheses if not bound.index], draft.premises + draft.shows
+    below = [bound.claim.left for bound in givens] + [bound.claim.right for bound in goals]
+    below += [side for bound in givens for claim in bound.provided for side in (claim.left, claim.right)]
+    above = [bound.claim.right for bound in hypotheses] + [bound.claim.left for bound in goals]
+    held = set(named(("quantity",), *below, *filter(_may_fall, subterms(*above))))
+    by_family: dict[Term, dict[Term, Origin]] = {}
+    for bound in (*hypotheses, *goals):
+        for name in filter(draft.members.__contains__, bound.named("quantity")):
+            by_family.setdefault(draft.members[name].family, {}).setdefault(name, bound.origin)
+    ties = []
+    for origins in by_family.values():
+        for one, other in combinations(origins, 2) if not held.isdisjoint(origins) else ():
+            same = Claim(draft.members[one].argument, "=", draft.members[other].argument)
+            is_idle = held.isdisjoint((one, other)) or not canonical(same.left - same.right).free
+            if not is_idle and not signs.holds(same.negated()):
+                origin = draft.origin("proved", origins[other].span)
+                ties += [
+                    Bound(Claim(x, "<=", y), origin, when=(same,)) for x, y in ((one, other), (other, one))
+                ]
+    return ties
+
+
+def _may_fall(term: Term) -> bool:
+    """Whether it can get smaller as one of its arguments grows."""
+    if term.op == "pow":
+        return not (term.args[1].op == "number" and term.args[1].value > 0)
+    return is_negation(term)
 
 
 def _not_evident(argument: Term, signs: Signs) -> list[Claim]:

@@ -172,10 +172,13 @@ class Lines:
                 message = f"`{quantity.name}` is a quantity, and `assume` is for parameters and scales"
                 raise places.error((quantity,), message, "write `given`")
             draft.hypotheses.append(bound)
+        elif bound.provided:
+            message = "with no quantity in it, this is a condition, and a condition cannot have `provided`"
+            raise InputError(places.line, message, "narrow the range with `assume`, or bound a quantity")
         elif claim.op == "<~" or claim.left.varies or claim.right.varies:
             draft.hypotheses.append(replace(bound, origin=replace(bound.origin, role="condition")))
-        elif bound.when or bound.provided:
-            raise InputError(places.line, "a condition on parameters cannot have `when` or `provided`")
+        elif bound.when:
+            raise InputError(places.line, "a condition on parameters cannot have `when`")
         else:
             claim = with_one_slack(bound).claim
             draft.assumptions.append(Bound(claim, replace(bound.origin, role="assume")))

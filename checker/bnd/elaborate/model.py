@@ -14,9 +14,10 @@ class Origin:
     """`span` lies in the block itself: for what a step brought in, it is the step.
 
     `role` is, for an assumption, "assume" or "slack"; for a hypothesis, "given" (trusted), "condition"
-    (narrows the range) or "proved" (a goal of the block `owner`); for a choice, "choose" or "binding" (made
-    by a step); for a goal, "show", "range" (of a choice), "condition" (on a chosen scale), "side" (a step's
-    assumption, or that a value is an integer) or "premise" (a given of a theorem that is used).
+    (narrows the range) or "proved" (a goal of the block `owner`, or that two members of a family are equal);
+    for a choice, "choose" or "binding" (made by a step); for a goal, "show", "range" (of a choice),
+    "condition" (on a chosen scale), "side" (a step's assumption, or that a value is an integer) or "premise"
+    (a given of a theorem that is used).
     """
 
     role: str
