@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from bnd.kernel import solver
 from bnd.kernel.certificate import AskSolver, Cases, Certificate, Combination, Goals, Products, Proof
-from bnd.kernel.context import Context
-from bnd.kernel.field import LIMITS, UNIT, Scalar, product, total
+from bnd.kernel.context import MARGIN, Context
+from bnd.kernel.field import LIMITS, UNIT, Factor, Rejected, Scalar, product, total
 from bnd.kernel.forms import Form, Forms, combined, is_plain, is_scalar
 from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE
 from bnd.kernel.rules import require
@@ -26,6 +27,7 @@ class Ledger:
     hypotheses: set[int] = field(default_factory=set)
     goals: set[int] = field(default_factory=set)
     depends: set[Term] = field(default_factory=set)  # the parameters that its constant may depend on
+    asked: set[Factor] = field(default_factory=set)  # signs that hold only in the limit
     floors: list[Form] = field(default_factory=list)  # each tier is larger than these
 
 
@@ -39,17 +41,16 @@ class Theorem:
 
 def check(statement: Statement, certificate: Certificate, forms: Forms | None = None) -> Theorem:
     """Raises `Rejected` at the first faulty step. `forms` saves working out normal forms a second time."""
-    _check_shape(statement)
-    ledgers = tuple(Ledger() for _ in statement.goals)
-    context = Context(with_degrees(statement, certificate.fixed), forms or Forms(), certificate.degrees)
-    context.region.asked.clear()
-    outside = Ledger()
-    _Checker(ledgers).run(context, certificate.proof, outside)
-    for position, (goal, ledger) in enumerate(zip(statement.goals, ledgers, strict=True)):
-        ledger.solver_trusted |= outside.solver_trusted
-        _resolve(context, ledgers, position)
-        if goal.claim.depends is not None and not ledger.depends <= set(goal.claim.depends):
-            ledger.complete = False
+    try:
+        _check_shape(statement)
+        ledgers, outside = tuple(Ledger() for _ in statement.goals), Ledger()
+        context = Context(with_degrees(statement, certificate.fixed), forms or Forms(), certificate.degrees)
+        _run(context, certificate.proof, outside, ledgers)
+        for position, ledger in enumerate(ledgers):
+            ledger.solver_trusted |= outside.solver_trusted
+            resolve(context, ledgers, position)
+    except (LookupError, TypeError, ValueError, AttributeError) as fault:
+        raise Rejected("the certificate is malformed") from fault
     return Theorem(statement, ledgers)
 
 
@@ -57,9 +58,7 @@ def with_degrees(statement: Statement, fixed: tuple[tuple[Term, Term], ...]) -> 
     """Gives values to degrees that are ours to pick."""
     if not fixed:
         return statement
-    theirs = {
-        name for given in statement.hypotheses for c in (given.claim, *given.provided) for name in c.free
-    }
+    theirs = {name for given in statement.hypotheses for name in given.free}
     for degree, value in fixed:
         require(degree.op == "degree" and degree not in theirs and is_plain(value), "not a degree to pick")
     values = {degree: v if v.op == "number" and v.value >= 0 else maximum(ZERO, v) for degree, v in fixed}
@@ -82,31 +81,32 @@ def _check_shape(statement: Statement) -> None:
         )
 
 
-def _resolve(context: Context, ledgers: tuple[Ledger, ...], position: int) -> None:
+def resolve(context: Context, ledgers: Sequence[Ledger], position: int) -> None:
     """Finds the parameters behind the constants that a goal's bound has to exceed."""
-    statement, ledger = context.statement, ledgers[position]
-    names = {
-        name
+    statement, symbols, ledger = context.statement, context.forms.field.symbols, ledgers[position]
+    terms = [
+        t
         for floor in ledger.floors
-        for atom, amount in floor.items()
-        for term in (atom, *context.forms.field.symbols_in(amount))
-        for name in term.free
-    }
-    givens = [
-        int(n.name[6:].split("@")[0]) for n in names if n.op == "hidden" and n.name.startswith("given ")
+        for a, c in floor.items()
+        for t in (a, *context.forms.field.symbols_in(c))
     ]
-    slack = any(name.op == "slack" for i in givens for name in statement.hypotheses[i].claim.free)
-    if slack or any(name.op in LIMITS for name in names):
-        symbols = context.forms.field.symbols
-        names.update(
-            name for factor in context.region.asked for i in factor.symbols for name in symbols[i].free
-        )
-        givens += [i for i, given in enumerate(statement.hypotheses) if _has_degree(given.claim.free, names)]
-    for claim in (statement.hypotheses[i].claim for i in givens):
-        if claim.depends is None:
-            names.update(name for term in statement.terms() for name in term.free)
-            break
-        names.update(claim.depends)
+    names = set().union(*[term.free for term in terms])
+    hidden = [
+        name.name[6:].split("@")[0] for name in names if name.op == "hidden" and name.name[:6] == "given "
+    ]
+    givens = [statement.hypotheses[int(digits)] for digits in hidden]
+    names.update(name for given in givens for name in given.free if name.op == "slack")
+    # Each goal has its own slack and its own `TINY`. A degree or a margin has to suit them all.
+    for own, suited in ((True, (ledger,)), (False, ledgers)):
+        if any(name.op in LIMITS and (own or name.op == "degree" or name is MARGIN) for name in names):
+            names.update(
+                n for other in suited for f in other.asked for i in f.symbols for n in symbols[i].free
+            )
+    degrees = {name for name in names if name.op == "degree"}
+    unknown_degree = degrees and any(degrees & given.free for given in statement.hypotheses)
+    if unknown_degree or any(given.claim.depends is None for given in givens):
+        names.update(*[term.free for term in statement.terms()])
+    names.update(*[given.claim.depends or () for given in givens])
     ledger.depends = {name for name in names if name.op == "param"}
     lemmas = {goal for i in ledger.hypotheses for goal in range(statement.hypotheses[i].after)}
     for earlier in (ledgers[goal] for goal in ledger.goals | lemmas):
@@ -114,10 +114,8 @@ def _resolve(context: Context, ledgers: tuple[Ledger, ...], position: int) -> No
         ledger.solver_trusted |= earlier.solver_trusted
         ledger.hypotheses |= earlier.hypotheses
         ledger.depends |= earlier.depends
-
-
-def _has_degree(free: frozenset[Term], names: set[Term]) -> bool:
-    return any(name.op == "degree" and name in names for name in free)
+    listed = statement.goals[position].claim.depends
+    ledger.complete &= listed is None or ledger.depends <= set(listed)
 
 
 def level(atom: Term) -> int:
@@ -130,55 +128,62 @@ def level(atom: Term) -> int:
     return max(levels, default=0)
 
 
-class _Checker:
-    def __init__(self, ledgers: tuple[Ledger, ...]) -> None:
-        self.ledgers = ledgers
+def _run(context: Context, proof: Proof, ledger: Ledger, goals: Sequence[Ledger] = ()) -> None:
+    """Returns only if the context is contradictory or, outside a goal, if `Goals` deals with it."""
+    for step in proof:
+        match step:
+            case Cases():
+                remaining = _cases(context, step, ledger, goals)
+                if remaining is None:
+                    return None
+                context = remaining
+            case Combination():
+                return _combination(context, step, ledger)
+            case Products():
+                return _products(context, step)
+            case AskSolver():
+                ledger.solver_trusted = True
+                return require(solver.is_empty(context.region), "z3 does not find the case empty")
+            case Goals():
+                return _goals(context, step, goals)
+    return require(context.absurd, "a case is left open")
 
-    def run(self, context: Context, proof: Proof, ledger: Ledger) -> None:
-        """Returns only if the context is contradictory or, outside a goal, if `Goals` deals with it."""
-        for step in proof:
-            match step:
-                case Cases():
-                    remaining = self._cases(context, step, ledger)
-                    if remaining is None:
-                        return
-                    context = remaining
-                case Combination():
-                    return _combination(context, step, ledger)
-                case Products():
-                    return _products(context, step)
-                case AskSolver():
-                    ledger.solver_trusted = True
-                    return require(solver.is_empty(context.region), "z3 does not find the case empty")
-                case Goals():
-                    return self._goals(context, step)
-        return require(context.absurd, "a case is left open")
 
-    def _cases(self, context: Context, step: Cases, ledger: Ledger) -> Context | None:
-        clause = context.clause(step.axiom)
-        _note(step.axiom.rule, step.axiom.args, ledger)
-        require(len(clause) == len(step.proofs) and step.proofs.count(None) <= 1, "a case has no proof")
-        remaining = None
-        for case, (claim, proof) in enumerate(zip(clause, step.proofs, strict=True)):
-            # Otherwise an open choice could depend on a quantity.
-            require(context.goal or is_plain(claim.left - claim.right), "a case on scales is outside a goal")
-            inner = context.in_case(step.axiom, case, claim)
-            if proof is None:
-                remaining = inner
-            elif proof or not context.rules_out(claim):
-                self.run(inner, proof, ledger)
-        return remaining
+def _cases(context: Context, step: Cases, ledger: Ledger, goals: Sequence[Ledger]) -> Context | None:
+    clause = context.clause(step.axiom)
+    _note(step.axiom.rule, step.axiom.args, ledger)
+    require(len(clause) == len(step.proofs) and step.proofs.count(None) <= 1, "a case has no proof")
+    remaining = None
+    for case, (claim, proof) in enumerate(zip(clause, step.proofs, strict=True)):
+        # Otherwise an open choice could depend on a quantity.
+        require(
+            context.goal or (is_plain(claim.left) and is_plain(claim.right)),
+            "a case on scales is outside a goal",
+        )
+        inner = context.in_case(step.axiom, case, claim)
+        if proof is None:
+            remaining = inner
+        elif proof or not context.rules_out(claim):
+            _run(inner, proof, ledger, goals)
+    return remaining
 
-    def _goals(self, context: Context, step: Goals) -> None:
-        require(context.goal is None and len(step.proofs) == len(self.ledgers), "the goals are out of place")
-        context = context.choosing(step.values)
-        proved: frozenset[int] = frozenset()
-        for position, proof in enumerate(step.proofs):
-            if proof is None:
-                self.ledgers[position].complete = False
-            else:
-                self.run(context.proving(position, proved), proof, self.ledgers[position])
-                proved |= {position}
+
+def _goals(context: Context, step: Goals, ledgers: Sequence[Ledger]) -> None:
+    require(context.goal is None, "the goals are out of place")
+    context = context.choosing(step.values)
+    proved: frozenset[int] = frozenset()
+    for position, (proof, ledger) in enumerate(zip(step.proofs, ledgers, strict=True)):
+        if proof is None:
+            ledger.complete = False
+        else:
+            prove_goal(context, position, proved, proof, ledger)
+            proved |= {position}
+
+
+def prove_goal(context: Context, position: int, proved: frozenset[int], proof: Proof, ledger: Ledger) -> None:
+    context.region.asked.clear()
+    _run(context.proving(position, proved), proof, ledger)
+    ledger.asked |= context.region.asked
 
 
 def _note(rule: str, args: tuple[Term | int, ...], ledger: Ledger) -> None:

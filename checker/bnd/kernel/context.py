@@ -5,7 +5,7 @@ from __future__ import annotations
 from copy import copy
 
 from bnd.kernel.certificate import Axiom, Fact
-from bnd.kernel.field import LIMITS, UNIT, Rejected, Scalar
+from bnd.kernel.field import LIMITS, UNIT, Scalar
 from bnd.kernel.forms import Form, Forms, combined, is_plain
 from bnd.kernel.region import NIL, NONNEGATIVE, NONZERO, POSITIVE, Limits, Region, flipped
 from bnd.kernel.rules import RULES, Clause, require
@@ -89,11 +89,12 @@ class Context:
             if isinstance(arg, Term):
                 self._admit(arg)
             else:
-                require(arg >= 0, "a position is negative")
-        try:
-            return RULES[axiom.rule](self, *axiom.args)
-        except (LookupError, TypeError, ValueError, AttributeError) as fault:
-            raise Rejected(f"the rule {axiom.rule} does not take these arguments") from fault
+                require(type(arg) is int and arg >= 0, "not a position")
+        clause = RULES[axiom.rule](self, *axiom.args)
+        for claim in clause:
+            self.signs.check(claim.left)
+            self.signs.check(claim.right)
+        return clause
 
     def claim(self, fact: Fact) -> Claim:
         if (fact.axiom, fact.case) in self.assumed:
@@ -163,10 +164,11 @@ class Context:
         require(len(context.values) == len(self.statement.choices), "a scale is chosen twice")
         waiting = dict(context.values)
         for scale, value in waiting.items():
-            require(scale.op in ("small", "large", "positive"), "only a scale can be chosen")
-            allowed = ("small", "large", "positive", "param")
+            require(scale.op in SCALES, "only a scale can be chosen")
+            shared = (name for name in value.free if name.op not in (*SCALES, "param"))
             require(
-                all(n.op in allowed or n in self.region.limits for n in value.free), "a choice sees too much"
+                all(n in self.region.limits and (n.op == "degree" or n is MARGIN) for n in shared),
+                "a choice sees too much",
             )
         while waiting:
             ready = [scale for scale, value in waiting.items() if value.free.isdisjoint(waiting)]

@@ -64,9 +64,7 @@ def _at_most(left: Term, right: Term) -> Claim:
 
 def _stated(context: Context, claim: Claim, constant: Term) -> Claim:
     """A claim of the statement, with its constant written out."""
-    context.signs.check(claim.left)
     if claim.op != "<~":
-        context.signs.check(claim.right)
         return claim
     context.signs.need(claim.right, POSITIVE)
     return _at_most(claim.left, exp(constant) * claim.right)

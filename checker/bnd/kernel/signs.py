@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from bnd.kernel.balls import enclosure
 from bnd.kernel.field import Rejected, is_whole, total
 from bnd.kernel.forms import Forms, is_negation, is_scalar
@@ -112,8 +114,11 @@ class Signs:
             return NONNEGATIVE if term is _OFFSET else self._by_range(term) if term.args else ANY
         if term.op == "sum":
             _, low, high, _ = term.args
-            places = [index_of(term), low, *[low + ONE] * (not self.sign(high - low - ONE) & NEGATIVE)]
-            return POSITIVE if any(self.sign(summand(term, i)) == POSITIVE for i in places) else NONNEGATIVE
+            for index in (index_of(term), low, *[low + ONE] * (not self.sign(high - low - ONE) & NEGATIVE)):
+                with suppress(Rejected):
+                    self.need(summand(term, index), POSITIVE)
+                    return POSITIVE
+            return NONNEGATIVE
         signs = [self.sign(arg) for arg in (term.args[:1] if term.op == "pow" else term.args)]
         match term.op:
             case "add":

@@ -51,6 +51,10 @@ class Hypothesis:
     when: tuple[Claim, ...] = ()  # on parameters
     after: int = 0  # the conclusion of a lemma: known only once the first `after` goals are proved
 
+    @property
+    def free(self) -> frozenset[Term]:
+        return self.claim.free.union(*[proviso.free for proviso in self.provided])
+
 
 @dataclass(frozen=True, slots=True)
 class Goal:

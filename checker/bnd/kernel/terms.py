@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from sys import maxsize
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -20,6 +21,14 @@ SCALES = ("small", "large", "positive")
 VARYING = (*SCALES, "quantity", "index")
 FIXED = ("param", "slack", "degree", "tiny", "hidden", "tier")
 _FOLDED_BITS = 4096
+_ARITIES = {
+    **dict.fromkeys((*VARYING, *FIXED, "number", "offset"), (0, 0)),
+    **dict.fromkeys(("ln", "log", "exp", "ceil"), (1, 1)),
+    **dict.fromkeys(("add", "mul", "min", "max"), (1, maxsize)),
+    "pow": (2, 2),
+    "sum": (4, 4),
+    "index": (0, 4),  # with arguments, an index of a sum that the kernel picks
+}
 
 
 class Term:
@@ -71,7 +80,11 @@ def make(op: str, args: tuple[Term, ...] = (), name: str = "", integer: bool = F
     key = (op, args, name, integer)
     term = _interned.get(key)
     if term is None:
-        term = _interned[key] = Term()
+        least, most = _ARITIES[op]
+        binds = op != "sum" or (args[0].op == "index" and not args[0].args)
+        if not (least <= len(args) <= most and binds) or (integer and (args or op == "number")):
+            raise ValueError(f"a malformed {op}")
+        term = Term()
         term.op, term.args, term.name, term.integer = key
         free, size, varies = _NO_VARIABLES, 1, op in VARYING
         for arg in args:
@@ -86,6 +99,7 @@ def make(op: str, args: tuple[Term, ...] = (), name: str = "", integer: bool = F
             free = args[1].free | args[2].free | (args[3].free - {args[0]})
             varies = any(variable.varies for variable in free)
         term.free, term.size, term.varies = free, size, varies
+        _interned[key] = term
     return term
 
 

@@ -14,13 +14,14 @@ from bnd.kernel.field import NOUGHT, UNIT, Rejected
 from bnd.kernel.forms import combined, is_plain
 from bnd.kernel.rules import tier
 from bnd.kernel.signs import is_integer
-from bnd.kernel.terms import ONE, Term, exp, mul, number
+from bnd.kernel.terms import ONE, Term, exp, mul, number, variable
 from bnd.search.lifting import lifted
 from bnd.search.pool import BOUNDED_TIER, Pool
 from bnd.search.samples import as_rational
 from bnd.search.tableau import Tableau
 
 _MAX_CLAUSES = 300
+_UNIT = variable("1", "positive")
 _REFINEMENTS = 8
 _SMALL_INTEGERS = 6
 
@@ -149,7 +150,11 @@ def _from_values(tableau: Tableau, u: Term, v: Term) -> Term | None:
             break
         rows = {row: weight for row, weight in found[1].items() if set(row.form) - {v}}
         parts = [opposite, *[row.form for row in rows]]
-        weights, _ = lifted(parts, [found[0], *rows.values()], tableau.sample, spared=v)
+        # Here the constant 1 has to cancel like any other atom.
+        atoms = [
+            {_UNIT if atom is ONE else atom: c for atom, c in part.items() if atom is not v} for part in parts
+        ]
+        weights, _ = lifted(atoms, [found[0], *rows.values()], tableau.sample, exactly=True)
         factor = -combined(zip(parts, weights, strict=True)).get(v, NOUGHT)
         if not 0 < tableau.sample(factor) < threshold:
             break

@@ -42,8 +42,9 @@ def case_of(context: Context) -> tuple[Claim, ...]:
 
 
 class Chooser:
-    def __init__(self, budget: Budget) -> None:
-        self._budget = budget
+    def __init__(self, budget: Budget, towers: bool = False) -> None:
+        """With `towers`, a scale that stands under a log is chosen as an exponential."""
+        self._budget, self._towers = budget, towers
         self.pieces: list[Piece] = []
 
     def solve(self, context: Context, sample: Sample) -> Proof:
@@ -77,7 +78,7 @@ class Chooser:
         logs = [part for part in subterms(*statement.terms()) if part.op == "log"]
         open_scales = [choice.scale for choice in statement.choices if choice.value is None]
         logged = [(x,) for x in open_scales if x.op != "positive" and any(x in log.free for log in logs)]
-        for towers in ((), *logged):
+        for towers in logged if self._towers else [()]:
             try:
                 system = System(statement, [], context, sample, self._budget, towers=towers)
                 for pieces, way, low in system.attempts():
@@ -87,7 +88,7 @@ class Chooser:
             except OutOfTime:
                 raise
             except (Undecided, Rejected) as fault:
-                failed.reason = failed.reason if towers else str(fault)
+                failed.reason = str(fault)
 
     def _tried(
         self, context: Context, sample: Sample, values: tuple[Term, ...]

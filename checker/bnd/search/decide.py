@@ -128,7 +128,13 @@ def _with_open_choices(statement: Statement, seconds: float) -> Outcome:
             ):
                 return _refuted_jointly(statement, replace(point, conflict=(position,)))
         found = no_choice_works(statement, failure, budget)
-        return _refuted_jointly(statement, found) if found else _all_unknown(statement, failure.reason)
+        if found:
+            return _refuted_jointly(statement, found)
+        chooser = Chooser(budget, towers=True)
+        try:
+            certificate = Certificate(walk.then(explore(walk.context, budget, chooser.solve)), (DEGREE,))
+        except NoChoice:
+            return _all_unknown(statement, failure.reason)
     theorem = check(statement, certificate, forms)
     goals = [
         _proved(statement, ledger, None) if ledger.complete else GoalOutcome(UNKNOWN, reason=_WIDER)

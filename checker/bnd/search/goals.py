@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from bnd.kernel.certificate import Axiom, Cases, Proof
 from bnd.kernel.context import Context
 from bnd.kernel.field import is_whole
@@ -10,9 +12,9 @@ from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from bnd.kernel.rules import GOAL_TIER, tier
 from bnd.kernel.signs import Unsettled
 from bnd.kernel.terms import ZERO, Term, subterms
-from bnd.search.budget import Budget, Undecided
+from bnd.search.budget import Budget, OutOfSteps, Undecided
 from bnd.search.domain import establish
-from bnd.search.lemmas import WORTHWHILE, Lemmas
+from bnd.search.lemmas import Lemmas
 from bnd.search.means import add_means
 from bnd.search.pool import Effort, Pool, Style, givens_by_quantity
 from bnd.search.prover import Prover, Stuck
@@ -21,6 +23,8 @@ from bnd.search.samples import Sample
 
 DENIAL = Axiom("denial", ())
 _MAX_FORKS = 5
+# Lemmas pay for themselves with many clauses, or with a few that make many cases.
+FEW_CLAUSES, MANY_CLAUSES, _FEW_LEAVES = 5, 14, 20
 
 
 class GoalProver:
@@ -63,7 +67,12 @@ class GoalProver:
         top = tier(GOAL_TIER)
         prover = Prover(pool, walk.context, sample, self.budget, top)
         try:
-            if len(pool.branching) >= WORTHWHILE and not style.keep_constants and not style.effort:
+            if not style.keep_constants and not style.effort and len(pool.branching) >= FEW_CLAUSES:
+                if len(pool.branching) < MANY_CLAUSES:
+                    with suppress(OutOfSteps):
+                        return walk.then(
+                            Prover(pool, walk.context, sample, self.budget, top, _FEW_LEAVES).refute(root)
+                        )
                 walk.steps += Lemmas(prover, root).prove()
             return walk.then(prover.refute(root))
         except Stuck:

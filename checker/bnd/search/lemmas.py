@@ -12,8 +12,6 @@ from bnd.search.budget import OutOfTime, Undecided
 from bnd.search.pool import Literal, Pool
 from bnd.search.prover import Prover, Stuck
 
-WORTHWHILE = 6  # with fewer clauses, plain splitting is quicker
-
 
 class Lemmas:
     def __init__(self, prover: Prover, root: Literal) -> None:
@@ -79,7 +77,7 @@ class Lemmas:
         lemma, denial = literals
         self._prover.tableau.top, self._prover.only = constant, [clause]
         try:
-            if not self._pool.add_row(denial, logs=True):
+            if not self._pool.add_row(denial, logs=True) or not self._closes(denial, clause):
                 return None
             proof = self._prover.refute(denial)
         except OutOfTime:
@@ -90,6 +88,14 @@ class Lemmas:
         self._pool.add_row(lemma, logs=True)
         self._prover.tableau.assume(lemma)
         return Cases(lemma.axiom, (None, proof))
+
+    def _closes(self, denial: Literal, clause: list[Literal]) -> bool:
+        """At the sample, which is far cheaper to tell."""
+        tableau = self._prover.tableau
+        tableau.assume(denial)
+        closes = bool(tableau.conflict()) or not any(map(tableau.admits, clause))
+        tableau.retract(denial, for_good=not closes)
+        return closes
 
 
 def _bounds_of_quantities(pool: Pool) -> dict[Term, Term]:

@@ -16,17 +16,18 @@ Equation = dict[int, Scalar]
 
 
 def lifted(
-    forms: Sequence[Form], numeric: Sequence[fmpq], sample: Sample, spared: Term | None = None
+    forms: Sequence[Form], numeric: Sequence[fmpq], sample: Sample, exactly: bool = False
 ) -> tuple[list[Scalar], list[Scalar]]:
-    """Weights, the first of them 1, under which the atoms with scales cancel, except `spared`.
+    """Weights, the first of them 1, under which the atoms with scales cancel.
 
-    Also the scalars that must vanish for that, as they do at the sample.
+    Also the scalars that must vanish for that, as they do at the sample. `exactly` is for numeric weights
+    that do not cancel as they stand.
     """
     by_atom: dict[Term, Equation] = {}
-    symbolic = False
+    symbolic = exactly
     for position, form in enumerate(forms):
         for atom, amount in form.items():
-            if atom.varies and atom is not spared:
+            if atom.varies:
                 by_atom.setdefault(atom, {})[position] = amount
                 symbolic |= type(amount) is Ratio
     if not symbolic:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import inf
 
 from flint import fmpq
 
@@ -15,7 +16,7 @@ from bnd.kernel.forms import combined
 from bnd.kernel.region import NIL, NONNEGATIVE, POSITIVE
 from bnd.kernel.terms import Term
 from bnd.search.bridges import add_bridge
-from bnd.search.budget import Budget, Undecided
+from bnd.search.budget import Budget, OutOfSteps, Undecided
 from bnd.search.dependence import free_of_unlisted
 from bnd.search.lifting import lifted
 from bnd.search.pool import Effort, Literal, Pool, Row
@@ -38,8 +39,15 @@ class Stuck(Exception):
 
 class Prover:
     def __init__(
-        self, pool: Pool, context: Context, sample: Sample, budget: Budget, top: Term | None
+        self,
+        pool: Pool,
+        context: Context,
+        sample: Sample,
+        budget: Budget,
+        top: Term | None,
+        leaves: float = inf,
     ) -> None:
+        self._leaves = leaves
         self.pool, self.context, self.sample, self.budget = pool, context, sample, budget
         self.tableau = Tableau(pool, sample, budget, top)
         self.only: list[list[Literal]] | None = None  # the clauses to split on, if not all
@@ -56,6 +64,9 @@ class Prover:
         while True:
             self.budget.spend()
             if conflict := self.tableau.conflict():
+                self._leaves -= 1
+                if self._leaves < 0:
+                    raise OutOfSteps("there are too many cases")
                 return self._leaf(conflict)
             if clause := self._broken_clause():
                 return self._split(clause)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from flint import fmpq
 
 from bnd.kernel.certificate import Certificate, Goals, Proof
-from bnd.kernel.check import Theorem, check
+from bnd.kernel.check import Ledger, Theorem, check, prove_goal, resolve
 from bnd.kernel.context import TINY, Context
 from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Forms, is_plain
@@ -20,7 +20,7 @@ from bnd.search.goals import GoalProver
 from bnd.search.pool import Effort, Style
 from bnd.search.prover import Stuck
 from bnd.search.regions import Walk
-from bnd.search.samples import Sample, generic_samples
+from bnd.search.samples import Sample, generic_samples, parameters
 
 _FIXED_RATES = [number(fmpq(1, n)) for n in (2, 1000)]
 _SHORT = 1000  # steps
@@ -60,6 +60,7 @@ class Attempts:
         self.context = context
         self.proofs: list[Proof | None] = []
         self.proved: frozenset[int] = frozenset()
+        self._ledgers = [Ledger() for _ in context.statement.goals]
         self._sample = sample or next(generic_samples(context, 12), None)
         self._effort: Effort | None = None
         self._prover = GoalProver(context, Budget(0))
@@ -71,17 +72,28 @@ class Attempts:
         if claim.op != "<~":
             yield Style(Effort.EXACT)
             return
-        if claim.depends is not None or self._explicit:
-            efforts = [effort for effort in Effort if effort <= self.effort()]
-            # A fixed rate leaves a constant that can be written down.
-            rates = [*_FIXED_RATES, *self._exponents(claim)] if self.effort() else _FIXED_RATES[:1]
-            yield from (Style(effort, rate, True, claim.depends) for effort in efforts[:2] for rate in rates)
-            if claim.depends is not None and self.effort():
-                yield from (Style(effort, TINY, True, claim.depends) for effort in efforts)
-            if claim.depends is not None:
-                yield Style(Effort.EXACT, TINY, True, claim.depends, tight=True)
+        listed = claim.depends
+        if listed is not None and not self._parameters() <= set(listed):
+            yield Style(listed=listed)
+            yield from (Style(effort, listed=listed) for effort in self._further_efforts())
+            yield from self._with_fixed_rates(claim, listed)
+            yield Style(Effort.EXACT, TINY, True, listed, tight=True)
+        elif self._explicit:
+            yield from self._with_fixed_rates(claim, None)
         yield Style()
-        yield from (Style(effort) for effort in Effort if 0 < effort <= self.effort())
+        yield from (Style(effort) for effort in self._further_efforts())
+
+    def _further_efforts(self) -> list[Effort]:
+        return [effort for effort in Effort if 0 < effort <= self.effort()]
+
+    def _parameters(self) -> set[Term]:
+        return set(parameters(self.context))
+
+    def _with_fixed_rates(self, claim: Claim, listed: tuple[Term, ...] | None) -> Iterator[Style]:
+        """These leave a constant that can be written down."""
+        rates = [*_FIXED_RATES, *self._exponents(claim)] if self.effort() else _FIXED_RATES[:1]
+        for effort in (Effort.POWERS, *self._further_efforts()[:1]):
+            yield from (Style(effort, rate, True, listed) for rate in rates)
 
     def _exponents(self, claim: Claim) -> list[Term]:
         """Those of the goal are the likeliest to absorb its logs."""
@@ -102,43 +114,61 @@ class Attempts:
             context, goal = self.entered(position)
         except Rejected as fault:
             return Undecided(str(fault))
-        found: Proof | Failure = () if context.absurd else Undecided("no proof was found")
-        stuck = None
-        for style in () if context.absurd else self.styles(goal.claim):
-            if (
-                style.effort == Effort.EXACT
-                and goal.claim.op != "<~"
-                and self._sample
-                and not goal.when
-                and not is_plain(goal.claim.left - goal.claim.right)
-            ):
-                stuck = Stuck(context, self._sample, {})
-            if style.effort == Effort.EXACT and style.listed is None and stuck and give_up(stuck, False):
-                return stuck
-            found = self._attempt(context, style, budget.limited(_SHORT) if style.effort else budget)
-            if isinstance(found, OutOfSteps) and style.listed is None:
-                if stuck and give_up(stuck, True):
-                    return stuck
-                found = self._attempt(context, style, budget)
-            if isinstance(found, tuple | OutOfTime):
-                break
-            stuck = found if isinstance(found, Stuck) and style.listed is None else stuck
+        found = () if context.absurd else self._escalated(context, goal, budget, give_up)
         if not isinstance(found, tuple):
-            return found if isinstance(found, OutOfTime) else stuck or found
+            return found
         self.proofs[position] = found
         self.proved |= {position}
         return None
 
+    def _escalated(self, context: Context, goal: Goal, budget: Budget, give_up: GiveUp) -> Proof | Failure:
+        found: Proof | Failure = Undecided("no proof was found")
+        stuck = None
+        if (
+            goal.claim.op != "<~"
+            and self._sample
+            and not goal.when
+            and not is_plain(goal.claim.left - goal.claim.right)
+        ):
+            stuck = Stuck(context, self._sample, {})  # a point is quicker to try than an exact proof
+        for style in self.styles(goal.claim):
+            main = style.listed is None
+            if main and style.effort == Effort.EXACT and stuck and give_up(stuck, False):
+                return stuck
+            found = self._attempt(context, style, budget.limited(_SHORT) if style.effort else budget)
+            if main and isinstance(found, OutOfSteps):
+                if stuck and give_up(stuck, True):
+                    return stuck
+                found = self._attempt(context, style, budget)
+            if isinstance(found, tuple | OutOfTime):
+                return found
+            stuck = found if main and isinstance(found, Stuck) else stuck
+        return stuck or found
+
     def _attempt(self, context: Context, style: Style, budget: Budget) -> Proof | Failure:
         self._prover.budget = budget
         try:
-            return self._prover.prove(
+            proof = self._prover.prove(
                 context, style, None if context.goal and context.goal.when else self._sample
             )
         except (Stuck, Undecided) as failure:
             return failure
         except Rejected as fault:
             return Undecided(str(fault))
+        if style.listed is not None and not self._is_within_its_list(proof):
+            return Undecided("the constant depends on further parameters")
+        return proof
+
+    def _is_within_its_list(self, proof: Proof) -> bool:
+        """Only the kernel knows all that a constant depends on."""
+        position = len(self.proofs) - 1
+        ledger = self._ledgers[position] = Ledger()
+        try:
+            prove_goal(self.context, position, self.proved, proof, ledger)
+        except Rejected:
+            return False
+        resolve(self.context, self._ledgers, position)
+        return ledger.complete
 
     def entered(self, position: int) -> tuple[Context, Goal]:
         return self.context.proving(position, self.proved), self.context.statement.goals[position]

@@ -177,8 +177,39 @@ def generic_samples(context: Context, attempts: int = 40) -> Iterator[Sample]:
     for attempt in range(attempts if parameters(context) else 1):
         offsets = [_offset(attempt, i, integer, sign == ANY) for i, (integer, sign) in enumerate(kinds)]
         sample = _from_offsets(context, offsets)
-        if sample.fits():
+        if sample.fits() or (
+            attempt in (2, 3, 5) and (sample := _repaired(context.region, sample, attempt)).fits()
+        ):
             yield sample
+
+
+def _repaired(region: Region, sample: Sample, turn: int) -> Sample:
+    """Mends one broken fact after another, each by moving a parameter in which it is linear."""
+    symbols = region.field.symbols
+    for step in range(turn, turn + 8):
+        try:
+            broken = [(Ratio(UNIT, powers), sign) for powers, sign in region.facts.items()]
+            fact, sign = next((f, sign) for f, sign in broken if not sign_of(sample(f)) & sign)
+        except (StopIteration, Undecided):
+            break
+        factor = fact.powers[step % len(fact.powers)][0]
+        movable = [i for i in factor.symbols if symbols[i].op == "param" and factor.poly.degree(i) == 1]
+        if not movable:
+            break
+        i, values = movable[step % len(movable)], {i: sample.of_term(symbols[i]) for i in factor.symbols}
+        at_zero, at_one = (evaluated(factor.poly, values | {i: x}) for x in (NOUGHT, UNIT))
+        if at_zero != at_one:
+            root = at_zero / (at_zero - at_one)
+            past = (
+                NOUGHT
+                if sign == NIL
+                else min(abs(root - values[i]), abs(root) or UNIT, UNIT) / (7 + step) or UNIT / 7
+            )
+            value = root + past if root >= values[i] else root - past
+            if symbols[i].integer:
+                value = fmpq(value.ceil() if root >= values[i] else value.floor())
+            sample = Sample(region, sample.params | {symbols[i]: value})
+    return sample
 
 
 _SMALL_INTEGERS = [fmpq(n) for n in (0, 1, 2, 3, 5, 8)]
