@@ -28,8 +28,8 @@ FORMAT, VERSION = "bnd certificate", 1
 MAX_BYTES = 5 * MAX_FILE_BYTES
 _MAX_SIZE, _MAX_DEPTH, _MAX_DIGITS, _MAX_CASE_DEPTH = 10 * MAX_TERM_SIZE, 5 * MAX_DEPTH, 4 * MAX_DIGITS, 5_000
 _MAX_INTEGER = 2**31
-_ARITIES = {"pow": 2, "sum": 4, "ln": 1, "log": 1, "exp": 1, "ceil": 1}
-_ANY_ARITY = ("add", "mul", "min", "max", "index")
+_OPERATIONS = ("add", "mul", "pow", "min", "max", "ln", "log", "exp", "ceil", "sum")
+_ARGUMENTS = "has the wrong number or kind of arguments"
 _NUMBER = re.compile(rf"-?[0-9]{{1,{_MAX_DIGITS}}}(/[1-9][0-9]{{0,{_MAX_DIGITS - 1}}})?")
 _NAME = re.compile(r"[^\W\d][\w.']*([(\[].*[)\]])?")
 _KERNEL_NAMES = {"tier": "[0-9]{1,10}", "hidden": "(given|goal) [0-9]{1,9}@[0-9]{1,10}", "degree": r"[\w ]+"}
@@ -142,20 +142,13 @@ class _Reader:
 
     def _term(self, entry: Any, where: str) -> Term:
         op = _typed(_typed(entry, dict, where).get("op"), str, f"{where}.op")
+        _expect(op in (*_OPERATIONS, "number", *VARYING, *FIXED), where, "has an unknown operation")
+        args, name, integer = (), "", False
         if "args" in entry:
-            _expect(op in _ARITIES or op in _ANY_ARITY, where, "has an unknown operation")
             _expect(len(entry) == 2, where, "has fields other than op and args")
             args = self.read(tuple[Term, ...], entry["args"], f"{where}.args")
-            _expect(
-                args and len(args) == _ARITIES.get(op, len(args)), where, "has the wrong number of arguments"
-            )
-            _expect(
-                op != "sum" or (args[0].op == "index" and not args[0].args), where, "must start with an index"
-            )
-            _expect(op != "index" or args[0].op == "sum", where, "must start with a sum")
-            term = make(op, args)
+            _expect(args, where, _ARGUMENTS)
         else:
-            _expect(op in ("number", *VARYING, *FIXED), where, "has an unknown operation, or no arguments")
             _expect(
                 entry.keys() <= {"op", "name", "integer"}, where, "has fields other than op, name and integer"
             )
@@ -166,7 +159,10 @@ class _Reader:
             _expect(_is_name(op, name), f"{where}.name", f"must be {wanted}")
             integer = _typed(entry.get("integer", False), bool, f"{where}.integer")
             _expect(not integer or op in ("param", "index", *SCALES), where, "cannot be an integer")
-            term = make(op, (), name, integer)
+        try:
+            term = make(op, args, name, integer)
+        except (ValueError, IndexError):
+            raise Malformed(f"{where} {_ARGUMENTS}") from None
         depth = self.depths[term] = 1 + max((self.depths[arg] for arg in term.args), default=0)
         _expect(depth <= _MAX_DEPTH, where, f"nests more than {_MAX_DEPTH} operations")
         _expect(term.size <= _MAX_SIZE, where, f"has more than {_MAX_SIZE} symbols when it is written out")

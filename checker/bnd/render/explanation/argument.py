@@ -6,16 +6,16 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from bnd.kernel.certificate import AskSolver, Axiom, Cases, Combination, Goals, Products
-from bnd.kernel.forms import is_plain
 from bnd.kernel.rules import candidates
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ZERO, Term, add, mul
 from bnd.render.explanation.leaves import Case, Labels, Leaf, loosened
-from bnd.render.explanation.prose import CASE, Paragraph, Part, joined, listed, opened, optional, say
-from bnd.render.explanation.replay import Visit
+from bnd.render.explanation.prose import CASE, Paragraph, Part, Phrase, joined, listed, opened, optional, say
+from bnd.render.explanation.replay import Visit, on_parameters
 from bnd.render.explanation.sizes import Sizes
 
 DENIAL: Case = (Axiom("denial", ()), 0)
+_LARGEST = "The largest term {} is {}."
 
 
 class Argument(NamedTuple):
@@ -41,7 +41,7 @@ class Narrator:
                 return self._cases(visit, step.axiom, target, rest)
             case Goals():
                 return Argument(self.goals(visit))
-            case Combination() if not all(_on_parameters(visit.context.claim(f)) for f, _ in step.parts):
+            case Combination() if not all(on_parameters(visit.context.claim(f)) for f, _ in step.parts):
                 words, used = Leaf(visit.context, step, self.sizes, self.labels).told(target)
                 return Argument((Paragraph(words),), frozenset(used))
             case Products() if any(sum(term.op != "number" for term in part) > 1 for part in step.parts):
@@ -51,7 +51,7 @@ class Narrator:
                 return Argument(evidence=("on the word of the solver z3",))
             case None if visit.context.assumed:
                 case, claim = next(reversed(visit.context.assumed.items()))
-                if not _on_parameters(claim):
+                if not on_parameters(claim):
                     words = say("But {} is impossible, by the signs of its terms.", claim)
                     return Argument((Paragraph(words),), frozenset([case]))
         return Argument()
@@ -86,13 +86,20 @@ class Narrator:
         if evidence:
             cases = joined([claims[case] for case in live], " or ")
             body.append(Paragraph(say("The assumptions give {}, {}.", cases, listed(evidence))))
-        if len({arguments[case].body for case in live}) == 1 and all(map(_on_parameters, claims)):
+        if len({arguments[case].body for case in live}) == 1 and all(map(on_parameters, claims)):
             body += arguments[live[0]].body
+        elif len({argument.body for argument in arguments}) == 1 and axiom.rule == "largest_summand":
+            body.append(
+                opened(say("Whichever term {} is the largest:", self._place(visit, axiom)), arguments[0].body)
+            )
         elif kept in live and all(_can_deny(claims[case]) for case in live if case != kept):
             body += [self._lemma(visit, axiom, case, arguments[case]) for case in live if case != kept]
             body += arguments[kept].body
         else:
-            body += [opened(self._heading(visit, axiom, case), arguments[case].body, CASE) for case in live]
+            for case in live:
+                sums = _sums_in(claims[case].right) if axiom.rule == "largest_summand" else []
+                below = tuple(_shortened(paragraph, sums) for paragraph in arguments[case].body)
+                body.append(opened(self._heading(visit, axiom, case), below, CASE))
         return Argument(tuple(body), used)
 
     def _lemma(self, visit: Visit, axiom: Axiom, case: int, argument: Argument) -> Paragraph:
@@ -107,19 +114,32 @@ class Narrator:
         if axiom.rule == "largest_summand" and isinstance(whole, Term):
             position = axiom.args[1 + case]
             assert isinstance(position, int)
-            return say("The largest term {} is {}.", self._place(visit, whole), whole.args[position])
+            return say(_LARGEST, self._place(visit, axiom), whole.args[position])
         if axiom.rule == "extreme_attained" and isinstance(whole, Term):
             return say("Suppose {}.", Claim(whole, "=", candidates(whole)[case]))
         return say("Suppose {}.", claim)
 
-    def _place(self, visit: Visit, whole: Term) -> Part:
+    def _place(self, visit: Visit, axiom: Axiom) -> Part:
         """Names a sum by the given that it stands in, if it is the only one there."""
+        whole = axiom.args[0]
+        assert isinstance(whole, Term)
         for position, given in enumerate(visit.context.statement.hypotheses):
-            side = given.claim.right
-            sums = [part for part in (side.args if side.op == "mul" else (side,)) if part.op == "add"]
-            if [part for part in sums if part.varies] == [whole] and ("hypothesis", position) in self.labels:
+            if _sums_in(given.claim.right) == [whole] and ("hypothesis", position) in self.labels:
                 return say("in {}", self.labels["hypothesis", position])
         return say("of {}", whole)
+
+
+def _sums_in(product: Term) -> list[Term]:
+    factors = product.args if product.op == "mul" else (product,)
+    return [factor for factor in factors if factor.op == "add" and factor.varies]
+
+
+def _shortened(case: Paragraph, sums: list[Term]) -> Paragraph:
+    """A case does not repeat the one sum that the heading above it has just shown."""
+    heading, *rest = case.words.parts if case.label == CASE else ("",)
+    if len(sums) == 1 and isinstance(heading, Phrase) and heading.parts[0] == say("of {}", *sums):
+        return case._replace(words=joined([say(_LARGEST, "in its bracket", heading.parts[1]), *rest]))
+    return case
 
 
 def supposed(denied: Claim, case: Case, argument: Argument) -> Part:
@@ -127,14 +147,10 @@ def supposed(denied: Claim, case: Case, argument: Argument) -> Part:
     return optional("Suppose instead that {}.", [denied] * (case in argument.used))
 
 
-def _on_parameters(claim: Claim) -> bool:
-    return is_plain(claim.left) and is_plain(claim.right)
-
-
 def _can_deny(claim: Claim) -> bool:
-    return claim.op in ("<", "<=") and not _on_parameters(claim)
+    return claim.op in ("<", "<=") and not on_parameters(claim)
 
 
 def _matters(axiom: Axiom, case: int, claim: Claim, argument: Argument) -> bool:
     """A claim on parameters, or a sign, can be used without being cited."""
-    return (axiom, case) in argument.used or _on_parameters(claim) or ZERO in (claim.left, claim.right)
+    return (axiom, case) in argument.used or on_parameters(claim) or ZERO in (claim.left, claim.right)

@@ -23,6 +23,7 @@ def stated_labels(checked: Checked) -> dict[tuple[str, object], str]:
         shown = {position for goal in outcome.goals for position in goal.used}
         shown |= {position for position, origin in enumerate(block.hypotheses) if origin.role == "condition"}
     goals = [position for position, origin in enumerate(block.goals) if origin.role == "show"]
+    goals = goals or list(range(len(block.goals)))
     labels: dict[tuple[str, object], str] = {
         ("hypothesis", p): f"(H{n})" for n, p in enumerate(sorted(shown), 1)
     }

@@ -19,6 +19,7 @@ from bnd.render.explanation.sizes import ABSORBED, Sizes, clamps, difference, li
 
 Case = tuple[Axiom, int]
 Labels = Mapping[tuple[str, object], str]  # by the rule "hypothesis" or "proved", and its first argument
+_LONGEST_RATIO = 40
 _COMPOUND = ("quantity", "add", "min", "max", "sum", "ceil")
 _PLAIN = ("largest_summand", "summand_below", "extreme_attained", "extreme_bounds")
 _NAMED_RULES = {
@@ -236,10 +237,12 @@ class _Chained:
         self.used += constants
         why = optional(", since {}", signs)
         symbolic = any(type(amount) is Ratio for amount in gap.values())
-        if len(gap) == len(signs) == 1 and symbolic:
+        if len(gap) == len(signs) == 1 and symbolic and isinstance(signs[0], Claim):
             why = say(", since the exponents differ by {}", listed(signs))
         elif signs and self.forms[1] and (symbolic or ABSORBED in signs):
-            why = say(", as the ratio {} is bounded: {}", monomial(self.context, gap), listed(signs))
+            ratio = monomial(self.context, gap)
+            shown = ratio if ratio.size <= _LONGEST_RATIO else "of the last two"
+            why = say(", as the ratio {} is bounded: {}", shown, listed(signs))
         return joined([why, optional("; for the constant, use {}", [row.claim for row in constants])], "")
 
     def told(self) -> tuple[Phrase, list[Row]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from bnd.elaborate.model import Block
 from bnd.kernel.certificate import Certificate
@@ -64,7 +65,7 @@ class Telling:
             if origin.role == "range" and _is_routine(argument):
                 continue
             if not (label or argument.body or argument.evidence):
-                routine += [goal.claim] * bool(goal.claim.free)
+                routine += [goal.claim] * bool(goal.claim.free and goal.claim.left is not goal.claim.right)
                 continue
             words: list[Part] = ["" if label else say("{}: {}.", _DUTIES[origin.role], goal.claim)]
             if not argument.body:
@@ -117,12 +118,20 @@ class Telling:
                         degree, say("{} in {}", part.args[0] ** fixed.get(degree, degree), place)
                     )
         yield optional("Write the polynomial factors as {}.", powers.values())
-        ours = [
-            say("{} {} enough", Claim(ZERO, "<", name) if kind == "small" else name, kind)
-            for name, (_, kind) in limits.items()
-            if name in names.given and kind != "any"
+        picked = [(kind, name) for name, (_, kind) in limits.items() if name in names.given and kind != "any"]
+        groups = [
+            say("{} {} enough", listed(Claim(ZERO, "<", n) if kind == "small" else n for _, n in group), kind)
+            for kind, group in groupby(picked, key=lambda pair: pair[0])
         ]
-        yield optional("Take, in this order, {}." if len(ours) > 1 else "Take {}.", ours)
+        theirs = any(
+            kind == "large" and name in h.free for kind, name in picked for h in statement.hypotheses
+        )
+        if picked:
+            order, why = (
+                ", in this order," * (len(picked) > 1),
+                "; a hypothesis still holds with a higher degree",
+            )
+            yield say("Take{} {}{}.", order, joined(groups, ", then "), why * theirs)
         constants = [letter for term, letter in names.given.items() if term.op == "hidden"]
         yield optional("We write {} for implied constants, each at least 1.", constants)
         tiers = sorted((term for term in names.given if term.op == "tier"), key=lambda term: int(term.name))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bnd.kernel.certificate import Cases, Certificate, Goals, Proof, Step
 from bnd.kernel.check import with_degrees
 from bnd.kernel.context import Context
-from bnd.kernel.forms import Forms
+from bnd.kernel.forms import Forms, is_plain
 from bnd.kernel.statement import Claim, Statement
 
 
@@ -18,6 +18,10 @@ class Visit(NamedTuple):
     step: Step | None
     claims: tuple[Claim, ...] = ()  # of `Cases`
     branches: tuple[list[Visit] | None, ...] = ()  # one for each proof of `Cases` or `Goals`
+
+
+def on_parameters(claim: Claim) -> bool:
+    return is_plain(claim.left) and is_plain(claim.right)
 
 
 def replay(statement: Statement, certificate: Certificate) -> list[Visit]:

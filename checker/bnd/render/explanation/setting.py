@@ -16,7 +16,7 @@ from bnd.render.terminal_style import harmless
 
 _WIDTH = 100
 _SHORT_CHAIN, _LONG_CHAIN = 60, 85  # in characters: what fits in a sentence, and on a line of its own
-_INLINE, _ROW = 36, 72  # the same for LaTeX, in symbols
+_INLINE, _ROW = 36, 64  # the same for LaTeX, in symbols
 _DEEPEST = 5  # further cases are told apart by their numbers alone
 _GLUE = "\0"  # a space within a formula, where a line of text does not break
 _SIGNS = {"<~": r"\lesssim", "~": r"\asymp", "<=": r"\le"}
@@ -73,6 +73,12 @@ def _symbols(formula: str) -> int:
     return len(re.sub(r"\\(mathrm|text|left|right|frac|,)|[{}^_ ]|\\(\w)[a-z]*", r"\2", formula))
 
 
+def _inline(formula: str) -> str:
+    """A long product may break between its factors."""
+    long = _symbols(formula) > _ROW
+    return "$" + (formula.replace(r" \, ", r" \,\allowbreak ") if long else formula) + "$"
+
+
 class Text:
     def __init__(self, names: Names) -> None:
         self.names = names
@@ -103,7 +109,7 @@ class Text:
 
     def chain(self, first: Term, steps: list[tuple[str, Term]]) -> str:
         rows = [self.formula(first), *(op + _GLUE + self.formula(term) for op, term in steps)]
-        if len(" ".join(rows)) <= _SHORT_CHAIN:
+        if len(steps) == 1 or len(" ".join(rows)) <= _SHORT_CHAIN:
             return _GLUE.join(rows)
         if len(" ".join(rows)) <= _LONG_CHAIN:
             return "\n" + _GLUE * 2 + _GLUE.join(rows) + "\n"
@@ -149,13 +155,13 @@ class Latex(Text):
         return latex_escape(unicodedata.normalize("NFC", words))
 
     def formula(self, subject: Term | Claim) -> str:
-        return f"${latex(subject)}$"
+        return _inline(latex(subject))
 
     def chain(self, first: Term, steps: list[tuple[str, Term]]) -> str:
         cells = [f"{_SIGNS.get(op, op)} {latex(term)}" for op, term in steps]
         start, *widths = (_symbols(formula) + 1 for formula in (latex(first), *cells))
         if start + sum(widths) <= _INLINE or start + max(widths) > _ROW:  # a display cannot break a long term
-            return f"${latex(first)} {' '.join(cells)}$"
+            return _inline(" ".join([latex(first), *cells]))
         rows, room = [latex(first) + " &"], _ROW - start
         for cell, width in zip(cells, widths, strict=True):
             if width > room:

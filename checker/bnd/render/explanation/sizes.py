@@ -100,6 +100,19 @@ def _decays(form: Form) -> dict[Term, Scalar]:
     return {a.args[0]: c if a.args[0].op == "small" else -c for a, c in form.items() if a.op == "ln"}
 
 
+def _sign_condition(context: Context, base: Term, rate: Scalar, strict: bool) -> Part:
+    """Says that `rate` is not negative, without the detail that a limit variable makes irrelevant."""
+    limits, written = context.region.limits, tidy(context, rate)
+    present = sorted((s for s in context.forms.field.symbols_in(rate) if s in limits), key=limits.__getitem__)
+    if present and limits[present[-1]][1] == "large" and written.size > _LONG // 2:
+        return say("{} is large enough for the power of {}", present[-1], base)
+    tiny = [name for name in present if limits[name][1] == "small"]
+    if tiny and context.region.sign(start := _at_zero(context, rate, tiny)) == POSITIVE:
+        vanishing = listed(Claim(name, "=", ZERO) for name in tiny)
+        return say("{} for {}", Claim(ZERO, "<", tidy(context, start)), vanishing)
+    return Claim(ZERO, "<" if strict else "<=", written)
+
+
 def clamps(scale: Term, value: Term) -> list[Term]:
     """The roundings and extremes that are wrapped around a chosen value."""
     whole = clamped(scale, value)
@@ -159,20 +172,8 @@ class Sizes:
             if base not in logs:
                 if context.region.sign(rate) & ~NONNEGATIVE:
                     return None
-                limits = context.region.limits
-                tiny = [
-                    s for s in context.forms.field.symbols_in(rate) if limits.get(s, (0, ""))[1] == "small"
-                ]
-                if tiny and context.region.sign(start := _at_zero(context, rate, tiny)) == POSITIVE:
-                    reasons.append(
-                        say(
-                            "{} for {}",
-                            Claim(ZERO, "<", tidy(context, start)),
-                            listed(Claim(s, "=", ZERO) for s in tiny),
-                        )
-                    )
-                elif type(rate) is Ratio:
-                    reasons.append(Claim(ZERO, "<" if base in strict else "<=", tidy(context, rate)))
+                if type(rate) is Ratio:
+                    reasons.append(_sign_condition(context, base, rate, base in strict))
                 elif rate and base not in strict:
                     reasons.append(Claim(base, "<=", ONE) if base.op == "small" else Claim(ONE, "<=", base))
         return reasons + [ABSORBED] * bool(logs)

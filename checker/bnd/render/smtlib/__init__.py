@@ -15,7 +15,7 @@ from bnd.kernel.forms import is_plain, is_scalar
 from bnd.kernel.region import NIL
 from bnd.kernel.statement import Claim, Statement
 from bnd.kernel.terms import ONE, Term
-from bnd.render.explanation.replay import Visit, replay
+from bnd.render.explanation.replay import Visit, on_parameters, replay
 from bnd.render.smtlib.formulas import FALSE, TRUE, Formulas, every, some
 
 _GAP = {"<": ">", "<=": ">=", "=": "=", "!=": "!="}  # of right - left
@@ -33,10 +33,6 @@ def smtlib(statement: Statement, certificate: Certificate) -> str:
     return "\n".join([*_OPENING, *script.formulas.header, *lines, ""])
 
 
-def _on_parameters(claim: Claim) -> bool:
-    return is_plain(claim.left) and is_plain(claim.right)
-
-
 def _obligation(what: str, formula: str) -> Iterator[str]:
     if formula != TRUE:
         yield f"(push 1) (assert (not {formula})) (check-sat) (pop 1) ; {what}"
@@ -50,7 +46,7 @@ class _Script:
         return self.formulas.sign(context.gap(claim), _GAP[claim.op])
 
     def _suppose(self, context: Context, claim: Claim) -> Iterator[str]:
-        if _on_parameters(claim):
+        if on_parameters(claim):
             yield from _obligation("no denominator vanishes", self.formulas.defined(context.gap(claim)))
             yield f"(assert {self._holds(context, claim)})"
 
@@ -80,7 +76,7 @@ class _Script:
                     yield from self._combination(context, step)
                 case Products():
                     yield from self._products(context, step)
-                case None if not all(map(_on_parameters, list(context.assumed.values())[-1:])):
+                case None if not all(map(on_parameters, list(context.assumed.values())[-1:])):
                     yield "; this case ends by the signs of terms with scales, which only the kernel checks"
                 case None | AskSolver():
                     yield from _obligation("no parameters are left", FALSE)

@@ -1,0 +1,207 @@
+"""`bnd explain`: what the proofs say, that their LaTeX compiles, and that their shortcuts are sound."""
+
+import random
+import re
+import shlex
+import shutil
+import subprocess
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from bnd.cli import main
+from bnd.derivation.checking import check
+from bnd.kernel.context import Context
+from bnd.kernel.forms import Forms
+from bnd.kernel.statement import Claim, Goal, Statement
+from bnd.kernel.terms import ONE, TWO, exp, floored_log, mul, number, variable
+from bnd.render.explanation import document, explain
+from bnd.render.explanation.sizes import Sizes, varying
+from bnd.resources import THEOREMS
+from bnd.search.decide import decide
+
+ROOT = Path(__file__).parents[2]
+SOURCES = [*sorted((ROOT / "tests" / "cases").glob("*.bnd")), *sorted(THEOREMS.glob("*/"))]
+needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+
+
+@cache
+def blocks_in(path):
+    return list(check([str(path)]).checked.values())
+
+
+def explained(body, keyword="theorem", latex=False):
+    report = check(["t.bnd"], texts={"t.bnd": f"{keyword} t {{\n{body}\n}}"})
+    assert report.ok
+    return explain(report.theorems[0], latex)
+
+
+def compiled(tex, folder):
+    (folder / "proofs.tex").write_text(tex, encoding="utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "proofs.tex"]
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    assert result.returncode == 0, result.stdout[-2000:]
+    return result.stdout
+
+
+@pytest.mark.parametrize("path", SOURCES, ids=lambda path: path.stem)
+def test_each_goal_is_argued_and_each_label_and_letter_is_introduced(path):
+    proved = [checked for checked in blocks_in(path) if checked.verdict == "proved" and checked.block.goals]
+    assert proved
+    for checked in proved:
+        statement, _, proof = explain(checked).partition("\nProof.\n")
+        assert set(re.findall(r"\(H\d+\)", proof)) <= set(re.findall(r"\(H\d+\)", statement))
+        assert set(re.findall(r"\(G\d+\)", proof)) == set(re.findall(r"\(G\d+\)", statement))
+        assert not re.search(r"@|\btiny\b|\bmargin\b|degree \d|1000000|index\(", proof), proof
+
+
+@needs_tex
+@pytest.mark.parametrize("path", SOURCES, ids=lambda path: path.stem)
+def test_the_latex_compiles(path, tmp_path):
+    tex = document(explain(checked, latex=True) for checked in blocks_in(path))
+    assert re.findall(r"\\usepackage.*", tex) == [r"\usepackage{amsmath,amsthm}"]
+    assert r"\begin{proof}" in tex
+    compiled(tex, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        (
+            "param s; assume s > 0; slack sigma; small eps; large M: int\n"
+            "given e <~ log(M) * M^-s; choose M = eps^-((1 + sigma)/s); show e <~ eps",
+            ["e <~ log(M) * M^-s ~ log(M) * eps^(sigma + 1) <~ eps", "sigma > 0 and a power outweighs any"],
+        ),
+        (
+            "small eps; large d, m; given e <~ poly(d)/m; choose m = poly(d)/eps; show e <~ eps",
+            [
+                "d^k_2 in (H1) and d^k_1 in the choice of m.",
+                "in this order, k_2 and k_1 large enough",
+                "k_1 - k_2 >= 0",
+            ],
+        ),
+        (
+            "slack s; large N; given e <~ N^(1 + s); show e^3 <~ N^(3 + s)",
+            ["for every s' > 0", "Take s' > 0 small enough.", "By (H1) (to the power 3),"],
+        ),
+        (
+            "small eps; large M; given e <~ log(M)/M; choose M = log(1/eps)/eps; show e <~ eps",
+            ["log(M) <~ log(1/eps)"],
+        ),
+        (
+            "small h, k; given e <~ h provided k <~ h; choose k = h^2; show e <~ h",
+            ["(H1) applies, because k <~ h.", "By (H1), e <~ h."],
+        ),
+        ("large x, y; show x*y <~ x^2 + y^2", ["sqrt(x^2) * sqrt(y^2) <= x^2 + y^2"]),
+        ("small h; given e <= 3*h^2; show e <= 3*h", ["By (H1), e <= 3 * h^2 <= 3 * h"]),
+        ("small eps, h; given e <~ h^2 + eps^3/h^4; choose h; show e <~ eps", ["Choose h = sqrt(eps)"]),
+        ("large n: int; given e <~ sum(j = 0..n, 2^j); show e <~ 2^n", ["pigeonhole", "call it j_1"]),
+        ("param eta; assume eta > 0; large N; show log(log(N)) <~ log(N)^eta", ["Take eta_1 > 0 small"]),
+    ],
+)
+def test_a_proof_says_what_a_referee_needs(body, said):
+    words = " ".join(explained(body).split())
+    assert [phrase for phrase in said if phrase not in words] == [], words
+
+
+def test_an_unused_given_is_left_out():
+    assert "spare" not in explained("small h; given spare <~ 1; given e <~ h; show e <~ 1")
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("small h; given e <~ h; show e <~ h^3", "it is too large by the factor h^-2"),
+        ("small h; given e <= 2*h; show e <= h", "the left side is"),
+        ("small eps, h; given e <~ h + eps/h; choose h; show e <~ eps", "For no choice of h"),
+    ],
+)
+def test_a_refuted_block_gets_its_counterexample(body, said):
+    words = " ".join(explained(body, "refute").split())
+    assert words.startswith("Claim t.")
+    assert "Proof" not in words
+    assert said in words
+
+
+def test_a_ratio_that_is_called_bounded_is_bounded():
+    """The last step of a chain is worked out afresh, so it is compared with the checker."""
+    rng, h, n = random.Random(1), variable("h", "small"), variable("n", "large")
+    logs = [floored_log(x) for x in (n, ONE / h, n / h, n**TWO, n * h + TWO, exp(n), floored_log(n) * n)]
+    called = 0
+    for _ in range(150):
+        ratio = mul(
+            *[x ** number(rng.choice([-2, -1, 1])) for x in (*rng.sample(logs, 2), rng.choice([h, n, ONE]))]
+        )
+        statement = Statement((), (), (), (Goal(Claim(ratio, "<~", ONE)),))
+        context = Context(statement, Forms())
+        if Sizes(context, []).bounded(context, varying(context.forms.log(ratio))) is not None:
+            called += 1
+            assert decide(statement).verdict == "proved", ratio
+    assert called > 30
+
+
+HOSTILE = r"<script>alert(1)</script> & 50% $x_1 ] \input{x} {0} #1 ^^M é ą 中 α ≤ 😀"
+
+
+def test_a_users_text_stays_text():
+    body = f'small h; given e <~ h cite "{HOSTILE}"; show e <~ 1'
+    assert HOSTILE in " ".join(explained(body).split())
+    tex = explained(body, latex=True)
+    assert r"\& 50\% \$x\_1 ] \textbackslash{}input\{x\} \{0\} \#1" in tex
+    assert r"\'{e} (U+0105) (U+4E2D) \ensuremath{\alpha}" in tex
+
+
+@needs_tex
+def test_a_users_text_compiles(tmp_path):
+    source = (
+        f'theorem é_1 "{HOSTILE}" {{ small größe; given 误差 <~ größe cite "{HOSTILE}"; show 误差 <~ 1 }}'
+    )
+    [checked] = check(["t.bnd"], texts={"t.bnd": source}).theorems
+    compiled(document([explain(checked, latex=True)]), tmp_path)
+
+
+def test_the_manual_shows_what_the_commands_print(tmp_path, monkeypatch, capsys):
+    manual = (ROOT / "docs" / "proofs.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    Path("rate.bnd").write_text(re.search(r"```bnd\n(.*?)```", manual, re.DOTALL)[1])
+    examples = re.findall(r"^\$ bnd (.*?)\n(.*?)(?=^\$|^```)", manual, re.DOTALL | re.MULTILINE)
+    assert len(examples) == 3
+    for command, printed in examples:
+        assert main(shlex.split(command)) == 0
+        assert capsys.readouterr().out == printed
+
+
+@pytest.fixture
+def source(tmp_path):
+    path = tmp_path / "two.bnd"
+    path.write_text("theorem good { small h; show h <~ 1 }\ntheorem bad { small h; show 1 <~ h }\n")
+    return path
+
+
+def test_one_theorem_can_be_picked(source, capsys):
+    assert main(["explain", str(source)]) == 1
+    assert "Claim bad" in capsys.readouterr().out
+    assert main(["explain", str(source), "--theorem", "good"]) == 0
+    assert "bad" not in capsys.readouterr().out
+    assert main(["explain", str(source), "--theorem", "god"]) == 2
+    assert "did you mean good?" in capsys.readouterr().err
+
+
+def test_a_failed_run_damages_no_file(source):
+    out, before = source.with_suffix(".tex"), source.read_text()
+    assert main(["explain", str(source), "-o", str(source)]) == 2
+    assert source.read_text() == before
+    main(["explain", str(source), "-o", str(out)])
+    written = out.read_text()
+    assert written.startswith(r"\documentclass")
+    source.write_text("theorem {")
+    assert main(["explain", str(source), "-o", str(out)]) == 2
+    assert out.read_text() == written
+
+
+def test_a_long_path_is_explained():
+    givens = "\n".join(f"given x{i} <~ x{i + 1} + h" for i in reversed(range(200)))
+    words = explained(f"small h; given x200 <~ h\n{givens}\nshow x0 <~ h")
+    assert "(H201)" in words.partition("Proof.")[2]
+    assert len(words) < 100_000
