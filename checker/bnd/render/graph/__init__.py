@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from difflib import get_close_matches
+from math import sqrt
+from xml.etree.ElementTree import fromstring
 
 from bnd.derivation.results import Checked, Report
 from bnd.render.graph.kinds import kinds_in, map_picture, route
@@ -14,11 +16,11 @@ from bnd.render.graph.steps import derivation_picture
 __all__ = ["CannotDraw", "dot_of", "mermaid_of", "pdf_of", "pictures", "png_of", "svg", "svg_of"]
 
 VIEWS = ("map", "derivation")
-MAX_NODES = 3000
+MAX_PARTS = 3000
 _PNG_SCALE, _PNG_PIXELS = 3, 60_000_000
 
 
-def named(report: Report, name: str) -> Checked:
+def _named(report: Report, name: str) -> Checked:
     found = [checked for checked in report.checked.values() if checked.block.name == name]
     found = [checked for checked in found if checked.block.span.file in report.project.files] or found
     if not found:
@@ -30,35 +32,38 @@ def named(report: Report, name: str) -> Checked:
     return found[0]
 
 
-def pictures(report: Report, theorem: str | None = None, view: str | None = None) -> list[Picture]:
-    """Without a `view`: the map, unless there are no kinds or the theorem has no path."""
+def selection(report: Report, theorem: str | None, view: str | None) -> tuple[str, Checked | None]:
+    """The view and the theorem. By default the map, unless there are no kinds or the theorem has no path."""
     if view not in (None, *VIEWS):
         raise CannotDraw(f"there is no view `{view}`", f"the views are {' and '.join(VIEWS)}")
-    chosen = None if theorem is None else named(report, theorem)
+    chosen = None if theorem is None else _named(report, theorem)
     kinds = kinds_in(report)
     on_map = bool(route(chosen.block) if chosen else kinds)
     if view == "map" and not on_map:
         raise CannotDraw(
-            f"`{theorem}` has no path" if chosen else "there are no kinds", "draw the derivation view"
+            f"`{theorem}` has no path" if chosen else "there are no kinds", "use --view derivation"
         )
     if on_map and view != "derivation":
-        _within_limit(len(kinds) + sum(block.keyword in ("estimate", "arrow") for block in report.checked))
-        return [map_picture(report, chosen.block if chosen else None)]
-    theorems = [chosen] if chosen else report.theorems
-    if not theorems:
+        view, count = "map", len(kinds) + sum(block.target is not None for block in report.checked)
+    elif theorems := [chosen] if chosen else report.theorems:
+        view, count = "derivation", sum(map(size, theorems))
+    else:
         raise CannotDraw("there are no theorems to draw")
-    _within_limit(sum(map(size, theorems)))
-    return [derivation_picture(checked) for checked in theorems]
+    if count > MAX_PARTS:
+        message = f"the picture would have {count} parts, and the limit is {MAX_PARTS}"
+        raise CannotDraw(message, "draw fewer files, or the derivation of one theorem")
+    return view, chosen
+
+
+def pictures(report: Report, theorem: str | None = None, view: str | None = None) -> list[Picture]:
+    view, chosen = selection(report, theorem, view)
+    if view == "map":
+        return [map_picture(report, chosen.block if chosen else None)]
+    return [derivation_picture(checked) for checked in ([chosen] if chosen else report.theorems)]
 
 
 def size(checked: Checked) -> int:
     return len(checked.block.hypotheses) + len(checked.block.goals)
-
-
-def _within_limit(count: int) -> None:
-    if count > MAX_NODES:
-        message = f"the picture would have {count} parts, and the limit is {MAX_NODES}"
-        raise CannotDraw(message, "draw fewer files, or one theorem")
 
 
 def svg(report: Report, theorem: str | None = None, view: str | None = None) -> str:
@@ -81,4 +86,8 @@ def pdf_of(figure: Sequence[Picture]) -> bytes:
 def png_of(figure: Sequence[Picture]) -> bytes:
     from vl_convert import svg_to_png
 
-    return svg_to_png(svg_of(figure), scale=_PNG_SCALE)
+    image = svg_of(figure)
+    width, height = (float(fromstring(image).attrib[side]) for side in ("width", "height"))
+    if width * height > _PNG_PIXELS:
+        raise CannotDraw("the picture is too large for PNG", "write SVG or PDF, or draw one theorem")
+    return svg_to_png(image, scale=min(_PNG_SCALE, sqrt(_PNG_PIXELS / (width * height))))

@@ -8,13 +8,24 @@ from math import hypot
 from typing import NamedTuple
 
 from bnd.render.graph.layout import Curve, Link, Point, layout
-from bnd.render.graph.model import INK, LOOKS, PLAIN, Edge, Line, Node, Picture, legible, note, signed
+from bnd.render.graph.model import (
+    INK,
+    LOOKS,
+    PLAIN,
+    Edge,
+    Line,
+    Node,
+    Picture,
+    captions,
+    legible,
+    note,
+    signed,
+)
 from bnd.render.graph.typeset import Definitions, Paragraph
 
 Attributes = Callable[[Node | Edge], str]
 _MARGIN, _PADDING_X, _PADDING_Y, _GAP = 16, 11, 7, 14
-_TEXT_WIDTH = {"map": 215, "derivation": 330}
-_LABEL_WIDTH, _LEAST_WIDTH, _SAMPLE = 120, 460, 26
+_LABEL_WIDTH, _KIND_WIDTH, _CLAIM_WIDTH, _LEAST_WIDTH, _SAMPLE = 130, 215, 330, 460, 26
 
 
 class Drawn(NamedTuple):
@@ -52,7 +63,11 @@ def _centred(words: Paragraph, centre: Point, definitions: Definitions) -> str:
 
 def _graph(picture: Picture, definitions: Definitions, attributes: Attributes) -> Drawn:
     is_map = picture.view == "map"
-    texts = [Paragraph(node.lines, _TEXT_WIDTH[picture.view], is_map) for node in picture.nodes]
+    limits = [
+        (_KIND_WIDTH if n.status == PLAIN else _LABEL_WIDTH) if is_map else _CLAIM_WIDTH
+        for n in picture.nodes
+    ]
+    texts = [Paragraph(node.lines, limit, is_map) for node, limit in zip(picture.nodes, limits, strict=True)]
     sizes = [(words.width + 2 * _PADDING_X, words.height + 2 * _PADDING_Y) for words in texts]
     labels = [Paragraph([edge.label], _LABEL_WIDTH, centred=True) for edge in picture.edges]
     numbers = {node: number for number, node in enumerate(picture.nodes)}
@@ -84,7 +99,7 @@ def _graph(picture: Picture, definitions: Definitions, attributes: Attributes) -
 
 def _legend(pictures: Sequence[Picture], definitions: Definitions) -> Drawn:
     drawn = {item.status for p in pictures for items in (p.nodes, p.edges) for item in items}
-    written = {run.text.strip() for p in pictures for node in p.nodes for line in node.lines for run in line}
+    written = {run.text.strip() for p in pictures for line in p.lines() for run in line}
     sample = f"M0,8h{_SAMPLE}"
     entries: list[tuple[str, Line]] = [
         (f'<path d="{sample}" {_stroke(status)}/>', signed(status, status))
@@ -117,8 +132,7 @@ def drawn(
         stack.append((graph, 3 * _GAP if picture is not pictures[-1] else 1.5 * _GAP))
     stack.append((_legend(pictures, definitions), 4))
     width = max(_LEAST_WIDTH, *(part.width for part, _ in stack))
-    captions = dict.fromkeys(line for picture in pictures for line in picture.caption)
-    stack.append((paragraph(list(captions), width, definitions), 0))
+    stack.append((paragraph(captions(pictures), width, definitions), 0))
     y, parts = float(_MARGIN), []
     for part, gap in stack:
         if part.height:

@@ -26,13 +26,17 @@ from bnd.render.graph.model import (
 from bnd.search.outcome import PROVED
 
 _STEPS = ("estimate", "arrow")
-_LONGEST_ROUTE = 7
+_LONGEST_ROUTE, _MOST_PARALLEL = 7, 4
+
+
+def _is_theorem(block: Block) -> bool:
+    return block.keyword not in _STEPS and bool(block.path)
 
 
 def route(block: Block) -> list[Block]:
     """The estimate and the arrows of a path, through any theorems that start it."""
     arrows: list[Block] = []
-    while block.keyword not in _STEPS and block.path:
+    while _is_theorem(block):
         block, arrows[:0] = block.path[0], block.path[1:]
     return [block, *arrows] if block.keyword in _STEPS else []
 
@@ -44,43 +48,74 @@ def kinds_in(report: Report) -> list[Kind]:
     return [kind for kind in report.project.kinds if kind in used or kind.span.file in files]
 
 
-def _route_words(steps: Sequence[Block]) -> str:
-    words = [title(step) for step in steps]
-    if len(words) > _LONGEST_ROUTE:
-        words[2:-2] = [f"({len(words) - 4} more)"]
-    return " → ".join(words)
+def _mention(checked: Checked, chosen: Block | None = None) -> Line:
+    block = checked.block
+    sign, name = signed(checked.verdict, block.name)
+    return sign, name._replace(marked=block is chosen), *[note(f" ({block.title})")] * bool(block.title)
 
 
-def _box(kind: Kind, theorems: list[Checked], chosen: Block | None) -> Node:
+def _box(kind: Kind, ending: list[Checked], chosen: Block | None) -> Node:
+    """`ending` has the estimates, arrows and theorems that end here. Only surprises are named."""
     lines: list[Line] = [(Run(title(kind), size=15, bold=True),)]
     if kind.loss:
         lines.append((Run(kind.loss, kind.loss, size=14),))
-    routes: dict[tuple[Block, ...], list[Line]] = {}
-    for checked in theorems:
-        sign, name = signed(checked.verdict, title(checked.block).replace(" ", "\u00a0"))
-        name = name._replace(marked=checked.block is chosen)
-        routes.setdefault(tuple(route(checked.block)), []).append((sign, name))
-    for steps, names in routes.items():
-        lines += [(), (note(_route_words(steps)),), joined(names, note("   "))]
+    if cites := dict.fromkeys(c.block.cite for c in ending if c.block.source and c.block.cite):
+        lines.append((note(", ".join(cites)),))
+    theorems = [checked for checked in ending if _is_theorem(checked.block)]
+    if count := sum(checked.verdict == PROVED for checked in theorems):
+        lines.append(signed(PROVED, f"{count} theorem{'s' * (count > 1)}"))
+    lines += (_mention(checked, chosen) for checked in theorems if not checked.ok or checked.block is chosen)
     return Node(kind.name, PLAIN, lines, kind)
 
 
-def _caption(arrows: Sequence[Block]) -> list[Line]:
+def _paths(theorems: list[Checked]) -> list[Line]:
+    """A line for each estimate, with the theorems that start from it, by their arrows."""
+    starts: dict[Block, dict[tuple[Block, ...], list[Line]]] = {}
+    for checked in theorems:
+        start, *arrows = route(checked.block)
+        starts.setdefault(start, {}).setdefault(tuple(arrows), []).append(_mention(checked))
+    lines = []
+    for start, routes in starts.items():
+        line: Line = (Run(title(start), size=11, bold=True),)
+        for steps, mentions in sorted(routes.items(), key=lambda item: bool(item[0])):
+            words = [title(arrow) for arrow in steps]
+            if len(words) > _LONGEST_ROUTE:
+                words[2:-2] = [f"({len(words) - 4} more)"]
+            letters = (" ".join(f"→ {word}" for word in words) + ": " * bool(words)).replace(" ", "\u00a0")
+            line += (note("     "), Run(letters, size=11), *joined(mentions, note("  ")))
+        lines.append(line)
+    return lines
+
+
+def _letters(arrows: Sequence[Block]) -> Line:
     """Spells out the arrows whose label is not their name."""
     lettered = sorted((arrow for arrow in arrows if arrow.title), key=title)
-    return [
+    entries = [
         (
-            Run(letter + "  ", size=11, bold=True),
-            note(", ".join(arrow.name + (f" ({arrow.cite})" if arrow.cite else "") for arrow in group)),
+            Run(letter + "\u00a0\u00a0", size=11, bold=True),
+            note(", ".join(arrow.name for arrow in group)),
         )
         for letter, group in groupby(lettered, title)
     ]
+    return joined(entries, note("     "))
+
+
+def _bundled(edges: list[Edge]) -> list[Edge]:
+    """Many like arrows between the same two boxes become one, with all their labels."""
+    alike: dict[tuple[Node, Node, str, str], list[Edge]] = {}
+    for edge in edges:
+        alike.setdefault((edge.tail, edge.head, edge.status, edge.band), []).append(edge)
+    bundled = []
+    for (tail, head, status, band), group in alike.items():
+        label = joined([edge.label for edge in group], Run(", "))
+        bundled += group if len(group) <= _MOST_PARALLEL else [Edge(tail, head, status, label, band=band)]
+    return bundled
 
 
 def map_picture(report: Report, chosen: Block | None = None) -> Picture:
-    theorems = [c for c in report.checked.values() if c.block.keyword not in _STEPS and c.block.path]
+    theorems = [c for c in report.checked.values() if _is_theorem(c.block)]
     ending: dict[Kind | None, list[Checked]] = {}
-    for checked in theorems:
+    for checked in report.checked.values():
         ending.setdefault(checked.block.target, []).append(checked)
     boxes = {kind: _box(kind, ending.get(kind, []), chosen) for kind in kinds_in(report)}
     picture = Picture("map", "Map of kinds and arrows", list(boxes.values()))
@@ -96,7 +131,7 @@ def map_picture(report: Report, chosen: Block | None = None) -> Picture:
         if block.source:
             tail = boxes[block.source]
             sign, letter = signed(status, title(block), 13, bold=True)
-            label = (letter._replace(colour=INK),) if status == TRUSTED else (sign, letter)
+            label = (letter._replace(colour=INK),) if status in (TRUSTED, PROVED) else (sign, letter)
         else:
             lines = [signed(status, title(block), 12)]
             if block.cite and block.cite != block.title:
@@ -104,5 +139,6 @@ def map_picture(report: Report, chosen: Block | None = None) -> Picture:
             tail = Node(block.name, status, lines, block)
             picture.nodes.append(tail)
         picture.edges.append(Edge(tail, boxes[block.target], status, label, block, band * (block in on_path)))
-    picture.caption = _caption([block for block in report.checked if block.source])
+    picture.edges = _bundled(picture.edges)
+    picture.caption = [_letters([block for block in report.checked if block.source]), (), *_paths(theorems)]
     return picture

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from pygraphviz import AGraph
 
 Point = tuple[float, float]
-_POINTS_PER_INCH = 72
+_INCH, _CLEARANCE = 72, 5
 _PAGE_WIDTH = 1000
 
 
@@ -32,15 +33,14 @@ class Layout(NamedTuple):
     curves: list[Curve]
 
 
-def _placed(
-    sizes: Sequence[Point], links: Sequence[Link], direction: str
-) -> Layout:
+def _placed(sizes: Sequence[Point], links: Sequence[Link], direction: str) -> Layout:
     """Graphviz gets no text, so it needs no fonts."""
-    gap = 0.3 if any(link.label for link in links) else 0.45
+    crowd = max(Counter(end for link in links for end in link[:2]).values(), default=0)
+    gap = (0.3 if any(link.label for link in links) else 0.4) + min(crowd / 50, 4)
     graph = AGraph(directed=True, strict=False, rankdir=direction, nodesep=0.25, ranksep=gap, nslimit=20)
     graph.node_attr.update(shape="box", fixedsize="true", label="")
     for number, (width, height) in enumerate(sizes):
-        graph.add_node(number, width=width / _POINTS_PER_INCH, height=height / _POINTS_PER_INCH)
+        graph.add_node(number, width=(width + _CLEARANCE) / _INCH, height=(height + _CLEARANCE) / _INCH)
     for number, (tail, head, size) in enumerate(links):
         table = '<<TABLE FIXEDSIZE="TRUE" WIDTH="{:.0f}" HEIGHT="{:.0f}"><TR><TD></TD></TR></TABLE>>'
         label = {"label": table.format(*size)} if size else {}

@@ -90,6 +90,13 @@ class Picture:
     caption: list[Line] = field(default_factory=list)
     bands: dict[str, str] = field(default_factory=dict)  # what each colour of band means
 
+    def lines(self) -> list[Line]:
+        return [*(line for node in self.nodes for line in node.lines), *self.caption]
+
+
+def captions(pictures: Sequence[Picture]) -> list[Line]:
+    return list(dict.fromkeys(line for picture in pictures for line in picture.caption))
+
 
 def title(subject: Block | Kind) -> str:
     return subject.title or subject.name
@@ -101,7 +108,7 @@ def note(words: str) -> Run:
 
 def signed(status: str, words: str, size: float = 11, bold: bool = False) -> Line:
     look = LOOKS[status]
-    sign = (Run(look.sign + " ", size=size, colour=look.colour, bold=True),) if look.sign else ()
+    sign = (Run(look.sign + "\u00a0", size=size, colour=look.colour, bold=True),) if look.sign else ()
     return (*sign, Run(words, size=size, colour=look.colour, bold=bold))
 
 
@@ -119,8 +126,11 @@ def listing(claims: Sequence[Claim]) -> Line:
 
 def legible(words: str) -> str:
     """XML has no way to hold control characters, or the halves of a surrogate pair."""
+    if words.isprintable():
+        return words
     return "".join(char if char.isprintable() or char.isspace() else "\ufffd" for char in harmless(words))
 
 
 def plain(line: Line) -> str:
-    return legible("".join(f"⟦{run.text}⟧" if run.marked else run.text for run in line))
+    words = "".join(f"⟦{run.text}⟧" if run.marked else run.text for run in line)
+    return legible(words.replace("\u00a0", " "))

@@ -14,7 +14,7 @@ from math import prod
 from bnd.kernel.field import NOUGHT, UNIT, Rejected, Scalar
 from bnd.kernel.forms import Form, Forms, combined
 from bnd.kernel.statement import Claim, Statement
-from bnd.kernel.terms import ONE, SCALES, ZERO, Term, floored_log, mul, substitute, variables
+from bnd.kernel.terms import ONE, SCALES, ZERO, Term, floored_log, maximum, mul, substitute, variables
 from bnd.notation.layout import unsigned
 from bnd.render.explanation.sizes import tidy
 from bnd.search.budget import Budget, Undecided
@@ -35,6 +35,12 @@ def multiplied_out(term: Term) -> list[Term]:
         if prod(map(len, factors)) <= _MOST_TERMS:
             return [mul(*parts) for parts in product(*factors)]
     return [term]
+
+
+def true_at(claims: Iterable[Claim], values: dict[Term, Term]) -> bool:
+    with suppress(Undecided, Rejected):
+        return all(claim.free <= values.keys() and is_true(claim, values) for claim in claims)
+    return False
 
 
 class Orders:
@@ -61,8 +67,26 @@ class Orders:
         """Whether its order leaves out a `poly`, or the slack of a given."""
         return any(name.op in _LIMITS or name in self._loose for name in term.free)
 
+    def holds(self, claim: Claim) -> bool:
+        """Of a `when` or a `provided`. False also where it is not plain."""
+        if claim.op != "<~":
+            return not (claim.left.varies or claim.right.varies) and self._domain.holds(claim)
+        if any(name.op == "quantity" for name in claim.right.free) or self.is_loose(claim.left * claim.right):
+            return False
+        return self.within(self.of(claim.left), self.of(claim.right))
+
+    def within(self, low: Order, high: Order) -> bool:
+        return all(any(self.below(a, b) for b in high) for a in low)
+
     def terms(self, order: Order) -> list[Term]:
         return [mul(*(base ** self._written(power) for base, power in form.items())) for form in order]
+
+    def exponent(self, term: Term, scale: Term) -> Term | None:
+        """How fast it grows as a small scale shrinks or a large one grows, if that is a power."""
+        order = self.of(term)
+        if scale.op == "positive" or not is_settled(order):
+            return None
+        return maximum(*(self._written(_growth(scale, form.get(scale, NOUGHT))) for form in order))
 
     def of(self, term: Term) -> Order:
         """An upper bound; for a term without quantities, also a lower one."""
@@ -100,7 +124,7 @@ class Orders:
                 if any(name.op == "quantity" for name in term.free):  # any one of them is an upper bound
                     options = [option for option in options if is_settled(option)] or options
                 for option in options:
-                    if all(any(self.below(a, b) for b in other) for other in options for a in option):
+                    if all(self.within(option, other) for other in options):
                         return option
             case "log", [inner]:
                 [form, *others] = self.of(inner)
@@ -137,10 +161,10 @@ class Orders:
         """Whether `0 op scalar`."""
         claim = Claim(ZERO, op, self._forms.field.term(scalar))
         if at is not None or not claim.free:
-            return claim.free <= (at or {}).keys() and is_true(claim, at or {})
+            return true_at([claim], at or {})
         if (scalar, op) not in self._signs:
             # One sample rejects most false claims, which are the slow ones to decide.
-            plausible = not claim.free <= self._sample.keys() or is_true(claim, self._sample)
+            plausible = not claim.free <= self._sample.keys() or true_at([claim], self._sample)
             self._signs[scalar, op] = plausible and self._domain.holds(claim)
         return self._signs[scalar, op]
 

@@ -6,13 +6,14 @@ import re
 from collections.abc import Sequence
 from textwrap import wrap
 
-from bnd.render.graph.model import LOOKS, PLAIN, Line, Node, Picture, plain
+from bnd.elaborate.model import Kind
+from bnd.render.graph.model import LOOKS, PLAIN, Line, Node, Picture, captions, plain
 
 _COLUMNS = 60
 
 
-def _rows(lines: Sequence[Line]) -> list[str]:
-    return [row for line in lines for row in wrap(plain(line).replace("\u00a0", " "), _COLUMNS)]
+def _rows(lines: Sequence[Line], columns: int = _COLUMNS) -> list[str]:
+    return [row for line in lines for row in wrap(plain(line), columns)]
 
 
 def _names(pictures: Sequence[Picture]) -> dict[Node, str]:
@@ -29,6 +30,8 @@ def _dot_string(rows: Sequence[str]) -> str:
 def dot_of(pictures: Sequence[Picture]) -> str:
     names = _names(pictures)
     out = ["digraph bnd {", "  node [shape=box];"]
+    if caption := _rows(captions(pictures), 2 * _COLUMNS):
+        out.append(f"  label={_dot_string(caption)};")
     for number, picture in enumerate(pictures):
         if picture.heading:
             out += [f"  subgraph cluster_{number} {{", f"  label={_dot_string(_rows(picture.heading))};"]
@@ -58,14 +61,19 @@ def _mermaid_string(lines: Sequence[Line]) -> str:
 
 def mermaid_of(pictures: Sequence[Picture]) -> str:
     names = _names(pictures)
-    out = ["flowchart TB"]
+    out = ["flowchart TB", '  %%{init: {"flowchart": {"wrappingWidth": 500}}}%%']
     for number, picture in enumerate(pictures):
         out += [f"  subgraph s{number}[{_mermaid_string(picture.heading[:1])}]"] if picture.heading else []
-        out += (f"  {names[node]}[{_mermaid_string(node.lines)}]:::{node.status}" for node in picture.nodes)
+        for node in picture.nodes:
+            is_kind = isinstance(node.subject, Kind)  # its loss would be raw LaTeX
+            lines = [line for line in node.lines if not (is_kind and any(run.tex for run in line))]
+            out.append(f"  {names[node]}[{_mermaid_string(lines)}]:::{node.status}")
         for edge in picture.edges:
             label = f"|{_mermaid_string([edge.label])}|" if edge.label else ""
             out.append(f"  {names[edge.tail]} -->{label} {names[edge.head]}")
-        out += ["  end"] if picture.heading else []
+        out += ["  end", f"  style s{number} fill:none"] if picture.heading else []
+    if any(caption := captions(pictures)):
+        out += [f"  caption[{_mermaid_string(caption)}]", "  style caption fill:none,stroke:none"]
     for status, look in LOOKS.items():
         out.append(f"  classDef {status} fill:{look.fill},color:{LOOKS[PLAIN].colour},{_css(status)}")
     for number, edge in enumerate(edge for picture in pictures for edge in picture.edges):

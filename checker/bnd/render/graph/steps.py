@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import networkx as nx
 
@@ -139,7 +139,8 @@ class _Derivation:
             balanced = (note("decided by  "), note("all of its terms")._replace(marked=True))
             node.lines.append(balanced if marked == parts else (note("decided by  "), *_sum(marked, marked)))
         terms = self.orders.terms(order)
-        if side.free & self.orders.known.keys() and add(*terms) not in (claim.left, claim.right):
+        is_new = add(*terms) is not side and (side is claim.right or order != self.orders.of(claim.right))
+        if is_new and (side.args or is_settled(order)) and side.free & self.orders.known.keys():
             relation = _relation("<~~" if self.orders.is_loose(side) else "<~")
             node.lines.append(
                 (note("left side" if side is claim.left else "right side"), relation, *_sum(terms))
@@ -171,22 +172,21 @@ class _Derivation:
         rank = {part: place for place, part in enumerate(nx.topological_sort(condensed))}
         for index in sorted(nodes, key=lambda i: rank[condensed.graph["mapping"][nodes[i]]]):
             node, given = nodes[index], hypotheses[index]
-            claim = given.claim
+            claim, when = given.claim, [part for part in given.when if not self.orders.holds(part)]
             if claim.left.op == "quantity" and claim.left not in claim.right.free:
                 order = self._lines(node, claim, claim.right)
-                if not (given.when or given.provided) and self._improves(order, claim.left):
+                applies = not when and all(map(self.orders.holds, given.provided))
+                if applies and self._improves(order, claim.left):
                     self.orders.learn(claim.left, claim.right)
                     self.bounded_by[claim.left] = node
             else:
                 node.lines.append(claim_line(claim))
-            node.lines += _clause("provided", given.provided) + _clause("when", given.when)
+            node.lines += _clause("provided", given.provided) + _clause("when", when)
         return list(nodes.values())
 
     def _improves(self, order: Order, quantity: Term) -> bool:
         old = self.orders.known.get(quantity)
-        if old is None or is_settled(order) > is_settled(old):
-            return True
-        return all(any(self.orders.below(new, form) for form in old) for new in order)
+        return old is None or is_settled(order) > is_settled(old) or self.orders.within(order, old)
 
     def goals(self) -> list[Node]:
         nodes, routine = [], []
@@ -228,8 +228,10 @@ class _Derivation:
     def _refutation(self, index: int, example: Counterexample) -> list[Line]:
         guilty, size, allowed = example.guilty, example.guilty_size, example.allowed_size
         if not (guilty and size and allowed) or guilty.op == "quantity" or guilty is size:
-            return [(Run(words, size=12),) for words in messages.counterexample(self.block, index, example)]
-        scales = example.scales if example.along in size.free | allowed.free else {}
+            sentences = messages.counterexample(self.block, index, example)
+            return [(Run(s.replace("`", "").replace(" = ", "\u00a0=\u00a0"), size=12),) for s in sentences]
+        in_t = example.along in size.free | allowed.free
+        scales = {name: value for name, value in example.scales.items() if in_t or not value.varies}
         where = [Claim(name, "=", value) for name, value in (example.params | scales).items()]
         finding = (
             formula(guilty, marked=True),
@@ -284,17 +286,14 @@ def derivation_picture(checked: Checked) -> Picture:
     verdict = checked.verdict + (", as expected" if block.keyword == "refute" and checked.ok else "")
     picture.heading = [(Run(name + "   ", size=16, bold=True), *signed(checked.verdict, verdict, 14))]
     picture.heading += _clause("for", block.statement.assumptions)
-    if any(edge.band for edge in picture.edges) or _has(picture, lambda run: run.marked):
+    runs = [run for line in picture.lines() for run in line]
+    if any(edge.band for edge in picture.edges) or any(run.marked for run in runs):
         picture.bands[DECIDING] = "deciding term"
-    if _has(picture, lambda run: "⪅" in run.tex):
+    if any("⪅" in run.tex for run in runs):
         picture.caption = [
             (Run("<~~", "⪅", 11), note("  a bound up to poly factors and the slack of the givens"))
         ]
     return picture
-
-
-def _has(picture: Picture, test: Callable[[Run], bool]) -> bool:
-    return any(test(run) for node in picture.nodes for line in node.lines for run in line)
 
 
 def _moved_by_choices(checked: Checked, graph: nx.DiGraph, goals: list[Node]) -> set[Node]:

@@ -7,6 +7,7 @@ import xml.etree.ElementTree as ET
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from html import escape
+from itertools import dropwhile
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -24,6 +25,7 @@ _EM = 100  # the size at which ink is set; it is scaled where it is placed
 _OUTLINE_EM = 12  # the size of the font's own outlines
 _DEEPEST, _LONGEST = 9, 1500  # ziamath's time doubles with each level of large brackets
 _NOT_A_FORMULA = re.compile(r"(?<!\\)[%$#]|</")
+_FUNCTIONS = ("log", "ln", "exp", "min", "max")
 _MARK_PADDING, _GAP, _INDENT = 3, 5, 14
 Definitions = dict[str, str]
 
@@ -49,7 +51,7 @@ _QuickRow.mtag = Mrow.mtag
 @cache
 def _outline(glyph: Any) -> tuple[str, str]:
     path = glyph.svgpath()
-    steps = "" if path is None else path.get("d")
+    steps = "" if path is None else "".join(part.get("d") for part in path.iter("path"))
     name = f"g{crc32(steps.encode()):x}"
     return name, f'<path id="{name}" d="{steps}"/>'
 
@@ -64,7 +66,8 @@ def _use(glyph: Any, x: float, y: float, size: float, glyphs: Definitions) -> st
 def _words(words: str) -> Ink:
     if not all(map(_FONT.glyphindex, words)):  # a script that is left to the viewer's fonts
         span = 0.56 * _EM * cells(words)
-        return Ink(f'<text font-size="{_EM}" textLength="{span:.0f}">{escape(words)}</text>', {}, span)
+        place = f'x="{span / 2:.0f}" text-anchor="middle" font-size="{_EM}"'
+        return Ink(f"<text {place}>{escape(words)}</text>", {}, span)
     x, markup, glyphs = 0.0, "", Definitions()
     for char in words:
         glyph = _FONT.glyph(char)
@@ -80,8 +83,13 @@ def _tidied(element: ET.Element) -> int:
         opens = before is None or (before.tag == "mo" and (before.text or "") not in ")]⌉‖|")
         if child.tag == "mo" and (child.text in ("/", ".", "‖", "|") or (child.text == "−" and opens)):
             child.attrib |= {"lspace": "0", "rspace": "0"}
-        elif child.tag == "mi" and len(child.text or "") > 1 and before is None:
-            child.tag = "mtext"
+        elif child.tag == "munderover":  # long limits would run into their neighbours
+            child.tag = "msubsup"
+        elif child.text in _FUNCTIONS:
+            child.tag, child.text = (
+                "mtext",
+                "\u2009" * (before is not None and not opens and before.tag != "mspace") + child.text,
+            )
         elif child.tag == "mtext" and child.text:
             child.text = child.text.replace("\\_", "_")
     if any(child.get("stretchy") == "true" or child.get("fence") == "true" for child in element):
@@ -105,7 +113,7 @@ def _strokes(node: Any, x: float, y: float, glyphs: Definitions) -> Iterator[str
 
 
 @lru_cache(4096)
-def _formula(tex: str) -> Ink | None:
+def typeset(tex: str) -> Ink | None:
     """None if it cannot be typeset."""
     tex = tex.strip("$")
     if len(tex) > _LONGEST or _NOT_A_FORMULA.search(tex):
@@ -154,10 +162,11 @@ class _Piece(NamedTuple):
 
 
 def _pieces(run: Run) -> list[_Piece]:
-    if run.tex and (ink := _formula(run.tex)):
+    if run.tex and (ink := typeset(run.tex)):
         return [_Piece(run, ink)]
     words = legible(run.text)
-    parts = [words] if run.marked and len(words) < 60 else re.findall(r"[^ ]{1,60} *| +", words)
+    whole = run.marked or not all(map(_FONT.glyphindex, words))  # which may run from right to left
+    parts = [words] if whole and len(words) < 60 else re.findall(r"[^ ]{1,60} *| +", words)
     return [_Piece(run._replace(text=part), _words(part)) for part in parts]
 
 
@@ -171,16 +180,21 @@ def _rows(line: Line, limit: float) -> list[list[_Piece]]:
             groups[-1].append(piece)
         else:
             groups.append([piece])
-        sticky = sticky if not word else word in ("(", "+", "=", "<~", "<~~", "<=", "✓", "×", "?", "◇")
+        if word:
+            sticky = word in ("(", "+", "=", "<~", "<~~", "<=") or piece.run.text.endswith("\u00a0")
     rows: list[list[_Piece]] = [[]]
     for group in groups:
         if rows[-1] and sum(piece.width for piece in rows[-1] + group) > limit:
             rows.append([])
         rows[-1] += group
-    for row in rows:
-        while row and not row[-1].run.text.strip():
-            row.pop()
     return rows
+
+
+class _Row(NamedTuple):
+    pieces: list[_Piece]
+    indent: float
+    baseline: float
+    width: float
 
 
 class Paragraph:
@@ -188,30 +202,37 @@ class Paragraph:
 
     def __init__(self, lines: Sequence[Line], limit: float, centred: bool = False) -> None:
         self.centred, self.width, self.height = centred, 0.0, 0.0
-        self._rows: list[tuple[list[_Piece], float, float, float]] = []
+        self._lines: list[list[_Row]] = []
         for line in lines:
-            for number, row in enumerate(_rows(line, limit)):
-                if row:
-                    baseline = self.height + max(piece.ink.above * piece.scale for piece in row) + 2
-                    indent = _INDENT if number and not centred else 0
-                    span = sum(piece.width for piece in row)
-                    self._rows.append((row, indent, baseline, span))
-                    self.width = max(self.width, indent + span)
-                    self.height = baseline + max(piece.ink.below * piece.scale for piece in row) + 2
-                else:
-                    self.height += _GAP
+            if line:
+                rows = enumerate(_rows(line, limit))
+                self._lines.append(
+                    [self._added(row, _INDENT * (n and not centred)) for n, row in rows if row]
+                )
+            else:
+                self.height += _GAP
+
+    def _added(self, pieces: list[_Piece], indent: float) -> _Row:
+        baseline = self.height + max(piece.ink.above * piece.scale for piece in pieces) + 2
+        width = sum(piece.width for piece in dropwhile(lambda piece: piece.run.text.isspace(), pieces[::-1]))
+        self.width = max(self.width, indent + width)
+        self.height = baseline + max(piece.ink.below * piece.scale for piece in pieces) + 2
+        return _Row(pieces, indent, baseline, width)
 
     def markup(self, left: float, top: float, definitions: Definitions) -> str:
         """The outlines, under unseen text that can be searched, copied and read aloud."""
         parts = []
-        for row, indent, baseline, span in self._rows:
-            start = x = left + ((self.width - span) / 2 if self.centred else indent)
-            for piece in row:
-                parts.append(piece.markup(x, top + baseline, definitions) if piece.ink.markup else "")
-                x += piece.width
-            words = escape("".join(piece.run.text for piece in row).replace("\u00a0", " "), quote=False)
-            parts.append(
-                f'<text x="{start:.1f}" y="{top + baseline:.1f}" font-size="11" textLength="{span:.0f}" '
-                f'lengthAdjust="spacingAndGlyphs" fill-opacity="0">{legible(words)}</text>'
-            )
+        for rows in self._lines:
+            unseen = ""
+            for pieces, indent, baseline, width in rows:
+                x, y = left + ((self.width - width) / 2 if self.centred else indent), top + baseline
+                words = legible("".join(piece.run.text for piece in pieces)).replace("\u00a0", " ")
+                unseen += (
+                    f'<tspan x="{x:.1f}" y="{y:.1f}" textLength="{width:.0f}" '
+                    f'lengthAdjust="spacingAndGlyphs">{escape(words, quote=False)}</tspan>'
+                )
+                for piece in pieces:
+                    parts.append(piece.markup(x, y, definitions) if piece.ink.markup else "")
+                    x += piece.width
+            parts.append(f'<text font-size="11" fill-opacity="0">{unseen}</text>')
         return "".join(parts)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from importlib.resources import files
+from os.path import abspath, basename, commonpath
 from string import Template
 
 from bnd.derivation.results import Report
 from bnd.elaborate.model import Block
-from bnd.render.graph import MAX_NODES, named, pictures, size
+from bnd.render.graph import selection, size
 from bnd.render.graph.drawing import drawn, svg_element
 from bnd.render.graph.kinds import kinds_in, map_picture
 from bnd.render.graph.model import LOOKS, Edge, Node, Picture, plain
@@ -15,23 +16,22 @@ from bnd.render.graph.steps import derivation_picture
 from bnd.render.graph.typeset import Definitions
 from bnd.render.page.panels import Panels, badge, safe
 
+_SMALL_REPORT = 400  # givens and goals, up to which all derivations are drawn without being asked for
+
 
 def page(report: Report, theorem: str | None = None, view: str | None = None) -> str:
-    """It holds both views, and opens on the one asked for. Raises CannotDraw."""
-    asked = pictures(report, theorem, view)
-    chosen = named(report, theorem) if theorem else None
+    """It opens on the view that was asked for. Raises CannotDraw."""
+    view, chosen = selection(report, theorem, view)
     theorems = [chosen] if chosen and chosen not in report.theorems else []
     theorems += report.theorems
-    if asked[0].view == "derivation":
-        derivations = dict(zip([c.block for c in ([chosen] if chosen else theorems)], asked, strict=True))
-    else:
-        derivations = {}
-    others = theorems if sum(map(size, theorems)) <= MAX_NODES else [chosen] if chosen else []
-    derivations |= {c.block: derivation_picture(c) for c in others if c.block not in derivations}
+    wanted = [chosen] if chosen else theorems if view == "derivation" else []
+    if sum(map(size, theorems)) <= _SMALL_REPORT:
+        wanted = theorems
     definitions, kinds = Definitions(), kinds_in(report)
     panels = Panels(report, definitions)
     bodies = {panels.ids[kind]: panels.kind(kind) for kind in kinds}
-    bodies |= {panels.ids[block]: panels.block(checked) for block, checked in report.checked.items()}
+    in_full = {checked.block for checked in wanted}
+    bodies |= {panels.ids[b]: panels.block(checked, b in in_full) for b, checked in report.checked.items()}
 
     def figure(picture: Picture, block: Block | None = None) -> str:
         def attributes(item: Node | Edge) -> str:
@@ -48,17 +48,20 @@ def page(report: Report, theorem: str | None = None, view: str | None = None) ->
         return f'<template id="figure-{panels.ids[block] if block else "map"}">{image}</template>'
 
     figures = [figure(map_picture(report))] if kinds else []
-    figures += (figure(picture, block) for block, picture in derivations.items())
+    figures += (figure(derivation_picture(checked), checked.block) for checked in wanted)
     verdicts = [checked.verdict for checked in theorems]
-    start = chosen or (theorems[0] if asked[0].view == "derivation" else None)
+    start = chosen or (theorems[0] if view == "derivation" else None)
     return Template((files(__name__) / "page.html").read_text("utf-8")).substitute(
-        title=safe(", ".join(report.project.files) if len(report.project.files) == 1 else "Derivations"),
+        title=safe(basename(commonpath([abspath(file) for file in report.project.files]))),
         summary=" ".join(badge(s, f"{verdicts.count(s)} {s}") for s in LOOKS if s in verdicts),
         colours="".join(f".badge.{status}{{color:{look.colour}}}" for status, look in LOOKS.items()),
-        view=asked[0].view,
+        view=view,
+        more="For every derivation, draw the page with --view derivation." * (len(wanted) < len(theorems)),
         start=panels.ids[start.block] if start else "",
         links="\n".join(panels.link(checked.block) for checked in theorems),
-        panels="\n".join(f'<section id="{name}" hidden>{body}</section>' for name, body in bodies.items()),
+        panels="\n".join(
+            f'<template id="{key}"><section>{bodies[key]}</section></template>' for key in bodies
+        ),
         figures="\n".join(figures),
         definitions="".join(definitions.values()),
     )

@@ -6,10 +6,12 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from html import escape
+from itertools import compress
 
 from bnd.derivation.results import Checked, Report
 from bnd.diagnostics import Span
 from bnd.elaborate.model import Block, Kind
+from bnd.kernel.statement import Statement
 from bnd.render import messages
 from bnd.render.explanation import explain
 from bnd.render.failures import counterexamples
@@ -17,9 +19,10 @@ from bnd.render.graph.drawing import paragraph, svg_element
 from bnd.render.graph.kinds import route
 from bnd.render.graph.model import LOOKS, Line, Node, Run, legible, plain, title
 from bnd.render.graph.typeset import Definitions
-from bnd.render.page.plots import ratio_plot, regime_plots
+from bnd.render.page.plots import goal_plots, ratio_plot, regime_plots
 from bnd.render.statement import hypothesis_text, statement_lines
 from bnd.render.trust import trusted_givens
+from bnd.search.outcome import PROVED
 
 _TEXT_WIDTH = 360
 
@@ -49,11 +52,32 @@ def _citation(cites: Iterable[str]) -> str:
     return _section("Citation", "".join(f"<p>{safe(cite)}</p>" for cite in dict.fromkeys(cites) if cite))
 
 
+def _lines(lines: Iterable[str]) -> str:
+    return "<pre>" + "\n".join(map(safe, lines)) + "</pre>"
+
+
+def _proof(checked: Checked) -> str:
+    """The panel is narrower than a terminal, so paragraphs are joined up for the browser to wrap."""
+    paragraphs = re.sub(r"\n {4,}(?![ ]|\([A-Z]|Case )", " ", explain(checked)).splitlines()
+    return "".join(
+        f'<p class="proof" style="margin-left: {len(words) - len(words.lstrip())}ex">{safe(words)}</p>'
+        for words in paragraphs
+    )
+
+
+def _own_statement(block: Block) -> Statement:
+    """Without what its steps bring in, or the goals that nobody wrote."""
+    whole = block.statement
+    givens = compress(whole.hypotheses, (origin.owner == block.name for origin in block.hypotheses))
+    goals = compress(whole.goals, (origin.role == "show" for origin in block.goals))
+    return Statement(whole.assumptions, tuple(givens), whole.choices, tuple(goals))
+
+
 class Panels:
     def __init__(self, report: Report, definitions: Definitions) -> None:
         self._report, self._definitions = report, definitions
         self._trusted = trusted_givens(report.project)
-        self._lines = cache(lambda file: report.project.texts[file].split("\n"))
+        self._file_lines = cache(lambda file: report.project.texts[file].split("\n"))
         subjects: list[Block | Kind] = [*report.project.kinds, *report.checked]
         self.ids = {subject: f"p{number}" for number, subject in enumerate(subjects)}
 
@@ -68,7 +92,9 @@ class Panels:
     def _source(self, spans: Iterable[Span]) -> str:
         body = ""
         for span in dict.fromkeys(spans):
-            lines = "\n".join(line.rstrip() for line in self._lines(span.file)[span.line - 1 : span.end_line])
+            lines = "\n".join(
+                line.rstrip() for line in self._file_lines(span.file)[span.line - 1 : span.end_line]
+            )
             body += f'<p class="place">{safe(span.file)}:{span.line}</p><pre>{safe(lines)}</pre>'
         return _section("Source", body)
 
@@ -86,9 +112,8 @@ class Panels:
             + self._source([kind.span])
         )
 
-    def block(self, checked: Checked) -> str:
+    def block(self, checked: Checked, in_full: bool) -> str:
         block, outcome = checked.block, checked.outcome
-        statement = "\n".join(statement_lines(block.statement, block.inputs))
         verdict = checked.verdict + (", as expected" if block.keyword == "refute" and checked.ok else "")
         body = f"<h2>{safe(block.name)}</h2><p>{badge(checked.verdict, verdict)} {safe(block.title)}</p>"
         body += _citation([block.cite])
@@ -96,18 +121,25 @@ class Panels:
             words = messages.counterexample(block, index, example)
             lead = f"<p>{_sentence(messages.goal(block, index))} does not follow.</p>"
             body += _section("Counterexample", lead + _items(map(_sentence, words)) + ratio_plot(example))
+        body += _section("Statement", _lines(statement_lines(_own_statement(block), block.inputs)))
         if outcome:
             findings = _items(map(_sentence, messages.findings(block, outcome)))
-            body += _section("Findings", findings + regime_plots(block, outcome.regimes))
+            plots = ""
+            if block.minimize:
+                plots = regime_plots(block, block.minimize[0], outcome.regimes)
+            elif in_full and block.path and outcome.verdict == PROVED:
+                plots = goal_plots(block)
+            body += _section("Findings", findings + plots)
         body += _section("Rests on", _items(map(self.link, (*block.path, *block.uses))))
-        body += _section("Statement", f"<pre>{safe(statement)}</pre>")
-        body += _section("Proof", f"<pre>{safe(explain(checked))}</pre>" if outcome else "")
+        body += _section("Proof", _proof(checked) if outcome else "")
         givens = (
             f"<code>{safe(hypothesis_text(given.hypothesis))}</code> "
             f'<span class="place">{safe(", ".join(filter(None, (given.owner, given.cite))))}</span>'
             for given in self._trusted[block]
         )
-        return body + _section("Taken on trust", _items(givens)) + self._source([block.span])
+        body += self._source([block.span]) + _section("Taken on trust", _items(givens))
+        whole = _lines(statement_lines(block.statement, block.inputs))
+        return f"{body}<details><summary>As the kernel got it</summary>{whole}</details>"
 
     def node(self, node: Node, block: Block) -> str:
         """It is shown above the panel of its block."""

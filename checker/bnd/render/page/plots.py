@@ -6,20 +6,20 @@ from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 from html import escape
-from itertools import groupby, pairwise
+from itertools import pairwise
 from math import ceil, floor, isfinite, log10
 from typing import NamedTuple
 
 from bnd.elaborate.model import Block
 from bnd.kernel.balls import enclosure
 from bnd.kernel.statement import Claim
-from bnd.kernel.terms import ONE, Term, number, substitute, variables
+from bnd.kernel.terms import ONE, Term, number, rebuilt, substitute, variables
 from bnd.notation import text
 from bnd.render import messages
+from bnd.render.graph.orders import Orders, true_at
 from bnd.render.statement import listed
 from bnd.search.budget import Undecided
 from bnd.search.domain import Domain
-from bnd.search.instances import is_true
 from bnd.search.outcome import Counterexample, Regime
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 54, 408, 22, 190
@@ -29,9 +29,9 @@ Values = dict[Term, Term]
 
 
 class _Series(NamedTuple):
-    number: int  # of its regime
+    name: str  # of its regime
     xs: list[float]
-    ys: list[float]  # empty where there is nothing to plot
+    points: list[tuple[float, float]]  # at those of `xs` where there is a value
 
 
 def _ticks(low: float, high: float) -> list[float]:
@@ -40,10 +40,16 @@ def _ticks(low: float, high: float) -> list[float]:
     return [step * count for count in range(ceil(low / step), floor(high / step) + 1)]
 
 
+def _numbers(series: Sequence[_Series]) -> dict[str, int]:
+    return {name: number for number, name in enumerate(dict.fromkeys(part.name for part in series), 1)}
+
+
 def _plot(series: Sequence[_Series], x_name: str, y_name: str, *, dots: bool, regimes: bool) -> str:
-    xs, ys = [x for part in series for x in part.xs], sorted(y for part in series for y in part.ys)
+    xs, ys = [x for part in series for x in part.xs], sorted(y for part in series for _, y in part.points)
     # Near a pole the exponent would flatten all the rest.
-    top = min(ys[-1], ys[0] + 4 * (ys[len(ys) * 3 // 4] - ys[0])) if regimes else ys[-1]
+    top = (
+        min(ys[-1], ys[0] + max(4 * (ys[len(ys) * 3 // 4] - ys[0]), 2 * abs(ys[0]), 1)) if regimes else ys[-1]
+    )
     room = (top - ys[0]) / 12 or max(1, abs(top) / 12)
     x_low, x_high, y_low, y_high = min(xs) - dots / 2, max(xs) + dots / 2, ys[0] - room, top + room
 
@@ -53,17 +59,17 @@ def _plot(series: Sequence[_Series], x_name: str, y_name: str, *, dots: bool, re
     def up(y: float) -> float:
         return round(_BOTTOM - (y - y_low) / (y_high - y_low) * (_BOTTOM - _TOP), 1)
 
-    parts = []
+    parts, numbers = [], _numbers(series)
     ends = [x_low, *((a.xs[-1] + b.xs[0]) / 2 for a, b in pairwise(series)), x_high]
     for part, start, end in zip(series, map(across, ends), map(across, ends[1:]), strict=False):
-        colour = _COLOURS[part.number % len(_COLOURS)] if part.ys else "#59626c"
+        colour = _COLOURS[(numbers[part.name] - 1) % len(_COLOURS)] if part.points else "#59626c"
         if regimes:
             parts.append(
                 f'<rect class="regime" x="{start}" y="{_TOP}" width="{end - start:.1f}" '
                 f'height="{_BOTTOM - _TOP}" fill="{colour}"/>'
-                f'<text x="{(start + end) / 2:.1f}" y="{_TOP - 6}">{part.number + 1}</text>'
+                f'<text x="{(start + end) / 2:.1f}" y="{_TOP - 6}">{numbers[part.name]}</text>'
             )
-        points = [(across(x), up(y)) for x, y in zip(part.xs, part.ys, strict=False) if y <= y_high]
+        points = [(across(x), up(y)) for x, y in part.points if y <= y_high]
         if dots or len(points) == 1:
             parts += (f'<circle cx="{x}" cy="{y}" r="3" fill="{colour}"/>' for x, y in points)
         else:
@@ -90,7 +96,7 @@ def ratio_plot(example: Counterexample) -> str:
     if len({x for x, _ in points}) < 2:
         return ""
     along = text(example.along) if example.along else "t"
-    series = _Series(0, [x for x, _ in points], [y for _, y in points])
+    series = _Series("", [x for x, _ in points], points)
     plot = _plot([series], f"log₁₀ {along}", "log₁₀ (left / right)", dots=False, regimes=False)
     curve = messages.values(example.scales | example.params)
     return f'<figure class="ratio">{plot}<figcaption>Along {escape(curve)}</figcaption></figure>'
@@ -100,30 +106,33 @@ def _value(term: Term, values: Values) -> float:
     return float(enclosure(substitute(term, values), {}).mid())
 
 
-def _all_true(claims: Sequence[Claim], values: Values) -> bool:
-    with suppress(Undecided):
-        return all(is_true(claim, values) for claim in claims)
-    return False
+def _branch(term: Term, values: Values) -> Term:
+    """With each min and max replaced by the argument that decides it."""
+    args = tuple(_branch(arg, values) for arg in term.args)
+    if term.op in ("min", "max"):
+        return (min if term.op == "min" else max)(args, key=lambda arg: _value(arg, values))
+    return rebuilt(term.op, args) if args else term
 
 
 def _sweep(
-    param: Term,
-    grid: Sequence[Fraction],
-    others: Values,
-    assumptions: Sequence[Claim],
-    regimes: Sequence[Regime],
+    param: Term, grid: list[Fraction], others: Values, assumptions: Sequence[Claim], regimes: Sequence[Regime]
 ) -> list[_Series]:
-    found: list[tuple[int, float, float | None]] = []
+    series: list[_Series] = []
     relevant = [claim for claim in assumptions if param in claim.free]
     for x in grid:
         values = others | {param: number(x)}
-        holding = (index for index, regime in enumerate(regimes) if _all_true(regime.when, values))
-        if _all_true(relevant, values) and (index := next(holding, None)) is not None:
-            exponent = regimes[index].exponent
-            y = _value(exponent, values) if exponent else None
-            found += [(index, float(x), y)] if y is None or isfinite(y) else []
-    runs = [(index, list(run)) for index, run in groupby(found, lambda point: point[0])]
-    return [_Series(i, [x for _, x, _ in run], [y for *_, y in run if y is not None]) for i, run in runs]
+        holding = (regime for regime in regimes if true_at(regime.when, values))
+        if not (true_at(relevant, values) and (regime := next(holding, None))):
+            continue
+        exponent = regime.exponent and _branch(regime.exponent, values)
+        rate = text(exponent or regime.bound) if regime.bound else "out of reach"
+        name = rate + (f" when {listed(regime.when)}" if regime.when else "")
+        if not series or series[-1].name != name:
+            series.append(_Series(name, [], []))
+        series[-1].xs.append(float(x))
+        if exponent and isfinite(y := _value(exponent, values)):
+            series[-1].points.append((float(x), y))
+    return series
 
 
 def _grid(
@@ -137,7 +146,7 @@ def _grid(
     return list(dict.fromkeys(Fraction(round(x)) for x in grid)) if param.integer else grid
 
 
-def regime_plots(block: Block, regimes: Sequence[Regime]) -> str:
+def regime_plots(block: Block, target: Term, regimes: Sequence[Regime]) -> str:
     """One for each parameter that matters, with the others where it crosses the most regimes."""
     assumptions = block.statement.assumptions
     sides = [side for regime in regimes for claim in regime.when for side in (claim.left, claim.right)]
@@ -157,13 +166,28 @@ def regime_plots(block: Block, regimes: Sequence[Regime]) -> str:
         spacing = float(coarse[1] - coarse[0])
         fine = _grid(param, samples, _STEPS, (series[0].xs[0] - spacing, series[-1].xs[-1] + spacing))
         series = _sweep(param, fine, sample, assumptions, regimes)
-        if sum(len(part.ys) for part in series) > 1:
+        if sum(len(part.points) for part in series) > 1:
             fixed = messages.values({name: sample[name] for name in params if name is not param})
-            key = [
-                f"{n + 1}: {listed(regimes[n].when) or 'always'}" + " (out of reach)" * (not regimes[n].bound)
-                for n in sorted({part.number for part in series})
-            ]
+            key = [f"{number}: {name}" for name, number in _numbers(series).items()]
             caption = "<br>".join(map(escape, [f"At {fixed}", *key] if fixed else key))
-            plot = _plot(series, text(param), "exponent", dots=param.integer, regimes=True)
+            plot = _plot(
+                series,
+                text(param),
+                f"exponent of {text(target).rpartition('.')[2]}",
+                dots=param.integer,
+                regimes=True,
+            )
             figures.append(f'<figure class="regimes">{plot}<figcaption>{caption}</figcaption></figure>')
     return "".join(figures)
+
+
+def goal_plots(block: Block) -> str:
+    """The rates that the goals state, which is where `bnd derive` puts the best ones."""
+    orders, rates = Orders(block.statement.assumptions), dict[Term, list[Regime]]()
+    fixed = {*block.inputs, *(choice.scale for choice in block.statement.choices)}
+    for goal in block.statement.goals:
+        left, right = goal.claim.left, goal.claim.right
+        scales = [name for name in right.free if name.varies and name not in fixed]
+        if left.op == "quantity" and len(scales) == 1 and (exponent := orders.exponent(right, scales[0])):
+            rates.setdefault(left, []).append(Regime(goal.when, right, exponent))
+    return "".join(regime_plots(block, target, regimes) for target, regimes in rates.items())

@@ -1,0 +1,100 @@
+import html
+import os
+import re
+import shutil
+import subprocess
+import sys
+import xml.etree.ElementTree as ET
+
+import pytest
+from pygraphviz import AGraph
+
+from bnd.cli import main
+
+STARTS = {
+    "svg": b"<svg",
+    "pdf": b"%PDF",
+    "PNG": b"\x89PNG",
+    "html": b"<!doctype html>",
+    "dot": b"digraph",
+    "mmd": b"flowchart",
+}
+
+
+@pytest.fixture
+def draw(saved, tmp_path):
+    def drawn(extension, *arguments, source=None):
+        output = tmp_path / f"a picture é.{extension}"
+        assert main(["graph", saved(source) if source else saved(), "-o", str(output), *arguments]) == 0
+        return output
+
+    return drawn
+
+
+@pytest.mark.parametrize("view", ["map", "derivation"])
+@pytest.mark.parametrize("extension", STARTS)
+def test_the_extension_picks_the_format(draw, extension, view, capfd):
+    assert draw(extension, "--view", view).read_bytes().startswith(STARTS[extension])
+    assert capfd.readouterr() == ("", "note: too_few_samples is refuted; `bnd check` says why\n")
+
+
+@pytest.mark.parametrize("view", ["map", "derivation"])
+def test_a_label_stays_text(draw, awkward, view):
+    label, source = awkward
+    image = ET.parse(draw("svg", "--view", view, source=source)).getroot()
+    assert label in "".join(image.itertext())
+    assert not [element for element in image.iter() if element.tag.endswith("script")]
+    graph = AGraph(str(draw("dot", "--view", view, source=source)))
+    assert label in "".join(ET.fromstring(graph.draw(format="svg", prog="dot")).itertext())
+    mermaid = draw("mmd", "--view", view, source=source).read_text(encoding="utf-8")
+    assert "<script" not in mermaid and "$" not in mermaid
+    assert label in html.unescape(re.sub(r"#(\d+);", r"&#\1;", mermaid))
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")
+def test_the_words_of_a_pdf_can_be_searched(draw):
+    assert b"Grid solution" in subprocess.check_output(["pdftotext", draw("pdf"), "-"])
+
+
+@pytest.mark.parametrize(
+    ("source", "arguments", "message"),
+    [
+        ("theorem t { show", (), "input.bnd:1"),
+        (None, ("--theorem", "balancd"), "did you mean `balanced`?"),
+        (None, ("--theorem", "cheapest", "--view", "map"), "`cheapest` has no path"),
+        ("theorem t { small h; show h <~ 1 }", ("--view", "map"), "there are no kinds"),
+        ("# nothing", (), "no theorems to draw"),
+    ],
+)
+@pytest.mark.parametrize("name", ["old.svg", "old.html"])
+def test_a_failed_run_leaves_the_file_as_it_was(saved, tmp_path, capsys, name, source, arguments, message):
+    output = tmp_path / name
+    output.write_text("old")
+    assert main(["graph", saved(source) if source else saved(), "-o", str(output), *arguments]) == 2
+    assert message in capsys.readouterr().err
+    assert output.read_text() == "old"
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("input.bnd", "does not end in"), ("no/a.svg", "No such file")]
+)
+def test_an_output_that_cannot_be_written(saved, tmp_path, capsys, name, message):
+    assert main(["graph", saved(), "-o", str(tmp_path / name)]) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_two_runs_write_the_same_bytes_with_no_program_on_the_path(saved, tmp_path):
+    outputs = [tmp_path / "1.html", tmp_path / "2.html"]
+    for output in outputs:
+        environment = os.environ | {"PATH": "", "PYTHONHASHSEED": output.stem}
+        subprocess.run(
+            [sys.executable, "-m", "bnd", "graph", saved(), "-o", output], env=environment, check=True
+        )
+    assert outputs[0].read_bytes() == outputs[1].read_bytes()
+
+
+def test_a_check_loads_nothing_that_draws(saved):
+    script = "import sys, bnd.cli; bnd.cli.main(['check', sys.argv[1]]); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script, saved()], text=True).split()
+    assert "bnd.render.terminal" in loaded
+    assert not {"ziamath", "pygraphviz", "vl_convert", "bnd.render.graph"} & set(loaded)
