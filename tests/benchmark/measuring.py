@@ -4,6 +4,9 @@ import gc
 import time
 from typing import NamedTuple
 
+from bnd.resources import THEOREMS
+
+LIBRARY = THEOREMS / "generic_bounds"
 CLOCKS = {"wall": time.perf_counter, "cpu": time.thread_time}  # a timer makes process_time coarse
 LONG = 0.5  # seconds, after which work is not repeated
 
@@ -35,11 +38,11 @@ def best(options, work):
 
 
 def duration(seconds):
-    return (
-        f"{seconds:.2f} s"
-        if seconds >= 1
-        else f"{seconds * 1000:.{2 if seconds < 0.01 else 1 if seconds < 0.1 else 0}f} ms"
-    )
+    return f"{seconds:.2f} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
+
+
+def megabytes(size):
+    return f"{size / 10**6:.0f} MB"
 
 
 def print_table(title, heading, rows):

@@ -6,13 +6,17 @@ import platform
 import sys
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from cold_starts import cold
 from drawn import FAMILIES, drawn
+from editing import editor
 from growing import SHAPES, variants
 from measuring import CLOCKS, print_table
+from scaling import many, sizes
 from side_by_side import CORPORA, theorems
 
-SECTIONS = {"theorems": theorems}
+SECTIONS = {"theorems": theorems, "cold": cold, "sizes": sizes, "many": many, "editor": editor}
 
 
 def machine():
@@ -51,6 +55,7 @@ def main():
     options = parser.parse_args()
     options.repeats = max(1, options.repeats or (1 if options.quick else 5))
     options.count, options.sizes = (4, (2, 4)) if options.quick else (40, (20, 200))
+    options.counts = (2, 4) if options.quick else (1000, 10_000)
     if options.dump:
         return dump(options)
 
@@ -59,7 +64,9 @@ def main():
         f"Seed {options.seed}, {options.clock} clock, the least of up to {options.repeats} repeats.",
         flush=True,
     )
-    targets = [target for name in options.only or SECTIONS for target in SECTIONS[name](options)]
+    with TemporaryDirectory(prefix="bnd-benchmark-") as folder:
+        options.folder = Path(folder)
+        targets = [target for name in options.only or SECTIONS for target in SECTIONS[name](options)]
     rows = (
         [*target[:3], "not judged" if options.quick else "yes" if target.met else "**no**"]
         for target in targets

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from asking import DIRECT, PATIENCE, attempts
 from drawn import FAMILIES, drawn
 from logarithms import NotEncodable
-from measuring import Target, best, duration, print_table
+from measuring import LIBRARY, Target, best, duration, print_table
 
 from bnd.derivation.checking import judged
 from bnd.elaborate.model import Block
@@ -22,7 +22,7 @@ from bnd.search.decide import decide
 from bnd.search.outcome import PROVED, REFUTED, UNKNOWN
 
 CASES = Path(__file__).parents[1] / "cases"
-FOLDERS = {"library": THEOREMS / "generic_bounds", "examples": THEOREMS / "examples", "cases": CASES}
+FOLDERS = {"library": LIBRARY, "examples": THEOREMS / "examples", "cases": CASES}
 CORPORA = (*FAMILIES, *FOLDERS)
 
 
@@ -184,7 +184,9 @@ def theorems(options):
     heading += ["bnd total: read + decide + print", "z3 tuned total", "z3 direct total"]
     order = sorted(groups, key=lambda key: (key[1] != "symbolic", key[2], key[0]))
     print_table(
-        "Side by side", heading, ([", ".join(key), *summary(groups[key], stages[key])] for key in order)
+        "Side by side",
+        heading,
+        (["{}, {} exponents, {}".format(*key), *summary(groups[key], stages[key])] for key in order),
     )
     print(f"\n{METHOD}\n")
     left_out = defaultdict(list)

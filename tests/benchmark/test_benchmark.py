@@ -1,0 +1,32 @@
+"""The benchmark runs, its inputs are as stated, and its encoding agrees with bnd. Nothing here is timed."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from bnd.derivation.checking import check
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the benchmark forks")
+
+
+def benchmark(*arguments):
+    return subprocess.check_output(
+        [sys.executable, Path(__file__).with_name("run.py"), "--quick", *arguments], text=True
+    )
+
+
+def test_the_families_come_out_as_stated(tmp_path):
+    benchmark("--dump", tmp_path)
+    report = check([str(tmp_path)])
+    assert report.ok
+    assert {checked.verdict for checked in report.theorems} == {"proved", "refuted"}
+
+
+def test_z3_gives_the_same_verdicts():
+    printed = benchmark("--only", "theorems", "--corpus", "numeric", "--corpus", "cases")
+    assert "| numeric, numeric exponents, proved | 3 |" in printed
+    assert "| cases, symbolic exponents, refuted | 1 |" in printed
+    assert "the encoding says" not in printed
+    assert "| `two_frequency_triples`" in printed
