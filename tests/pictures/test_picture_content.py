@@ -136,6 +136,13 @@ def test_a_bound_is_passed_on_only_where_its_conditions_hold(report_of, clause, 
     assert ("left side <~ eps^2" in lines(pictures(report)[0])) == applies
 
 
+def test_a_choice_that_was_found_is_clamped(report_of):
+    report = report_of("""theorem t { large n, q, B; given cost <~ q * B
+        choose B; show n/B <~ q; show cost <~ q + n }""")
+    [bound] = [line for line in lines(pictures(report)[0]) if line.startswith("right side") and "+" in line]
+    assert set(bound.removeprefix("right side <~ ").split(" + ")) == {"q", "n"}
+
+
 def test_a_choice_out_of_range_is_not_put_in(report_of):
     report = report_of("theorem t { small h, eps; given error <~ h; choose h = 1/eps; show error <~ 1 }")
     assert not any("side <~ 1/eps" in line for line in lines(pictures(report)[0]))

@@ -119,6 +119,7 @@ class Orders:
                 two_sided = len(inner_order) == 1 and all(name.op != "quantity" for name in base.free)
                 if two_sided or self._is(power, "<="):
                     return self.largest(combined([(form, power)]) for form in inner_order)
+                return [{base: power}]
             case "min", args:
                 options = [self.of(arg) for arg in args]
                 if any(name.op == "quantity" for name in term.free):  # any one of them is an upper bound

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import networkx as nx
 
 from bnd.derivation.results import Checked
-from bnd.kernel.statement import Choice, Claim
+from bnd.kernel.statement import Choice, Claim, clamped
 from bnd.kernel.terms import Term, add, variables
 from bnd.notation import latex, text
 from bnd.notation.layout import unsigned
@@ -107,7 +107,8 @@ class _Derivation:
         for when, choices in cases:
             lines += [(), *_clause("when", when), *map(_choice_line, choices)]
         if len(cases) == 1 and not cases[0][0]:
-            fixed += cases[0][1]
+            # No goal keeps a choice that was found in its range.
+            fixed += (Choice(c.scale, c.value and clamped(c.scale, c.value)) for c in cases[0][1])
         ranges = [r for r, o in zip(self.results, self.block.goals, strict=False) if o.role == "range"]
         if all(result.verdict == PROVED for result in ranges):
             for scale, value in in_order({c.scale: c.value for c in fixed if c.value}).items():
