@@ -90,7 +90,10 @@ class Narrator:
             body += arguments[live[0]].body
         elif len({argument.body for argument in arguments}) == 1 and axiom.rule == "largest_summand":
             body.append(
-                opened(say("Whichever term {} is the largest:", self._place(visit, axiom)), arguments[0].body)
+                opened(
+                    say("It does not matter which term {} is the largest.", self._place(visit, axiom)),
+                    arguments[0].body,
+                )
             )
         elif kept in live and all(_can_deny(claims[case]) for case in live if case != kept):
             body += [self._lemma(visit, axiom, case, arguments[case]) for case in live if case != kept]

@@ -133,7 +133,7 @@ class Telling:
             )
             yield say("Take{} {}{}.", order, joined(groups, ", then "), why * theirs)
         constants = [letter for term, letter in names.given.items() if term.op == "hidden"]
-        yield optional("We write {} for implied constants, each at least 1.", constants)
+        yield optional("The implied constants, written {}, are at least 1.", constants)
         tiers = sorted((term for term in names.given if term.op == "tier"), key=lambda term: int(term.name))
         wording = "Fix {} in turn, each" if len(tiers) > 1 else "Fix {}"
         yield optional(
