@@ -44,15 +44,21 @@ def _is_as_good(one: Derived, other: Derived) -> bool:
     if own and (one.when or not all(claim.free.isdisjoint(theirs) for claim in own)):
         return False
     domain = Domain((*other.assume, *own))
-    needed = [Claim(one.exponent, "<=", other.exponent), *one.assume]
-    return all(claim in domain.assumptions or domain.holds(claim) for claim in reversed(needed))
+    is_as_wide = all(claim in domain.assumptions or domain.holds(claim) for claim in one.assume)
+    return is_as_wide and _is_at_most(one, other, domain)
+
+
+def _is_at_most(one: Derived, other: Derived, domain: Domain) -> bool:
+    return all(any(domain.holds(Claim(low, "<=", high)) for high in other.parts) for low in one.parts)
 
 
 def _rival(one: Derived, other: Derived) -> Rival | None:
-    both = tuple(dict.fromkeys((*other.assume, *one.assume)))
-    better = Claim(one.exponent, "<", other.exponent)
-    if one.path == other.path or not overlap(Domain(both), [better]):
+    both = Domain(tuple(dict.fromkeys((*other.assume, *one.assume))))
+    if one.path == other.path or not overlap(both, ()) or _is_at_most(other, one, both):
         return None
-    simpler = formulas_under(both).condition(better)
-    better = min(simpler, better, key=lambda claim: length(claim.left) + length(claim.right))
-    return Rival(one.name, essential([*one.assume, better], other.assume) or (better,))
+    narrower = essential(one.assume, other.assume)
+    if narrower and _is_at_most(one, other, both):
+        return Rival(one.name, narrower)
+    better = Claim(one.exponent, "<", other.exponent)
+    simpler = formulas_under(both.assumptions).condition(better)
+    return Rival(one.name, (*narrower, min(simpler, better, key=lambda c: length(c.left) + length(c.right))))

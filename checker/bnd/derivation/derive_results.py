@@ -19,7 +19,7 @@ class DeriveError(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Rival:
-    """The theorem of this name does better wherever `when` holds too; with no `when`, everywhere."""
+    """The theorem of this name does as well or better wherever `when` holds too; with no `when`, everywhere."""
 
     name: str
     when: tuple[Claim, ...]
@@ -37,6 +37,7 @@ class Derived:
     assume: tuple[Claim, ...]  # the whole range: what the steps assume, and then `when`
     when: tuple[Claim, ...]  # what sets this range apart from the route's others
     exponent: Term
+    parts: tuple[Term, ...]  # the exponent is the largest of these
     optimal: bool  # the kernel checked that this route allows no smaller exponent
     name: str
     theorem: str  # the block of that name, which was proved
@@ -51,7 +52,7 @@ class Derived:
 
 @dataclass(frozen=True, slots=True)
 class Closed:
-    """A route, or its part where `when` holds, that gives no theorem. With no `path`, it is the whole target."""
+    """A route, or its part where `when` holds, that gives no theorem. With no `path`, the whole target."""
 
     path: tuple[Block, ...]
     target: Kind

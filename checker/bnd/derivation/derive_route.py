@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from bnd.derivation.checking import judged
 from bnd.derivation.derive_results import Closed, Derived
-from bnd.derivation.derive_source import Writer, behind, claim_text
+from bnd.derivation.derive_source import Writer, claim_text
 from bnd.derivation.routes import Path, Route, fresh
 from bnd.derivation.workers import Task, Workers
 from bnd.elaborate.memory import Memory
@@ -22,6 +22,8 @@ from bnd.kernel.terms import ZERO, Term, substitute, variables
 from bnd.search.budget import Budget, Undecided
 from bnd.search.domain import Domain
 from bnd.search.formulas import tidy
+from bnd.search.leading import maximands
+from bnd.search.levels import behind
 from bnd.search.optimality import Optimality
 from bnd.search.optimum import Regimes
 from bnd.search.outcome import PROVED, Outcome, Regime
@@ -98,7 +100,6 @@ def essential(claims: Sequence[Claim], known: Sequence[Claim] = ()) -> tuple[Cla
 class _Solver:
     def __init__(self, bench: Bench, route: Route, field: str) -> None:
         self._bench, self._route, self._field = bench, route, field
-        self._budget = Budget(bench.seconds)
         self._assumptions: tuple[Claim, ...] = ()
 
     def _closed(self, reason: str, when: tuple[Claim, ...] = ()) -> Closed:
@@ -117,10 +118,11 @@ class _Solver:
         found: list[Derived | Closed] = []
         for rough in (True,) if is_loose else (False, True):
             try:
-                programme = Programme(problem, self._budget, rough)
+                programme = Programme(problem, Budget(self._bench.seconds), rough)
                 found, is_whole = self._theorems(programme)
             except (Undecided, Rejected) as fault:
-                return found or [self._closed(_unbounded(problem.statement, parts) or str(fault))]
+                names = _unbounded(problem.statement, parts) if "has no upper bound" in str(fault) else []
+                return found or [self._closed(f"nothing bounds {listed(names)}" if names else str(fault))]
             if is_whole or not programme.could_be_rougher:
                 break
         return found
@@ -162,7 +164,7 @@ class _Solver:
             if regime.bound:
                 found.append(self._theorem(programme, regime, when, self._name(found)))
                 is_whole &= isinstance(found[-1], Derived)
-            elif Optimality(programme, regime, self._budget).is_unbeatable():
+            elif self._is_unbeatable(programme, regime):
                 found.append(self._closed("no choice brings the error down to eps", when))
             else:
                 found.append(self._closed("no choice was found that brings the error down to eps", when))
@@ -173,18 +175,12 @@ class _Solver:
     ) -> Derived | Closed:
         route, flaw = self._route, ""
         assert regime.exponent
-        stated = (
-            (*essential(self._assumptions, regime.when), *regime.when)
-            if when
-            else (*self._assumptions, *regime.when)
-        )
+        stated = (*self._assumptions, *regime.when)
         for theorem in Writer(route, self._field, name, stated).answers(programme, regime):
             if not (flaw := self._bench.flaw(theorem)):
                 assume = self._without_slack(stated) or ()
-                exponent = regime.exponent
-                if not exponent.free.isdisjoint(route.slacks):
-                    exponent = tidy(substitute(exponent, dict.fromkeys(route.slacks, ZERO)), assume)
-                optimal = Optimality(programme, regime, self._budget).is_unbeatable()
+                exponent = substitute(regime.exponent, dict.fromkeys(route.slacks, ZERO))
+                optimal = self._is_unbeatable(programme, regime)
                 source = self._bench.source(theorem)
                 return Derived(
                     route.path,
@@ -192,13 +188,20 @@ class _Solver:
                     self._field,
                     assume,
                     when,
-                    exponent,
+                    tidy(exponent, assume),
+                    maximands(exponent),
                     optimal,
                     name,
                     theorem,
                     source,
                 )
         return self._closed(f"its theorem was not proved: {flaw}", when)
+
+    def _is_unbeatable(self, programme: Programme, regime: Regime) -> bool:
+        try:
+            return Optimality(programme, regime, Budget(self._bench.seconds)).is_unbeatable()
+        except Undecided:
+            return False
 
     def _without_slack(self, claims: Sequence[Claim]) -> tuple[Claim, ...] | None:
         """Where the claims hold for all small enough values of a theorem's slack; None if nowhere."""
@@ -217,7 +220,6 @@ class _Solver:
         return None if Domain(plain).find(*limits) is None else tuple(claim for claim in limits if claim.free)
 
 
-def _unbounded(statement: Statement, parts: Sequence[Term]) -> str:
+def _unbounded(statement: Statement, parts: Sequence[Term]) -> list[str]:
     bounded = frozenset().union(*[given.claim.left.free for given in statement.hypotheses])
-    names = [name.name for name in variables(*parts) if name.op == "quantity" and name not in bounded]
-    return f"nothing bounds {listed(names)}" if names else ""
+    return [name.name for name in variables(*parts) if name.op == "quantity" and name not in bounded]

@@ -7,30 +7,24 @@ from itertools import groupby
 
 from bnd.derivation.routes import Route
 from bnd.elaborate.families import is_integer_claim
-from bnd.kernel.statement import Claim, Statement
-from bnd.kernel.terms import ONE, Term, add, substitute, subterms, variable
+from bnd.kernel.statement import Claim
+from bnd.kernel.terms import ONE, Term, add, mul, substitute, subterms, variable
 from bnd.notation import text
+from bnd.search.formulas import formulas_under, length, spread
+from bnd.search.leading import maximands, rate
+from bnd.search.levels import behind
 from bnd.search.outcome import Regime
-from bnd.search.programme import Programme, rate
-from bnd.search.systems import outwards
+from bnd.search.programme import Programme
+from bnd.search.systems import DEGREE, outwards
 
 _LONGEST_INLINE = 12  # characters of an exponent; a longer one gets a name
+_LONGEST_DIVISOR = 20  # by `formulas.length`
 _LONGEST_LINE = 100
 
 
 def claim_text(claim: Claim) -> str:
     """Also for the claim that something is an integer, which has no spelling of its own."""
     return text(Claim(claim.left, "<=", claim.right) if claim == is_integer_claim(claim.right) else claim)
-
-
-def behind(statement: Statement, *terms: Term) -> list[Term]:
-    """The terms, and all that the givens bound them by."""
-    found, waiting = list(terms), list(statement.hypotheses)
-    for term in found:
-        for given in [g for g in waiting if any(n.op == "quantity" for n in g.claim.left.free & term.free)]:
-            waiting.remove(given)
-            found += [side for claim in (given.claim, *given.provided) for side in (claim.right, claim.left)]
-    return found
 
 
 def _lines(keyword: str, items: Iterable[str], ending: str = "") -> list[str]:
@@ -47,6 +41,7 @@ class Writer:
     def __init__(self, route: Route, field: str, name: str, assumptions: Sequence[Claim]) -> None:
         self._route, self._field, self._name, self._assumptions = route, field, name, assumptions
         self._eps, self._slack = variable(route.eps, "small"), variable(route.slack, "param")
+        self._accuracy = f"show error <~ {route.eps}"
 
     def _theorem(self, body: list[str], slack: bool = False, tolerance: bool = False) -> str:
         route = self._route
@@ -63,51 +58,56 @@ class Writer:
         lines += [*_lines("small", [route.eps, *[route.tolerance] * tolerance]), f"path {route.path_text()}"]
         return "\n  ".join([f"theorem {self._name} {{", *lines, *body]) + "\n}\n"
 
-    def _goals(self, bound: str) -> list[str]:
-        return [f"show error <~ {self._route.eps}", f"show {self._field} <~ {bound}"]
+    def _goals(self, programme: Programme, bound: Term) -> list[str]:
+        return [self._accuracy, f"show {self._field} <~ {text(_poly(programme.spared) * bound)}"]
 
     def question(self) -> str:
         """The theorem that asks for the best rate."""
-        goals = [self._goals("")[0], f"minimize {self._field}"]
-        return self._theorem([*_lines("choose", self._route.scales), *goals])
+        return self._theorem(
+            [*_lines("choose", self._route.scales), self._accuracy, f"minimize {self._field}"]
+        )
 
     def answers(self, programme: Programme, regime: Regime) -> Iterator[str]:
-        """Theorems that state the regime's bound: with its choices written out, and then with them left open."""
+        """Theorems that state the regime's bound: with its choices written out, and then with them open."""
         assert regime.bound and regime.exponent
-        lets, exponent, bound = [], regime.exponent, regime.bound
-        if programme.needs_room:
-            if len(text(exponent)) > _LONGEST_INLINE:
-                lets, exponent = (
-                    [f"let {self._route.rate} = {text(exponent)}"],
-                    variable(self._route.rate, "param"),
-                )
-            bound = rate(self._eps, exponent + self._slack)
-        poly = self._poly(programme.spared)
-        goals = self._goals(" * ".join(filter(None, [poly, text(bound) * (bound is not ONE or not poly)])))
+        route, formulas, room = self._route, formulas_under(self._assumptions), programme.needs_room
+        parts, whole = maximands(regime.exponent), formulas.tidy(regime.exponent)
+        # A long exponent is kept out of denominators, and a long max out of exponents: either slows the proof.
+        is_plain = len(parts) == 1 and not regime.when and length(whole) <= _LONGEST_DIVISOR
+        is_short = is_plain if room else len(parts) <= 2
+        rates, lets = [whole] if is_short else list(map(formulas.tidy, parts)), []
+        is_named = room or (not is_short and regime.bound is rate(self._eps, regime.exponent))
+        if is_named and (len(rates) > 1 or len(text(whole)) > _LONGEST_INLINE):
+            names = [route.new_name(f"rate_{n + 1}" if rates[1:] else "rate") for n in range(len(rates))]
+            lets = [f"let {name} = {text(value)}" for name, value in zip(names, rates, strict=True)]
+            rates = [variable(name, "param") for name in names]
+        named = add(*[rate(self._eps, exponent + self._slack if room else exponent) for exponent in rates])
+        bound = named if is_named else formulas.tidy(spread(regime.bound), is_short)
         if regime.choices:
-            tolerance = self._tolerance(programme, exponent)
-            instead = {self._eps: variable(self._route.tolerance, "small")} if tolerance else {}
-            values = {c.scale.name: text(substitute(c.value, instead)) for c in regime.choices if c.value}
-            chosen = [
-                f"choose {name} = {value}"
-                for name, value in ({self._route.tolerance: tolerance} | values).items()
-                if value
-            ]
-            yield self._theorem([*lets, *chosen, *goals], programme.needs_room, bool(tolerance))
-        yield self._theorem([*lets, *_lines("choose", self._route.scales), *goals], programme.needs_room)
+            margin = self._slack / add(*rates, ONE) if is_short else self._slack
+            tolerance, value = self._tolerance(programme, margin)
+            chosen = [f"choose {route.tolerance} = {value}"] if value else []
+            for scale, power in ((choice.scale, choice.value) for choice in regime.choices if choice.value):
+                power = substitute(formulas.tidy(spread(power), is_short), {self._eps: tolerance})
+                chosen.append(f"choose {scale.name} = {text(power)}")
+            stated = bound
+            if room and value and not is_short:
+                stated = rate(self._eps, self._slack) * add(
+                    *[rate(tolerance, exponent) for exponent in rates]
+                )
+            yield self._theorem([*lets, *chosen, *self._goals(programme, stated)], room, bool(value))
+        yield self._theorem([*lets, *_lines("choose", route.scales), *self._goals(programme, bound)], room)
 
-    @staticmethod
-    def _poly(scales: Sequence[Term]) -> str:
-        return f"poly({', '.join(text(outwards(scale)) for scale in scales)})" if scales else ""
-
-    def _tolerance(self, programme: Programme, exponent: Term) -> str:
-        """A little less than eps, to pay for the logs, slack and inputs in the error. It costs less than the slack."""
-        statement = programme.problem.statement
+    def _tolerance(self, programme: Programme, margin: Term) -> tuple[Term, str]:
+        """The scale that the choices aim at: eps, or less to pay for the logs, slack and inputs in the error."""
+        statement, tolerance = programme.problem.statement, variable(self._route.tolerance, "small")
         parts = list(subterms(*behind(statement, *[goal.claim.left for goal in statement.goals])))
-        poly = self._poly([scale for scale in programme.spared if scale in parts])
-        tolerance = self._eps
+        poly = _poly([scale for scale in programme.spared if scale in parts])
+        divided = "" if poly is ONE else f" / {text(poly)}"
         if programme.needs_room and any(part.op in ("log", "slack") for part in parts):
-            tolerance **= ONE + self._slack / add(exponent, ONE)
-        return (
-            "" if tolerance is self._eps and not poly else " / ".join(filter(None, [text(tolerance), poly]))
-        )
+            return tolerance, f"{self._eps.name}^(1 + {text(margin)}){divided}"
+        return (tolerance, self._eps.name + divided) if divided else (self._eps, "")
+
+
+def _poly(scales: Sequence[Term]) -> Term:
+    return mul(*map(outwards, scales)) ** DEGREE if scales else ONE

@@ -108,11 +108,14 @@ class Route:
         self.assumptions: dict[Claim, tuple[Block, Claim]] = {}  # each with the step's own wording
         for step, bindings in zip(path, self._bindings, strict=True):
             self._bring_in(step, bindings, at, [name.name for name in shared])
-        self.eps, self.tolerance, self.rate = map(self._new, ("eps", "tol", "rate"))
+        self.eps, self.tolerance = self._new("eps"), self._new("tol")
         self.slack = self.slacks[0].name if self.slacks else self._new("sigma")
 
+    def new_name(self, name: str) -> str:
+        return fresh(name, self._taken)
+
     def _new(self, name: str) -> str:
-        name = fresh(name, self._taken)
+        name = self.new_name(name)
         self._taken.add(name)
         return name
 

@@ -1,8 +1,9 @@
-"""Writes exponents and conditions as a person would: signs turned the right way, and sums split where shorter."""
+"""Writes exponents and conditions as a person would: positive factors, and sums split where shorter."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
 
 from bnd.kernel.context import Context
 from bnd.kernel.field import NOUGHT, UNIT, Factor, Ratio, Scalar, total
@@ -14,6 +15,8 @@ from bnd.search.budget import Budget
 from bnd.search.domain import SECONDS, begin
 
 _LONGEST_SPLIT = 60  # monomials in a numerator; a longer one is left as it is
+_DEEPEST_GATHERING = 4
+_MOST_PAIRED = 6
 _OPPOSITE = {"min": "max", "max": "min"}
 
 
@@ -27,26 +30,56 @@ def length(term: Term) -> float:
     if not term.args:
         return 1 + (term.op == "number" and term.value.q > 1)
     if term.op == "add":
-        return sum(length(arg) + 0.6 + 0.5 * (is_negative(arg) and _is_nested(arg)) for arg in term.args) - 1
-    if term.op == "pow" and term.args[1] is MINUS_ONE:
-        return length(term.args[0])
+        return sum(length(arg) + 0.6 + 0.5 * (is_negative(arg) and _divides(arg)) for arg in term.args) - 1
+    if _is_divisor(term):
+        return length(term.args[0]) + 1
     if term.op != "mul":
         return sum(map(length, term.args))
     factors = [arg for arg in term.args if arg is not MINUS_ONE]
-    nested = sum(arg.op == "add" and any(map(_is_nested, arg.args)) for arg in factors)
-    return sum(map(length, factors)) + 3 * nested + all(map(_is_divisor, factors))
+    nesting = sum(max(map(_nesting, arg.args)) for arg in factors if arg.op == "add")
+    return sum(length(arg) - _is_divisor(arg) for arg in factors) + nesting + all(map(_is_divisor, factors))
+
+
+def _factors(term: Term) -> tuple[Term, ...]:
+    return term.args if term.op == "mul" else (term,)
 
 
 def _is_divisor(term: Term) -> bool:
     return term.op == "pow" and term.args[1] is MINUS_ONE
 
 
-def _is_nested(term: Term) -> bool:
-    return any(part.op == "add" or _is_divisor(part) for part in (term.args if term.op == "mul" else (term,)))
+def _divides(term: Term) -> bool:
+    return any(map(_is_divisor, _factors(term)))
+
+
+def _nesting(summand: Term) -> float:
+    """The surcharge for having it within brackets."""
+    return 3 if _divides(summand) else 1.5 * any(factor.op == "add" for factor in _factors(summand))
+
+
+def _in_sum(term: Term) -> tuple[bool, float, str]:
+    return is_negative(term), length(term), repr(term)
+
+
+def _in_product(term: Term) -> tuple[bool, bool, float, str]:
+    return bool(term.args), term.integer, length(term), repr(term)
 
 
 def _powers(scalar: Scalar) -> dict[Factor, int]:
     return dict(scalar.powers) if type(scalar) is Ratio else {}
+
+
+def _amount(scalar: Scalar) -> Scalar:
+    return scalar.coefficient if type(scalar) is Ratio else scalar
+
+
+def _sum(terms: Iterable[Term]) -> Term:
+    flat = add(*terms)
+    return add(*sorted(flat.args, key=_in_sum)) if flat.op == "add" else flat
+
+
+def _listed(op: str, terms: Iterable[Term]) -> Term:
+    return make(op, tuple(sorted(terms, key=_in_sum)))
 
 
 def _raised(factor: Factor, times: int) -> Scalar:
@@ -59,20 +92,22 @@ class Formulas:
     def __init__(self, context: Context) -> None:
         self._forms, self._field, self._region = context.forms, context.forms.field, context.region
         self._polynomials: dict[tuple[Factor, bool], Term] = {}
+        self._extremes: dict[tuple[str, tuple[Scalar, ...]], Term] = {}
         self._splits: dict[Scalar, list[Scalar]] = {}
 
-    def tidy(self, term: Term) -> Term:
+    def tidy(self, term: Term, join: bool = True) -> Term:
+        """With `join`, a min or max of powers of one scale becomes one power."""
         if not term.args:
             return term
         if term.op in _OPPOSITE and is_plain(term):
             return self.extreme(term.op, [self._forms.scalar(arg) for arg in term.args])
         if is_scalar(term):
             return self.constant(self._forms.scalar(term))
-        if term.op in _OPPOSITE and (joined := self._as_one_power(term)):
+        if join and term.op in _OPPOSITE and (joined := self._as_one_power(term)):
             return joined
         if term.op == "pow" and term.args[1].op == "number":
-            return self.tidy(term.args[0]) ** term.args[1]
-        return rebuilt(term.op, tuple(map(self.tidy, term.args)))
+            return self.tidy(term.args[0], join) ** term.args[1]
+        return rebuilt(term.op, tuple(self.tidy(arg, join) for arg in term.args))
 
     def _as_one_power(self, term: Term) -> Term | None:
         """min(eps^a, eps^b) is eps^max(a, b)."""
@@ -87,7 +122,7 @@ class Formulas:
     def constant(self, scalar: Scalar) -> Term:
         if self._is_below_zero(scalar):
             return -self.constant(-scalar)
-        return add(*map(self._product, self._summands(scalar)))
+        return _sum(map(self._product, self._summands(scalar)))
 
     def _is_below_zero(self, scalar: Scalar) -> bool:
         return self._region.sign(scalar) in (NEGATIVE, NONPOSITIVE)
@@ -103,20 +138,49 @@ class Formulas:
             return self.constant(kept[0])
         if all(not scalar or self._is_below_zero(scalar) for scalar in kept):
             return -self.extreme(_OPPOSITE[op], [-scalar for scalar in kept])
-        first, *others = map(self._summands, kept)
-        shared = total(part for part in first if all(part in summands for summands in others))
-        options = [
-            add(self.constant(base), self._product(factor) * self._listed(op, [s / factor for s in rests]))
-            for base in dict.fromkeys((NOUGHT, shared))
-            for rests in [[scalar - base for scalar in kept]]
-            for factor in dict.fromkeys((UNIT, self._shared_factor(rests)))
-        ]
-        return min(options, key=length)
+        return self._gathered(op, tuple(kept), _DEEPEST_GATHERING)
 
-    def _listed(self, op: str, scalars: list[Scalar]) -> Term:
-        return make(op, tuple(sorted(map(self.constant, scalars), key=length)))
+    def _gathered(self, op: str, scalars: tuple[Scalar, ...], depth: int) -> Term:
+        if (op, scalars) not in self._extremes:
+            options = [_listed(op, map(self.constant, scalars))]
+            if depth and (factor := self._shared_factor(scalars)) != UNIT:
+                inner = self._gathered(op, tuple(scalar / factor for scalar in scalars), depth - 1)
+                options.append(self._product(factor) * inner)
+            if depth and (base := self._shared_summand(scalars)):
+                inner = self._gathered(op, tuple(scalar - base for scalar in scalars), depth - 1)
+                options.append(self.constant(base) + inner)
+            if depth and 2 < len(scalars) <= _MOST_PAIRED:
+                options.append(_listed(op, self._paired(op, scalars)))
+            self._extremes[op, scalars] = min(reversed(options), key=length)
+        return self._extremes[op, scalars]
 
-    def _shared_factor(self, scalars: list[Scalar]) -> Scalar:
+    def _paired(self, op: str, scalars: tuple[Scalar, ...]) -> list[Term]:
+        """The arguments, with those that have most in common taken two at a time."""
+        single = {scalar: self.constant(scalar) for scalar in scalars}
+        pairs = {pair: self._gathered(op, pair, _DEEPEST_GATHERING) for pair in combinations(scalars, 2)}
+        gains = {pair: sum(length(single[one]) for one in pair) - length(pairs[pair]) for pair in pairs}
+        found = []
+        for pair in sorted(pairs, key=lambda pair: -gains[pair]):
+            if gains[pair] > 1 and all(one in single for one in pair):
+                found.append(pairs[pair])
+                del single[pair[0]], single[pair[1]]
+        return [*found, *single.values()]
+
+    def _shared_summand(self, scalars: Sequence[Scalar]) -> Scalar:
+        tables = [{part / _amount(part): _amount(part) for part in self._parts(s) if part} for s in scalars]
+        shared = [(unit, [table.get(unit, NOUGHT) for table in tables]) for unit in tables[0]]
+        return total(unit * min(many, key=abs) for unit, many in shared if min(many) * max(many) > 0)
+
+    def _parts(self, scalar: Scalar) -> Iterator[Scalar]:
+        """Its summands, with those that are plain polynomials taken apart."""
+        for part in self._summands(scalar):
+            if list(_powers(part).values()) == [1]:
+                poly = part.powers[0][0].poly.mul_ground(part.coefficient)
+                yield from (self._field.factored(poly.ring.from_dict(dict([item]))) for item in poly.items())
+            else:
+                yield part
+
+    def _shared_factor(self, scalars: Sequence[Scalar]) -> Scalar:
         """A positive one."""
         tables = [_powers(scalar) for scalar in scalars if scalar]
         shared: Scalar = UNIT
@@ -137,8 +201,7 @@ class Formulas:
                 [scalar],
                 *[[part for half in pair for part in self._summands(half)] for pair in halves],
             ]
-            best = min(options, key=lambda parts: length(add(*map(self._product, parts))))
-            self._splits[scalar] = sorted(best, key=lambda part: length(self._product(part)))
+            self._splits[scalar] = min(options, key=lambda parts: length(add(*map(self._product, parts))))
         return self._splits[scalar]
 
     def _rough_length(self, scalars: Sequence[Scalar]) -> int:
@@ -175,25 +238,31 @@ class Formulas:
                 turned[factor], amount = True, -amount
         over: list[Term] = []
         under: list[Term] = []
-        for factor, times in sorted(scalar.powers, key=lambda item: (len(item[0].poly) > 1, item[0].symbols)):
+        for factor, times in scalar.powers:
             written = self._polynomial(factor, turned[factor]) ** number(abs(times))
             (over if times > 0 else under).append(written)
-        return mul(number(amount), *over, *[term**MINUS_ONE for term in under])
+        divisors = [term**MINUS_ONE for term in sorted(under, key=_in_product)]
+        return mul(number(amount), *sorted(over, key=_in_product), *divisors)
 
     def _polynomial(self, factor: Factor, turned: bool) -> Term:
         if (factor, turned) not in self._polynomials:
-            symbols = self._field.symbols
-            monomials = [
-                mul(
-                    number(-amount if turned else amount),
-                    *[self._symbol(symbols[i]) ** number(counts[i]) for i in factor.symbols if counts[i]],
-                )
-                for counts, amount in sorted(factor.poly.items(), reverse=True)
-            ]
-            flat = self._polynomials[factor, turned] = add(*sorted(monomials, key=is_negative))
+            symbols, read = self._field.symbols, self._forms.scalar
+            monomials = []
+            for counts, amount in factor.poly.items():
+                powers = [self._symbol(symbols[i]) ** number(counts[i]) for i in factor.symbols if counts[i]]
+                monomials.append(mul(number(-amount if turned else amount), *sorted(powers, key=_in_product)))
+            flat = _sum(monomials)
+            # s + k, to go with s - k.
+            if (
+                len(flat.args) == 2
+                and flat.op == "add"
+                and self._is_below_zero(read(flat.args[0] - flat.args[1]))
+            ):
+                flat = flat if is_negative(flat.args[1]) else add(*reversed(flat.args))
+            self._polynomials[factor, turned] = flat
             if len(monomials) > 2:
                 whole = _raised(factor, 1)
-                collected = add(*map(self._product, self._summands(-whole if turned else whole)))
+                collected = _sum(map(self._product, self._summands(-whole if turned else whole)))
                 self._polynomials[factor, turned] = min(flat, collected, key=length)
         return self._polynomials[factor, turned]
 
@@ -227,6 +296,19 @@ def formulas_under(assumptions: Sequence[Claim]) -> Formulas:
 def tidy(term: Term, assumptions: Sequence[Claim] = ()) -> Term:
     """The same term, wherever the assumptions hold."""
     return formulas_under(assumptions).tidy(term)
+
+
+def spread(term: Term) -> Term:
+    """eps^-max(a, b) as max(eps^-a, eps^-b), in which a proof need not split the parameters."""
+    if not term.args or not term.varies:
+        return term
+    if term.op == "pow" and term.args[0].op in ("small", "large"):
+        base, exponent = term.args
+        sign = MINUS_ONE if is_negation(exponent) else ONE
+        if (extreme := sign * exponent).op in _OPPOSITE:
+            op = extreme.op if (sign is ONE) == (base.op == "large") else _OPPOSITE[extreme.op]
+            return make(op, tuple(spread(power_of(base, sign * arg)) for arg in extreme.args))
+    return rebuilt(term.op, tuple(map(spread, term.args)))
 
 
 def power_of(base: Term, exponent: Term) -> Term:

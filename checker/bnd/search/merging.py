@@ -26,11 +26,11 @@ def overlap(domain: Domain, claims: Sequence[Claim]) -> bool:
 def merged(
     assumptions: tuple[Claim, ...], cases: list[Case[Result]], serves: Callable[[Result, Case[Result]], bool]
 ) -> list[Case[Result]]:
-    """The cases cover the assumptions. Each grows, by dropping conditions, over those that its result `serves`."""
+    """The cases cover the assumptions. Each drops conditions, to grow over those that its result `serves`."""
     domain = Domain(assumptions)
     grown: list[Case[Result]] = []
     # The cases with an equation are the thinnest, and the likeliest to be covered by then.
-    for when, result in sorted(cases, key=lambda case: _equations(case[0])):
+    for when, result in sorted(cases, key=lambda case: equations(case[0])):
         if any(serves(other, (when, result)) and _implies(domain, when, wider) for wider, other in grown):
             continue
         foreign = [case[0] for case in cases if case[0] is not when and not serves(result, case)]
@@ -49,7 +49,7 @@ def _implies(domain: Domain, when: Sequence[Claim], wider: Sequence[Claim]) -> b
     return all(claim in when or not overlap(domain, [*when, claim.negated()]) for claim in wider)
 
 
-def _equations(when: tuple[Claim, ...]) -> int:
+def equations(when: tuple[Claim, ...]) -> int:
     return sum(claim.op == "<=" and Claim(claim.right, "<=", claim.left) in when for claim in when)
 
 

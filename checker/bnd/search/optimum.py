@@ -2,42 +2,47 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Choice, Claim, Statement
 from bnd.kernel.terms import Term, ln, make
-from bnd.search.budget import Budget
+from bnd.search.budget import Budget, Undecided
 from bnd.search.domain import Domain
 from bnd.search.formulas import formulas_under, length
+from bnd.search.leading import growth, rate
 from bnd.search.merging import Case, merged, overlap, tidy_choices
 from bnd.search.optimality import Optimality
 from bnd.search.outcome import Regime
-from bnd.search.programme import Problem, Programme, growth, rate
+from bnd.search.programme import Problem, Programme
 
 
 def best_rates(statement: Statement, target: Term, inputs: Sequence[Term], budget: Budget) -> list[Regime]:
     """With logs and the powers of inputs where these can be certified, and otherwise up to them."""
-    for programme in programmes(Problem(statement, target, inputs), budget):
-        regimes = [_certified(programme, regime, budget) for regime in Regimes(programme).stated()]
-        if all(regime.certified for regime in regimes):
+    found: list[Regime] = []
+    for rough in (False, True):
+        programme = Programme(Problem(statement, target, inputs), budget, rough)
+        stated = Regimes(programme).stated()
+        checked = [_certified(programme, regime, budget) for regime in stated]
+        regimes = [tidied(regime, statement.assumptions) for regime in checked if regime]
+        if len(regimes) == len(stated):
+            if all(regime.certified for regime in regimes):
+                return regimes
+            found = found or regimes
+        if not programme.could_be_rougher:
             break
-    return regimes
+    if not found:
+        raise Undecided("the rate that its powers suggest is not proved to be reached")
+    return found
 
 
-def programmes(problem: Problem, budget: Budget) -> Iterator[Programme]:
-    """The sharper one first."""
-    yield (sharp := Programme(problem, budget, rough=False))
-    if sharp.could_be_rougher:
-        yield Programme(problem, budget, rough=True)
-
-
-def _certified(programme: Programme, regime: Regime, budget: Budget) -> Regime:
+def _certified(programme: Programme, regime: Regime, budget: Budget) -> Regime | None:
+    """None if the bound is not even reached."""
     optimality = Optimality(programme, regime, budget)
-    if regime.bound and (regime.loose or not optimality.is_reached_by(regime.choices)):
+    if regime.bound and not optimality.is_reached_by(regime.choices):
         if not optimality.is_reached():
-            return regime
+            return None
         if not regime.loose or _has_other_choices(programme, regime):
             regime = replace(regime, choices=())
     return replace(regime, certified=optimality.is_unbeatable())
@@ -50,8 +55,8 @@ def _has_other_choices(programme: Programme, regime: Regime) -> bool:
 
 
 class Regimes:
-    """The cases of a programme, as few and as short as they can be made. Nothing here is certified yet, and
-    a regime's choices may be those of only one of its cases.
+    """The cases of a programme, as few as they can be made. Nothing here is tidied or certified yet, and a
+    regime's choices may be those of only one of its cases.
     """
 
     def __init__(self, programme: Programme) -> None:
@@ -66,7 +71,7 @@ class Regimes:
             options.append(
                 self._merged([replace(joined, when=c.when) if c.bound else c for c in self._cases])
             )
-        return min((list(map(self._tidied, option)) for option in options), key=_length)
+        return min(options, key=self._length) if joined else apart
 
     def _merged(self, cases: list[Regime]) -> list[Regime]:
         found = merged(self._assumptions, [(c.when, replace(c, when=())) for c in cases], self._serves)
@@ -112,16 +117,17 @@ class Regimes:
                 return rate(self._main, extreme)
         return None
 
-    def _tidied(self, regime: Regime) -> Regime:
-        formulas = formulas_under((*self._assumptions, *regime.when))
-        return replace(
-            regime,
-            bound=regime.bound and formulas.tidy(regime.bound),
-            exponent=regime.exponent and formulas.tidy(regime.exponent),
-            choices=tidy_choices(regime.choices, formulas),
-        )
+    def _length(self, regimes: list[Regime]) -> float:
+        terms = [side for regime in regimes for claim in regime.when for side in (claim.left, claim.right)]
+        bounds = [tidied(regime, self._assumptions).bound for regime in regimes]
+        return sum(map(length, terms + [bound for bound in bounds if bound]))
 
 
-def _length(regimes: list[Regime]) -> float:
-    terms = [side for regime in regimes for claim in regime.when for side in (claim.left, claim.right)]
-    return sum(map(length, terms + [regime.bound for regime in regimes if regime.bound]))
+def tidied(regime: Regime, assumptions: Sequence[Claim]) -> Regime:
+    formulas = formulas_under((*assumptions, *regime.when))
+    return replace(
+        regime,
+        bound=regime.bound and formulas.tidy(regime.bound),
+        exponent=regime.exponent and formulas.tidy(regime.exponent),
+        choices=tidy_choices(regime.choices, formulas),
+    )
