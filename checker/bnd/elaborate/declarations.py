@@ -14,7 +14,7 @@ from bnd.elaborate.summary import Summary
 from bnd.kernel.terms import SCALES
 from bnd.syntax import tree
 from bnd.syntax.tree import Apply, Expression, Indexed, Name, Sum
-from bnd.syntax.walk import children, descendants
+from bnd.syntax.walk import applies_a_name, children
 
 
 @dataclass(eq=False, slots=True)
@@ -249,7 +249,7 @@ def free_indices(scope: Scope, line: tree.Assert) -> dict[str, Name]:
     found: dict[str, Name] = {}
     for comparison in line.comparisons:
         for side in (comparison.left, comparison.right):
-            if not any(isinstance(part, Apply | Indexed) for part in descendants(side)):
+            if not applies_a_name(side):
                 continue
             names = list(mentions(side))
             unbound = {id(name) for name, _ in names if not name.owner and name.name not in scope.names}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import NamedTuple
 
 from bnd.diagnostics import Diagnostic, InputError, Span
@@ -15,6 +16,8 @@ from bnd.kernel.terms import Term, variable, variables
 from bnd.notation import text
 from bnd.search.budget import Undecided
 from bnd.syntax import tree
+
+_role = attrgetter("op")
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,7 +146,7 @@ class Draft:
 
 
 def has(names: Iterable[Term], *roles: str) -> bool:
-    return any(name.op in roles for name in names)
+    return not frozenset(roles).isdisjoint(map(_role, names))
 
 
 def named(roles: tuple[str, ...], *terms: Term) -> list[Term]:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from bnd.diagnostics import InputError, Span
@@ -51,14 +53,15 @@ class Evaluator:
         self._polynomials = Expansions()
 
     def term(self, node: Expression, mode: Mode, local: Locals) -> Term:
-        if isinstance(node, Name):
-            term = mul(*self._named(node, mode, local))
-        elif isinstance(node, Operation):
-            term = self._operation(node, mode, local)
+        if isinstance(node, Operation):
             if node.op == "group":
-                return term
+                return self.term(node.args[0], mode, local)
+            term = self._operation(node, mode, local)
+        elif isinstance(node, Name):
+            factors = self._named(node, mode, local)
+            term = factors[0] if len(factors) == 1 else mul(*factors)
         elif isinstance(node, Number):
-            term = terms.number(node.value)
+            term = _number(node.value.as_integer_ratio())
         elif isinstance(node, Sum):
             term = self._sum(node, mode, local)
         else:
@@ -170,8 +173,6 @@ class Evaluator:
         if op == "exp":
             return self._exp(node.args[0], mode, local)
         args = [self.term(arg, mode, local) for arg in node.args]
-        if op == "group":
-            return args[0]
         check_operands(args, node.span)
         if op in ("+", "-", "*", "/") and (
             len(args) > 2 or not (args[0].free or args[1].free) or self._open_lets
@@ -208,7 +209,8 @@ class Evaluator:
         if run := self._unsigned_product(node.args[1], mode, local):
             x, first, rest = _bracketed(base), text(run[0]), _bracketed(mul(*run[1:]))
             raise _two_readings(node.span, f"`{x}^({text(exponent)})`", f"`{x}^{first} * {rest}`")
-        return mul(*before, self._placed(power(base, exponent), node.span))
+        raised = self._placed(power(base, exponent), node.span)
+        return mul(*before, raised) if before else raised
 
     def _factors(self, node: Expression, mode: Mode, local: Locals) -> list[Term]:
         if isinstance(node, Name):
@@ -248,6 +250,11 @@ class Evaluator:
                 x, y, z = _bracketed(base), text(self.term(last.args[1], mode, local)), _bracketed(divisor)
                 span = last.span._replace(end_line=node.span.end_line, end_column=node.span.end_column)
                 raise _two_readings(span, f"`{x}^({y}/{z})`", f"`({x}^{y})/{z}`")
+
+
+@lru_cache(256)
+def _number(ratio: tuple[int, int]) -> Term:
+    return terms.number(Fraction(*ratio))
 
 
 def _is_family(symbol: Symbol) -> bool:

@@ -4,24 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import comb, prod
+from operator import attrgetter
 
 from bnd.diagnostics import InputError, Span
 from bnd.kernel.terms import Term
 from bnd.limits import MAX_DEGREE, MAX_DIGITS, MAX_MONOMIALS, MAX_TERM_SIZE
 
+_size = attrgetter("size")
 _TOO_MANY_DIGITS = f"this number has more than {MAX_DIGITS:,} digits, which is the limit"
 _NAME_IT = "stand a parameter in for it, and `assume` what the argument needs"
 
 
 def check_operands(terms: Sequence[Term], span: Span) -> None:
-    if sum(term.size for term in terms) > MAX_TERM_SIZE:
+    if sum(map(_size, terms)) > MAX_TERM_SIZE:
         message = f"written out, this formula has more than {MAX_TERM_SIZE:,} symbols, which is the limit"
         raise InputError(span, message, "make a part of it a quantity, and bound that with `given`")
 
 
 def check_digits(terms: Sequence[Term], span: Span) -> None:
     """The numbers that a product or a sum of these terms would fold into one."""
-    parts = (part for term in terms for part in (term, *term.args[:1], *term.args[-1:]))
+    parts = [part for term in terms for part in ((term.args[0], term.args[-1]) if term.args else (term,))]
     # A numerator and a denominator may each reach the limit, in each of two operands.
     if sum(len(part.name) for part in parts if part.op == "number") > 5 * MAX_DIGITS:
         raise InputError(span, _TOO_MANY_DIGITS, _NAME_IT)
@@ -48,7 +50,7 @@ class Expansions:
         return self.known[term]
 
     def _compound(self, term: Term, span: Span) -> tuple[int, int]:
-        degrees, counts = zip(*(self.measure(arg, span) for arg in term.args), strict=True)
+        degrees, counts = zip(*[self.measure(arg, span) for arg in term.args], strict=True)
         if term.op != "pow":
             return (max(degrees), sum(counts)) if term.op == "add" else (sum(degrees), prod(counts))
         base, exponent = term.args

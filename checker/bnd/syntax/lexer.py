@@ -28,6 +28,12 @@ _ROMAN = r"\{\\rm\s+([A-Za-z]+)\s*\}"
 _ORDER_AHEAD = r"\s*(\\math(cal|scr|rm)\s*\{?O\}?|[O𝒪ΘΩ]|\\?Theta|\\?Omega)"
 _BRACKET_AHEAD = r"\s*(\\(left|[bB]igg?l?))?\("
 
+# Most tokens are among these, whose meaning does not depend on what stands around them.
+_SELF_CONTAINED: dict[str, tuple[str, object]] = {
+    **{text: SYMBOLS[text] for text in ("+", "-", "*", "/", "^", ",", "=", "<~", "<=", ">=", "<", ">")},
+    **{str(value): ("NUMBER", Fraction(value)) for value in range(100)},
+}
+
 
 def tokenize(line: str, file: str, number: int) -> list[Token]:
     return _Lexer(line, file, number).run()
@@ -45,12 +51,16 @@ class _Lexer:
         self.name_end = -1  # where a bracket would touch the last name
 
     def run(self) -> list[Token]:
-        line, position = self.line, 0
+        line, file, number, tokens, position = self.line, self.file, self.number, self.tokens, 0
         while match := _NEXT.match(line, position):
             group = match.lastindex or 0
             start, position = match.span(group)
             text = match[group]
-            if self.awaited and self._takes_argument(text) and text[0].isalnum() and text.isascii():
+            if text in _SELF_CONTAINED and not self.awaited:
+                terminal, value = _SELF_CONTAINED[text]
+                span = tuple.__new__(Span, (file, number, start + 1, number, position + 1))
+                tokens.append(Token(terminal, value, text, span))
+            elif self.awaited and self._takes_argument(text) and text[0].isalnum() and text.isascii():
                 position = self._single_character(start)
             elif group == _PLAIN_WORD:
                 self._word(plain_name(text), start, position)
@@ -214,8 +224,6 @@ class _Lexer:
 
 
 def _number(text: str) -> tuple[str, object]:
-    if len(text) < 10 and text.isdigit() and (text[0] != "0" or text == "0"):
-        return "NUMBER", Fraction(int(text))
     text = text.replace("−", "-")
     mantissa, _, power = text.lower().partition("e")
     if len(text) > MAX_DIGITS or len(mantissa) + abs(int(power or 0)) > MAX_DIGITS:

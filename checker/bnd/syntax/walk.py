@@ -6,9 +6,12 @@ from collections.abc import Iterator
 
 from bnd.syntax.tree import Apply, Expression, Indexed, Operation, Sum
 
+_WITH_ARGUMENTS = Operation | Apply
+_APPLIED = Apply | Indexed
+
 
 def children(node: Expression) -> tuple[Expression, ...]:
-    if isinstance(node, Operation | Apply):
+    if isinstance(node, _WITH_ARGUMENTS):
         return node.args
     if isinstance(node, Sum):
         return node.low, node.high, node.body
@@ -20,6 +23,19 @@ def levels(node: Expression) -> Iterator[list[Expression]]:
     while level:
         yield level
         level = [child for parent in level for child in children(parent)]
+
+
+def applies_a_name(node: Expression) -> bool:
+    """Whether it holds something like `f(x)` or `N[l]`."""
+    parts = [node]
+    for part in parts:
+        if isinstance(part, Operation):
+            parts += part.args
+        elif isinstance(part, Sum):
+            parts += children(part)
+        elif isinstance(part, _APPLIED):
+            return True
+    return False
 
 
 def descendants(node: Expression) -> Iterator[Expression]:
