@@ -1,0 +1,281 @@
+"""Each rule: the clause that a correct use gives, the uses that are refused, and the truth of its clauses."""
+
+import inspect
+import random
+from contextlib import suppress
+from fractions import Fraction
+from itertools import product
+
+import pytest
+from kernel_kit import L, M, N, a, axiom, b, c, claim, eps, h, i, inside, k, n, p, q, sigma, statement, x
+from kernel_points import (
+    ASSUMED,
+    NOISE,
+    Unclear,
+    draw_point,
+    draw_sum,
+    draw_term,
+    holds,
+    indices,
+    real,
+    value,
+)
+
+from bnd.kernel.field import Rejected
+from bnd.kernel.rules import GOAL_TIER, RULES, hidden, range_claim, shares, tier, trough
+from bnd.kernel.signs import index_of
+from bnd.kernel.statement import Goal, Hypothesis, clamped
+from bnd.kernel.terms import (
+    HALF,
+    ONE,
+    TWO,
+    ZERO,
+    ceil,
+    exp,
+    floored_log,
+    ln,
+    make,
+    maximum,
+    minimum,
+    subterms,
+    summation,
+    variable,
+)
+
+STATED = statement(
+    range_claim(M, ONE / h),
+    Goal(claim(q, "<~", 1), when=(claim(0, "<", c),)),
+    Goal(range_claim(eps, h), when=(claim(0, "<", c),)),
+    claim(p, "<~", h),
+    claim(q, "<~", h),
+    assume=ASSUMED,
+    given=[
+        Hypothesis(claim(q, "<~", h), provided=(claim(N, "<~", x),)),
+        Hypothesis(claim(q, "<=", h), when=(claim(0, "<", c),)),
+        Hypothesis(claim(p, "<~", h), after=4),
+        claim(q, "<~", c * h),
+        claim(q, "<=", ONE / c),
+    ],
+    choose=[(M, ONE / h), (eps, h), (x, c)],
+)
+WHOLE, EMPTY, SIGNED = (summation(i, ONE, *rest) for rest in ((N, i), (ZERO, i), (N, c * i)))
+PEAK, SHARE, TERM = (index_of(WHOLE, *map(n, tag)) for tag in ((0, a, 1), (1, 2, 0), (3, x)))
+UNDEFINED = ONE / c
+
+
+def at_most(left, right):
+    return claim(left, "<=", right)
+
+
+# For each rule: the arguments of a correct use, its clause, and then the arguments of forged uses.
+USES = {
+    "assumption": ((1,), [claim(b, "<", 0)], [(3,), (-1,), (a,), ()]),
+    "hypothesis": (
+        (0, 2),
+        [claim(exp(tier(2)) * x, "<", N), at_most(q, exp(hidden("given 0", 2)) * h)],
+        [(0, GOAL_TIER), (0, -1), (-5, 0), (1, 0), (2, 0), (3, 0), (4, 0), (5, 0)],
+    ),
+    "proved": ((0,), [at_most(1, exp(hidden("goal 0")) * (ONE / h))], [(1,), (3,), (4,), (-5,)]),
+    "denial": ((), [claim(exp(tier(GOAL_TIER)) * h, "<", q)], [(0,), (q,)]),
+    "chosen": ((M, 1), [at_most(M, maximum(ONE, ONE / h))], [(N, 1), (q, 0), (x, 0)]),
+    "unclamped": (
+        (M, 0, 1),
+        [at_most(M, exp(hidden("goal 0")) * (ONE / h))],
+        [(M, 1, 1), (M, 4, 1), (eps, 0, 0), (eps, 2, 0), (x, 0, 0), (N, 0, 0)],
+    ),
+    "in_range": ((h,), [at_most(h, 1)], [(x,), (q,), (c,), (h * N,), (-N,), (h**c,)]),
+    "split": (
+        (a, h),
+        [at_most(a, h), claim(h, "<", a)],
+        [(UNDEFINED, a), (a, ln(b)), (sigma, a), (variable("other", "tiny"), a), (a,)],
+    ),
+    "nonzero": ((c,), [claim(0, "!=", c), claim(0, "=", c)], [(h,), (UNDEFINED,), (tier(0),)]),
+    "gap": (
+        (k, L),
+        [at_most(k, L), at_most(L + ONE, k)],
+        [(a, k), (k, N), (k * HALF, ZERO), (TWO**-k, ZERO), (WHOLE, k), (ONE / L, ZERO)],
+    ),
+    "evident": ((a * h, 1), [claim(0, "<", a * h)], [(k, 1), (c, 0), (b, 0), (N - ONE, 1), (c / c, 0)]),
+    "summand_below": ((c + h, 0), [at_most(c, c + h)], [(c + h, 1), (a * h, 0), (a + h, 2), (a + h, -1)]),
+    "largest_summand": (
+        (h + b + c, 0, 2),
+        [at_most(h + b + c, TWO * h), at_most(h + b + c, TWO * c)],
+        [(h + c, 0), (b + b,), (b + b, 0, 0), (h * N, 0, 1), (h + b, 0, 2)],
+    ),
+    "extreme_bounds": (
+        (floored_log(h), 1),
+        [at_most(ln(h), floored_log(h))],
+        [(a + c, 0), (ln(N), 0), (minimum(a, c), 2), (floored_log(c), 0)],
+    ),
+    "extreme_attained": (
+        (minimum(a, h),),
+        [at_most(a, minimum(a, h)), at_most(h, minimum(a, h))],
+        [(a + h,), (a,), (maximum(a, UNDEFINED),)],
+    ),
+    "rounding": ((ceil(c), 1), [claim(ceil(c), "<", c + ONE)], [(exp(c), 1), (c, 0), (ceil(c), 4)]),
+    "tangent": ((x,), [at_most(ln(x), x - ONE)], [(c,), (k,), (b,)]),
+    "log_below_power": (
+        (floored_log(x), a),
+        [at_most(floored_log(x), x**a / a), at_most(floored_log(x), 1)],
+        [(ln(x), a), (floored_log(N), k), (floored_log(N), b), (floored_log(N), h), (floored_log(c), a)],
+    ),
+    "monotone": ((a, h, 1), [at_most(h, a), claim(ln(a), "<", ln(h))], [(b, a, 0), (a, k, 0), (c, c, 1)]),
+    "root": (
+        (k, 2),
+        [claim(make("add", (k**HALF,)) ** TWO, "=", k)],
+        [(c, 2), (b, 3), (a, 1), (a, 0)],
+    ),
+    "weighted_mean": (
+        (HALF, HALF, h, N),
+        [at_most(h**HALF * N**HALF, HALF * h + HALF * N)],
+        [(HALF, ONE, h, N), (TWO, -ONE, h, N), (HALF, HALF, c, N), (ONE, h, N), (), (h, ONE - h, x, N)],
+    ),
+    "index_range": (
+        (PEAK, 1),
+        [at_most(PEAK, N)],
+        [(i, 0), (WHOLE, 0), (index_of(EMPTY), 0), (index_of(SIGNED), 0)],
+    ),
+    "sum_peak": (
+        (WHOLE, a, ONE, 0),
+        [at_most(WHOLE * (ONE / N), n(11) * PEAK)],
+        [(WHOLE, k, ONE, 0), (WHOLE, h, ONE, 0), (WHOLE, a, ONE, 11), (SIGNED, a, ONE, 0), (N, a, ONE, 0)],
+    ),
+    "sum_share": (
+        (WHOLE, TWO, 0),
+        [at_most(WHOLE * (ONE / N), SHARE)],
+        [(WHOLE, ONE, 1), (WHOLE, a, 1), (WHOLE, N + ONE, 1), (WHOLE, TWO, 3), (EMPTY, TWO, 0)],
+    ),
+    "sum_trough": (
+        (WHOLE, 3, 0),
+        [at_most(N / TWO * trough(WHOLE, 3), WHOLE)],
+        [(WHOLE, 5, 0), (SIGNED, 0, 0), (EMPTY, 0, 0), (N, 0, 0)],
+    ),
+    "sum_term": (
+        (WHOLE, x, 0),
+        [at_most(TERM, WHOLE)],
+        [(SIGNED, x, 0), (WHOLE, UNDEFINED, 0), (WHOLE, x, 3)],
+    ),
+}
+REFUSALS = (Rejected, LookupError, TypeError, ValueError)  # `check` turns the others into the first
+OF_THE_STATEMENT = ("assumption", "hypothesis", "proved", "denial", "chosen", "unclamped")
+OF_SUMS = ("index_range", "sum_peak", "sum_share", "sum_trough", "sum_term")
+
+
+def last_goal():
+    return inside(STATED, goal=4, proved=(0, 1, 2))
+
+
+def test_each_rule_has_a_correct_use_and_more_forged_ones():
+    assert sorted(USES) == sorted(RULES)
+    assert all(len(forged) > 1 for _, _, forged in USES.values())
+
+
+@pytest.mark.parametrize("rule", USES)
+def test_a_correct_use_gives_its_clause(rule):
+    args, clause, _ = USES[rule]
+    assert list(last_goal().clause(axiom(rule, *args))) == clause
+
+
+@pytest.mark.parametrize(("rule", "args"), [(rule, args) for rule in USES for args in USES[rule][2]], ids=str)
+def test_a_forged_use_is_rejected(rule, args):
+    with pytest.raises(REFUSALS):
+        last_goal().clause(axiom(rule, *args))
+
+
+def draw_argument(rng, name):
+    one, other = draw_term(rng, 2), draw_term(rng, 1)
+    shaped = {
+        "whole": lambda: one + other + draw_term(rng, 1),
+        "extreme": lambda: rng.choice((minimum(one, other), maximum(one, other), floored_log(one))),
+        "rounded": lambda: ceil(one),
+        "log": lambda: floored_log(rng.choice((one, one, b * b, N, ONE / h, floored_log(x)))),
+        "rate": lambda: rng.choice((a, HALF, other)),
+    }
+    return shaped[name]() if name in shaped else rng.choice((one, other, other, ceil(one)))
+
+
+def draw_arguments(rng, rule):
+    if rule == "weighted_mean":
+        weight = rng.choice((HALF, ZERO, n("1/3"), a / (a + ONE), k / (k + TWO), a))
+        return weight, ONE - weight, draw_term(rng, 2), draw_term(rng, 1)
+    args = []
+    for name, parameter in list(inspect.signature(RULES[rule]).parameters.items())[1:]:
+        if parameter.kind is parameter.VAR_POSITIONAL:
+            args += rng.sample(range(3), rng.randint(1, 3))
+        else:
+            args.append(rng.randrange(4) if parameter.annotation == "int" else draw_argument(rng, name))
+    return args
+
+
+@pytest.mark.parametrize("rule", [rule for rule in RULES if rule not in (*OF_THE_STATEMENT, *OF_SUMS)])
+def test_some_claim_of_each_clause_is_true(rule):
+    rng, context, compared = random.Random(rule), last_goal(), 0
+    for _ in range(150):
+        with suppress(Rejected, IndexError, Unclear):
+            clause = context.clause(axiom(rule, *draw_arguments(rng, rule)))
+            for point in [draw_point(rng) for _ in range(4)]:
+                assert any(holds(part, point) for part in clause), (clause, point)
+                compared += 1
+    assert compared > 30
+
+
+@pytest.mark.parametrize("scale", [M, variable("K", "large", True), eps], ids=repr)
+def test_clamping_and_rounding_cost_at_most_twice_the_constant_of_the_range(scale):
+    context = inside(statement(range_claim(scale, x), claim(q, "<~", 1), choose=[(scale, x)]), 1, (0,))
+    uses = [axiom("chosen", scale, side) for side in (0, 1)] + [
+        axiom("unclamped", scale, 0, s) for s in (0, 1)
+    ]
+    for size in map(Fraction, ("1/5", "9/10", "1", "11/10", "5")):
+        point = {x: size, exp(hidden("goal 0")): 2 * max(1, size if scale.op == "small" else 1 / size)}
+        point[scale] = value(clamped(scale, x), point)
+        assert all(holds(context.clause(use)[0], point) for use in uses)
+
+
+def test_a_small_integer_is_not_unclamped():
+    unit = variable("unit", "small", True)
+    context = inside(statement(range_claim(unit, h), claim(q, "<~", 1), choose=[(unit, h)]), 1, (0,))
+    with pytest.raises(Rejected):
+        context.clause(axiom("unclamped", unit, 0, 1))
+
+
+@pytest.mark.parametrize("high", ["-2", "-19/10", "-101/100", "-1", "-1/100", "0", "5/2", "12"])
+def test_each_share_adds_up_to_at_most_one(high):
+    whole = summation(i, n(-2), n(high), ONE)
+    for rate, centre in product(("1/100", "1/2", "1", "3/2", "9"), ("-2", "0", "1/3", "2")):
+        for position, share in enumerate(shares(whole, i, n(rate), n(centre))):
+            parts = []
+            for index in indices(whole, {}):
+                with suppress(Unclear):  # the far tail of a fast decay
+                    parts.append(real(value(share, {i: index})))
+            assert all(part > 0 for part in parts) and sum(parts) <= 1 + NOISE, (position, rate, centre)
+
+
+def uses_of_one_index(rng, rule, whole):
+    """All that the rule says of one tagged index."""
+    rate, centre = rng.choice((a, HALF, TWO)), draw_term(rng, 1)
+    return {
+        "sum_peak": lambda: [(whole, rate, centre, position) for position in range(11)],
+        "sum_share": lambda: [(whole, ONE + rate, rng.randrange(3))],
+        "sum_trough": lambda: [(whole, way, locate) for way in [rng.randrange(5)] for locate in (0, 1)],
+        "sum_term": lambda: [(whole, centre, way) for way in range(3)],
+    }[rule]()
+
+
+@pytest.mark.parametrize("rule", OF_SUMS[1:])
+def test_one_index_in_the_range_meets_all_that_is_said_of_it(rule):
+    rng, context, compared = random.Random(rule), last_goal(), 0
+    for _ in range(100):
+        # Bodies that are flat or fall like 1/i leave the least room.
+        tight = summation(i, ONE, rng.choice((N, L)), rng.choice((ONE, ONE / i, i**b, TWO**-i, TWO**i)))
+        whole = rng.choice((tight, draw_sum(rng, 2)))
+        with suppress(Rejected, Unclear):
+            claims = [context.clause(axiom(rule, *args))[0] for args in uses_of_one_index(rng, rule, whole)]
+            parts = subterms(*[side for part in claims for side in (part.left, part.right)])
+            index = next((t for t in parts if t.op == "index" and t.args[:1] == (whole,)), index_of(whole))
+            claims += [context.clause(axiom("index_range", index, side))[0] for side in (0, 1)]
+            point = draw_point(rng)
+            point[whole] = value(whole, point)
+            places = [point | {index: place} for place in indices(whole, point)]
+            assert any(all(holds(part, place) for part in claims) for place in places), (claims, point)
+            compared += 1
+    assert compared > 40

@@ -1,0 +1,366 @@
+"""Each kind of step, the order of the limits and constants, and what a proof is said to rest on."""
+
+from typing import get_args
+
+import pytest
+from kernel_kit import (
+    M,
+    N,
+    a,
+    adding,
+    assuming,
+    axiom,
+    b,
+    cases,
+    claim,
+    eps,
+    fact,
+    h,
+    k,
+    ledgers,
+    logs,
+    n,
+    ours,
+    p,
+    proves,
+    q,
+    sigma,
+    statement,
+    theirs,
+    x,
+)
+
+from bnd.kernel.certificate import AskSolver, Cases, Certificate, Combination, Goals, Products, Step
+from bnd.kernel.check import check
+from bnd.kernel.context import TINY
+from bnd.kernel.field import Rejected
+from bnd.kernel.rules import hidden, tier
+from bnd.kernel.statement import Goal, Hypothesis
+from bnd.kernel.terms import HALF, ONE, TWO, ZERO, floored_log, ln, variable
+
+DENIAL, GIVEN, DENIED = logs("denial"), logs("hypothesis", 0, 0), cases(axiom("denial"), None)
+BY_THE_GIVEN = (adding(GIVEN, DENIAL),)
+POSITIVE_A = [claim(0, "<", a)]
+FALSE = statement(claim(1, "<~", h))
+
+
+def follows(given, goal, **more):
+    return statement(goal, given=[given], **more)
+
+
+def with_range(scale, weight):
+    return (adding(GIVEN, DENIAL, (logs("in_range", scale), weight)),)
+
+
+def accepts(stated, *proof):
+    try:
+        return all(ledger.complete for ledger in check(stated, Certificate(proof)).ledgers)
+    except Rejected:
+        return False
+
+
+SPLIT, CAPPED = ("split", h, eps), ("split", hidden("given 0"), ONE)
+STRAY = variable("stray", "tiny")
+BELOW = (adding(fact(*SPLIT), fact("denial")),)
+EITHER = statement(claim(h, "<=", eps))
+CHOOSING = statement(claim(x, "<=", h), given=[claim(q, "<~", 1)], choose=[(x, None)])
+CHOSEN = (adding(fact("chosen", x, 1), fact("denial")),)
+
+# For each kind of step: a correct use, then forged ones. Each is a statement and the proof of its goal.
+INSIDE = {
+    Cases: {
+        "one proof goes on in place": (
+            follows(claim(h, "<=", eps), claim(h, "<=", eps)),
+            (cases(axiom(*SPLIT), BELOW, None), adding(fact(*SPLIT, case=1), fact("hypothesis", 0, 0))),
+        ),
+        "a case is missing": (EITHER, (cases(axiom(*SPLIT), BELOW),)),
+        "a case has no steps": (EITHER, (cases(axiom(*SPLIT), BELOW, ()),)),
+        "the last case is left open": (EITHER, (cases(axiom(*SPLIT), BELOW, None),)),
+        "two cases go on": (
+            EITHER,
+            (
+                cases(axiom("split", eps, h), None, None),
+                adding(fact("split", eps, h, case=1), fact("denial")),
+            ),
+        ),
+        "a case is used in the other": (EITHER, (cases(axiom(*SPLIT), BELOW, BELOW),)),
+        "a case is used with no split": (EITHER, BELOW),
+        "the rule is unknown": (EITHER, (cases(axiom("require")),)),
+        "a sign leaks to the other case": (
+            statement(claim(0, "<=", h - eps)),
+            (
+                cases(
+                    axiom("split", ZERO, h - eps),
+                    *[(adding(fact("evident", h - eps, 0), fact("denial")),)] * 2,
+                ),
+            ),
+        ),
+        "no step": (FALSE, ()),
+    },
+    Combination: {
+        "a higher power of a small scale": (
+            follows(claim(q, "<~", h ** (a + ONE)), claim(q, "<~", h), assume=POSITIVE_A),
+            with_range(h, a),
+        ),
+        "a weight is negative": (follows(claim(q, "<~", 1), claim(q, "<~", h)), with_range(h, -1)),
+        "a weight may be negative": (follows(claim(q, "<~", h**a), claim(q, "<~", 1)), with_range(h, a)),
+        "a weight has a pole": (
+            follows(claim(q, "<~", h), claim(q, "<~", h), assume=[claim(0, "<=", a)]),
+            (adding((GIVEN, ONE / a), (DENIAL, ONE / a)),),
+        ),
+        "a weight is a scale": (
+            follows(claim(q, "<~", h), claim(q, "<~", h)),
+            (adding((GIVEN, h * h), (DENIAL, h * h)),),
+        ),
+        "a scale is left": (follows(claim(q, "<~", 1), claim(q, "<~", h)), BY_THE_GIVEN),
+        "an inequation is read as an inequality": (
+            statement(claim(a, "<=", 0), assume=[claim(a, "!=", 0)]),
+            (adding(fact("assumption", 0), fact("denial")),),
+        ),
+        "a hidden constant is taken large": (
+            follows(claim(q, "<~", h), claim(q, "<~", h)),
+            (cases(axiom(*CAPPED), (adding(fact(*CAPPED)),), None), *BY_THE_GIVEN),
+        ),
+        "a fact is multiplied by an unknown limit": (
+            statement(claim(h, "<=", 1)),
+            (adding(fact("denial", times=STRAY**HALF), fact("in_range", h, times=STRAY**HALF)),),
+        ),
+        "no fact": (FALSE, (adding(),)),
+        "the weights are zero": (FALSE, (adding((DENIAL, 0)),)),
+        "a weight may be zero": (
+            statement(claim(0, "<=", -ONE), assume=[claim(0, "<=", a)]),
+            (adding((fact("denial"), a), (fact("evident", ONE, 0), 0)),),
+        ),
+        "the sum is only not strict": (
+            statement(claim(h, "<", 1)),
+            (adding(fact("denial"), fact("in_range", h)),),
+        ),
+        "a hidden constant meets an exact goal": (
+            follows(claim(q, "<~", h), claim(q, "<=", h)),
+            BY_THE_GIVEN,
+        ),
+        "a fact is multiplied by a negative": (
+            statement(claim(1, "<=", h)),
+            (adding(fact("denial"), fact("in_range", h, times=-ONE)),),
+        ),
+        "a fact is multiplied by zero": (FALSE, (adding(fact("denial", times=ZERO)),)),
+        "the log of a negative side": (
+            follows(claim(-TWO, "<=", 1), claim(1, "<~", h)),
+            (adding(GIVEN),),
+        ),
+        "an inequation is added": (
+            statement(claim(a, "=", 0), assume=[claim(0, "<=", a)]),
+            (adding(fact("denial"), fact("assumption", 0)),),
+        ),
+    },
+    Products: {
+        "a square": (
+            statement(claim(0, "<=", a * a - TWO * a * b + b * b + a * a)),
+            (DENIED, Products(((-(a * a - TWO * a * b + b * b + a * a),), ((a - b) ** TWO,), (a**TWO,)))),
+        ),
+        "a factor may be negative": (FALSE, (Products(((a,), (-a,), (ONE,), (-ONE,))),)),
+        "no product": (FALSE, (Products(()),)),
+        "an empty product": (FALSE, (Products(((),)),)),
+        "nothing is strict": (
+            statement(claim(1, "<~", h), assume=[claim(0, "<=", a), claim(a, "<=", 0)]),
+            (Products(((a,), (-a,))),),
+        ),
+    },
+    AskSolver: {
+        "an empty case": (statement(claim(TWO * a * b, "<=", a * a + TWO * b * b)), (DENIED, AskSolver())),
+        "a case with a point": (statement(claim(a, "<=", a * a)), (DENIED, AskSolver())),
+        "a case with an integer point": (statement(claim(k, "<", k * k)), (DENIED, AskSolver())),
+        "a case on scales": (FALSE, (DENIED, AskSolver())),
+    },
+}
+BY_SIGN = axiom("split", ZERO, a)
+OUTSIDE = {
+    "a choice for each case": (
+        CHOOSING,
+        cases(BY_SIGN, (Goals((h,), (CHOSEN,)),), None),
+        Goals((h,), (CHOSEN,)),
+    ),
+    "a case has no goals": (CHOOSING, cases(BY_SIGN, (Goals((h,), (CHOSEN,)),), None)),
+    "a case skips the goal": (
+        CHOOSING,
+        cases(BY_SIGN, (Goals((h,), (None,)),), None),
+        Goals((h,), (CHOSEN,)),
+    ),
+    "a goal is missing": (CHOOSING, Goals((h,), ())),
+    "goals within a goal": (FALSE, Goals((), ((Goals((), ()),),))),
+    "a choice is missing": (CHOOSING, Goals((), (CHOSEN,))),
+    "a choice of a quantity": (statement(claim(x, "<=", q), choose=[(x, None)]), Goals((q,), (CHOSEN,))),
+    "a choice of a hidden constant": (
+        statement(claim(x, "<=", h), choose=[(x, None)]),
+        Goals((h + ZERO * hidden("given 0"),), (CHOSEN,)),
+    ),
+    "a circular choice": (
+        statement(claim(1, "<=", 0), choose=[(x, None)]),
+        Goals((x + ONE,), ((adding(fact("chosen", x, 0)),),)),
+    ),
+    "a scale is chosen twice": (statement(claim(x, "<=", h), choose=[(x, N), (x, h)]), Goals((), (CHOSEN,))),
+    "a choice follows a case on a quantity": (
+        CHOOSING,
+        cases(axiom("split", q, h), (Goals((h,), (CHOSEN,)),), None),
+        Goals((h,), (CHOSEN,)),
+    ),
+    "a given is used before the goals": (
+        follows(claim(1, "<=", 0), claim(1, "<~", h)),
+        adding(fact("hypothesis", 0, 0)),
+    ),
+    "a goal is denied before the goals": (statement(claim(0, "<=", 1)), adding(fact("denial"))),
+}
+
+
+def test_each_kind_of_step_has_a_correct_use_and_more_forged_ones():
+    tables = INSIDE | {Goals: OUTSIDE}
+    assert set(tables) == set(get_args(Step))
+    assert all(len(table) > 2 for table in tables.values())
+
+
+@pytest.mark.parametrize(("step", "name"), [(step, name) for step in INSIDE for name in INSIDE[step]])
+def test_of_the_steps_within_a_goal_only_the_first_is_accepted(step, name):
+    assert proves(*INSIDE[step][name]) == (name == next(iter(INSIDE[step])))
+
+
+@pytest.mark.parametrize("name", OUTSIDE)
+def test_of_the_ways_to_reach_the_goals_only_the_first_is_accepted(name):
+    assert accepts(*OUTSIDE[name]) == (name == next(iter(OUTSIDE)))
+
+
+@pytest.mark.parametrize(
+    "stated",
+    [
+        statement(claim(0, "<=", 1), assume=[claim(h, "<", 1)]),
+        statement(claim(0, "<=", 1), assume=[claim(a, "<~", 1)]),
+        statement(Goal(claim(0, "<=", 1), (claim(h, "<", 1),))),
+        statement(claim(0, "<=", 1), given=[Hypothesis(claim(q, "<~", h), when=(claim(sigma, "<", 1),))]),
+        statement(claim(sigma, "<=", 1)),
+        statement(claim(q, "<=", 1), choose=[(q, ONE)]),
+        *[statement(claim(name, "<=", 1)) for name in (TINY, tier(0), hidden("given 0"))],
+    ],
+)
+def test_a_statement_of_the_wrong_shape_is_rejected(stated):
+    with pytest.raises(Rejected):
+        ledgers(stated, None)
+
+
+@pytest.mark.parametrize(
+    ("bound", "goal", "weight", "is_true"),
+    [
+        (N**sigma, N**a, a - sigma, True),
+        (N**sigma, ONE, -sigma, False),
+        (N**sigma, ONE, TINY - sigma, False),
+        (N**theirs, N**ours, ours - theirs, True),
+        (N**theirs, N ** (ONE / a), ONE / a - theirs, False),
+        (N ** (sigma * theirs), N, ONE - sigma * theirs, False),  # the degree may grow as the slack shrinks
+        (N**-theirs, ONE / N, theirs - ONE, False),
+        (h**theirs, h, ONE - theirs, False),
+    ],
+)
+def test_limits_are_taken_in_order(bound, goal, weight, is_true):
+    stated = follows(claim(q, "<~", bound), claim(q, "<~", goal), assume=POSITIVE_A)
+    proof = with_range(h, -weight) if h in bound.free else with_range(N, weight)
+    assert proves(stated, proof) == is_true
+
+
+def test_only_our_own_degrees_can_be_fixed_and_never_below_zero():
+    stated = follows(claim(q, "<~", N**theirs), claim(q, "<~", N))
+    assert not proves(stated, BY_THE_GIVEN, fixed=((theirs, ONE),))
+    assert not proves(follows(claim(q, "<~", N), claim(q, "<~", N**a)), BY_THE_GIVEN, fixed=((a, ONE),))
+    for bound, degree, is_accepted in ((N**TWO, TWO, True), (ONE / N, -ONE, False), (N**h, h, False)):
+        stated = follows(claim(q, "<~", bound), claim(q, "<~", N**ours))
+        assert proves(stated, BY_THE_GIVEN, fixed=((ours, degree),)) == is_accepted
+
+
+def with_proviso(level, source):
+    """Uses the first given at this tier, and meets its proviso from a fact."""
+    use = "hypothesis", 0, level
+    return cases(axiom(*use), (adding(logs(*use), source),), None), adding(logs(*use, case=1), DENIAL)
+
+
+@pytest.mark.parametrize(("level", "is_accepted"), [(0, False), (1, True)])
+def test_the_bound_of_a_proviso_outweighs_only_earlier_constants(level, is_accepted):
+    given = [Hypothesis(claim(q, "<~", h), (claim(p, "<~", 1),)), claim(p, "<~", 1)]
+    proof = with_proviso(level, logs("hypothesis", 1, 0))
+    assert proves(statement(claim(q, "<~", h), given=given), proof) == is_accepted
+
+
+def test_a_tier_cannot_be_taken_small():
+    split = "split", ONE, tier(0)
+    proof = cases(axiom(*split), (adding(fact(*split)),), (adding(fact(*split, case=1)),))
+    assert not proves(FALSE, (proof,))
+
+
+def test_a_goal_can_use_only_goals_that_were_proved_before_it():
+    stated = statement(claim(q, "<~", h), claim(q, "<~", h), given=[claim(q, "<~", h)])
+    first, second = ((adding(logs("proved", position), DENIAL),) for position in (0, 1))
+    assert ledgers(stated, BY_THE_GIVEN, first)[1].hypotheses == {0}
+    for proofs in ((None, first), (second, BY_THE_GIVEN), (first, BY_THE_GIVEN), (BY_THE_GIVEN, second)):
+        assert not proves(stated, *proofs)
+
+
+def test_a_goal_that_is_open_in_one_case_leaves_those_that_use_it_incomplete():
+    stated = statement(claim(q, "<~", h), claim(q, "<~", h), given=[claim(q, "<~", h)])
+    both = Goals((), (BY_THE_GIVEN, (adding(logs("proved", 0), DENIAL),)))
+    proof = (*assuming(stated), cases(BY_SIGN, (both,), None), Goals((), (None, BY_THE_GIVEN)))
+    assert [ledger.complete for ledger in check(stated, Certificate(proof)).ledgers] == [False, False]
+
+
+def test_a_lemma_waits_for_its_premises_and_takes_on_their_dependence():
+    given = [Hypothesis(claim(q, "<~", h, ()), after=1), claim(p, "<~", h, (a,))]
+    stated = statement(claim(p, "<~", h), claim(q, "<~", h), given=given)
+    ledger = ledgers(stated, (adding(logs("hypothesis", 1, 0), DENIAL),), BY_THE_GIVEN)[1]
+    assert (ledger.complete, ledger.hypotheses, ledger.depends) == (True, {0, 1}, {a})
+    assert not proves(stated, None, BY_THE_GIVEN)
+
+
+def test_a_when_is_known_only_within_its_goal():
+    goals = Goal(claim(0, "<", a), (claim(0, "<", a),)), claim(0, "<", a)
+    assert proves(statement(goals[0]), (DENIED,))
+    assert not proves(statement(*goals), (DENIED,), (DENIED,))
+
+
+def test_the_word_of_the_solver_is_noted_wherever_it_is_used():
+    square = claim(TWO * a * b, "<=", a * a + TWO * b * b)
+    again = (adding(fact("proved", 0), fact("denial")),)
+    found = ledgers(statement(square, square, claim(0, "<", 1)), (DENIED, AskSolver()), again, (DENIED,))
+    assert [ledger.solver_trusted for ledger in found] == [True, True, False]
+    empty = cases(axiom("split", square.left, square.right), None, (AskSolver(),))
+    proof = empty, Goals((), ((DENIED,),))
+    assert check(statement(square), Certificate(proof)).ledgers[0].solver_trusted
+
+
+LOG_BELOW = logs("log_below_power", floored_log(N), a)
+
+
+@pytest.mark.parametrize(
+    ("given", "goal", "proof", "depends"),
+    [
+        (claim(q, "<~", h, ()), h, BY_THE_GIVEN, set()),
+        (claim(q, "<~", h, (b,)), h, BY_THE_GIVEN, {b}),
+        (claim(q, "<~", h), h, BY_THE_GIVEN, {a, b}),
+        (claim(q, "<=", TWO**a * h), h, BY_THE_GIVEN, {a}),
+        (claim(q ** (ONE / a), "<~", h, ()), h**a, (adding((GIVEN, a), DENIAL),), {a}),
+        (claim(q, "<~", floored_log(N), ()), N**a, (adding(GIVEN, DENIAL, LOG_BELOW),), {a}),
+        (claim(q, "<~", N**sigma, ()), N**a, with_range(N, a - sigma), {a}),
+        (claim(q, "<~", N**sigma, ()), N**HALF, with_range(N, HALF - sigma), set()),
+    ],
+)
+def test_what_a_constant_depends_on(given, goal, proof, depends):
+    assume = [*POSITIVE_A, claim(0, "<", b)]
+    assert ledgers(follows(given, claim(q, "<~", goal), assume=assume), proof)[0].depends == depends
+    for listed in ((), (a,), (b,), (a, b)):
+        stated = follows(given, claim(q, "<~", goal, listed), assume=assume)
+        assert proves(stated, proof) == depends.issubset(listed)
+
+
+def test_a_constant_depends_on_the_bound_of_its_proviso():
+    given = [Hypothesis(claim(q, "<~", h, ()), (claim(M, "<~", N),)), claim(M, "<=", a * N)]
+    stated = statement(claim(q, "<~", h), assume=POSITIVE_A, given=given)
+    assert ledgers(stated, with_proviso(0, logs("hypothesis", 1, 0)))[0].depends == {a}
+
+
+def test_a_constant_under_an_exponential_is_not_absorbed():
+    stated = follows(claim(ln(q), "<~", N), claim(ln(q), "<=", n(1000) * N))
+    assert not proves(stated, (adding(fact("hypothesis", 0, 0), fact("denial")),))
