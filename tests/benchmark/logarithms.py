@@ -5,7 +5,7 @@ some of them ask less than bnd does:
 
 - A size is a pair (a, b), for t^a * log(t)^b, and pairs compare in dictionary order. Without logs, b is 0.
 - Choices are substituted, without clamping or rounding.
-- A given's slack is 0, and such a given says nothing about b.
+- A given's slack is 0, and a power with slack may have any b.
 - A scale under a `poly` whose degree may be picked is 1. Otherwise a given's degree is one more unknown.
 - Integer parameters are real, with k < n read as k + 1 <= n, unless `integers` is set.
 - What a constant depends on is not checked, nor whether the givens can hold at all.
@@ -123,7 +123,7 @@ def upper_bounds(statement):
     bounds, kept = {}, set()
     for given in statement.hypotheses:
         claim = given.claim
-        plain = not (given.provided or given.when or given.after or has("slack", claim.right))
+        plain = not (given.provided or given.when or given.after)
         if plain and claim.left.op == "quantity":
             bounds.setdefault(claim.left, []).append(claim.right)
             kept |= {name for name in claim.right.free if name.op == "quantity" and name not in bounds}
@@ -144,9 +144,9 @@ class Encoding:
         self.chosen = {choice.scale: choice.value for choice in statement.choices}
         self.bounds = upper_bounds(statement) if presolved else {}
         parts = list(subterms(*statement.terms()))
-        self.logs = any(part.op in ("log", "ln") and part.varies for part in parts)
+        self.logs = any(part.op == "slack" or (part.op in ("log", "ln") and part.varies) for part in parts)
         self.sizes = {scale: [UNIT] for scale in fixed if scale not in self.chosen}
-        self.constants, self.ranges, self.unknowns = {}, {}, {}
+        self.constants, self.ranges, self.unknowns, self.margins = {}, {}, {}, []
         free = [p for p in parts if p.op in SCALES and p not in self.chosen and p not in self.sizes]
         conditions = [h for h in statement.hypotheses if not has("quantity", h.claim.left, h.claim.right)]
         if presolved and len(free) == 1 and free[0].op != "positive" and not conditions:
@@ -213,7 +213,12 @@ class Encoding:
                 return [extreme("min", map(self.single, term.args))]
             case "pow":
                 base, exponent = term.args
-                return [tuple(times(self.constant(exponent), tier) for tier in self.single(base))]
+                size = self.single(base)
+                power, logs = (times(self.constant(exponent), tier) for tier in size)
+                if has("slack", exponent):
+                    self.margins.append(z3.FreshReal())
+                    logs = either(apply(operator.eq, size[0], 0), logs, self.margins[-1])
+                return [(power, logs)]
             case "log" | "ln":
                 return [(0, either(apply(operator.gt, self.single(term.args[0])[0], 0), 1, 0))]
             case "ceil":
@@ -236,9 +241,7 @@ class Encoding:
     def holds(self, claim):
         left, right = claim.left, claim.right
         if left.varies or right.varies or claim.op == "<~":
-            tiers = 1 if has("slack", left, right) else 2
-            lefts, rights = ([(*size[:tiers], 0) for size in self.size(side)] for side in (left, right))
-            return every([some([at_most(x, y) for y in rights]) for x in lefts])
+            return every([some([at_most(x, y) for y in self.size(right)]) for x in self.size(left)])
         if left.op == "ceil" and left.args[0] is right and claim.op == "=":
             return is_integral(right) or z3.IsInt(real(self.constant(right)))
         if claim.op == "<" and is_integral(left) and is_integral(right):
@@ -274,6 +277,7 @@ class Encoding:
         failure = every(inner)
         if opened and not is_known(failure):
             quantities = [x for name, tiers in self.unknowns.items() if name.op == "quantity" for x in tiers]
+            quantities += self.margins
             failure = z3.Exists(quantities, failure) if quantities else failure
             allowed = every([self.ranges.get(name, True) for name in opened])
             failure = z3.ForAll(

@@ -1,6 +1,7 @@
 """Time bnd, beside z3's direct encoding, and print the figures and the targets as Markdown."""
 
 import argparse
+import gc
 import os
 import platform
 import sys
@@ -59,6 +60,7 @@ def main():
     if options.dump:
         return dump(options)
 
+    gc.set_threshold(400_000)  # as the command does
     print(f"# Benchmark\n\n{machine()}.")
     print(
         f"Seed {options.seed}, {options.clock} clock, the least of up to {options.repeats} repeats.",
