@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import sys
@@ -45,6 +46,12 @@ def _decide(task: Task) -> Outcome:
         return unknown(task.statement, f"a fault in bnd stopped the search, please report it: {fault!r}")
 
 
+def _prepare_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback
+    gc.freeze()  # a collection would copy each page that it shares with its parent
+    gc.set_threshold(50_000)  # the search leaves cycles behind
+
+
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
@@ -79,11 +86,9 @@ class Workers:
 
         cores = _cores()
         try:
-            # A forked process has the search imported already. Ctrl-C ends a worker without a traceback.
+            # A forked process has the search imported already.
             context = get_context("fork" if sys.platform == "linux" else None)
-            self.pool = self.pool or ProcessPoolExecutor(
-                cores, context, signal.signal, (signal.SIGINT, signal.SIG_DFL)
-            )
+            self.pool = self.pool or ProcessPoolExecutor(cores, context, _prepare_worker)
             yield from self.pool.map(_decide, tasks, chunksize=min(64, 1 + len(tasks) // (8 * cores)))
         except (BrokenExecutor, OSError, RecursionError, NotImplementedError):
             return

@@ -25,10 +25,10 @@ _Item = TypeVar("_Item")
 
 def load(paths: Sequence[str], texts: Mapping[str, str] = {}, memory: Memory | None = None) -> Project:
     """`paths` are files and folders, and `texts` stands in for the disk. Errors are in the project."""
-    project, memory = Project(), memory or Memory()
+    project, keeps_trees, memory = Project(), memory is not None, memory or Memory()
     sources = Sources(project, texts, memory)
     sources.load(paths)
-    _Loader(project, sources.graph, memory).run()
+    _Loader(project, sources.graph, memory).run(keeps_trees)
     order = {file: position for position, file in enumerate(dict.fromkeys([*paths, *project.texts]))}
     project.errors.sort(key=lambda error: (order.get(error.span.file, len(order)), error.span))
     return project
@@ -110,7 +110,7 @@ class _Loader:
         self.blocks: _Names[_Node] = _Names("block", project, imports)
         self.graph = nx.DiGraph()  # an edge from each block to those that it rests on
 
-    def run(self) -> None:
+    def run(self, keeps_trees: bool) -> None:
         for source in self.imports:
             for item in source.module.items:
                 if isinstance(item, tree.Kind):
@@ -128,6 +128,8 @@ class _Loader:
         for node in nx.dfs_postorder_nodes(self.graph):
             if node.is_sound and all(step.summary for _, step, _ in node.steps):
                 self._elaborate(node)
+            if not keeps_trees:  # they take more memory than all that is made from them
+                node.block.lines = ()
 
     def _kind(self, item: tree.Kind) -> Kind | None:
         if item.broken:
