@@ -1,0 +1,57 @@
+"""docs/paper.md and docs/meaning.md agree with the checker, and with direct computation."""
+
+import math
+import re
+from pathlib import Path
+
+import pytest
+
+from bnd.derivation.checking import check
+
+DOCS = Path(__file__).parents[2] / "docs"
+PAPER = (DOCS / "paper.md").read_text("utf-8")
+
+
+def rows():
+    """The blocks and the verdict in each row of the table of results."""
+    section = PAPER.partition("## Results")[2].partition("\n## ")[0]
+    cells = [line.split("|") for line in section.splitlines() if line.startswith("| ")][1:]
+    return [(re.findall(r"`(\w+)`", row[2]), row[3].strip()) for row in cells]
+
+
+def test_the_table_has_the_verdict_of_each_block(checked):
+    listed = [(name, verdict) for names, verdict in rows() for name in names]
+    assert listed == [(name, checked[name].verdict) for name, _ in listed]
+    assert {verdict for names, verdict in rows() if not names} == {"trusted"}
+
+
+def test_the_table_leaves_out_no_theorem_and_no_refutation(library):
+    listed = {name for names, _ in rows() for name in names}
+    assert {b.name for b in library.project.blocks if b.keyword in ("theorem", "refute")} <= listed
+
+
+@pytest.mark.parametrize("page", ["paper.md", "meaning.md"])
+def test_the_examples_check(page):
+    report = check([str(DOCS / page)], seconds=60)
+    assert report.theorems
+    assert report.ok
+
+
+def test_the_mended_factor_of_lemma_c_2_is_the_least_that_works():
+    """The worst case of (C.1) is alpha_0 = 0 and beta = 1."""
+    root, x = 1 + math.sqrt(2), [0]
+    for k in range(1, 30):
+        x.append(k + sum(x[i] + x[max(i - 1, 0)] for i in range(k)))
+    factors = [value / root**k for k, value in enumerate(x)]
+    assert factors[2] > 1 / 2
+    assert max(factors) < root / 4
+    assert factors[-1] == pytest.approx(root / 4)
+
+
+def test_the_loss_in_the_docs_breaks_the_printed_theorem_3_11():
+    """Training picks theta = -sign(mean of z), so the gap is c/2 times the mean of |mean of z|."""
+    c, n, lipschitz = 0.01, 40100, 0.005
+    assert 2 * c**2 * math.exp(8) / math.sqrt(2 * lipschitz) <= 6
+    gap = c / 2 * (math.comb(n, n // 2) / 2**n)
+    bound = math.sqrt(2 * c**2 * 2 * math.log(lipschitz * math.sqrt(n)) / n)
+    assert f"{gap:.2e}, {bound:.2e}" == "1.99e-05, 3.53e-06"

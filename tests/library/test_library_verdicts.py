@@ -1,0 +1,111 @@
+"""The library comes out as stated, and has the shape of Figure 1."""
+
+from collections import Counter
+
+import pytest
+
+from bnd.derivation.checking import check
+from bnd.kernel.terms import SCALES
+from bnd.notation import text
+
+TARGETS = ("space_time", "pinn", "fno", "deeponet", "physics_informed_fno", "physics_informed_deeponet")
+
+
+def shown(result):
+    """The outcomes of the goals that the block itself writes."""
+    pairs = zip(result.block.goals, result.outcome.goals, strict=True)
+    return [goal for origin, goal in pairs if origin.role == "show"]
+
+
+def test_every_block_comes_out_as_stated(library):
+    assert library.errors == ()
+    assert [result.block.name for result in library.checked.values() if not result.ok] == []
+
+
+def test_nothing_rests_on_the_solver(library):
+    assert [result.block.name for result in library.theorems if result.outcome.solver_trusted] == []
+
+
+def test_each_refutation_is_of_the_printed_step_and_not_of_a_side_condition(library):
+    refutations = [result for result in library.theorems if result.block.keyword == "refute"]
+    assert refutations
+    for result in refutations:
+        pairs = zip(result.block.goals, result.outcome.goals, strict=True)
+        assert {origin.role for origin, goal in pairs if goal.verdict == "refuted"} == {"show"}
+
+
+def test_every_given_cites_its_source(library):
+    givens = [o for block in library.project.blocks for o in block.hypotheses if o.role == "given"]
+    assert givens
+    assert [(origin.owner, origin.written.line) for origin in givens if not origin.cite] == []
+
+
+def test_the_kinds_and_arrows_are_those_of_figure_1(library):
+    assert {kind.name for kind in library.project.kinds} == {"fixed_time", *TARGETS}
+    assert all({"error", "width", "depth"} <= set(kind.fields) for kind in library.project.kinds)
+    arrows = [block for block in library.project.blocks if block.keyword == "arrow"]
+    assert Counter((arrow.source.name, arrow.title, arrow.target.name) for arrow in arrows) == Counter(
+        [
+            ("fixed_time", "A", "space_time"),
+            ("space_time", "B", "pinn"),
+            ("fixed_time", "C", "fno"),
+            ("fno", "D", "deeponet"),
+            ("fno", "B", "physics_informed_fno"),
+            ("deeponet", "B", "physics_informed_deeponet"),
+            ("fixed_time", "Thm 3.10", "physics_informed_deeponet"),
+        ]
+    )
+
+
+def test_a_proved_path_leads_from_lemma_c_6_to_each_target(library):
+    paths = [result.block for result in library.theorems if result.verdict == "proved" and result.block.path]
+    assert {block.target.name for block in paths if block.path[0].name == "kolmogorov"} == set(TARGETS)
+
+
+@pytest.mark.parametrize("name", ["theorem_4_2", "theorem_4_4"])
+def test_the_constants_of_the_pinn_theorems_are_free_of_the_dimension(checked, name):
+    [dimension] = [variable for variable in checked[name].block.variables if variable.name == "d"]
+    assert dimension.op in SCALES
+    assert all(dimension not in goal.depends for goal in shown(checked[name]))
+
+
+@pytest.mark.parametrize("name", ["theorem_4_5_deeponet", "theorem_4_5_physics_informed"])
+def test_the_constants_of_theorem_4_5_depend_on_the_dimension(checked, name):
+    assert "d" in [parameter.name for parameter in shown(checked[name])[0].depends]
+
+
+def test_the_estimate_of_lemma_c_14_gives_no_more_than_the_theorem_shows(checked):
+    estimate, theorem = checked["nonlinear_parabolic"].block, checked["lemma_c_14"].block
+    givens = {text(given.claim.right).replace("delta", "eps") for given in estimate.statement.hypotheses}
+    goals = zip(theorem.goals, theorem.statement.goals, strict=True)
+    shows = {text(goal.claim.right) for origin, goal in goals if origin.role == "show"}
+    assert len(shows) == 4
+    assert shows <= givens
+
+
+def outcome_of(tmp_path, source):
+    path = tmp_path / "user.bnd"
+    path.write_text(f"import generic_bounds\n{source}", "utf-8")
+    return check([str(path)], seconds=60)
+
+
+def test_the_dimension_cannot_stay_a_scale_on_a_route_whose_constant_depends_on_it(tmp_path):
+    source = """theorem t {
+      param r: int; param beta; assume r >= 1, beta >= 0
+      input large d: int
+      path kolmogorov -> interpolation
+      show depth <~ depth_0
+    }"""
+    [error] = outcome_of(tmp_path, source).errors
+    assert "`interpolation` depends on `d`" in error.message
+
+
+def test_stability_in_the_sup_norm_does_not_give_the_rate_of_stability_in_l2(tmp_path):
+    source = """refute t {
+      param r, d: int; param beta, rho; assume d >= 1, 2*r > d, beta >= 0, rho >= 1
+      small eps
+      path kolmogorov -> interpolation
+      choose delta = eps, N = eps^(-1/r)
+      show error <~ eps
+    }"""
+    assert [result.verdict for result in outcome_of(tmp_path, source).theorems] == ["refuted"]
