@@ -27,15 +27,17 @@ class Run(NamedTuple):
     seconds: float
     memory: int
     cores: float  # processor time over wall time
-    ok: bool
+    status: int
+
+    @property
+    def ok(self):
+        return self.status == 0
 
 
 def launched(options, *arguments):
     command = [sys.executable, Path(__file__).with_name("launch.py"), sys.executable, *arguments]
     figures = json.loads(subprocess.check_output(command, env=ENVIRONMENT))
-    return Run(
-        figures[options.clock], figures["memory"], figures["cpu"] / figures["wall"], not figures["status"]
-    )
+    return Run(figures[options.clock], figures["memory"], figures["cpu"] / figures["wall"], figures["status"])
 
 
 def saved(options, name, source):
@@ -78,7 +80,8 @@ def cold(options):
         for name, arguments in named.items():
             if len(runs[name]) < 3 or min(runs[name]).seconds < 2 * LONG:
                 runs[name].append(launched(options, *arguments))
-    least = {name: min(found) for name, found in runs.items()}
+    # One failed run is enough to be reported.
+    least = {name: min(found, key=lambda run: (run.ok, run.seconds)) for name, found in runs.items()}
     floor = least["import"].seconds
     rows = [
         [
@@ -86,11 +89,11 @@ def cold(options):
             duration(run.seconds),
             f"{run.seconds / floor:.2f}",
             megabytes(run.memory),
-            "yes" if run.ok else "no",
+            run.status,
         ]
         for name, run in least.items()
     ]
-    print_table("Cold starts", ["Command", "Time", "Times the import", "Peak memory", "Exits with 0"], rows)
+    print_table("Cold starts", ["Command", "Time", "Times the import", "Peak memory", "Exit status"], rows)
     print(
         '\nThe import is `python -c "import lark, networkx, sympy"`. One theorem is the first of paper_like.'
     )

@@ -19,15 +19,14 @@ def block(name, true, lines):
     return f"{'theorem' if true else 'refute'} {name} {{\n{body}}}\n"
 
 
-def paper_like(rng, name, slip):
-    """Like Theorem 4.2: each scale's term of the error is amplified by the scales before it."""
-    count = rng.randint(2, 4)
+def parameters(rng, count):
+    """Each scale's rate, the weights (at i, i its cost; at i + 1, i its payment), and their declarations."""
     while True:
         rates = [[part.format(i=i + 1) for part in rng.choice(RATES)] for i in range(count)]
         integers = [name for rate in rates for name in rate[1].split()]
         reals = [name for rate in rates for name in rate[2].split()]
         # Some payments and costs get a parameter, so that there are five to eight in all.
-        weights = [(i, j) for i in range(count) for j in range(i + 1)]
+        weights = [(i, j) for j in range(count) for i in range(j, min(j + 2, count))]
         spare = rng.randint(5, 8) - len(integers) - len(reals)
         if 0 <= spare <= len(weights):
             break
@@ -37,27 +36,45 @@ def paper_like(rng, name, slip):
         reals.append(f"beta{number}")
         assumptions.append(f"beta{number} >= 0")
         weight[place] = f"({weight[place]} + beta{number})"
+    declarations = [
+        integers and f"param {', '.join(integers)}: int",
+        reals and f"param {', '.join(reals)}",
+        f"assume {', '.join(assumptions)}",
+    ]
+    return [rate[0] for rate in rates], weight, declarations
+
+
+def balanced(rates, payments, margin, unpaid):
+    """The exponents of the choices. With `unpaid`, the last one forgets the scale before it."""
+    exponents = []
+    for rate in rates:
+        debts = [f" + {payment}*{exponent}" for payment, exponent in zip(payments, exponents, strict=False)]
+        if unpaid and len(debts) == len(payments):
+            debts.pop()
+        exponents.append(f"({margin}{''.join(debts)})/{rate}")
+    return exponents
+
+
+def paper_like(rng, name, slip):
+    """Like Theorem 4.2: each scale's term of the error is amplified by the scales before it."""
+    count = rng.randint(2, 4)
+    rates, weight, declarations = parameters(rng, count)
     small = [rng.random() < 0.5 for _ in range(count)]
     scales = [f"{'h' if small[i] else 'N'}{i + 1}" for i in range(count)]
 
     def grows(i, exponent, up=True):
         return f"{scales[i]}^{'-' if small[i] == up else ''}{exponent}"
 
-    error = grows(count - 1, rates[-1][0], up=False)
+    error = grows(count - 1, rates[-1], up=False)
     for i in reversed(range(count - 1)):
-        error = f"{grows(i, rates[i][0], up=False)} + {grows(i, weight[i + 1, i])} * ({error})"
+        error = f"{grows(i, rates[i], up=False)} + {grows(i, weight[i + 1, i])} * ({error})"
     margin = "1" if slip == "no_slack" else f"1 + sigma/{rng.randint(1, 4)}"
-    exponents = []
-    for i in range(count):
-        paid = range(i - 1 if slip == "unpaid" and i == count - 1 else i)
-        debt = "".join(f" + {weight[j + 1, j]}*{exponents[j]}" for j in paid)
-        exponents.append(f"({margin}{debt})/{rates[i][0]}")
-    shown = range(count - 1 if slip == "cheap" else count)
-    total = " + ".join(f"{weight[i, i]}*{exponents[i].replace(margin, '1 + sigma')}" for i in shown)
-    if slip == "no_slack":
-        total = " + ".join(f"{weight[i, i]}*{exponents[i]}" for i in shown) + " + sigma"
-    if slip == "cheap":
-        total = " + ".join(f"{weight[i, i]}*{exponents[i]}" for i in shown)
+    payments = [weight[i + 1, i] for i in range(count - 1)]
+    exponents = balanced(rates, payments, margin, unpaid=slip == "unpaid")
+    costs = [f"{weight[i, i]}*{exponent}" for i, exponent in enumerate(exponents)]
+    total = " + ".join(costs[:-1]) if slip == "cheap" else " + ".join(costs)
+    if not slip:  # as in a paper, the stated rate has all the slack that the choices were given a share of
+        total = total.replace(margin, "1 + sigma")
     poly = rng.choice(("", "poly(d) * "))
     logarithm = f"log({'1/' if small[0] else ''}{scales[0]})"
     large = [scale for scale in scales if scale[0] == "N"] + ["d"] * bool(poly)
@@ -65,9 +82,7 @@ def paper_like(rng, name, slip):
         name,
         not slip,
         [
-            integers and f"param {', '.join(integers)}: int",
-            reals and f"param {', '.join(reals)}",
-            f"assume {', '.join(assumptions)}",
+            *declarations,
             "slack sigma",
             f"small {', '.join(['eps', *(scale for scale in scales if scale[0] == 'h')])}",
             large and f"large {', '.join(large)}: int",
