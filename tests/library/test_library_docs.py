@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from bnd.derivation.checking import check
+from bnd.derivation.derive import derive
 
 DOCS = Path(__file__).parents[2] / "docs"
 PAPER = (DOCS / "paper.md").read_text("utf-8")
@@ -55,3 +56,11 @@ def test_the_loss_in_the_docs_breaks_the_printed_theorem_3_11():
     gap = c / 2 * (math.comb(n, n // 2) / 2**n)
     bound = math.sqrt(2 * c**2 * 2 * math.log(lipschitz * math.sqrt(n)) / n)
     assert f"{gap:.2e}, {bound:.2e}" == "1.99e-05, 3.53e-06"
+
+
+def test_the_five_line_estimate_gets_a_theorem_for_each_target(library, tmp_path):
+    path = tmp_path / "mine.bnd"
+    path.write_text(PAPER.partition("```bnd\n")[2].partition("```")[0], "utf-8")
+    routes = derive(str(path), "mine", seconds=120).routes
+    targets = {kind.name for kind in library.project.kinds} - {"fixed_time"}
+    assert {route.target.name for route in routes if route.optimal} == targets
