@@ -217,13 +217,16 @@ def _combination(context: Context, step: Combination, ledger: Ledger) -> None:
         return require(not sign & ~(NONNEGATIVE if strict else POSITIVE), "the sum is not false")
     bound, *others = [atom for atom in rest if level(atom) == top]
     require(not others and bound.op == "tier" and context.goal, "no bound outweighs the constants")
+    assert context.goal
     require(region.sign(rest[bound]) == POSITIVE, "the bound is on the wrong side")
     scale = -UNIT / rest.pop(bound)
-    return ledger.floors.append(combined([(rest, scale)]))
+    return ledger.floors.append(
+        combined([(rest if context.goal.claim.depends is None else context.forms.merged(rest), scale)])
+    )
 
 
 def _products(context: Context, step: Products) -> None:
     parts = [[_weight(context, term) for term in part] for part in step.parts]
     strict = any(all(sign == POSITIVE for _, sign in part) for part in parts)
-    sign = context.region.sign(total([product([value for value, _ in part]) for part in parts]))
+    sign = context.region.sign_of_polynomial(total([product([value for value, _ in part]) for part in parts]))
     require(not sign & ~(NONPOSITIVE if strict else NEGATIVE), "the products do not contradict")

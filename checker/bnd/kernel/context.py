@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from copy import copy
-
 from bnd.kernel.certificate import Axiom, Fact
-from bnd.kernel.field import LIMITS, UNIT, Scalar
-from bnd.kernel.forms import Form, Forms, combined, is_plain
+from bnd.kernel.field import LIMITS, Scalar
+from bnd.kernel.forms import Form, Forms, is_plain
 from bnd.kernel.region import NIL, NONNEGATIVE, NONZERO, POSITIVE, Limits, Region, flipped
 from bnd.kernel.rules import RULES, Clause, require
 from bnd.kernel.signs import Signs, Unsettled
@@ -37,6 +35,7 @@ def limit_order(statement: Statement, chosen_degrees: tuple[Term, ...]) -> Limit
     written = [choice.value for choice in statement.choices if choice.value]
     written += [side for goal in statement.goals for side in (goal.claim.left, goal.claim.right)]
     ours = [*chosen_degrees, *variables(*[t for t in written if any(n.op == "degree" for n in t.free)])]
+    rigid.update(*[term.free & {*early, *late} for term in written if early or late])
     margin = [MARGIN] if any(choice.value is None for choice in statement.choices) else []
     limits: Limits = {}
     for name in (*[name for name in early if name not in late], *margin, *slacks, *late, *ours, TINY):
@@ -72,6 +71,7 @@ class Context:
         self.values: dict[Term, Term] = {}
         self.goal: Goal | None = None
         self.proved: frozenset[int] = frozenset()
+        self._clauses: dict[Axiom, Clause] = {}  # shared for as long as the rules see the same things
         self.absurd = False  # a claim was supposed that is evidently false
         self.assumed: dict[tuple[Axiom, int], Claim] = {}
 
@@ -79,12 +79,22 @@ class Context:
     def region(self) -> Region:
         return self.signs.region
 
+    def _copy(self) -> Context:
+        other = object.__new__(Context)
+        other.__dict__.update(self.__dict__)
+        return other
+
     def _admit(self, term: Term) -> None:
         known = all(name in self.region.limits for name in term.free if name.op in LIMITS)
         require(known, "a limit variable is not the statement's")
         self.signs.check(term)
 
     def clause(self, axiom: Axiom) -> Clause:
+        if axiom not in self._clauses:
+            self._clauses[axiom] = self._instance(axiom)
+        return self._clauses[axiom]
+
+    def _instance(self, axiom: Axiom) -> Clause:
         for arg in axiom.args:
             if isinstance(arg, Term):
                 self._admit(arg)
@@ -108,8 +118,7 @@ class Context:
         require(claim.op in ("<", "<="), "not an inequality")
         if logs and self.signs.sign(claim.left) != POSITIVE:
             raise Unsettled(claim.left, POSITIVE)
-        normal = self.forms.log if logs else self.forms.value
-        form = combined([(normal(claim.left), UNIT), (normal(claim.right), -UNIT)])
+        form = self.forms.difference(claim.left, claim.right, logs)
         if times is ONE:
             return form
         self._admit(times)
@@ -133,7 +142,7 @@ class Context:
 
     def supposing(self, claim: Claim) -> Context:
         """This context with one more claim, whose sides are defined."""
-        context = copy(self)
+        context = self._copy()
         region, known = self.region, self.signs.known
         if is_plain(claim.left) and is_plain(claim.right):
             gap = self.gap(claim)
@@ -148,6 +157,7 @@ class Context:
                 known = known | {term: sign & known.get(term, sign) or sign}
         if region is not self.region or known is not self.signs.known:
             context.signs = Signs(self.forms, region, known, set(self.signs.defined))
+            context._clauses = dict(self._clauses)
         return context
 
     def in_case(self, axiom: Axiom, case: int, claim: Claim) -> Context:
@@ -156,8 +166,8 @@ class Context:
         return context
 
     def choosing(self, open_values: tuple[Term, ...]) -> Context:
-        context = copy(self)
-        supplied = iter(open_values)
+        context = self._copy()
+        context._clauses, supplied = {}, iter(open_values)
         context.values = {
             choice.scale: choice.value or next(supplied, ZERO) for choice in self.statement.choices
         }
@@ -178,8 +188,8 @@ class Context:
         return context
 
     def proving(self, position: int, proved: frozenset[int]) -> Context:
-        context = copy(self)
-        context.goal, context.proved = self.statement.goals[position], proved
+        context = self._copy()
+        context.goal, context.proved, context._clauses = self.statement.goals[position], proved, {}
         for claim in context.goal.when:
             context.signs.check(claim.right - claim.left)
             context = context.supposing(claim)

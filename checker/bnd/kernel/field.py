@@ -18,7 +18,7 @@ from bnd.kernel.terms import Term, add, mul, number, power
 
 Polynomial = Any  # an element of a sympy ring over QQ
 LIMITS = ("slack", "degree", "tiny")
-MAX_MONOMIALS = 4000
+MAX_WORK = 40_000  # pairs of monomials in one product
 MAX_POWER = 2000
 NOUGHT, UNIT = fmpq(0), fmpq(1)
 
@@ -28,7 +28,7 @@ class Rejected(Exception):
 
 
 class Factor:
-    """An irreducible polynomial with coprime integer coefficients, the leading one positive."""
+    """A polynomial, as a rule irreducible, with coprime integer coefficients, the leading one positive."""
 
     __slots__ = ("field", "has_limit", "poly", "serial", "symbols", "term")
 
@@ -111,10 +111,12 @@ def total(scalars: Iterable[Scalar]) -> Scalar:
     tables = [dict(powers) for powers, _ in parts]
     shared = {factor: min([table.get(factor, 0) for table in tables]) for t in tables for factor in t}
     field = next(iter(shared)).field
-    poly = field.ring.zero
-    for table, (_, amount) in zip(tables, parts, strict=True):
-        rest = tuple((f, times) for f, least in shared.items() if (times := table.get(f, 0) - least))
-        poly += field.expanded(rest).mul_ground(amount)
+    rests = [
+        tuple([(f, n) for f, least in shared.items() if (n := table.get(f, 0) - least)]) for table in tables
+    ]
+    poly = field.combination(
+        [(field.expanded(rest), part[1]) for rest, part in zip(rests, parts, strict=True)]
+    )
     return field.factored(poly) * _ratio(UNIT, shared)
 
 
@@ -150,14 +152,21 @@ class Field:
         padding = (0,) * (self.ring.ngens - poly.ring.ngens)
         return self.ring.from_dict({m + padding: c for m, c in poly.items()}) if padding else poly
 
+    def combination(self, parts: Iterable[tuple[Polynomial, fmpq]]) -> Polynomial:
+        """The sum of these multiples, without a new polynomial for each."""
+        result = self.ring.zero
+        for poly, times in parts:
+            for monomial, amount in poly.items():
+                result[monomial] = result[monomial] + amount * times if monomial in result else amount * times
+        result.strip_zero()
+        return result
+
     def expanded(self, powers: Powers) -> Polynomial:
         if powers not in self._expanded:
-            poly = self.ring.one
+            poly = self.ring.one if not powers else None
             for factor, times in powers:
                 for _ in range(times):
-                    poly = factor.poly if poly.is_one else poly * factor.poly
-                    if len(poly) > MAX_MONOMIALS or times > MAX_POWER:
-                        raise Rejected("a polynomial in the parameters grew too large")
+                    poly = multiplied(poly, factor.poly)
             self._expanded[powers] = poly
         return self._expanded[powers]
 
@@ -175,8 +184,20 @@ class Field:
             poly = poly.mul_ground(1 / content)
         key = self._key(poly)
         if key not in self._factored:
-            self._factored[key] = self._split(poly, key, irreducible or max(map(sum, poly)) == 1)
+            self._factored[key] = self._split(poly, key, irreducible or self._is_left_whole(poly))
         return self._factored[key] * content
+
+    def _is_left_whole(self, poly: Polynomial) -> bool:
+        """Factoring is slow. It finds nothing if a symbol stands once, to the first power, and none divides all
+        terms; and with a limit variable, only the coefficients of its powers matter.
+        """
+        columns = list(zip(*poly, strict=True))
+        if len(poly) > 1 and any(map(all, columns)):
+            return False
+        has_limit = any(
+            s.op in LIMITS and any(column) for s, column in zip(self.symbols, columns, strict=False)
+        )
+        return sum(next(iter(poly))) == 1 if len(poly) == 1 else has_limit or 1 in map(sum, columns)
 
     def _split(self, poly: Polynomial, key: frozenset[Any], irreducible: bool) -> Scalar:
         """FLINT proposes the factors, and sympy multiplies them back."""
@@ -232,6 +253,14 @@ class Field:
     def symbols_in(self, scalar: Scalar) -> list[Term]:
         powers = scalar.powers if type(scalar) is Ratio else ()
         return [self.symbols[i] for i in sorted({i for factor, _ in powers for i in factor.symbols})]
+
+
+def multiplied(left: Polynomial | None, right: Polynomial) -> Polynomial:
+    if left is None:
+        return right
+    if len(left) * len(right) > MAX_WORK or sum(max(left, default=())) > MAX_POWER:
+        raise Rejected("a polynomial in the parameters grew too large")
+    return left * right
 
 
 def product(scalars: Sequence[Scalar]) -> Scalar:

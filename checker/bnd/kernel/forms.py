@@ -31,17 +31,25 @@ MAX_EXPANSION = 64  # a product of sums with more terms than this stays one atom
 
 
 def combined(parts: Iterable[tuple[Form, Scalar]]) -> Form:
-    gathered: dict[Term, list[Scalar]] = {}
+    result: Form = {}
+    repeated: dict[Term, list[Scalar]] = {}
     for form, weight in parts:
-        for atom, amount in form.items():
-            gathered.setdefault(atom, []).append(amount if weight is UNIT else amount * weight)
-    sums = ((atom, total(many) if len(many) > 1 else many[0]) for atom, many in gathered.items())
-    return {atom: amount for atom, amount in sums if amount}
+        for atom, amount in form.items() if weight else ():
+            if weight is not UNIT:
+                amount = amount * weight
+            if atom in result:
+                repeated.setdefault(atom, [result[atom]]).append(amount)
+            result[atom] = amount
+    for atom, amounts in repeated.items():
+        result[atom] = total(amounts)
+        if not result[atom]:
+            del result[atom]
+    return result
 
 
 def is_plain(term: Term) -> bool:
     """Whether it depends on parameters alone."""
-    return not term.varies and all(name.op == "param" for name in term.free)
+    return term.plain
 
 
 def is_scalar(term: Term) -> bool:
@@ -74,6 +82,7 @@ class Forms:
         self._scalars: dict[Term, Scalar] = {}
         self._values: dict[Term, Form] = {}
         self._logs: dict[Term, Form] = {}
+        self._differences: dict[tuple[Term, Term, bool], Form] = {}
         self._regions: dict[tuple[tuple[Term, tuple[int, str]], ...], Region] = {}
         self._order: dict[Term, int] = {}
 
@@ -104,6 +113,13 @@ class Forms:
             raise Rejected("the sum is not a plain constant")
         symbol = self.field.symbol
         return total([amount if atom is ONE else amount * symbol(atom) for atom, amount in form.items()])
+
+    def merged(self, form: Form) -> Form:
+        """With its plain constants as one, so that those that cancel are gone."""
+        plain = {atom: amount for atom, amount in form.items() if atom.plain}
+        return combined(
+            [({a: c for a, c in form.items() if not a.plain}, UNIT), ({ONE: UNIT}, self.constant(plain))]
+        )
 
     def _scalar_power(self, base: Term, exponent: Scalar) -> Scalar:
         symbolic = type(exponent) is Ratio
@@ -188,6 +204,12 @@ class Forms:
         return (
             {mul(*[factor for _, factor in sorted(kept, key=lambda item: item[0])]): amount} if amount else {}
         )
+
+    def difference(self, left: Term, right: Term, logs: bool) -> Form:
+        if (left, right, logs) not in self._differences:
+            normal = self.log if logs else self.value
+            self._differences[left, right, logs] = combined([(normal(left), UNIT), (normal(right), -UNIT)])
+        return self._differences[left, right, logs]
 
     def log(self, term: Term) -> Form:
         if term not in self._logs:

@@ -8,15 +8,27 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from copy import copy
-from math import gcd
+from math import gcd, prod
 
 from flint import fmpq
 
-from bnd.kernel.field import LIMITS, MAX_MONOMIALS, UNIT, Factor, Field, Polynomial, Powers, Ratio, Scalar
+from bnd.kernel.field import (
+    LIMITS,
+    MAX_WORK,
+    UNIT,
+    Factor,
+    Field,
+    Polynomial,
+    Powers,
+    Ratio,
+    Scalar,
+    multiplied,
+)
 from bnd.kernel.terms import Term
 
 NEGATIVE, NIL, POSITIVE = 1, 2, 4
 NONPOSITIVE, NONZERO, NONNEGATIVE, ANY = 3, 5, 6, 7
+_LONGEST_SHIFT = 12
 EXACT = (NEGATIVE, NIL, POSITIVE)
 Limits = dict[Term, tuple[int, str]]  # variable -> (rank, kind)
 
@@ -119,26 +131,38 @@ class Region:
                 sign = sign & NONZERO | self.sign(coefficient)
         return sign
 
+    def shifted(self, poly: Polynomial) -> Polynomial:
+        return self._substituted(poly, self.images)
+
     def _substituted(self, poly: Polynomial, images: dict[int, Polynomial]) -> Polynomial:
         ring = self.field.ring
-        result = ring.zero
+        parts = []
         for monomial, amount in self.field.fitted(poly).items():
             part = None
             for i, exponent in enumerate(monomial):
                 if exponent:
                     image = self.field.fitted(images[i]) if i in images else ring.gens[i]
                     for _ in range(exponent):
-                        part = image if part is None else part * image
-                        if len(part) > MAX_MONOMIALS:
-                            return None
-            result += ring.ground_new(amount) if part is None else part.mul_ground(amount)
-        return result
+                        part = multiplied(part, image)
+            parts.append(({ring.zero_monom: UNIT} if part is None else part, amount))
+        return self.field.combination(parts)
+
+    def sign_of_polynomial(self, scalar: Scalar) -> int:
+        """By its coefficients alone, whatever the facts say of its factors."""
+        if type(scalar) is not Ratio or any(exponent < 0 for _, exponent in scalar.powers):
+            return self.sign(scalar)
+        return self._sign_by_coefficients(self.field.expanded(scalar.powers).mul_ground(scalar.coefficient))
 
     def _sign_by_coefficients(self, poly: Polynomial) -> int:
-        shifted = self._substituted(poly, self.images)
-        return ANY if shifted is None else plus(self._monomial_sign(*item) for item in shifted.items())
+        """Only a short polynomial of low degree is worth shifting."""
+        sizes = [
+            prod(len(self.images[i]) ** n for i, n in enumerate(m) if n and i in self.images) for m in poly
+        ]
+        if sum(sizes) > MAX_WORK:
+            return ANY
+        return plus([self.monomial_sign(*item) for item in self.shifted(poly).items()])
 
-    def _monomial_sign(self, monomial: tuple[int, ...], amount: fmpq) -> int:
+    def monomial_sign(self, monomial: tuple[int, ...], amount: fmpq) -> int:
         sign = sign_of(amount)
         for i, exponent in enumerate(monomial):
             if exponent:
@@ -182,16 +206,17 @@ class Region:
             if all(exponent <= 2 for _, exponent in tight.powers):
                 own = times(sign_of(tight.coefficient), NONNEGATIVE)
                 self.facts[tight.powers] = own & self.facts.get(tight.powers, ANY) or own
-        self._shift(poly, sign)
+        if len(poly) <= _LONGEST_SHIFT and max(map(sum, poly)) <= _LONGEST_SHIFT // 2:
+            self._shift(poly, sign)
 
     def _shift(self, poly: Polynomial, sign: int) -> None:
         """Makes `poly` the new meaning of a variable. Any choice is sound; this one forgets the least."""
-        poly = self._substituted(poly, self.images)
+        poly = self.shifted(poly)
         options = []
-        for monomial, amount in (poly or {}).items():
+        for monomial, amount in poly.items():
             i = monomial.index(max(monomial))
             if sum(monomial) == 1 and sum(1 for other in poly if other[i]) == 1:
-                rest = (self._monomial_sign(*item) for item in poly.items() if item[0] != monomial)
+                rest = (self.monomial_sign(*item) for item in poly.items() if item[0] != monomial)
                 tightens = amount > 0 and not plus(rest) & POSITIVE
                 if i not in self.shifted_signs or tightens or sign == NIL:
                     options.append((i in self.shifted_signs, not tightens, amount < 0, i, amount))
@@ -200,6 +225,8 @@ class Region:
             symbol = self.field.ring.gens[i]
             rest = poly - symbol.mul_ground(amount)
             step = {i: (-rest if sign == NIL else symbol - rest).mul_ground(1 / amount)}
-            images = step | {j: self._substituted(image, step) for j, image in self.images.items()}
-            if all(image is not None for image in images.values()):
-                self.images, self.shifted_signs = images, self.shifted_signs | {i: sign}
+            images = step | {
+                j: self._substituted(image, step) if any(m[i] for m in self.field.fitted(image)) else image
+                for j, image in self.images.items()
+            }
+            self.images, self.shifted_signs = images, self.shifted_signs | {i: sign}

@@ -65,17 +65,12 @@ class Signs:
         if not term.args or term in self.defined:
             return
         if term.op == "sum":
-            _, low, high, _ = term.args
-            if not is_integer(low):
-                raise Rejected("a sum must start at an integer")
-            self.check(low)
-            self.need(high - low, NONNEGATIVE)
-            self.defined.add(index_of(term))
+            self._check_range(term)
             self.need(summand(term, index_of(term)), NONNEGATIVE)
         elif term.op == "index":
-            if term.args[0].op != "sum":
-                raise Rejected("an index belongs to a sum")
-            self.check(term.args[0])
+            self._check_range(term.args[0])
+            if len(term.args) > 1:
+                self.check(term.args[0])
         else:
             for arg in term.args:
                 self.check(arg)
@@ -84,6 +79,12 @@ class Signs:
             elif term.op == "pow":
                 self._check_power(*term.args)
         self.defined.add(term)
+
+    def _check_range(self, whole: Term) -> None:
+        if whole.op != "sum" or not is_integer(whole.args[1]):
+            raise Rejected("not a sum that starts at an integer")
+        self.check(whole.args[1])
+        self.need(whole.args[2] - whole.args[1], NONNEGATIVE)
 
     def _check_power(self, base: Term, exponent: Term) -> None:
         if is_whole(exponent):

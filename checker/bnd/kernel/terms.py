@@ -37,7 +37,7 @@ class Term:
     "ln" is exact and "log" is max(1, ln x). A "sum" has the arguments (index, low, high, body).
     """
 
-    __slots__ = ("__weakref__", "args", "free", "integer", "name", "op", "size", "value", "varies")
+    __slots__ = ("__weakref__", "args", "free", "integer", "name", "op", "plain", "size", "value", "varies")
     op: str
     args: tuple[Term, ...]
     name: str  # of a variable, or the digits of a number
@@ -45,6 +45,7 @@ class Term:
     value: fmpq  # of a number
     free: frozenset[Term]
     varies: bool  # whether it moves with the scales
+    plain: bool  # whether it depends on parameters alone
     size: int  # nodes, with shared subterms counted each time
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -99,6 +100,7 @@ def make(op: str, args: tuple[Term, ...] = (), name: str = "", integer: bool = F
             free = args[1].free | args[2].free | (args[3].free - {args[0]})
             varies = any(variable.varies for variable in free)
         term.free, term.size, term.varies = free, size, varies
+        term.plain = not varies and all([name.op == "param" for name in free])
         _interned[key] = term
     return term
 

@@ -5,6 +5,7 @@ A bridge is a split `u <= c*v or c*v < u`, whose cases each speak of both. It is
 
 from __future__ import annotations
 
+from contextlib import suppress
 from itertools import permutations
 
 from flint import arb, ctx, fmpq
@@ -17,7 +18,7 @@ from bnd.kernel.signs import is_integer
 from bnd.kernel.terms import ONE, Term, exp, mul, number, variable
 from bnd.search.lifting import lifted
 from bnd.search.pool import BOUNDED_TIER, Pool
-from bnd.search.samples import as_rational
+from bnd.search.samples import TooLarge, as_rational
 from bnd.search.tableau import Tableau
 
 _MAX_CLAUSES = 300
@@ -31,9 +32,10 @@ def add_bridge(tableau: Tableau) -> bool:
     if len(pool.branching) > _MAX_CLAUSES:
         return False
     forms = pool.context.forms
-    amounts = list(pool.amounts)
-    values = {term: tableau.value(forms.value(term)) for term in (ONE, *amounts)}
-    logs = {term: tableau.value(forms.log(term)) for term in (ONE, *amounts)}
+    values, logs = {}, {}
+    for term in (ONE, *pool.amounts):
+        with suppress(TooLarge):
+            values[term], logs[term] = tableau.value(forms.value(term)), tableau.value(forms.log(term))
     found = not pool.asymptotic and _integer_gap(pool, values)
     found = found or tableau.exact and _sharp_bridge(tableau, values, logs)
     found = found or (pool.asymptotic and _coarse_bridge(tableau, values, logs))
@@ -55,7 +57,7 @@ def _coarse_bridge(tableau: Tableau, values: dict[Term, fmpq], logs: dict[Term, 
     """Either u is a tiny part of v, or v is at most a constant times u. Either u is bounded, or its log is not."""
     pool, rate = tableau.pool, tableau.pool.style.rate
     tiny, margin = tableau.sample.of_term(rate), tableau.sample.vast if tableau.exact else NOUGHT
-    for u, v in permutations(values if tableau.exact else pool.amounts, 2):
+    for u, v in permutations([term for term in values if tableau.exact or term is not ONE], 2):
         if (
             values[u] > tiny * values[v]
             and logs[u] < logs[v] - margin
@@ -63,7 +65,7 @@ def _coarse_bridge(tableau: Tableau, values: dict[Term, fmpq], logs: dict[Term, 
         ):
             return True
     bound = tier(BOUNDED_TIER)
-    for u in pool.amounts:
+    for u in list(values)[1:]:
         if values[u] > tableau.magnitude(exp(bound)) and logs[u] < tableau.magnitude(bound):
             if add_split(pool, u, exp(bound), False):
                 return True
@@ -89,14 +91,15 @@ def _sharp_bridge(tableau: Tableau, values: dict[Term, fmpq], logs: dict[Term, f
         pairs = [(u, v) for u, v in pairs if weight[u] + weight[v] > 1 or "add" in (u.op, v.op)]
     for u, v in pairs:
         log_of_ratio = _ln(tableau, values[u] / values[v])
-        if log_of_ratio > logs[u] - logs[v] + tableau.strictly and (
+        if log_of_ratio > logs[u] - logs[v] + tableau.margin and (
             factor := _from_logs(tableau, u, v, log_of_ratio)
         ):
             if _at_most(tableau.pool, u, factor * v):
                 return True
+    of_values = tableau.restricted(lambda row: not row.fact.logs and row.fact.axiom.rule != "tangent")
     for u, v in pairs:
-        if _ln(tableau, values[u] / values[v]) < logs[u] - logs[v] - tableau.strictly:
-            factor = _from_values(tableau, u, v)
+        if _ln(tableau, values[u] / values[v]) < logs[u] - logs[v] - tableau.margin:
+            factor = _from_values(of_values, u, v)
             if factor and _ln(tableau, tableau.sample.of_term(factor)) < logs[u] - logs[v]:
                 if _at_most(tableau.pool, u, factor * v):
                     return True
@@ -118,12 +121,12 @@ def _from_logs(tableau: Tableau, u: Term, v: Term, start: fmpq) -> Term | None:
     forms = tableau.pool.context.forms
     opposite = combined([(forms.log(v), UNIT), (forms.log(u), -UNIT)])
     coefficients, offset = tableau.numeric(opposite)
-    found, threshold = None, start - tableau.strictly
+    found, threshold = None, start - tableau.margin
     for _ in range(_REFINEMENTS):
         if (better := tableau.probe(coefficients, offset - threshold)) is None:
             break
         found = better
-        threshold = tableau.bound_of(found[1]) / found[0] + offset - 4 * tableau.strictly
+        threshold = tableau.bound_of(found[1]) / found[0] + offset - tableau.margin
     if found is None:
         return None
     parts = [opposite, *[row.form for row in found[1]]]
@@ -143,12 +146,13 @@ def _from_values(tableau: Tableau, u: Term, v: Term) -> Term | None:
         return None
     opposite = combined([(forms.value(u), -UNIT)])
     best, threshold = None, fmpq(10**9)
+    positivity = [Axiom("evident", (term, 1)) for term in (u, v)]
     for _ in range(_REFINEMENTS):
         coefficients, offset = tableau.numeric(combined([(opposite, UNIT), ({v: threshold}, UNIT)]))
         found = tableau.probe(coefficients, offset)
         if found is None:
             break
-        rows = {row: weight for row, weight in found[1].items() if set(row.form) - {v}}
+        rows = {row: weight for row, weight in found[1].items() if row.fact.axiom not in positivity}
         parts = [opposite, *[row.form for row in rows]]
         # Here the constant 1 has to cancel like any other atom.
         atoms = [

@@ -1,10 +1,10 @@
-"""The time that a search may take."""
+"""The time that a search may take. It is processor time, so that a busy machine changes no verdict."""
 
 from __future__ import annotations
 
 from copy import copy
 from math import inf
-from time import monotonic
+from time import process_time
 
 
 class Undecided(Exception):
@@ -22,8 +22,8 @@ class OutOfSteps(Undecided):
 class Budget:
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
-        self._deadline = monotonic() + seconds
-        self._steps = inf
+        self._deadline = process_time() + seconds
+        self._steps, self._calls = inf, -1
 
     def limited(self, steps: int) -> Budget:
         """For an attempt that should give way to others. Steps, unlike seconds, are the same in every run."""
@@ -31,9 +31,10 @@ class Budget:
         part._steps = steps
         return part
 
-    def spend(self) -> None:
-        self._steps -= 1
+    def spend(self, steps: int = 1) -> None:
+        self._steps -= steps
         if self._steps < 0:
             raise OutOfSteps("there are too many cases")
-        if monotonic() > self._deadline:
+        self._calls += 1
+        if self._calls % 4 == 0 and process_time() > self._deadline:
             raise OutOfTime(f"it ran past the time limit of {self.seconds:g} s")

@@ -21,7 +21,7 @@ from bnd.search.elimination import monomial
 from bnd.search.outcome import PROVED, REFUTED, UNKNOWN, Counterexample, GoalOutcome, Outcome
 from bnd.search.prover import Stuck
 from bnd.search.proving import Attempts, certified, start
-from bnd.search.samples import Point, generic_samples, value_at
+from bnd.search.samples import Point, generic_samples, parameters, value_at
 
 _STACK_FRAMES = 20_000  # a proof nests once for each clause that it splits on
 
@@ -137,7 +137,7 @@ def _with_open_choices(statement: Statement, seconds: float) -> Outcome:
             return _all_unknown(statement, failure.reason)
     theorem = check(statement, certificate, forms)
     goals = [
-        _proved(statement, ledger, None) if ledger.complete else GoalOutcome(UNKNOWN, reason=_WIDER)
+        _proved(ledger, walk.context) if ledger.complete else GoalOutcome(UNKNOWN, reason=_WIDER)
         for ledger in theorem.ledgers
     ]
     return replace(_summed_up(goals, theorem, certificate), pieces=merged_pieces(statement, chooser.pieces))
@@ -162,16 +162,10 @@ def _summed_up(goals: list[GoalOutcome], theorem: Theorem, certificate: Certific
     return Outcome(verdict, tuple(goals), trusted, certificate)
 
 
-def _proved(statement: Statement, ledger: Ledger, context: Context | None) -> GoalOutcome:
-    depends = (
-        [name for name in variables(*statement.terms()) if name in ledger.depends] if ledger.depends else []
-    )
-    return GoalOutcome(
-        PROVED,
-        depends=tuple(depends),
-        constant=context and _explicit_constant(ledger, context),
-        used=tuple(sorted(ledger.hypotheses)),
-    )
+def _proved(ledger: Ledger, context: Context) -> GoalOutcome:
+    depends = tuple(name for name in parameters(context) if name in ledger.depends)
+    constant = _explicit_constant(ledger, context)
+    return GoalOutcome(PROVED, depends=depends, constant=constant, used=tuple(sorted(ledger.hypotheses)))
 
 
 def _explicit_constant(ledger: Ledger, context: Context) -> Term | None:
@@ -204,7 +198,7 @@ class _Run:
         certificate = self._degrees._replace(proof=walk.then((Goals((), tuple(attempts.proofs)),)))
         theorem = check(self._written, certificate, forms)
         goals = [
-            _proved(self._statement, ledger, walk.context)
+            _proved(ledger, walk.context)
             if ledger.complete
             else failure or self._too_dependent(attempts, position)
             for position, (ledger, failure) in enumerate(zip(theorem.ledgers, failures, strict=True))
@@ -225,7 +219,7 @@ class _Run:
             ):
                 tried.append((stuck.sample.params, thorough))
                 self._found[position] = refute(
-                    self._statement, position, stuck.context, stuck.sample, budget, thorough
+                    self._statement, position, stuck.context, stuck.sample, budget, thorough, stuck.model
                 )
             return bool(self._found.get(position))
 

@@ -11,12 +11,13 @@ from bnd.kernel.forms import combined
 from bnd.kernel.region import POSITIVE
 from bnd.kernel.rules import candidates, range_claim
 from bnd.kernel.signs import index_of, is_integer, summand
-from bnd.kernel.statement import Goal
+from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, SCALES, TWO, ZERO, Term, add, exp, ln, substitute, subterms
 
 
 class Definitions:
-    def __init__(self, context: Context, rate: Term, exact: bool) -> None:
+    def __init__(self, context: Context, rate: Term, exact: bool, positions: dict[Claim, int]) -> None:
+        self._positions = positions
         self._context, self._rate, self._exact = context, rate, exact
 
     def bounds(self, term: Term, upper: bool, ranges: bool, fine: bool) -> Iterator[Axiom]:
@@ -59,8 +60,8 @@ class Definitions:
         context = self._context
         if scale.op == "positive" or (scale.op == "small" and scale.integer):
             return None
-        goal = Goal(range_claim(scale, context.values[scale]))
-        return next((i for i in sorted(context.proved) if context.statement.goals[i] == goal), None)
+        position = self._positions.get(range_claim(scale, context.values[scale]))
+        return position if position in context.proved else None
 
     def _addition(self, term: Term, upper: bool) -> Iterator[Axiom]:
         counted = [i for i, part in enumerate(term.args) if self._context.signs.sign(part) & POSITIVE]

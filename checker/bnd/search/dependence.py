@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from flint import fmpq
 
 from bnd.kernel.certificate import Axiom, Fact
@@ -18,23 +20,32 @@ _GENEROUS = fmpq(10**6)
 
 def free_of_unlisted(walk: Walk, rest: Form, listed: tuple[Term, ...]) -> list[tuple[Fact, Scalar]]:
     """Further facts, with weights, that leave a constant part of `rest` in the listed parameters where they can."""
-    extra: list[tuple[Fact, Scalar]] = []
-    tried: set[Term] = set()
-    while atom := next((a for a in sorted(rest, key=lambda a: a is ONE) if a not in tried), None):
-        tried.add(atom)
-        if atom.varies or atom.op == "tier" or not _has_unlisted(walk, atom, rest[atom], listed):
-            continue
-        try:
-            found = _cancelling(walk, atom, rest[atom], listed)
-            if found:
-                form = walk.context.form(walk.context.claim(found[0]), False)
-                rest = combined([(rest, UNIT), (form, found[1])])
-                extra.append(found)
-        except Rejected:
-            continue
-    if any(not atom.varies and _has_unlisted(walk, atom, amount, listed) for atom, amount in rest.items()):
-        raise Undecided("the constant depends on further parameters")
-    return extra
+    merged = walk.context.forms.merged(rest)
+    for start in (rest, merged):
+        extra: list[tuple[Fact, Scalar]] = []
+        left, tried = start, set()
+        while not _is_clean(walk, left, listed):
+            # The constant 1 comes last, since the others may add to it.
+            atom = next((a for a in sorted(left, key=lambda a: a is ONE) if a not in tried), None)
+            if atom is None:
+                break
+            tried.add(atom)
+            if not atom.varies and atom.op != "tier" and _has_unlisted(walk, atom, left[atom], listed):
+                with suppress(Rejected):
+                    if found := _cancelling(walk, atom, left[atom], listed):
+                        form = walk.context.form(walk.context.claim(found[0]), False)
+                        left = combined([(left, UNIT), (form, found[1])])
+                        extra.append(found)
+        else:
+            return extra
+    raise Undecided("the constant depends on further parameters")
+
+
+def _is_clean(walk: Walk, rest: Form, listed: tuple[Term, ...]) -> bool:
+    constants = {atom: amount for atom, amount in rest.items() if not atom.varies}
+    return not any(
+        _has_unlisted(walk, *item, listed) for item in walk.context.forms.merged(constants).items()
+    )
 
 
 def _has_unlisted(walk: Walk, atom: Term, amount: Scalar, listed: tuple[Term, ...]) -> bool:
@@ -45,6 +56,7 @@ def _has_unlisted(walk: Walk, atom: Term, amount: Scalar, listed: tuple[Term, ..
 def _nonnegative(walk: Walk, scalar: Scalar) -> bool:
     if not walk.context.region.sign(scalar) & NEGATIVE:
         return True
+    walk.learn_symbols(walk.context.forms.field.symbols_in(scalar))
     term = walk.context.forms.field.term(scalar)
     return (
         is_plain(term)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from math import inf
 
 from bnd.kernel.certificate import Axiom, Cases, Proof
 from bnd.kernel.context import Context
@@ -16,10 +17,11 @@ from bnd.search.budget import Budget, OutOfSteps, Undecided
 from bnd.search.domain import establish
 from bnd.search.lemmas import Lemmas
 from bnd.search.means import add_means
-from bnd.search.pool import Effort, Pool, Style, givens_by_quantity
+from bnd.search.pool import Effort, Index, Literal, Pool, Style
 from bnd.search.prover import Prover, Stuck
 from bnd.search.regions import Inhabited, Walk, explore, fork, inhabited
-from bnd.search.samples import Sample
+from bnd.search.samples import Sample, TooLarge
+from bnd.search.tableau import Tableau
 
 DENIAL = Axiom("denial", ())
 _MAX_FORKS = 5
@@ -32,7 +34,7 @@ class GoalProver:
 
     def __init__(self, context: Context, budget: Budget) -> None:
         self.budget = budget
-        self._givens = givens_by_quantity(context)
+        self._index = Index(context.statement)
         self._proving_signs: set[tuple[Term, int]] = set()
 
     def prove(self, context: Context, style: Style, sample: Sample | None = None) -> Proof:
@@ -52,7 +54,7 @@ class GoalProver:
                     return self._refute_on_parameters(walk, axiom)
                 if walk.context.rules_out(claim):
                     return walk.then((Cases(axiom, ((),)),)) if axiom is DENIAL else ()
-                pool = Pool(walk.context, style, self._givens)
+                pool = Pool(walk.context, style, self._index)
                 root = pool.start(axiom, case)
             except Unsettled as needed:
                 if not self._establish(walk, sample, needed):
@@ -63,18 +65,10 @@ class GoalProver:
         if pool.false_axiom:
             return walk.then((Cases(pool.false_axiom, ((),)),))
         if style.effort == Effort.EXACT:
-            add_means(pool, sample, self.budget)
-        top = tier(GOAL_TIER)
-        prover = Prover(pool, walk.context, sample, self.budget, top)
+            with suppress(TooLarge):
+                add_means(pool, sample, self.budget)
         try:
-            if not style.keep_constants and not style.effort and len(pool.branching) >= FEW_CLAUSES:
-                if len(pool.branching) < MANY_CLAUSES:
-                    with suppress(OutOfSteps):
-                        return walk.then(
-                            Prover(pool, walk.context, sample, self.budget, top, _FEW_LEAVES).refute(root)
-                        )
-                walk.steps += Lemmas(prover, root).prove()
-            return walk.then(prover.refute(root))
+            return walk.then(self._by_cases(pool, root, sample))
         except Stuck:
             if not pool.forks or not forks or style.whole:
                 raise
@@ -83,6 +77,19 @@ class GoalProver:
             return explore(inner, self.budget, lambda c, s: self._refute(c, s, style, axiom, case, forks - 1))
 
         return walk.then(fork(walk.context, next(iter(pool.forks)), again))
+
+    def _by_cases(self, pool: Pool, root: Literal, sample: Sample) -> Proof:
+        def refuted(leaves: float) -> Proof:
+            tableau = Tableau(pool, sample, self.budget, tier(GOAL_TIER))
+            return Prover(pool.context, tableau, leaves=leaves).refute(root)
+
+        style, clauses = pool.style, len(pool.branching)
+        if style.keep_constants or style.effort or clauses < FEW_CLAUSES:
+            return refuted(inf)
+        if clauses < MANY_CLAUSES or style.whole:
+            with suppress(OutOfSteps):
+                return refuted(_FEW_LEAVES)
+        return (*Lemmas(pool, sample, self.budget).prove(), *refuted(inf))
 
     def _refute_on_parameters(self, walk: Walk, axiom: Axiom) -> Proof:
         claim = walk.context.clause(axiom)[0]

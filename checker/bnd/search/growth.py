@@ -12,6 +12,7 @@ from bnd.kernel.terms import ONE, Term, floored_log, mul, number, subterms, vari
 
 ALONG = variable("along a curve", "large")
 _BITS = 700
+_LEVELS = ((10**6, 1e-13), (24, 0.03), (4, 0.1))  # the largest denominator and error, for t and each log
 
 
 @cache
@@ -93,6 +94,11 @@ class Growth:
             found = self._logs(term)
             return found and found[2] - found[1]
 
+    def exceeds_one(self, term: Term) -> bool:
+        with ctx.workprec(_BITS):
+            found = self._logs(term)
+            return bool(found and found[2] > 0.01)
+
     def is_unbounded(self, term: Term) -> bool | None:
         rise = self.rise(term)
         return None if rise is None else bool(rise > 0.01)
@@ -104,8 +110,10 @@ class Growth:
             if not found or found[0]:
                 return None
             rise, (near, far) = found[2] - found[1], _stations()[0]
+            # An estimated sum is right only up to a constant, which would pass for a log of a log.
+            rough = any(part.op == "sum" for part in subterms(term, *self._values.values()))
             factors, base = [], ONE / t if inverse else t
-            for depth, (denominator, tolerance) in enumerate(((10**6, 1e-13), (24, 0.03), (4, 0.1))):
+            for depth, (denominator, tolerance) in enumerate(_LEVELS[: 2 if rough else 3]):
                 near, far = near.log(), far.log()
                 estimate = float(rise / (far - near))
                 if not abs(estimate) < 1e9:

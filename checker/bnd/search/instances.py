@@ -80,7 +80,7 @@ def _on_irrational_borders(context: Context, sample: Sample) -> Values:
     for powers in context.region.facts:
         gap = Ratio(UNIT, powers)
         symbols = field.symbols_in(gap)
-        if any(symbol.args for symbol in symbols) and not sample(gap):
+        if any(symbol.op in ("ln", "exp", "pow") for symbol in symbols) and not sample(gap):
             inside = {name for symbol in symbols if symbol.args for name in symbol.free}
             for name in [
                 symbol

@@ -6,98 +6,120 @@ from collections.abc import Iterator
 
 from bnd.kernel.certificate import Axiom, Cases, Step
 from bnd.kernel.region import POSITIVE
-from bnd.kernel.rules import GOAL_TIER, tier
+from bnd.kernel.rules import tier
 from bnd.kernel.terms import Term, exp, ln, mul, substitute
-from bnd.search.budget import OutOfTime, Undecided
-from bnd.search.pool import Literal, Pool
+from bnd.search.budget import Budget, OutOfTime, Undecided
+from bnd.search.pool import Literal, Pool, Row
 from bnd.search.prover import Prover, Stuck
+from bnd.search.samples import Sample
+from bnd.search.tableau import Tableau
+
+_NEARBY_ROWS = 24
+_CROWDED = 8  # an atom in more rows than this, or a sum of more terms, is not looked into
 
 
 class Lemmas:
-    def __init__(self, prover: Prover, root: Literal) -> None:
-        self._prover, self._pool = prover, prover.pool
-        self._root = root.rows[0].form if root.rows else {}
-        self._root_atoms: dict[Term, list[Term]] = {}
-        for atom in self._root:
+    def __init__(self, pool: Pool, sample: Sample, budget: Budget) -> None:
+        self._pool, self._sample, self._budget = pool, sample, budget
+        self._goal = pool.root.rows[0].form if pool.root and pool.root.rows else {}
+        self._goal_atoms: dict[Term, list[tuple[int, Term]]] = {}
+        for position, atom in enumerate(self._goal):
             for name in atom.free if atom.op == "ln" else ():
-                self._root_atoms.setdefault(name, []).append(atom)
-        self._position = {atom: position for position, atom in enumerate(self._root)}
-        self._bounds: dict[Term, Term] = {}
-        self._givens = _bounds_of_quantities(self._pool)
+                self._goal_atoms.setdefault(name, []).append((position, atom))
+        claims = [given.claim for given in reversed(pool.context.statement.hypotheses)]
+        self._bounds = {
+            claim.left: claim.right for claim in claims if claim.left.varies and not claim.left.args
+        }
+        self._bounds |= pool.context.values
+        self._rows: dict[Term, list[Row]] = {}
+        for row in pool.rows:
+            if pool.is_unconditional(row):
+                self._note(row)
         self._count = 0
 
-    def prove(self) -> list[Step]:
+    def _note(self, row: Row) -> None:
+        for atom in row.form:
+            if atom.varies:
+                self._rows.setdefault(atom, []).append(row)
+
+    def prove(self) -> Iterator[Step]:
         """Innermost first, since a lemma may need those inside it."""
-        steps = []
         for clause in reversed(list(self._pool.branching)):
-            if clause[0].axiom.rule in ("largest_summand", "extreme_attained", "rounding"):
-                subject = clause[0].axiom.args[0]
-                assert isinstance(subject, Term)
-                for bound in dict.fromkeys(self._candidates(subject)):
+            rule, (subject, *_) = clause[0].axiom
+            if rule in ("largest_summand", "extreme_attained", "rounding") and isinstance(subject, Term):
+                for bound in self._candidates(subject) if subject.op != "log" else ():
                     if step := self._attempt(clause, subject, bound):
                         self._bounds[subject] = bound
-                        steps.append(step)
+                        yield step
                         break
-        self._prover.tableau.top, self._prover.only = tier(GOAL_TIER), None
-        return steps
 
     def _candidates(self, subject: Term) -> Iterator[Term]:
-        if subject.op == "log":
-            return
         parts = [part for part in subject.args if self._pool.context.signs.sign(part) == POSITIVE]
-        if len(parts) <= 8:
+        if len(parts) <= _CROWDED:
+            yield from map(self._widened, reversed(parts) if subject.op != "min" else ())
             yield from reversed(parts)
-            if subject.op != "min":
-                yield from (self._widened(part) for part in parts)
-        atom = ln(subject)
-        if atom in self._root:
+        if (own := self._goal.get(ln(subject))) is not None:
             # The part of the goal that speaks of the same scales.
+            shared = [atoms for name in subject.free if len(atoms := self._goal_atoms[name]) <= _CROWDED]
+            near = [
+                atom
+                for _, atom in sorted({item for atoms in shared for item in atoms}, key=lambda item: item[0])
+            ]
             term = self._pool.context.forms.field.term
-            near = {
-                a for name in subject.free if len(self._root_atoms[name]) <= 8 for a in self._root_atoms[name]
-            }
-            others = sorted(
-                (a for a in near if a is not atom and a.free <= subject.free), key=self._position.get
-            )
-            yield mul(*[a.args[0] ** term(-self._root[a] / self._root[atom]) for a in others])
+            others = [atom for atom in near if atom is not ln(subject) and atom.free <= subject.free]
+            yield mul(*[atom.args[0] ** term(-self._goal[atom] / own) for atom in others])
 
-    def _widened(self, part: Term) -> Term:
-        """With each quantity replaced by what bounds it."""
-        values = {name: self._givens[name] for name in part.free if name in self._givens}
-        return substitute(part, {name: self._bounds.get(value, value) for name, value in values.items()})
+    def _widened(self, part: Term, depth: int = 3) -> Term:
+        """With each variable replaced by what bounds it, or by what was chosen for it."""
+        if not depth or part in self._bounds:
+            return self._widened(self._bounds[part], depth - 1) if depth else part
+        names = [name for name in part.free if name in self._bounds]
+        return substitute(part, {name: self._widened(name, depth) for name in names})
+
+    def _nearby(self, literals: list[Literal]) -> list[Row]:
+        """A small simplex for each lemma keeps a long chain of them linear."""
+        atoms = dict.fromkeys(atom for literal in literals for row in literal.rows for atom in row.form)
+        waiting, found = list(atoms), {}
+        for atom in waiting:
+            rows = self._rows.get(atom, [])
+            if len(rows) > _CROWDED:
+                rows = self._ranges(atom)
+            for row in rows if len(found) < _NEARBY_ROWS else ():
+                found[row] = None
+                waiting += [other for other in row.form if other not in atoms]
+                atoms.update(dict.fromkeys(row.form))
+        return list(found)
+
+    def _ranges(self, atom: Term) -> list[Row]:
+        return [
+            row
+            for literal in self._pool.clauses.get(Axiom("in_range", atom.args), ())
+            for row in literal.rows
+        ]
 
     def _attempt(self, clause: list[Literal], subject: Term, bound: Term) -> Step | None:
+        pool = self._pool
         self._count += 1
         constant = tier(self._count)
         left, right = (bound, subject) if subject.op == "min" else (subject, bound)
-        literals = self._pool.open_clause(Axiom("split", (left, exp(constant) * right)))
+        literals = pool.open_clause(Axiom("split", (left, exp(constant) * right)))
         if not literals:
             return None
-        self._pool.branching.pop()
+        pool.branching.pop()
         lemma, denial = literals
-        self._prover.tableau.top, self._prover.only = constant, [clause]
+        if not pool.add_row(denial, logs=True):
+            return None
+        tableau = Tableau(pool, self._sample, self._budget, constant, self._nearby([denial, *clause]))
+        tableau.assume(denial)
+        if not tableau.conflict() and any(map(tableau.admits, clause)):
+            return None
         try:
-            if not self._pool.add_row(denial, logs=True) or not self._closes(denial, clause):
-                return None
-            proof = self._prover.refute(denial)
+            proof = Prover(pool.context, tableau, clause).refute(denial)
         except OutOfTime:
             raise
         except (Stuck, Undecided):
             return None
-        self._prover.tableau.top = None
-        self._pool.add_row(lemma, logs=True)
-        self._prover.tableau.assume(lemma)
+        pool.clauses[lemma.axiom] = [lemma]
+        pool.add_row(lemma, logs=True)
+        self._note(lemma.rows[0])
         return Cases(lemma.axiom, (None, proof))
-
-    def _closes(self, denial: Literal, clause: list[Literal]) -> bool:
-        """At the sample, which is far cheaper to tell."""
-        tableau = self._prover.tableau
-        tableau.assume(denial)
-        closes = bool(tableau.conflict()) or not any(map(tableau.admits, clause))
-        tableau.retract(denial, for_good=not closes)
-        return closes
-
-
-def _bounds_of_quantities(pool: Pool) -> dict[Term, Term]:
-    claims = [given.claim for given in pool.context.statement.hypotheses]
-    return {claim.left: claim.right for claim in reversed(claims) if claim.left.op == "quantity"}

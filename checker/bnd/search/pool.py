@@ -16,7 +16,7 @@ from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Form, is_plain
 from bnd.kernel.region import NEGATIVE, NONNEGATIVE, POSITIVE
 from bnd.kernel.signs import Unsettled, is_integer
-from bnd.kernel.statement import Claim
+from bnd.kernel.statement import Claim, Statement
 from bnd.kernel.terms import ONE, ZERO, Term, floored_log, mul, variables
 from bnd.search.definitions import Definitions
 from bnd.search.symbols import sign_axiom
@@ -37,7 +37,7 @@ class Style:
     rate: Term = TINY  # the power that absorbs a log
     keep_constants: bool = False  # use no shortcut that hides a constant
     listed: tuple[Term, ...] | None = None  # accept only a constant that depends on these
-    tight: bool = False  # try for a constant of 1, as with "<="
+    tight: bool = False  # work as for "<=", and with `listed` try for a constant of 1
     whole: bool = False  # include what only a counterexample has to satisfy
 
 
@@ -57,7 +57,7 @@ class Literal:
 
 
 class Pool:
-    def __init__(self, context: Context, style: Style, givens: dict[Term | None, list[int]]) -> None:
+    def __init__(self, context: Context, style: Style, index: Index) -> None:
         self.context, self.style = context, style
         self.rows: list[Row] = []
         self.clauses: dict[Axiom, list[Literal]] = {}
@@ -67,12 +67,13 @@ class Pool:
         self.unsettled: list[Unsettled] = []  # signs without which a given or a choice cannot be used
         self.forks: dict[Axiom, None] = {}  # splits after which more axioms apply
         self.false_axiom: Axiom | None = None  # one that the signs of this case rule out
+        self.provisos = index.provisos
         self.root: Literal | None = None
-        self._givens = givens
+        self._givens = index.by_quantity
         self._definitions = Definitions(
-            context, style.rate, style.keep_constants or style.effort == Effort.EXACT
+            context, style.rate, style.keep_constants or style.effort == Effort.EXACT, index.goals
         )
-        self._exactly = Definitions(context, style.rate, True)
+        self._exactly = Definitions(context, style.rate, True, index.goals)
         self._views: set[tuple[Axiom, bool, Term]] = set()
         self._wanted: set[tuple[Term, bool]] = set()
         self._queue: deque[tuple[Term, bool]] = deque()
@@ -153,6 +154,9 @@ class Pool:
                 if logs and atom.op != "ln" and self.style.effort:
                     self._add_exponent(atom)
         return True
+
+    def is_unconditional(self, row: Row) -> bool:
+        return self.clauses[row.literal.axiom] == [row.literal] and row.literal is not self.root
 
     def open_clause(self, axiom: Axiom) -> list[Literal]:
         """A clause whose rows the caller adds. It is empty if the pool has it already."""
@@ -325,11 +329,16 @@ def _hides_a_constant(claim: Claim) -> bool:
     return any(name.op in ("hidden", "tier") for name in claim.free)
 
 
-def givens_by_quantity(context: Context) -> dict[Term | None, list[int]]:
-    """The hypotheses that mention each quantity; under None, those that mention none."""
-    index: dict[Term | None, list[int]] = {}
-    for position, given in enumerate(context.statement.hypotheses):
-        free = given.claim.free.union(*(claim.free for claim in given.provided))
-        for name in [name for name in free if name.op == "quantity"] or [None]:
-            index.setdefault(name, []).append(position)
-    return index
+class Index:
+    """Where things are in a statement."""
+
+    def __init__(self, statement: Statement) -> None:
+        hypotheses = statement.hypotheses
+        self.goals = {g.claim: i for i, g in reversed(list(enumerate(statement.goals))) if not g.when}
+        self.by_quantity: dict[Term | None, list[int]] = {}  # under None, those that mention no quantity
+        self.provisos = [
+            BOUNDED_TIER + 1 + position for position, given in enumerate(hypotheses) if given.provided
+        ]
+        for position, given in enumerate(hypotheses):
+            for name in [name for name in given.free if name.op == "quantity"] or (None,):
+                self.by_quantity.setdefault(name, []).append(position)

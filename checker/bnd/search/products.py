@@ -8,77 +8,106 @@ from itertools import combinations, combinations_with_replacement
 from flint import fmpq
 
 from bnd.kernel.certificate import Products
-from bnd.kernel.field import NOUGHT, UNIT, Ratio, Scalar, product, total
-from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, NONZERO, POSITIVE, Region
-from bnd.kernel.terms import number
-from bnd.search.budget import Budget
+from bnd.kernel.field import NOUGHT, UNIT, Polynomial, Ratio, Scalar, product, total
+from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Region, plus
+from bnd.search.budget import Budget, OutOfSteps
 from bnd.search.simplex import Simplex
 
 _STRICTLY = fmpq(1, 10**40)
-_MAX_PRODUCTS = 450
+_MAX_PRODUCTS, _MAX_STEPS = 300, 300
 Part = tuple[Scalar, ...]
 
 
 def refute_by_products(region: Region, budget: Budget, depth: int) -> Products | None:
-    field = region.field
-    facts = _nonnegative_facts(region)
-    simplex, parts, done = Simplex(budget), {}, 0
-    for stage in _stages(region, facts, depth):
-        if done + len(stage) > _MAX_PRODUCTS and done:
-            continue
-        done += len(stage)
-        for part in stage:
-            whole = product(part)
-            if type(whole) is not Ratio:
-                continue
-            poly = field.expanded(whole.powers).mul_ground(whole.coefficient)
+    """The simplex works on the monomials of the shifted variables, whose own signs it gets for nothing."""
+    simplex = Simplex(budget.limited(_MAX_STEPS * depth**2))
+    parts: dict[int, Part] = {}
+    monomials = set()
+    for stage in _stages(region, depth):
+        for part in stage if len(parts) + len(stage) <= _MAX_PRODUCTS or not parts else ():
+            poly = _shifted(region, product(part))
             row = simplex.add({monomial: -amount for monomial, amount in poly.items() if any(monomial)})
-            strict = all(region.sign(scalar) == POSITIVE for scalar in part)
-            simplex.switch_on(row, poly.get(field.ring.zero_monom, NOUGHT) - (_STRICTLY if strict else 0))
+            margin = _STRICTLY if _is_strict(region, part) else 0
+            simplex.switch_on(row, poly.get(region.field.ring.zero_monom, NOUGHT) - margin)
             parts[row] = part
-        weights = simplex.conflict()
-        if weights and total([product(parts[row]) * weight for row, weight in weights.items()]) <= 0:
-            return Products(tuple((number(w), *map(field.term, parts[row])) for row, w in weights.items()))
+            for monomial in [m for m in poly if any(m) and m not in monomials]:
+                monomials.add(monomial)
+                if not (sign := region.monomial_sign(monomial, UNIT)) & NEGATIVE:
+                    simplex.switch_on(
+                        simplex.add({monomial: -UNIT}), -_STRICTLY if sign == POSITIVE else NOUGHT
+                    )
+        try:
+            weights = simplex.conflict()
+        except OutOfSteps:
+            return None
+        if weights:
+            used = [(weight, *parts[row]) for row, weight in weights.items() if row in parts]
+            allowed = NONPOSITIVE if any(_is_strict(region, part) for part in used) else NEGATIVE
+            if not region.sign_of_polynomial(total(map(product, used))) & ~allowed:
+                return Products(tuple(tuple(map(region.field.term, part)) for part in used))
     return None
 
 
-def _nonnegative_facts(region: Region) -> list[Scalar]:
-    found = []
+def _is_strict(region: Region, part: Part) -> bool:
+    return all(region.sign(scalar) == POSITIVE for scalar in part)
+
+
+def _shifted(region: Region, scalar: Scalar) -> Polynomial:
+    if type(scalar) is not Ratio:
+        return region.field.ring.ground_new(scalar)
+    return region.shifted(region.field.expanded(scalar.powers)).mul_ground(scalar.coefficient)
+
+
+def _nonnegative_facts(region: Region) -> Iterator[Scalar]:
     for powers, sign in region.facts.items():
         fact = Ratio(UNIT, powers)
-        options = (
-            [fact * fact]
-            if sign == NONZERO
-            else [fact] * (not sign & NEGATIVE) + [-fact] * (not sign & POSITIVE)
-        )
-        found += [option for option in options if not region.sign(option) & ~NONNEGATIVE]
-    return found
+        for option in (fact * fact,) if sign == NONZERO else (fact, -fact):
+            if not region.sign(option) & ~NONNEGATIVE:
+                yield option
 
 
-def _degree(scalar: Ratio) -> int:
-    return sum(max(map(sum, factor.poly)) * times for factor, times in scalar.powers)
-
-
-def _stages(region: Region, facts: list[Scalar], depth: int) -> Iterator[list[Part]]:
-    yield [(fact,) for fact in facts]
-    top = max(map(_degree, facts), default=0)
-    if top < 2 or depth < 1:
+def _stages(region: Region, depth: int) -> Iterator[list[Part]]:
+    """Ever larger products. Each holds a fact or a square whose sign does not show in its coefficients."""
+    polys = {fact: _shifted(region, fact) for fact in _nonnegative_facts(region)}
+    degree = {fact: max(map(sum, poly), default=0) for fact, poly in polys.items()}
+    hard = [
+        fact
+        for fact, poly in polys.items()
+        if plus(region.monomial_sign(*m) for m in poly.items()) & ~region.sign(fact)
+    ]
+    yield [(fact,) for fact in hard]
+    top = max([degree[fact] for fact in hard], default=0)
+    if top < 2:
         return
+    bent = {
+        i
+        for fact in hard
+        if degree[fact] > 1
+        for monomial in polys[fact]
+        for i, n in enumerate(monomial)
+        if n
+    }
+    near = [fact for fact, poly in polys.items() if any(monomial[i] for monomial in poly for i in bent)]
+    # A fact that is one shifted variable gives the monomials to multiply by.
+    factors = [fact for fact in near if fact in hard or len(polys[fact]) == 1]
     field = region.field
-    bent = [fact for fact in facts if _degree(fact) > 1]
-    names = [field.symbol(s) for s in dict.fromkeys(s for fact in bent for s in field.symbols_in(fact))]
-    yield [pair for pair in combinations_with_replacement(facts, 2) if sum(map(_degree, pair)) <= top]
+    names = [
+        field.symbol(s) for s in dict.fromkeys(s for f in hard if degree[f] > 1 for s in field.symbols_in(f))
+    ]
     roots = [*names, *[name - shift for name in names for shift in (UNIT, -UNIT, 2 * UNIT, UNIT / 2)]]
     roots += [root for a, b in combinations(names, 2) for root in (a - b, a + b)]
+
+    def products(count: int, most: int, least: int = 0) -> list[Part]:
+        parts = combinations_with_replacement(factors, count)
+        return [p for p in parts if any(f in hard for f in p) and least <= sum(degree[f] for f in p) <= most]
+
+    yield products(2, top)
+    equations = [fact for fact in hard if region.sign(fact) == NIL]
     yield [(root * root,) for root in roots] + [
-        (fact * name * side,)
-        for fact in facts
-        if region.sign(fact) == NIL
-        for name in names
-        for side in (UNIT, -UNIT)
+        (f * x * side,) for f in equations for x in names for side in (1, -1)
     ]
+    yield products(3, top)
     if depth > 1:
-        yield [pair for pair in combinations_with_replacement(facts, 2) if sum(map(_degree, pair)) == top + 1]
-        yield [part for part in combinations_with_replacement(facts, 3) if sum(map(_degree, part)) <= top + 1]
-        yield [(fact, root * root) for fact in facts if _degree(fact) + 2 <= top + 1 for root in roots]
-        yield [part for part in combinations_with_replacement(facts, 4) if sum(map(_degree, part)) <= top]
+        yield [part for count in (2, 3) for part in products(count, top + 1, top + 1)]
+        yield [(fact, root * root) for fact in factors if degree[fact] < top for root in roots]
+        yield products(4, top) if len(factors) < 12 else []

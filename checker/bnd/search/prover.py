@@ -16,10 +16,10 @@ from bnd.kernel.forms import combined
 from bnd.kernel.region import NIL, NONNEGATIVE, POSITIVE
 from bnd.kernel.terms import Term
 from bnd.search.bridges import add_bridge
-from bnd.search.budget import Budget, OutOfSteps, Undecided
+from bnd.search.budget import OutOfSteps, Undecided
 from bnd.search.dependence import free_of_unlisted
 from bnd.search.lifting import lifted
-from bnd.search.pool import Effort, Literal, Pool, Row
+from bnd.search.pool import Effort, Literal, Row
 from bnd.search.regions import Walk
 from bnd.search.samples import Sample
 from bnd.search.tableau import Tableau
@@ -39,26 +39,16 @@ class Stuck(Exception):
 
 class Prover:
     def __init__(
-        self,
-        pool: Pool,
-        context: Context,
-        sample: Sample,
-        budget: Budget,
-        top: Term | None,
-        leaves: float = inf,
+        self, context: Context, tableau: Tableau, only: list[Literal] | None = None, leaves: float = inf
     ) -> None:
-        self._leaves = leaves
-        self.pool, self.context, self.sample, self.budget = pool, context, sample, budget
-        self.tableau = Tableau(pool, sample, budget, top)
-        self.only: list[list[Literal]] | None = None  # the clauses to split on, if not all
+        """`only` is the one clause to split on, if not all."""
+        self.context, self.tableau, self.only, self._leaves = context, tableau, only, leaves
+        self.pool, self.sample, self.budget = tableau.pool, tableau.sample, tableau.budget
         self._cursor = 0
 
     def refute(self, root: Literal) -> Proof:
         self.tableau.assume(root)
-        try:
-            return self._search()[0]
-        finally:
-            self.tableau.retract(root, for_good=True)
+        return self._search()[0]
 
     def _search(self) -> tuple[Proof, Used]:
         while True:
@@ -77,7 +67,7 @@ class Prover:
             raise Stuck(self.context, self.sample, self.tableau.simplex.model())
 
     def _broken_clause(self) -> list[Literal] | None:
-        clauses = self.pool.branching if self.only is None else self.only
+        clauses = self.pool.branching if self.only is None else [self.only]
         if self.pool.style.effort:
             return self._narrowest([clause for clause in clauses if not any(map(self.tableau.holds, clause))])
         # Going on from the last one keeps a long chain linear.
@@ -132,8 +122,8 @@ class Prover:
         """Takes up the present case in another part of the parameter range."""
 
         def solve(context: Context, sample: Sample) -> Proof:
-            prover = Prover(self.pool, context, sample, self.budget, self.tableau.top)
-            prover.only = self.only
+            tableau = Tableau(self.pool, sample, self.budget, self.tableau.top, self.tableau.rows)
+            prover = Prover(context, tableau, self.only)
             for literal in self.tableau.active:
                 prover.tableau.assume(literal)
             proof, needs = prover._search()

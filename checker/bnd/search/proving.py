@@ -12,7 +12,7 @@ from bnd.kernel.context import TINY, Context
 from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Forms, is_plain
 from bnd.kernel.region import POSITIVE
-from bnd.kernel.statement import Claim, Goal, Statement
+from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement
 from bnd.kernel.terms import Term, number, subterms
 from bnd.search.budget import Budget, OutOfSteps, OutOfTime, Undecided
 from bnd.search.domain import begin, define
@@ -40,6 +40,12 @@ def needed_effort(terms: list[Term]) -> Effort:
             if part.op == "log":
                 effort = Effort.VALUES
     return effort
+
+
+def _may_absorb(given: Hypothesis) -> bool:
+    """As in q <= h + q/2, where it matters that 1/2 is less than 1."""
+    claim = given.claim
+    return claim.op != "<~" and any(name.op == "quantity" for name in claim.left.free & claim.right.free)
 
 
 def start(statement: Statement, forms: Forms, budget: Budget, degrees: tuple[Term, ...] = ()) -> Walk:
@@ -82,6 +88,8 @@ class Attempts:
             yield from self._with_fixed_rates(claim, None)
         yield Style()
         yield from (Style(effort) for effort in self._further_efforts())
+        if any(map(_may_absorb, self.context.statement.hypotheses)):
+            yield Style(Effort.EXACT, tight=True)
 
     def _further_efforts(self) -> list[Effort]:
         return [effort for effort in Effort if 0 < effort <= self.effort()]

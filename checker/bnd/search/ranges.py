@@ -10,7 +10,7 @@ from flint import arb, ctx
 
 from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement
-from bnd.kernel.terms import ONE, Term
+from bnd.kernel.terms import ONE, Term, minimum
 from bnd.search.budget import Budget, Undecided
 from bnd.search.choosing import Chooser, NoChoice
 from bnd.search.domain import SECONDS
@@ -36,8 +36,10 @@ def collapsed_range(statement: Statement, conditions: list[int]) -> Vacuity | No
     for values in _suspect_parameters(narrowed, scales, budget):
         here = instance(narrowed, values)
         moving: set[Term] = set()
+        if len(scales) > 1:
+            _pinning(here, minimum(*map(outwards, scales)), moving, budget, quickly=True)
         for scale in scales:
-            if scale not in moving and (used := _pinning(here, scale, moving, budget)):
+            if scale not in moving and (used := _pinning(here, outwards(scale), moving, budget)):
                 at_fault = [i for i in conditions if _is_among(statement.hypotheses[i], values, here, used)]
                 return Vacuity("range", tuple(at_fault), values, scale)
         exact = [given.claim for given in here.hypotheses if given.claim.op != "<~"]
@@ -67,25 +69,41 @@ def _suspect_parameters(narrowed: Statement, scales: list[Term], budget: Budget)
     )
     if any(name.op == "slack" for term in terms for name in term.free):
         return
+    if exact := tuple(
+        Goal(given.claim, given.when) for given in narrowed.hypotheses if given.claim.op != "<~"
+    ):
+        somewhere = Statement(
+            narrowed.assumptions, (), (*narrowed.choices, *[Choice(x, None) for x in scales]), exact
+        )
+        if failure := _no_choice(somewhere, budget):
+            yield from points_near(narrowed, failure.context, failure.sample, 3)
     for scale in scales:
         failures = []
         for value in (ALONG, ONE / ALONG) if scale.op == "positive" else (None,):
             own = (Choice(scale, value),) if value else ()
             others = tuple(Choice(other, None) for other in scales if other is not scale)
             followed = Statement(narrowed.assumptions, (), (*narrowed.choices, *own, *others), goals)
-            try:
-                explore(start(followed, Forms(), budget, (DEGREE,)).context, budget, Chooser(budget).solve)
+            if not (failure := _no_choice(followed, budget)):
                 break
-            except NoChoice as failure:
-                failures.append(failure)
+            failures.append(failure)
         else:
             for failure in failures:
                 yield from points_near(narrowed, failure.context, failure.sample, 2)
 
 
-def _pinning(here: Statement, scale: Term, moving: set[Term], budget: Budget) -> set[int] | None:
-    """The conditions that bound the scale both ways. `moving` gains the scales that are seen to be unbounded."""
-    bounded = replace(here, goals=(Goal(Claim(outwards(scale), "<~", ONE)),))
+def _no_choice(statement: Statement, budget: Budget) -> NoChoice | None:
+    try:
+        explore(start(statement, Forms(), budget, (DEGREE,)).context, budget, Chooser(budget).solve)
+    except NoChoice as failure:
+        return failure
+    return None
+
+
+def _pinning(
+    here: Statement, size: Term, moving: set[Term], budget: Budget, quickly: bool = False
+) -> set[int] | None:
+    """The conditions that bound the size. `moving` gains the scales that are seen to be unbounded."""
+    bounded = replace(here, goals=(Goal(Claim(size, "<~", ONE)),))
     if not needed_effort(bounded.terms()):
         context = start(bounded, Forms(), budget).context.choosing(()).proving(0, frozenset())
         try:
@@ -93,7 +111,7 @@ def _pinning(here: Statement, scale: Term, moving: set[Term], budget: Budget) ->
         except Stuck as stuck:
             moving.update(atom.args[0] for atom, value in stuck.model.items() if value and atom.op == "ln")
             return None
-    theorem = certified(bounded, budget)
+    theorem = None if quickly else certified(bounded, budget)
     return theorem and theorem.ledgers[0].hypotheses
 
 

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, islice
 
+from flint import fmpq
+
 from bnd.kernel.context import Context
 from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Forms, is_plain
 from bnd.kernel.statement import Claim, Goal, Statement
-from bnd.kernel.terms import ONE, TWO, ZERO, Term, ceil, number, substitute, variables
+from bnd.kernel.terms import ONE, TWO, ZERO, Term, ceil, number, substitute, subterms, variables
 from bnd.search.budget import Budget, OutOfTime, Undecided
 from bnd.search.curves import LOG, patterns
 from bnd.search.expansion import alternatives, without_numbers
@@ -31,6 +33,7 @@ def refute(
     sample: Sample,
     budget: Budget,
     thorough: bool = True,
+    hint: dict[Term, fmpq] | None = None,
 ) -> Counterexample | None:
     goal = statement.goals[position]
     exact = goal.claim.op != "<~"
@@ -51,7 +54,9 @@ def refute(
                 if len(points) > 2 and _holds(here, position, budget):
                     continue
                 searched += 1
-                witness = CurveSearch(here, position, budget, thorough).find()
+                witness = CurveSearch(here, position, budget, thorough).find(
+                    hint=hint if values is points[-1] else None
+                )
                 found = witness and _described(statement, position, values, witness)
             else:
                 continue
@@ -221,4 +226,13 @@ def _along_parameters(
     ):
         return None
     search = CurveSearch(here, 0, budget, factor=TWO)
-    return search.find(curves=list(patterns(search.scales, plain=False, limit=24)))
+    # The goal's degree may grow with the parameters, which does not help it where its poly is 1.
+    bases = [
+        part.args[0]
+        for part in subterms(goal.claim.right)
+        if part.op == "pow" and part.args[1].op == "degree"
+    ]
+    if any(name.op == "degree" for choice in statement.choices if choice.value for name in choice.value.free):
+        return None
+    curves = patterns(search.scales, plain=False, limit=24)
+    return search.find([curve for curve in curves if all(substitute(base, curve) is ONE for base in bases)])

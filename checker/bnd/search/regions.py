@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import Any
 
 from flint import fmpq
@@ -159,7 +160,7 @@ def explore(context: Context, budget: Budget, solve: Solve) -> Proof:
     budget.spend()
     if context.absurd:
         return ()
-    for sample in generic_samples(context, 12):
+    for sample in generic_samples(context, 8):
         return solve(context, sample)
     walk = Walk(context, budget)
     field = context.forms.field
@@ -168,13 +169,10 @@ def explore(context: Context, budget: Budget, solve: Solve) -> Proof:
         return walk.then(())
     if products := refute_by_products(walk.context.region, budget, depth=1):
         return walk.then((products,))
-    for finder in (generic_samples, simple_samples):
-        for sample in finder(context, 60):
-            return solve(context, sample)
-    return _explore_thoroughly(walk, solve)
+    return _explore_thoroughly(walk, context, solve)
 
 
-def _explore_thoroughly(walk: Walk, solve: Solve) -> Proof:
+def _explore_thoroughly(walk: Walk, plain: Context, solve: Solve) -> Proof:
     field, budget, start = walk.context.forms.field, walk.budget, len(walk.steps)
     factors = _factors(walk.context.region)
     symbols = list(dict.fromkeys(field.symbols[i] for factor in factors for i in factor.symbols))
@@ -185,9 +183,13 @@ def _explore_thoroughly(walk: Walk, solve: Solve) -> Proof:
         return walk.then(())
     if len(walk.steps) > start and (products := refute_by_products(context.region, budget, depth=1)):
         return walk.then((products,))
+    for sample in chain(generic_samples(plain, 60), simple_samples(plain, 60)):
+        return solve(plain, sample)
     for axiom in clauses:
         if axiom.rule == "extreme_attained":
             return walk.then(fork(context, axiom, lambda inner: explore(inner, budget, solve)))
+    if not any(map(is_opaque, symbols)) and (products := refute_by_products(context.region, budget, depth=2)):
+        return walk.then((products,))
     answer, model = solver.ask(context.region, integers=False)
     if answer == "sat" and any(is_integer_symbol(field.symbols[i]) for i in model):
         fractional = [

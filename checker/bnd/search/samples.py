@@ -18,6 +18,11 @@ from bnd.search.budget import Undecided
 
 Point = dict[Term, fmpq]
 _DECADE = fmpq(10)
+_TAME = _DECADE**18  # beyond this, a constant's rounding would outweigh what "<" has over "<="
+
+
+class TooLarge(Undecided):
+    pass
 
 
 def rational_value(term: Term, point: Point) -> fmpq | None:
@@ -49,7 +54,7 @@ def rational_value(term: Term, point: Point) -> fmpq | None:
 def as_rational(ball: arb) -> fmpq:
     mantissa, exponent = ball.mid().man_exp() if ball.is_finite() else (0, 10**9)
     if abs(exponent) > 100_000:
-        raise Undecided("a constant is too large to evaluate, or is a sum")
+        raise TooLarge("a constant is too large to evaluate, or is a sum")
     return fmpq(mantissa) * fmpq(2) ** int(exponent)
 
 
@@ -84,7 +89,10 @@ class Sample:
         if term not in self._point:
             for name in term.free:
                 self._point.setdefault(name, UNIT)
-            self._point[term] = value_at(term, self._point, self.bits)
+            value = value_at(term, self._point, self.bits)
+            if term.op in ("exp", "pow") and value and not _TAME**-1 < abs(value) < _TAME:
+                raise TooLarge("a constant is too large to compute with")
+            self._point[term] = value
         return self._point[term]
 
     def __call__(self, scalar: Scalar) -> fmpq:
@@ -105,12 +113,14 @@ class Sample:
         return value
 
     def fits(self) -> bool:
-        try:
-            return all(
-                sign_of(self(Ratio(UNIT, powers))) & sign for powers, sign in self._region.facts.items()
-            )
-        except Undecided:
-            return False
+        for powers, sign in self._region.facts.items():
+            try:
+                if not sign_of(self(Ratio(UNIT, powers))) & sign:
+                    return False
+            except TooLarge:
+                if len(powers) > 1 or len(powers[0][0].poly) > 1:  # the sign of one symbol needs no check
+                    return False
+        return True
 
     def as_terms(self) -> dict[Term, Term]:
         return {name: number(value) for name, value in self.params.items() if name.op == "param"}

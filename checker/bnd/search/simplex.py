@@ -90,7 +90,6 @@ class Simplex:
             row = heappop(self._suspects)
             if row not in bound or value[row] <= bound[row]:
                 continue
-            self._budget.spend()
             entries = self._basic[row]
             # An unknown never leaves the basis, so the sparsest may enter; among rows, Bland's rule ends the loop.
             movable = [
@@ -101,7 +100,9 @@ class Simplex:
             if not movable:
                 heappush(self._suspects, row)
                 return {row: UNIT} | {j: -amount for j, amount in entries.items()}
-            self._pivot(row, min(movable)[2])
+            entering = min(movable)[2]
+            self._budget.spend(1 + len(entries) * len(self._column[entering]) // 400)
+            self._pivot(row, entering)
         return None
 
     def _pivot(self, row: int, j: int) -> None:

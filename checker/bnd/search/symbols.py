@@ -17,7 +17,7 @@ from bnd.kernel.terms import ONE, Term, ln, mul, number
 from bnd.search.budget import Undecided
 from bnd.search.samples import value_at
 
-_WIDTH = 10**12  # a number such as ln(2) is enclosed to this many parts
+_WIDTH = 10**9  # a number such as ln(2) is enclosed to this many parts
 
 
 def is_opaque(symbol: Term) -> bool:

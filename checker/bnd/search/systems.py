@@ -71,7 +71,7 @@ class System:
         claims = [claim for claim in claims if claim.left.varies or claim.right.varies]
         usable = tuple(given for given in statement.hypotheses if self._in_force(given.when))
         givens = bearing_on(replace(statement, hypotheses=usable), claims)
-        self.exact = any(claim.op != "<~" for claim in claims)
+        self.exact = any(claim.op != "<~" or claim.depends is not None for claim in claims)
         extremes = Extremes(givens, context.forms, self._sign, _as_given, no_bound)
         extremes.against(claims)
         for given in extremes.used:

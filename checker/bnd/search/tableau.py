@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from flint import fmpq
 
 from bnd.kernel.check import level
@@ -10,7 +12,7 @@ from bnd.kernel.forms import Form, is_plain
 from bnd.kernel.terms import ONE, Term
 from bnd.search.budget import Budget
 from bnd.search.pool import BOUNDED_TIER, Effort, Literal, Pool, Row
-from bnd.search.samples import Sample
+from bnd.search.samples import Sample, TooLarge
 from bnd.search.simplex import Simplex
 
 Numeric = tuple[dict[Term, fmpq], fmpq]  # coefficients and bound
@@ -19,24 +21,29 @@ Numeric = tuple[dict[Term, fmpq], fmpq]  # coefficients and bound
 class Tableau:
     """Constants of each tier dwarf those below. Unless the effort is exact, the lowest count as zero."""
 
-    def __init__(self, pool: Pool, sample: Sample, budget: Budget, top: Term | None) -> None:
-        self.pool, self.sample, self.top = pool, sample, top
+    def __init__(
+        self, pool: Pool, sample: Sample, budget: Budget, top: Term | None, rows: list[Row] | None = None
+    ) -> None:
+        """`rows` are the unconditional ones to use, if not all of the pool's."""
+        self.rows = pool.rows if rows is None else rows
+        self.pool, self.sample, self.budget, self.top = pool, sample, budget, top
         self.simplex = Simplex(budget)
         self.active: dict[Literal, None] = {}
         self.exact = pool.style.effort == Effort.EXACT
-        provisos = [i for i, given in enumerate(pool.context.statement.hypotheses) if given.provided]
-        self._ranks = {BOUNDED_TIER + 1 + i: rank for rank, i in enumerate([-1, *provisos], start=1)}
+        provisos = pool.provisos
+        self._ranks = {level: rank for rank, level in enumerate([BOUNDED_TIER, *sorted(provisos)], start=1)}
         self._flat = not (provisos or pool.style.effort)
         self._numeric: dict[Row, Numeric] = {}
         self._numbers: dict[Row, int] = {}
         self._rows: dict[int, Row] = {}
         self._synced = 0
         self.strictly = 1 / sample.vast**2  # what "<" has over "<="
+        self.margin = self.strictly / 10**9  # between that and the rounding of a sample
 
     def magnitude(self, atom: Term) -> fmpq:
         """The value of an atom without scales."""
         vast = self.sample.vast
-        if self.pool.style.tight and level(atom):
+        if self.pool.style.tight and self.pool.style.listed is not None and level(atom):
             return NOUGHT
         if atom is self.top:
             return UNIT if self._flat else vast ** (2 * len(self._ranks) + 3)
@@ -63,7 +70,10 @@ class Tableau:
 
     def _of_row(self, row: Row) -> Numeric:
         if row not in self._numeric:
-            coefficients, bound = self.numeric(row.form)
+            try:
+                coefficients, bound = self.numeric(row.form)
+            except TooLarge:
+                coefficients, bound = {}, UNIT
             if self.exact:
                 # Rounding in the sample must not turn an equality into a conflict.
                 bound += -self.strictly if row.literal.claim.op == "<" else self.strictly / self.sample.vast
@@ -94,24 +104,26 @@ class Tableau:
         for row in literal.rows:
             self._switch_on(row)
 
-    def retract(self, literal: Literal, for_good: bool = False) -> None:
+    def retract(self, literal: Literal) -> None:
         del self.active[literal]
         for row in literal.rows:
             if row in self._numbers:
                 self.simplex.switch_off(self._numbers[row])
-                if for_good:
-                    self.simplex.forget(self._numbers.pop(row))
 
     def conflict(self) -> dict[Row, fmpq] | None:
-        for row in self.pool.rows[self._synced :]:
-            unconditional = (
-                len(self.pool.clauses[row.literal.axiom]) == 1 and row.literal is not self.pool.root
-            )
-            if unconditional or row.literal in self.active:
+        for row in self.rows[self._synced :]:
+            if row.literal in self.active or self.pool.is_unconditional(row):
                 self._switch_on(row)
-        self._synced = len(self.pool.rows)
+        self._synced = len(self.rows)
         found = self.simplex.conflict()
         return found and {self._rows[number]: weight for number, weight in found.items()}
+
+    def restricted(self, keep: Callable[[Row], bool]) -> Tableau:
+        """The present case, with only some of its rows."""
+        part = Tableau(self.pool, self.sample, self.budget, self.top, list(filter(keep, self.rows)))
+        part.active, part._numeric = self.active, self._numeric
+        part.conflict()
+        return part
 
     def bound_of(self, weights: dict[Row, fmpq]) -> fmpq:
         return sum((self._of_row(row)[1] * weight for row, weight in weights.items()), NOUGHT)

@@ -7,7 +7,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice, product
+from itertools import chain, islice, product
 
 from flint import fmpq
 
@@ -101,11 +101,12 @@ class CurveSearch:
         self._forms, self._thorough = Forms(), thorough
         self._effort = needed_effort([*self._terms, *self._chosen.values()])
 
-    def find(self, curves: list[Curve] | None = None) -> Witness | None:
+    def find(self, curves: list[Curve] | None = None, hint: dict[Term, fmpq] | None = None) -> Witness | None:
+        """`hint` is a model at which a proof of this very statement got stuck."""
         for degree in (1, 10, 1000) if given_degrees(self._givens) else (0,):
             givens = with_degree(self._givens, degree)
             models = self._worst_cases(givens)
-            candidates = self._candidates(givens, models) if curves is None else product(curves, models)
+            candidates = self._candidates(givens, models, hint) if curves is None else product(curves, models)
             for curve, quantities, growth, goals in islice(
                 self._promising(givens, candidates), _CONFIRMATIONS
             ):
@@ -166,9 +167,11 @@ class CurveSearch:
                 found.append(values)
         return found
 
-    def _candidates(self, givens: list[Hypothesis], models: list[Values]) -> Iterator[tuple[Curve, Values]]:
-        for curve in patterns(self.scales, plain=True, limit=16):
-            yield from ((curve, model) for model in models)
+    def _candidates(
+        self, givens: list[Hypothesis], models: list[Values], hint: dict[Term, fmpq] | None
+    ) -> Iterator[tuple[Curve, Values]]:
+        simple = patterns(self.scales, plain=True, limit=16 if len(self.scales) <= 8 else 0)
+        yield from product(chain(simple, islice(rays(self.scales, hint or {}), 2)), models)
         if not self._thorough:
             return
         model = self._model(givens)
@@ -236,7 +239,8 @@ def _far(upper: bool) -> Term:
 
 
 def _fails(growth: Growth, claim: Claim) -> bool:
-    return bool(growth.is_unbounded(claim.left / claim.right))
+    ratio = claim.left / claim.right
+    return bool(growth.is_unbounded(ratio)) or (claim.op != "<~" and growth.exceeds_one(ratio))
 
 
 def unbounded(claim: Claim, growth: Growth, cautious: bool) -> Claim:
