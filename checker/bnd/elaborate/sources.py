@@ -54,7 +54,7 @@ class Sources:
         key = _identity(path)
         if key not in self.loaded:
             text = self.texts[key] if key in self.texts else read(path)
-            module = self.memory.recall(path, text, lambda: parse(text, path))
+            module = self.memory.recall(path, text, lambda: parse(text, path, self.memory.latest(path)))
             self.loaded[key] = Source(module, is_whole=not module.errors)
         return self.loaded[key]
 

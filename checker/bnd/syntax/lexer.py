@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from fractions import Fraction
+from sys import intern
 
 from bnd.diagnostics import Span
 from bnd.limits import MAX_DIGITS
@@ -63,7 +64,7 @@ class _Lexer:
             elif self.awaited and self._takes_argument(text) and text[0].isalnum() and text.isascii():
                 position = self._single_character(start)
             elif group == _PLAIN_WORD:
-                self._word(plain_name(text), start, position)
+                self._word(intern(plain_name(text)), start, position)
             elif group == _NUMBER:
                 self._add(*_number(text), start, position)
             elif text == "{" and (

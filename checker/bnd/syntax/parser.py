@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from bnd.diagnostics import Diagnostic, InputError, Span
 from bnd.limits import MAX_FILE_BYTES, MAX_STATEMENT_CHARACTERS, MAX_SYNTAX_ERRORS
@@ -43,18 +44,22 @@ def read(path: str) -> str:
         raise InputError(span, message, hint) from None
 
 
-def parse(text: str, file: str) -> Module:
-    """Never raises: errors are in the module. For a .tex or .md `file`, the embedded blocks are parsed."""
+def parse(text: str, file: str, earlier: Module | None = None) -> Module:
+    """Never raises: errors are in the module. For a .tex or .md `file`, the embedded blocks are parsed.
+
+    `earlier` is the same file before an edit. It only saves time.
+    """
     if len(text) > MAX_FILE_BYTES:
         return Module(file, "", (), (Diagnostic(_start(file), _TOO_LARGE),))
     text = _clean(text)
     lines = text.split("\n")
     assembler = _Assembler(Engine(lines))
+    known = _whole_blocks(earlier) if earlier else {}
     for region in regions(lines, file):
         if isinstance(region, Diagnostic):
             assembler.errors.append(region)
         else:
-            assembler.take_region(split(_token_lines(region, file)))
+            assembler.take_region(split(_changed_lines(region, file, known, assembler)))
         if len(assembler.errors) > MAX_SYNTAX_ERRORS:
             message = f"more than {MAX_SYNTAX_ERRORS} syntax errors: the rest of this file is not read"
             assembler.errors[MAX_SYNTAX_ERRORS:] = [Diagnostic(assembler.errors[-1].span, message)]
@@ -92,6 +97,40 @@ def _token_lines(region: Region, file: str) -> Iterator[list[Token]]:
             yield tokenize(line, file, number)
 
 
+def _whole_blocks(module: Module) -> dict[int, tuple[Block, list[str]]]:
+    """By first line, the sound blocks that have their lines to themselves, with those lines."""
+    lines, found = module.text.split("\n"), {}
+    for item in module.items:
+        span = item.span
+        own = lines[span.line - 1 : span.end_line]
+        is_alone = not (own[0][: span.column - 1] + own[-1][span.end_column - 1 :]).strip()
+        if isinstance(item, Block) and not item.broken and is_alone:
+            found[span.line] = item, own
+    return found
+
+
+def _changed_lines(
+    region: Region, file: str, known: dict[int, tuple[Block, list[str]]], assembler: _Assembler
+) -> Iterator[list[Token]]:
+    """Hands a known block straight to the assembler, where it comes right after the end of another."""
+    position, end = 0, None  # `end` is that of the last token
+    while position < len(region.lines):
+        number = region.first_line + position
+        block, own = known.get(number, (None, []))
+        if (
+            block
+            and assembler.has_closed_block_at(end)
+            and region.lines[position : position + len(own)] == own
+        ):
+            assembler.items.append(replace(block))  # a copy, since a stray line after it marks it as broken
+            position, end = position + len(own), block.span[3:]
+            continue
+        for tokens in _token_lines(Region(number, [region.lines[position]]), file):
+            end = tokens[-1].span[3:] if tokens else end
+            yield tokens
+        position += 1
+
+
 class _Assembler:
     """Puts statements together as blocks, and keeps what it can of those with errors."""
 
@@ -119,6 +158,10 @@ class _Assembler:
                 self.is_lost = True
                 break
         self._end_block(None)
+
+    def has_closed_block_at(self, end: tuple[int, int] | None) -> bool:
+        last = self.items[-1] if self.items else None
+        return isinstance(last, Block) and not (self.block or last.broken) and last.span[3:] == end
 
     def _take_line(self, block: Block, statement: Statement) -> None:
         self.suspect = statement.suspect
