@@ -26,7 +26,7 @@ _Item = TypeVar("_Item")
 def load(paths: Sequence[str], texts: Mapping[str, str] = {}, memory: Memory | None = None) -> Project:
     """`paths` are files and folders, and `texts` stands in for the disk. Errors are in the project."""
     project, keeps_trees, memory = Project(), memory is not None, memory or Memory()
-    sources = Sources(project, texts, memory)
+    sources = Sources(project, texts, memory, keeps_trees)
     sources.load(paths)
     _Loader(project, sources.graph, memory).run(keeps_trees)
     order = {file: position for position, file in enumerate(dict.fromkeys([*paths, *project.texts]))}
@@ -126,6 +126,7 @@ class _Loader:
                 self._link(node)
         self._report_cycles()
         for node in nx.dfs_postorder_nodes(self.graph):
+            node.source.fill_in()
             if node.is_sound and all(step.summary for _, step, _ in node.steps):
                 self._elaborate(node)
             if not keeps_trees:  # they take more memory than all that is made from them

@@ -14,9 +14,10 @@ from bnd.elaborate.model import Project
 from bnd.elaborate.scope import listed, suggestion
 from bnd.resources import THEOREMS
 from bnd.syntax.parser import parse, read
-from bnd.syntax.tree import Import, Module
+from bnd.syntax.tree import Block, Import, Module, Path, Use
 
 _MANUSCRIPTS = (".md", ".tex")
+_CHARACTERS_HELD = 3_000_000  # their syntax trees take about a hundred times as many bytes
 
 
 @dataclass(eq=False, slots=True)
@@ -24,10 +25,28 @@ class Source:
     module: Module
     imports: dict[Source, Import] = field(default_factory=dict)
     is_whole: bool = True  # otherwise a name that is not found may be in what could not be read
+    is_outlined: bool = False  # its blocks hold only the lines that name other blocks
+
+    def outline(self) -> None:
+        self.is_outlined = True
+        for block in _blocks(self.module):
+            block.lines = tuple(line for line in block.lines if isinstance(line, Path | Use))
+
+    def fill_in(self) -> None:
+        if self.is_outlined:
+            self.is_outlined = False
+            whole = parse(self.module.text, self.module.file)
+            for block, again in zip(_blocks(self.module), _blocks(whole), strict=True):
+                block.lines = again.lines
+
+
+def _blocks(module: Module) -> list[Block]:
+    return [item for item in module.items if isinstance(item, Block)]
 
 
 class Sources:
-    def __init__(self, project: Project, texts: Mapping[str, str], memory: Memory) -> None:
+    def __init__(self, project: Project, texts: Mapping[str, str], memory: Memory, keeps_trees: bool) -> None:
+        self.keeps_trees, self.characters = keeps_trees, 0
         self.project, self.memory = project, memory
         self.texts = {_identity(path): text for path, text in texts.items()}
         self.loaded: dict[str, Source] = {}
@@ -56,6 +75,9 @@ class Sources:
             text = self.texts[key] if key in self.texts else read(path)
             module = self.memory.recall(path, text, lambda: parse(text, path, self.memory.latest(path)))
             self.loaded[key] = Source(module, is_whole=not module.errors)
+            if self.characters > _CHARACTERS_HELD and not self.keeps_trees:
+                self.loaded[key].outline()
+            self.characters += len(text)
         return self.loaded[key]
 
     def _file(self, path: str) -> list[Source]:
