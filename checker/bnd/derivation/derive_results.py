@@ -19,7 +19,7 @@ class DeriveError(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Rival:
-    """The theorem of this name does as well or better wherever `when` holds too; with no `when`, everywhere."""
+    """The theorem of this name is at least as cheap where `when` holds too; with no `when`, everywhere."""
 
     name: str
     when: tuple[Claim, ...]

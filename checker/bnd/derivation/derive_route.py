@@ -10,13 +10,12 @@ from bnd.derivation.checking import judged
 from bnd.derivation.derive_results import Closed, Derived
 from bnd.derivation.derive_source import Writer, claim_text
 from bnd.derivation.routes import Path, Route, fresh
-from bnd.derivation.workers import Task, Workers
+from bnd.derivation.workers import Task, Workers, unknown
 from bnd.elaborate.memory import Memory
 from bnd.elaborate.model import Block, Project
 from bnd.elaborate.project import load
 from bnd.elaborate.scope import listed
 from bnd.kernel.field import Rejected
-from bnd.kernel.forms import is_plain
 from bnd.kernel.statement import Claim, Statement
 from bnd.kernel.terms import ZERO, Term, substitute, variables
 from bnd.search.budget import Budget, Undecided
@@ -53,8 +52,19 @@ class Bench:
             raise Undecided(project.errors[0].message)
         return project
 
-    def block(self, theorem: str) -> Block:
-        return next(block for block in self._load(theorem).blocks if block.span.file == self._file)
+    def question(self, theorem: str) -> Block:
+        """The block, once all that it rests on is proved."""
+        project = self._load(theorem)
+        block = next(block for block in project.blocks if block.span.file == self._file)
+
+        def decide(tasks: Sequence[Task]) -> Iterator[Outcome]:
+            is_last = any(task.statement is block.statement for task in tasks)
+            return iter([unknown(block.statement, "")]) if is_last else self._decided(tasks)
+
+        outcome = judged(project, decide, self.seconds).checked[block].outcome
+        if outcome and outcome.reason:
+            raise Undecided(outcome.reason)
+        return block
 
     def flaw(self, theorem: str) -> str:
         """Why it is not proved; nothing if it is."""
@@ -135,10 +145,10 @@ class _Solver:
         if Domain(list(route.assumptions)).find() is None:
             raise Undecided("no parameters meet the assumptions of all its steps")
         self._assumptions = essential(list(route.assumptions))
-        block = self._bench.block(Writer(route, self._field, self._name([]), self._assumptions).question())
+        block = self._bench.question(Writer(route, self._field, self._name([]), self._assumptions).question())
         assert block.minimize
         statement = block.statement
-        sides = [g.claim for g in statement.goals if not g.when and is_plain(g.claim.left - g.claim.right)]
+        sides = [g.claim for g in statement.goals if not g.when and (g.claim.left - g.claim.right).plain]
         domain = Domain(statement.assumptions)
         missing = essential(
             [c for c in sides if c not in route.assumptions and not domain.holds(c)], self._assumptions
@@ -157,7 +167,7 @@ class _Solver:
         """And whether every regime has its answer."""
         found: list[Derived | Closed] = []
         is_whole = True
-        for regime in Regimes(programme).stated():
+        for regime in Regimes(programme, Budget(self._bench.seconds)).stated():
             when = self._without_slack(regime.when)
             if when is None:
                 continue

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
@@ -53,7 +54,11 @@ class Writer:
             lines += _lines("param", map(text, group), ": int" * integer)
         lines += _lines("slack", dict.fromkeys([*map(text, route.slacks), *[route.slack] * slack]))
         lines += _lines("assume", map(claim_text, self._assumptions))
-        for (role, integer), group in groupby(route.inputs.values(), lambda name: (name.op, name.integer)):
+        mentioned = set(re.findall(r"[\w']+", " ".join(body)))
+        inputs = [
+            name for name in route.inputs.values() if name.name in mentioned
+        ]  # the steps declare the rest
+        for (role, integer), group in groupby(inputs, lambda name: (name.op, name.integer)):
             lines += _lines(f"input {role}", map(text, group), ": int" * integer)
         lines += [*_lines("small", [route.eps, *[route.tolerance] * tolerance]), f"path {route.path_text()}"]
         return "\n  ".join([f"theorem {self._name} {{", *lines, *body]) + "\n}\n"
@@ -72,7 +77,7 @@ class Writer:
         assert regime.bound and regime.exponent
         route, formulas, room = self._route, formulas_under(self._assumptions), programme.needs_room
         parts, whole = maximands(regime.exponent), formulas.tidy(regime.exponent)
-        # A long exponent is kept out of denominators, and a long max out of exponents: either slows the proof.
+        # A long exponent in a denominator, or a long max in an exponent, would slow the proof.
         is_plain = len(parts) == 1 and not regime.when and length(whole) <= _LONGEST_DIVISOR
         is_short = is_plain if room else len(parts) <= 2
         rates, lets = [whole] if is_short else list(map(formulas.tidy, parts)), []
@@ -99,7 +104,7 @@ class Writer:
         yield self._theorem([*lets, *_lines("choose", route.scales), *self._goals(programme, bound)], room)
 
     def _tolerance(self, programme: Programme, margin: Term) -> tuple[Term, str]:
-        """The scale that the choices aim at: eps, or less to pay for the logs, slack and inputs in the error."""
+        """What the choices aim at: eps, or less to pay for the logs, slack and inputs in the error."""
         statement, tolerance = programme.problem.statement, variable(self._route.tolerance, "small")
         parts = list(subterms(*behind(statement, *[goal.claim.left for goal in statement.goals])))
         poly = _poly([scale for scale in programme.spared if scale in parts])

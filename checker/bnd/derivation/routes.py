@@ -108,7 +108,8 @@ class Route:
         self.assumptions: dict[Claim, tuple[Block, Claim]] = {}  # each with the step's own wording
         for step, bindings in zip(path, self._bindings, strict=True):
             self._bring_in(step, bindings, at, [name.name for name in shared])
-        self.eps, self.tolerance = self._new("eps"), self._new("tol")
+        self.eps = self._new("eps") if any(name.name == "eps" for name in shared) else "eps"
+        self.tolerance = self._new("tol")
         self.slack = self.slacks[0].name if self.slacks else self._new("sigma")
 
     def new_name(self, name: str) -> str:
@@ -134,12 +135,11 @@ class Route:
                     self.inputs.get((name.name, name.op)) or at.get(name.name) or self.parameters[name.name]
                 )
                 values[name], outside = value, text(value)
-                if name.op in SCALES and value.op == "param":
+                if name.op in SCALES and not value.varies:
                     self._assume(step, _range_of(name), values)
             else:
                 is_taken = name.name in ("eps", *shared, *self.scales, *self.target.fields)
                 outside = self._new(f"{name.name}_{step.name}") if is_taken else name.name
-                self._taken.discard(name.name if name.name == "eps" and "eps" not in shared else "")
                 self.scales.append(outside)
             if outside != name.name:
                 bindings[name.name] = outside

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,6 +12,10 @@ from bnd.elaborate.model import Block
 from bnd.kernel.statement import Claim
 from bnd.notation import text
 from bnd.render.terminal_style import harmless
+
+_LONGEST_CONDITION = 80  # characters; the JSON has the longer ones too
+_OPTIMAL = "Certified: no choice on this path gives a smaller exponent."
+_UNCERTIFIED = "This is the smallest exponent that was found. That none is smaller is not certified."
 
 
 def _path(path: Sequence[Block]) -> str:
@@ -27,29 +32,24 @@ def closure(closed: Closed) -> str:
 
 
 def _standing(route: Derived) -> Iterator[str]:
-    """Where it wins, and what is known of it."""
-    yield f"{_path(route.path)}{_where(route.when)}"
+    """Where it wins."""
+    yield f"by {_path(route.path)}{_where(route.when)}"
     for rival in route.rivals:
-        yield (
-            f"{rival.name} is cheaper{_where(rival.when)}"
-            if rival.when
-            else f"{rival.name} is as cheap or cheaper"
-        )
-    if not route.optimal:
-        yield "not certified to be the best that this route allows"
+        where = _where(rival.when)
+        where = where if len(where) <= _LONGEST_CONDITION else " where its E is the smaller"
+        yield f"{rival.name} is at least as cheap{where or ' everywhere'}"
 
 
 def _table(derivation: Derivation) -> Iterator[str]:
     rows = [("target", "field", "theorem", "E")] + [
-        (route.target.name, route.field, "-" if route.is_beaten else route.name, text(route.exponent))
+        (route.target.name, route.field, "(beaten)" if route.is_beaten else route.name, text(route.exponent))
         for route in derivation.routes
     ]
     widths = [max(len(row[column]) for row in rows) for column in range(3)]
+    entries = Counter(route.target for route in derivation.routes)
     for row, route in zip(rows, (None, *derivation.routes), strict=True):
         yield "  ".join([*map(str.ljust, row, widths), row[-1]])
-        if route and (
-            route.when or route.rivals or sum(r.target == route.target for r in derivation.routes) > 1
-        ):
+        if route and (route.when or entries[route.target] > 1):
             yield from (f"    {line}" for line in _standing(route))
 
 
@@ -64,14 +64,12 @@ def derivation_text(derivation: Derivation) -> str:
         *[""] * bool(derivation.closed),
         *[f"No theorem for {closure(closed)}." for closed in derivation.closed],
     ]
-    parts = [_comment(heading), derivation.imports]
-    for route in derivation.routes:
-        if not route.is_beaten:
-            verdict = "The kernel checked that" if route.optimal else "It is not certified that"
-            parts.append(
-                _comment([f"{verdict} no choice on this path gives a smaller exponent."]) + route.theorem
-            )
-    return "\n".join(parts)
+    theorems = [
+        _comment([_OPTIMAL if route.optimal else _UNCERTIFIED]) + route.theorem
+        for route in derivation.routes
+        if not route.is_beaten
+    ]
+    return "\n".join([_comment(heading), derivation.imports, *theorems])
 
 
 def _comment(lines: Sequence[str]) -> str:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import combinations
 
 from bnd.kernel.context import Context
 from bnd.kernel.field import NOUGHT, UNIT, Factor, Ratio, Scalar, total
-from bnd.kernel.forms import Forms, is_negation, is_plain, is_scalar
-from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE
+from bnd.kernel.forms import Forms, is_negation, is_scalar
+from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, plus, sign_of
 from bnd.kernel.statement import Claim, Statement
 from bnd.kernel.terms import MINUS_ONE, ONE, ZERO, Term, add, make, mul, number, rebuilt
 from bnd.search.budget import Budget
 from bnd.search.domain import SECONDS, begin
+from bnd.search.samples import Sample, generic_samples
 
 _LONGEST_SPLIT = 60  # monomials in a numerator; a longer one is left as it is
 _DEEPEST_GATHERING = 4
@@ -37,6 +39,9 @@ def length(term: Term) -> float:
         return sum(map(length, term.args))
     factors = [arg for arg in term.args if arg is not MINUS_ONE]
     nesting = sum(max(map(_nesting, arg.args)) for arg in factors if arg.op == "add")
+    if _divides(term):
+        nesting += sum(0.3 for arg in factors if arg.op == "add")
+        nesting += sum(3 for arg in factors if arg.op in _OPPOSITE and any(map(_divides, arg.args)))
     return sum(length(arg) - _is_divisor(arg) for arg in factors) + nesting + all(map(_is_divisor, factors))
 
 
@@ -91,6 +96,7 @@ class Formulas:
 
     def __init__(self, context: Context) -> None:
         self._forms, self._field, self._region = context.forms, context.forms.field, context.region
+        self._context = context
         self._polynomials: dict[tuple[Factor, bool], Term] = {}
         self._extremes: dict[tuple[str, tuple[Scalar, ...]], Term] = {}
         self._splits: dict[Scalar, list[Scalar]] = {}
@@ -99,7 +105,7 @@ class Formulas:
         """With `join`, a min or max of powers of one scale becomes one power."""
         if not term.args:
             return term
-        if term.op in _OPPOSITE and is_plain(term):
+        if term.op in _OPPOSITE and term.plain:
             return self.extreme(term.op, [self._forms.scalar(arg) for arg in term.args])
         if is_scalar(term):
             return self.constant(self._forms.scalar(term))
@@ -126,6 +132,17 @@ class Formulas:
 
     def _is_below_zero(self, scalar: Scalar) -> bool:
         return self._region.sign(scalar) in (NEGATIVE, NONPOSITIVE)
+
+    @cached_property
+    def _samples(self) -> list[Sample]:
+        return list(generic_samples(self._context, 12))
+
+    def _likely_sign(self, factor: Factor) -> int:
+        """Only for looks, so samples may settle it."""
+        sign = self._region.factor_sign(factor) & NONZERO
+        if sign == NONZERO and len(factor.poly) > 1:
+            sign = plus(sign_of(sample(_raised(factor, 1))) for sample in self._samples) & NONZERO or sign
+        return sign
 
     def extreme(self, op: str, scalars: Sequence[Scalar]) -> Term:
         """The min or max, with what its arguments share taken out where that is shorter."""
@@ -230,11 +247,11 @@ class Formulas:
     def _product(self, scalar: Scalar) -> Term:
         if type(scalar) is not Ratio:
             return number(scalar)
-        turned = {factor: self._is_below_zero(_raised(factor, 1)) for factor, _ in scalar.powers}
+        signs = {factor: self._likely_sign(factor) for factor, _ in scalar.powers}
+        turned = {factor: sign == NEGATIVE for factor, sign in signs.items()}
         amount = scalar.coefficient * (-1) ** sum(times % 2 for f, times in scalar.powers if turned[f])
         for factor, times in scalar.powers:
-            is_free = self._region.factor_sign(factor) | NIL == NEGATIVE | NIL | POSITIVE
-            if amount < 0 and times % 2 and is_free and min(factor.poly.values()) < 0:
+            if amount < 0 and times % 2 and signs[factor] == NONZERO and min(factor.poly.values()) < 0:
                 turned[factor], amount = True, -amount
         over: list[Term] = []
         under: list[Term] = []

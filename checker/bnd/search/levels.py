@@ -41,7 +41,7 @@ def _by_its_ends(term: Term) -> Term:
 
 
 class Levels:
-    """A level is an open scale in an exponent of the target. In `statement` it stands for its own exponential."""
+    """A level is an open scale in an exponent of the target. In `statement` it stands for its exponential."""
 
     def __init__(self, statement: Statement, target: Term) -> None:
         parts = behind(statement, target)
@@ -81,7 +81,7 @@ class Levels:
 
     def choices(self, values: dict[Term, Term]) -> tuple[Choice, ...]:
         """For the statement as it was written."""
-        if self._levels:
+        if self._levels and values:
             values = inlined(values)
             values |= {level: _logarithm(values[level]) for level in self._levels}
         return tuple(Choice(scale, value) for scale, value in values.items())

@@ -7,9 +7,10 @@ from typing import TypeVar
 
 from bnd.kernel.statement import Choice, Claim, Statement
 from bnd.kernel.terms import ZERO, Term, add
-from bnd.search.budget import Undecided
+from bnd.search.budget import Budget, Undecided
 from bnd.search.domain import Domain
 from bnd.search.formulas import Formulas, formulas_under, is_negative
+from bnd.search.instances import is_true
 from bnd.search.outcome import Piece
 
 Result = TypeVar("Result")
@@ -23,30 +24,67 @@ def overlap(domain: Domain, claims: Sequence[Claim]) -> bool:
         return True
 
 
+class _Cases:
+    """Tells whether conditions meet. Mostly a point seen before settles it, or their wording."""
+
+    def __init__(self, assumptions: tuple[Claim, ...], budget: Budget | None) -> None:
+        self._domain, self._budget = Domain(assumptions), budget
+        self._points: list[dict[Term, Term]] = []
+        self._truths: dict[tuple[Claim, int], bool] = {}
+        self._empty: list[frozenset[Claim]] = []
+
+    def _holds_at(self, claim: Claim, position: int) -> bool:
+        if (claim, position) not in self._truths:
+            point = self._points[position]
+            self._truths[claim, position] = claim.free <= point.keys() and is_true(claim, point)
+        return self._truths[claim, position]
+
+    def meet(self, *claims: Claim) -> bool:
+        """True also where that is undecided."""
+        asked = frozenset(claims)
+        if any(map(asked.issuperset, self._empty)) or any(claim.negated() in asked for claim in claims):
+            return False
+        if self._budget:
+            self._budget.spend()
+        try:
+            if any(all(self._holds_at(c, position) for c in claims) for position in range(len(self._points))):
+                return True
+            point = self._domain.find(*dict.fromkeys(claims))
+        except Undecided:
+            return True
+        if point is None:
+            self._empty.append(asked)
+        else:
+            self._points.append(point)
+        return point is not None
+
+    def imply(self, when: Sequence[Claim], wider: Sequence[Claim]) -> bool:
+        return not any(self.meet(*when, claim.negated()) for claim in wider)
+
+
 def merged(
-    assumptions: tuple[Claim, ...], cases: list[Case[Result]], serves: Callable[[Result, Case[Result]], bool]
+    assumptions: tuple[Claim, ...],
+    cases: list[Case[Result]],
+    serves: Callable[[Result, Case[Result]], bool],
+    budget: Budget | None = None,
 ) -> list[Case[Result]]:
     """The cases cover the assumptions. Each drops conditions, to grow over those that its result `serves`."""
-    domain = Domain(assumptions)
+    known = _Cases(assumptions, budget)
     grown: list[Case[Result]] = []
     # The cases with an equation are the thinnest, and the likeliest to be covered by then.
-    for when, result in sorted(cases, key=lambda case: equations(case[0])):
-        if any(serves(other, (when, result)) and _implies(domain, when, wider) for wider, other in grown):
+    for when, result in sorted(cases, key=lambda case: (equations(case[0]), len(case[0]))):
+        if any(serves(other, (when, result)) and known.imply(when, wider) for wider, other in grown):
             continue
-        foreign = [case[0] for case in cases if case[0] is not when and not serves(result, case)]
         kept = list(when)
         for claim in reversed(when):
             rest = [other for other in kept if other is not claim]
-            if not any(overlap(domain, [*rest, *other]) for other in foreign):
+            gained = (case for case in cases if known.meet(*rest, claim.negated(), *case[0]))
+            if all(serves(result, case) for case in gained):
                 kept = rest
-        grown = [(w, r) for w, r in grown if not (r == result and _implies(domain, w, kept))]
+        grown = [(w, r) for w, r in grown if not (serves(result, (w, r)) and known.imply(w, kept))]
         grown.append((tuple(kept), result))
     formulas = formulas_under(assumptions)
     return [(tuple(map(formulas.condition, readable(when))), result) for when, result in grown]
-
-
-def _implies(domain: Domain, when: Sequence[Claim], wider: Sequence[Claim]) -> bool:
-    return all(claim in when or not overlap(domain, [*when, claim.negated()]) for claim in wider)
 
 
 def equations(when: tuple[Claim, ...]) -> int:

@@ -21,11 +21,12 @@ from bnd.search.instances import bearing_on
 from bnd.search.leading import conditions_of
 from bnd.search.merging import equations, overlap
 from bnd.search.outcome import Regime
-from bnd.search.programme import BEST, Consequence, Programme
+from bnd.search.programme import Consequence, Programme
 from bnd.search.proving import certified, start
 from bnd.search.regions import explore
 from bnd.search.samples import generic_samples
 from bnd.search.systems import DEGREE, outwards
+from bnd.search.ways import BEST
 from bnd.search.witnesses import with_degree
 
 _ROOM = variable("room to spare", "param")
@@ -89,7 +90,7 @@ class Optimality:
             return False
 
     def _floors(self) -> list[tuple[Claim, Term | None]]:
-        """What the goals should force. If they cannot be met: that a scale is bounded, with the others at 1."""
+        """What the goals should force. If they cannot be met, it is that some scale is bounded."""
         if self._regime.bound:
             return [(Claim(spread(self._regime.bound), "<~", BEST * self._room), None)]
         scales = self._programme.scales

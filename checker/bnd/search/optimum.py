@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Choice, Claim, Statement
@@ -23,7 +24,7 @@ def best_rates(statement: Statement, target: Term, inputs: Sequence[Term], budge
     found: list[Regime] = []
     for rough in (False, True):
         programme = Programme(Problem(statement, target, inputs), budget, rough)
-        stated = Regimes(programme).stated()
+        stated = Regimes(programme, budget).stated()
         checked = [_certified(programme, regime, budget) for regime in stated]
         regimes = [tidied(regime, statement.assumptions) for regime in checked if regime]
         if len(regimes) == len(stated):
@@ -41,17 +42,15 @@ def _certified(programme: Programme, regime: Regime, budget: Budget) -> Regime |
     """None if the bound is not even reached."""
     optimality = Optimality(programme, regime, budget)
     if regime.bound and not optimality.is_reached_by(regime.choices):
-        if not optimality.is_reached():
+        domain = Domain((*programme.problem.statement.assumptions, *regime.when))
+        cases = [case for case in programme.cases if case.bound and overlap(domain, case.when)]
+        others = dict.fromkeys(case.choices for case in cases if case.choices != regime.choices)
+        choices = next(filter(optimality.is_reached_by, others), None)
+        if choices is None and not optimality.is_reached():
             return None
-        if not regime.loose or _has_other_choices(programme, regime):
-            regime = replace(regime, choices=())
+        if others or not regime.loose:
+            regime = replace(regime, choices=choices or ())
     return replace(regime, certified=optimality.is_unbeatable())
-
-
-def _has_other_choices(programme: Programme, regime: Regime) -> bool:
-    """Whether its cases differ in their choices."""
-    domain = Domain((*programme.problem.statement.assumptions, *regime.when))
-    return len({case.choices for case in programme.cases if overlap(domain, case.when)}) > 1
 
 
 class Regimes:
@@ -59,7 +58,8 @@ class Regimes:
     regime's choices may be those of only one of its cases.
     """
 
-    def __init__(self, programme: Programme) -> None:
+    def __init__(self, programme: Programme, budget: Budget) -> None:
+        self._budget = budget
         self._cases, self._main = programme.cases, programme.main
         self._assumptions = programme.problem.statement.assumptions
         self._forms = Forms()
@@ -74,7 +74,12 @@ class Regimes:
         return min(options, key=self._length) if joined else apart
 
     def _merged(self, cases: list[Regime]) -> list[Regime]:
-        found = merged(self._assumptions, [(c.when, replace(c, when=())) for c in cases], self._serves)
+        found = merged(
+            self._assumptions,
+            [(c.when, replace(c, when=())) for c in cases],
+            cache(self._serves),
+            self._budget,
+        )
         return sorted((replace(regime, when=when) for when, regime in found), key=lambda r: r.bound is None)
 
     def _serves(self, regime: Regime, case: Case[Regime]) -> bool:
@@ -119,8 +124,9 @@ class Regimes:
 
     def _length(self, regimes: list[Regime]) -> float:
         terms = [side for regime in regimes for claim in regime.when for side in (claim.left, claim.right)]
-        bounds = [tidied(regime, self._assumptions).bound for regime in regimes]
-        return sum(map(length, terms + [bound for bound in bounds if bound]))
+        for regime in (tidied(regime, self._assumptions) for regime in regimes):
+            terms += filter(None, (regime.bound, *[choice.value for choice in regime.choices]))
+        return sum(map(length, terms))
 
 
 def tidied(regime: Regime, assumptions: Sequence[Claim]) -> Regime:

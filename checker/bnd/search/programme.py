@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from bnd.kernel.certificate import Proof
 from bnd.kernel.context import Context
-from bnd.kernel.field import NOUGHT, UNIT, Scalar
-from bnd.kernel.forms import LIMITS, Form, Forms, combined
-from bnd.kernel.region import NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE, sign_of
-from bnd.kernel.statement import Choice, Claim, Statement
-from bnd.kernel.terms import ONE, ZERO, Term, floored_log, ln, minimum, mul, substitute, variable
+from bnd.kernel.field import LIMITS, NOUGHT, UNIT, Scalar
+from bnd.kernel.forms import Form, Forms, combined
+from bnd.kernel.region import NIL, NONPOSITIVE, sign_of
+from bnd.kernel.statement import Claim, Statement
+from bnd.kernel.terms import ONE, ZERO, Term, floored_log, ln, mul, substitute, variable
 from bnd.search.budget import Budget, Undecided
 from bnd.search.choosing import case_of
 from bnd.search.elimination import Elimination, monomial
@@ -24,8 +23,7 @@ from bnd.search.proving import start
 from bnd.search.regions import Walk, explore
 from bnd.search.samples import Sample
 from bnd.search.systems import Logs, System, outwards
-
-BEST = variable("the best bound", "positive")
+from bnd.search.ways import BEST, Contest, Way, Winner
 
 
 class Problem(NamedTuple):
@@ -39,15 +37,6 @@ class Consequence(NamedTuple):
 
     product: Term
     sources: tuple[Term, ...]
-
-
-@dataclass(slots=True)
-class _Way:
-    """One way to meet the goals: where a quantity has several bounds, it relies on one."""
-
-    solution: Elimination
-    rows: list[Form]  # the left-over rows that decide its cost, or the one that it cannot meet
-    bounds: list[Form]  # the terms of its best bound; none if it cannot meet the goals
 
 
 class Programme:
@@ -67,7 +56,8 @@ class Programme:
 
     def _solve(self, context: Context, sample: Sample) -> Proof:
         statement, walk = self._levels.statement, Walk(context, self._budget)
-        for claim in (claim for part in (*statement.hypotheses, *statement.goals) for claim in part.when):
+        whens = [given.when for given in statement.hypotheses] + [goal.when for goal in statement.goals]
+        for claim in (claim for when in whens for claim in when):
             self._settle(walk, sample, context.gap(claim))
         system = System(
             statement, [Claim(self._levels.target, "<~", BEST)], context, sample, self._budget, True
@@ -86,8 +76,26 @@ class Programme:
                 self._settle(walk, sample, scalar)
         ways = [self._way(walk, sample, solution) for solution in solutions]
         reasons = [self._consequences(walk.context, way, tags) for way in ways] if tags else []
-        regime = self._regime(walk, sample, [way for way in ways if way.bounds], system.has_exponentials)
-        self.cases.append(regime)
+
+        def record(winner: Winner) -> None:
+            choices, loose = self._levels.choices(winner.values), self.needs_room or bool(self.spared)
+            self.cases.append(Regime(case_of(winner.context), winner.bound, winner.exponent, choices, loose))
+            self.reasons.append(reasons)
+
+        if feasible := [way for way in ways if way.bounds]:
+            guess, constants = self._plain_log(walk.context, BEST), system.has_exponentials
+            contest = Contest(
+                self.problem.statement,
+                self.main,
+                feasible,
+                constants,
+                guess,
+                self._budget,
+                record,
+                self._solve,
+            )
+            return contest.solve(walk.context, sample)
+        self.cases.append(Regime(case_of(walk.context), None))
         self.reasons.append(reasons)
         return ()
 
@@ -108,9 +116,6 @@ class Programme:
         self.needs_room |= system.has_slack or (has_logs and self._rough)
         self.could_be_rougher |= (has_logs and not self.needs_room) or len(own) < len(self.scales)
 
-    def _leading(self, walk: Walk) -> Leading:
-        return Leading(self.problem.statement, self.main, walk.context, self._budget)
-
     def _relevant(self, context: Context, form: Form) -> Form:
         parts = []
         for atom, amount in form.items():
@@ -128,13 +133,13 @@ class Programme:
             argument = mul(*map(outwards, [self.main] if self.main else self.scales))
         return context.forms.log(floored_log(without_numbers(argument))) if argument.varies else {}
 
-    def _way(self, walk: Walk, sample: Sample, solution: Elimination) -> _Way:
+    def _way(self, walk: Walk, sample: Sample, solution: Elimination) -> Way:
         limits = [row for row in solution.left_over if not sample(row.get(ln(BEST), NOUGHT))]
         growths = [(row, power) for row in limits for power in self._growths(walk.context, row)]
         for row, power in growths:
             if sample(power) > 0:
                 self._settle(walk, sample, power)
-                return _Way(solution, [row], [])
+                return Way(solution, [row], [])
         for _, power in growths:
             self._settle(walk, sample, power, NONPOSITIVE)
         rows = [row for row in solution.left_over if sample(row.get(ln(BEST), NOUGHT))]
@@ -148,8 +153,10 @@ class Programme:
                 "no rate is the best: it can be made as small as one likes, or a hidden constant decides"
             )
         solution.context = walk.context
-        kept = self._leading(walk).terms(bounds, solution, sample)
-        return _Way(solution, [rows[bounds.index(bound)] for bound in kept], kept)
+        kept = Leading(self.problem.statement, self.main, walk.context, self._budget).terms(
+            bounds, solution, sample
+        )
+        return Way(solution, [rows[bounds.index(bound)] for bound in kept], kept)
 
     def _growths(self, context: Context, row: Form) -> list[Scalar]:
         """A row that grows along one scale alone cannot be met, unless a condition bars that way."""
@@ -163,68 +170,11 @@ class Programme:
                 growths += [form[others[0]]] if len(others) == 1 and not power else []
         return growths
 
-    def _regime(self, walk: Walk, sample: Sample, ways: list[_Way], constants: bool) -> Regime:
-        if not ways:
-            return Regime(case_of(walk.context), None)
-        ways = [self._cheapest(walk, sample, ways)] if self.main else self._unbeaten(walk, ways)
-        choices = self._choices(walk, sample, ways[0], constants) if len(ways) == 1 else ()
-        leading = self._leading(walk)
-        bound = minimum(*[leading.sum(way.bounds) for way in ways])
-        exponent = self.main and leading.exponent(ways[0].bounds)
-        return Regime(case_of(walk.context), bound, exponent, choices, self.needs_room or bool(self.spared))
-
-    def _size(self, sample: Sample, form: Form) -> tuple[Scalar, Scalar]:
-        assert self.main
-        return sample(growth(form, self.main)), sum(sample(form[atom]) for atom in form if is_log(atom))
-
-    def _keep_below(self, walk: Walk, sample: Sample, bounds: list[Form], top: Form) -> None:
-        assert self.main
-        for bound in bounds:
-            loses_a_tie = self._size(sample, bound)[1] > self._size(sample, top)[1]
-            gap = growth(top, self.main) - growth(bound, self.main)
-            self._settle(walk, sample, gap, POSITIVE if loses_a_tie else NONNEGATIVE)
-
-    def _top(self, sample: Sample, way: _Way) -> Form:
-        return max(way.bounds, key=lambda bound: self._size(sample, bound))
-
-    def _cheapest(self, walk: Walk, sample: Sample, ways: list[_Way]) -> _Way:
-        """Narrows the case to where the way that is cheapest at the sample stays so."""
-        best = min(ways, key=lambda way: self._size(sample, self._top(sample, way)))
-        for way in (way for way in ways if way is not best):
-            self._keep_below(walk, sample, best.bounds, self._top(sample, way))
-        return best
-
-    def _unbeaten(self, walk: Walk, ways: list[_Way]) -> list[_Way]:
-        for way in reversed(ways):
-            others = [other for other in ways if other is not way]
-            if any(self._leading(walk).is_within(other.bounds, way.bounds) for other in others):
-                ways = others
-        return ways
-
-    def _choices(self, walk: Walk, sample: Sample, way: _Way, constants: bool) -> tuple[Choice, ...]:
-        values = self._values(walk, way, {ln(BEST): UNIT}, constants)
-        if any(BEST in value.free for value in values.values()):
-            # A choice that is worked out from a maximum reads better regime by regime.
-            if self.main and all(atom.free == {self.main} for bound in way.bounds for atom in bound):
-                self._keep_below(walk, sample, way.bounds, top := self._top(sample, way))
-                way.bounds = [top]
-            bound = self._leading(walk).sum(way.bounds)
-            values = self._values(walk, way, walk.context.forms.log(bound), constants)
-            values = {scale: substitute(value, {BEST: bound}) for scale, value in values.items()}
-        for pivot in way.solution.pivots:
-            self._settle(walk, sample, pivot)
-        return self._levels.choices(values)
-
-    def _values(self, walk: Walk, way: _Way, best: Form, constants: bool) -> dict[Term, Term]:
-        way.solution.context, way.solution.pivots = walk.context, []
-        guess = ln(floored_log(outwards(BEST)))
-        return way.solution.values({ln(BEST): best, guess: self._plain_log(walk.context, BEST)}, constants)
-
-    def _consequences(self, context: Context, way: _Way, tags: dict[Term, Term]) -> list[Consequence]:
+    def _consequences(self, context: Context, way: Way, tags: dict[Term, Term]) -> list[Consequence]:
         found = []
-        for row, bound in zip(way.rows, way.bounds or [None], strict=True):
+        forms = [bound | {ln(BEST): -UNIT} for bound in way.bounds] or [self._relevant(context, way.rows[0])]
+        for row, form in zip(way.rows, forms, strict=True):
             sources = [_lossless(piece) for piece, tag in tags.items() if ln(tag) in row]
-            form = self._relevant(context, row) if bound is None else bound | {ln(BEST): -UNIT}
             found.append(Consequence(monomial(form, context), tuple(sources)))
         return found
 
