@@ -17,8 +17,8 @@ from bnd.search.decide import follows
 from bnd.search.formulas import tidy
 from bnd.search.instances import bearing_on
 from bnd.search.outcome import PROVED, Piece
-from bnd.search.pool import Effort
 from bnd.search.proving import needed_effort
+from bnd.search.styles import Effort
 
 _MAX_SINGLES, _MAX_MARGINS = 4, 5
 

@@ -10,7 +10,7 @@ from bnd.derivation.repairs_rates import bounds
 from bnd.derivation.repairs_trials import Trials
 from bnd.derivation.results import Advice
 from bnd.kernel.field import UNIT, Ratio, Scalar
-from bnd.kernel.forms import combined, is_plain
+from bnd.kernel.forms import combined
 from bnd.kernel.region import NEGATIVE, NIL, POSITIVE
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, ZERO, Term, ln, substitute, variable, variables
@@ -60,7 +60,7 @@ def _as_assumed(claim: Claim) -> str:
 def _guesses(trials: Trials, products: Products, goal: int) -> Iterator[Condition]:
     """Those that ask less come first."""
     claim, slacks = trials.block.statement.goals[goal].claim, trials.block.slacks
-    if is_plain(claim.left) and is_plain(claim.right):
+    if claim.left.plain and claim.right.plain:
         yield (claim,)
         return
     if claim.op != "<~":

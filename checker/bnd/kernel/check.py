@@ -9,7 +9,7 @@ from bnd.kernel import solver
 from bnd.kernel.certificate import AskSolver, Cases, Certificate, Combination, Goals, Products, Proof
 from bnd.kernel.context import MARGIN, Context
 from bnd.kernel.field import LIMITS, UNIT, Factor, Rejected, Scalar, product, total
-from bnd.kernel.forms import Form, Forms, combined, is_plain, is_scalar
+from bnd.kernel.forms import Form, Forms, combined, is_scalar
 from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE
 from bnd.kernel.rules import require
 from bnd.kernel.statement import Choice, Goal, Statement
@@ -60,7 +60,7 @@ def with_degrees(statement: Statement, fixed: tuple[tuple[Term, Term], ...]) -> 
         return statement
     theirs = {name for given in statement.hypotheses for name in given.free}
     for degree, value in fixed:
-        require(degree.op == "degree" and degree not in theirs and is_plain(value), "not a degree to pick")
+        require(degree.op == "degree" and degree not in theirs and value.plain, "not a degree to pick")
     values = {degree: v if v.op == "number" and v.value >= 0 else maximum(ZERO, v) for degree, v in fixed}
     choices = tuple(Choice(c.scale, c.value and substitute(c.value, values)) for c in statement.choices)
     goals = tuple(Goal(goal.claim.substituted(values), goal.when) for goal in statement.goals)
@@ -68,11 +68,10 @@ def with_degrees(statement: Statement, fixed: tuple[tuple[Term, Term], ...]) -> 
 
 
 def _check_shape(statement: Statement) -> None:
-    conditions = [c for part in (*statement.hypotheses, *statement.goals) for c in part.when]
+    conditions = [claim for given in statement.hypotheses for claim in given.when]
+    conditions += [claim for goal in statement.goals for claim in goal.when]
     for claim in (*statement.assumptions, *conditions):
-        require(
-            claim.op != "<~" and is_plain(claim.left) and is_plain(claim.right), "not on parameters alone"
-        )
+        require(claim.op != "<~" and claim.left.plain and claim.right.plain, "not on parameters alone")
     for goal in statement.goals:
         require(all(name.op != "slack" for name in goal.claim.free), "a goal has a given's slack")
     for part in subterms(*statement.terms()):
@@ -157,7 +156,7 @@ def _cases(context: Context, step: Cases, ledger: Ledger, goals: Sequence[Ledger
     for case, (claim, proof) in enumerate(zip(clause, step.proofs, strict=True)):
         # Otherwise an open choice could depend on a quantity.
         require(
-            context.goal or (is_plain(claim.left) and is_plain(claim.right)),
+            context.goal or (claim.left.plain and claim.right.plain),
             "a case on scales is outside a goal",
         )
         inner = context.in_case(step.axiom, case, claim)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bnd.kernel.certificate import Axiom, Fact
 from bnd.kernel.field import LIMITS, Scalar
-from bnd.kernel.forms import Form, Forms, is_plain
+from bnd.kernel.forms import Form, Forms
 from bnd.kernel.region import NIL, NONNEGATIVE, NONZERO, POSITIVE, Limits, Region, flipped
 from bnd.kernel.rules import RULES, Clause, require
 from bnd.kernel.signs import Signs, Unsettled
@@ -144,7 +144,7 @@ class Context:
         """This context with one more claim, whose sides are defined."""
         context = self._copy()
         region, known = self.region, self.signs.known
-        if is_plain(claim.left) and is_plain(claim.right):
+        if claim.left.plain and claim.right.plain:
             gap = self.gap(claim)
             context.absurd |= not region.sign(gap) & SIGN_OF_GAP[claim.op]
             region = region.assuming(gap, SIGN_OF_GAP[claim.op])

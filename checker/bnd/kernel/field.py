@@ -188,8 +188,8 @@ class Field:
         return self._factored[key] * content
 
     def _is_left_whole(self, poly: Polynomial) -> bool:
-        """Factoring is slow. It finds nothing if a symbol stands once, to the first power, and none divides all
-        terms; and with a limit variable, only the coefficients of its powers matter.
+        """Factoring is slow. It finds nothing if a symbol stands once, to the first power, and none divides
+        all terms; and with a limit variable, only the coefficients of its powers matter.
         """
         columns = list(zip(*poly, strict=True))
         if len(poly) > 1 and any(map(all, columns)):

@@ -47,16 +47,11 @@ def combined(parts: Iterable[tuple[Form, Scalar]]) -> Form:
     return result
 
 
-def is_plain(term: Term) -> bool:
-    """Whether it depends on parameters alone."""
-    return term.plain
-
-
 def is_scalar(term: Term) -> bool:
     """Whether it is rational in the limit variables, over constants that are fixed before them."""
     if term.varies:
         return False
-    if is_plain(term) or term.op in LIMITS:
+    if term.plain or term.op in LIMITS:
         return True
     rational = term.op in ("add", "mul") or (term.op == "pow" and is_whole(term.args[1]))
     return rational and all(map(is_scalar, term.args))
@@ -109,7 +104,7 @@ class Forms:
 
     def constant(self, form: Form) -> Scalar:
         """A form without scales, as one scalar."""
-        if not all(map(is_plain, form)):
+        if not all(term.plain for term in form):
             raise Rejected("the sum is not a plain constant")
         symbol = self.field.symbol
         return total([amount if atom is ONE else amount * symbol(atom) for atom, amount in form.items()])

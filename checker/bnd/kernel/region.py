@@ -1,7 +1,7 @@
 """A set of parameter values, and the signs that scalars have all over it.
 
-A sign is a set, written as bits. A limit variable is "small" or "large" enough for all that is ranked before it,
-or is "any" number >= 0. A proof asks for finitely many signs, so some values give them all.
+A sign is a set, written as bits. A limit variable is "small" or "large" enough for all that is ranked before
+it, or is "any" number >= 0. A proof asks for finitely many signs, so some values give them all.
 """
 
 from __future__ import annotations

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from bnd.kernel.field import UNIT, Rejected, total
-from bnd.kernel.forms import is_plain, is_scalar
+from bnd.kernel.forms import is_scalar
 from bnd.kernel.region import NIL, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE
 from bnd.kernel.signs import index_of, is_integer, summand
 from bnd.kernel.statement import Claim, Goal, clamped
@@ -144,7 +144,7 @@ def split(context: Context, left: Term, right: Term) -> Clause:
 
 @rule
 def nonzero(context: Context, term: Term) -> Clause:
-    require(is_plain(term), "not a constant")
+    require(term.plain, "not a constant")
     return Claim(ZERO, "!=", term), Claim(ZERO, "=", term)
 
 
@@ -300,7 +300,7 @@ def sum_peak(context: Context, whole: Term, rate: Term, centre: Term, position: 
 @rule
 def sum_share(context: Context, whole: Term, ratio: Term, way: int) -> Clause:
     """The same for one share, with nothing lost: even, or geometric from either end."""
-    require(is_plain(ratio), "the ratio is a constant")
+    require(ratio.plain, "the ratio is a constant")
     context.signs.need(ratio - ONE, POSITIVE)
     peak = index_of(whole, ONE, ratio, number(way))
     length, first, last = _distances(whole, peak)
@@ -314,8 +314,8 @@ def trough(whole: Term, way: int) -> Term:
 
 @rule
 def sum_trough(context: Context, whole: Term, way: int, locate: int) -> Clause:
-    """Lower bounds, each with where its index lies: the first term, the last, the least of the later half, the
-    least of all, and the least against the harmonic series.
+    """Lower bounds, each with where its index lies: the first term, the last, the least of the later half,
+    the least of all, and the least against the harmonic series.
     """
     index = trough(whole, way)
     length, first, last = _distances(whole, index)

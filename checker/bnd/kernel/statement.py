@@ -1,8 +1,8 @@
 """What the kernel is asked to prove.
 
-A statement reads: for all parameters that meet the assumptions, and all degrees in the hypotheses, there are values
-of the open choices and of the other degrees such that, for all positive quantities that meet the hypotheses, each
-goal holds over the whole range of the scales that were not chosen.
+A statement reads: for all parameters that meet the assumptions, and all degrees in the hypotheses, there are
+values of the open choices and of the other degrees such that, for all positive quantities that meet the
+hypotheses, each goal holds over the whole range of the scales that were not chosen.
 """
 
 from __future__ import annotations
@@ -64,7 +64,8 @@ class Goal:
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    """Fixes a scale at `clamped(scale, value)`. Without a value, the choice is open: the certificate makes it.
+    """Fixes a scale at `clamped(scale, value)`. Without a value, the choice is open: the certificate makes
+    it.
 
     A value may mention constants, free scales and the scales of other choices, without a cycle.
     """

@@ -100,7 +100,7 @@ def make(op: str, args: tuple[Term, ...] = (), name: str = "", integer: bool = F
             free = args[1].free | args[2].free | (args[3].free - {args[0]})
             varies = any(variable.varies for variable in free)
         term.free, term.size, term.varies = free, size, varies
-        term.plain = not varies and all([name.op == "param" for name in free])
+        term.plain = not varies and all(name.op == "param" for name in free)
         _interned[key] = term
     return term
 

@@ -1,6 +1,7 @@
 """Ties the values of terms to their logarithms, which the simplex takes for unrelated unknowns.
 
-A bridge is a split `u <= c*v or c*v < u`, whose cases each speak of both. It is added when the model breaks it.
+A bridge is a split `u <= c*v or c*v < u`, whose cases each speak of both. It is added when the model breaks
+it.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ from flint import arb, ctx, fmpq
 
 from bnd.kernel.certificate import Axiom
 from bnd.kernel.field import NOUGHT, UNIT, Rejected
-from bnd.kernel.forms import combined, is_plain
+from bnd.kernel.forms import combined
 from bnd.kernel.rules import tier
 from bnd.kernel.signs import is_integer
 from bnd.kernel.terms import ONE, Term, exp, mul, number, variable
@@ -36,9 +37,11 @@ def add_bridge(tableau: Tableau) -> bool:
     for term in (ONE, *pool.amounts):
         with suppress(TooLarge):
             values[term], logs[term] = tableau.value(forms.value(term)), tableau.value(forms.log(term))
-    found = not pool.asymptotic and _integer_gap(pool, values)
-    found = found or tableau.exact and _sharp_bridge(tableau, values, logs)
-    found = found or (pool.asymptotic and _coarse_bridge(tableau, values, logs))
+    found = (
+        (not pool.asymptotic and _integer_gap(pool, values))
+        or (tableau.exact and _sharp_bridge(tableau, values, logs))
+        or (pool.asymptotic and _coarse_bridge(tableau, values, logs))
+    )
     pool.close()
     return found
 
@@ -54,7 +57,9 @@ def _integer_gap(pool: Pool, values: dict[Term, fmpq]) -> bool:
 
 
 def _coarse_bridge(tableau: Tableau, values: dict[Term, fmpq], logs: dict[Term, fmpq]) -> bool:
-    """Either u is a tiny part of v, or v is at most a constant times u. Either u is bounded, or its log is not."""
+    """Either u is a tiny part of v, or v is at most a constant times u. Either u is bounded, or its log is
+    not.
+    """
     pool, rate = tableau.pool, tableau.pool.style.rate
     tiny, margin = tableau.sample.of_term(rate), tableau.sample.vast if tableau.exact else NOUGHT
     for u, v in permutations([term for term in values if tableau.exact or term is not ONE], 2):
@@ -66,9 +71,9 @@ def _coarse_bridge(tableau: Tableau, values: dict[Term, fmpq], logs: dict[Term, 
             return True
     bound = tier(BOUNDED_TIER)
     for u in list(values)[1:]:
-        if values[u] > tableau.magnitude(exp(bound)) and logs[u] < tableau.magnitude(bound):
-            if add_split(pool, u, exp(bound), False):
-                return True
+        broken = values[u] > tableau.magnitude(exp(bound)) and logs[u] < tableau.magnitude(bound)
+        if broken and add_split(pool, u, exp(bound), False):
+            return True
     return False
 
 
@@ -89,20 +94,17 @@ def _sharp_bridge(tableau: Tableau, values: dict[Term, fmpq], logs: dict[Term, f
     pairs.sort(key=lambda pair: (-weight[pair[0]] - weight[pair[1]], pair[0].size + pair[1].size))
     if tableau.pool.asymptotic:
         pairs = [(u, v) for u, v in pairs if weight[u] + weight[v] > 1 or "add" in (u.op, v.op)]
-    for u, v in pairs:
-        log_of_ratio = _ln(tableau, values[u] / values[v])
-        if log_of_ratio > logs[u] - logs[v] + tableau.margin and (
-            factor := _from_logs(tableau, u, v, log_of_ratio)
-        ):
-            if _at_most(tableau.pool, u, factor * v):
-                return True
+    ratios = {(u, v): _ln(tableau, values[u] / values[v]) for u, v in pairs}
+    for (u, v), ratio in ratios.items():
+        factor = ratio > logs[u] - logs[v] + tableau.margin and _from_logs(tableau, u, v, ratio)
+        if factor and _at_most(tableau.pool, u, factor * v):
+            return True
     of_values = tableau.restricted(lambda row: not row.fact.logs and row.fact.axiom.rule != "tangent")
-    for u, v in pairs:
-        if _ln(tableau, values[u] / values[v]) < logs[u] - logs[v] - tableau.margin:
-            factor = _from_values(of_values, u, v)
-            if factor and _ln(tableau, tableau.sample.of_term(factor)) < logs[u] - logs[v]:
-                if _at_most(tableau.pool, u, factor * v):
-                    return True
+    for (u, v), ratio in ratios.items():
+        factor = ratio < logs[u] - logs[v] - tableau.margin and _from_values(of_values, u, v)
+        broken = factor and _ln(tableau, tableau.sample.of_term(factor)) < logs[u] - logs[v]
+        if factor and broken and _at_most(tableau.pool, u, factor * v):
+            return True
     return False
 
 
@@ -132,7 +134,7 @@ def _from_logs(tableau: Tableau, u: Term, v: Term, start: fmpq) -> Term | None:
     parts = [opposite, *[row.form for row in found[1]]]
     weights, _ = lifted(parts, [found[0], *found[1].values()], tableau.sample)
     best = {atom: -c for atom, c in combined(zip(parts, weights, strict=True)).items() if not atom.varies}
-    if not all(map(is_plain, best)):
+    if not all(term.plain for term in best):
         return None
     term = forms.field.term
     factor = mul(*[(a.args[0] ** term(c) if a.op == "ln" else exp(term(c) * a)) for a, c in best.items()])
@@ -167,7 +169,7 @@ def _from_values(tableau: Tableau, u: Term, v: Term) -> Term | None:
 
 
 def _usable(tableau: Tableau, factor: Term) -> Term | None:
-    if not is_plain(factor):
+    if not factor.plain:
         return None
     try:
         tableau.pool.context.signs.check(factor)

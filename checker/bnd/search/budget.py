@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import copy
 from math import inf
 from time import process_time
+
+from bnd.kernel.field import Rejected
 
 
 class Undecided(Exception):
@@ -17,6 +21,17 @@ class OutOfTime(Undecided):
 
 class OutOfSteps(Undecided):
     pass
+
+
+@contextmanager
+def giving_way() -> Iterator[None]:
+    """For one attempt among several: if it gives up, the next may be tried, unless time has run out."""
+    try:
+        yield
+    except OutOfTime:
+        raise
+    except (Undecided, Rejected):
+        return
 
 
 class Budget:

@@ -1,4 +1,6 @@
-"""Makes the open choices: eliminates at a sample, proves the goals, and splits the parameters where that fails."""
+"""Makes the open choices: eliminates at a sample, proves the goals, and splits the parameters where that
+fails.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +11,6 @@ from itertools import islice
 from bnd.kernel.certificate import Goals, Proof
 from bnd.kernel.context import Context
 from bnd.kernel.field import UNIT, Ratio, Rejected, Scalar
-from bnd.kernel.forms import is_plain
 from bnd.kernel.region import sign_of
 from bnd.kernel.statement import Choice, Claim
 from bnd.kernel.terms import ONE, ZERO, Term, subterms
@@ -44,11 +45,11 @@ def case_of(context: Context) -> tuple[Claim, ...]:
 class Chooser:
     def __init__(self, budget: Budget, towers: bool = False) -> None:
         """With `towers`, a scale that stands under a log is chosen as an exponential."""
-        self._budget, self._towers = budget, towers
+        self.budget, self._towers = budget, towers
         self.pieces: list[Piece] = []
 
     def solve(self, context: Context, sample: Sample) -> Proof:
-        walk = Walk(context, self._budget)
+        walk = Walk(context, self.budget)
         failed = NoChoice(context, sample, "no choice was found")
         for system, elimination, values in islice(self._candidates(context, sample, failed), _MAX_TRIALS):
             trace = system.trace + [amount for form in elimination.left_over for amount in form.values()]
@@ -80,7 +81,7 @@ class Chooser:
         logged = [(x,) for x in open_scales if x.op != "positive" and any(x in log.free for log in logs)]
         for towers in logged if self._towers else [()]:
             try:
-                system = System(statement, [], context, sample, self._budget, towers=towers)
+                system = System(statement, [], context, sample, self.budget, towers=towers)
                 for pieces, way, low in system.attempts():
                     elimination = system.solved(pieces, way)
                     values = elimination.values({}, system.exact or system.has_exponentials, low)
@@ -95,7 +96,7 @@ class Chooser:
     ) -> tuple[Attempts, Failure | None]:
         attempts = Attempts(context.choosing(values), sample)
         for _ in context.statement.goals:
-            if failure := attempts.next_goal(self._budget):
+            if failure := attempts.next_goal(self.budget):
                 if isinstance(failure, OutOfTime):
                     raise failure
                 return attempts, failure
@@ -108,11 +109,7 @@ class Chooser:
             for factor, _ in scalar.powers if type(scalar) is Ratio else ():
                 alone, term = Ratio(UNIT, ((factor, 1),)), field.factor_term(factor)
                 here = sign_of(sample(alone))
-                if (
-                    is_plain(term)
-                    and here != sign_of(other(alone))
-                    and walk.context.region.sign(alone) != here
-                ):
+                if term.plain and here != sign_of(other(alone)) and walk.context.region.sign(alone) != here:
                     walk.restrict(term, here, self.solve)
                     return True
         return False
@@ -124,7 +121,7 @@ def _alike(context: Context, sample: Sample, trace: list[Scalar]) -> Context:
         term = context.forms.field.term(scalar)
         if (
             term.free
-            and is_plain(term)
+            and term.plain
             and sample(scalar)
             and context.region.sign(scalar) & ~sign_of(sample(scalar))
         ):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from bnd.kernel.forms import Forms, is_plain
+from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Choice, Goal, Statement
 from bnd.kernel.terms import ZERO, Term, ln, number, rebuilt, subterms, variable, variables
 from bnd.search.budget import Budget
@@ -52,10 +52,10 @@ def exact_degrees(
                 if exponent
                 else ZERO
             )
-            fixed.append((degree, value if is_plain(value) else ZERO))
+            fixed.append((degree, value if value.plain else ZERO))
         yield tuple(fixed)
-    for value in (0, 1, 2):
-        yield tuple((degree, number(value)) for degree in degrees)
+    for whole in (0, 1, 2):
+        yield tuple((degree, number(whole)) for degree in degrees)
 
 
 def no_degree_works(statement: Statement, degrees: list[Term], budget: Budget) -> Counterexample | None:

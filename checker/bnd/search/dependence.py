@@ -8,7 +8,7 @@ from flint import fmpq
 
 from bnd.kernel.certificate import Axiom, Fact
 from bnd.kernel.field import NOUGHT, UNIT, Ratio, Rejected, Scalar, product
-from bnd.kernel.forms import Form, combined, is_plain
+from bnd.kernel.forms import Form, combined
 from bnd.kernel.region import NEGATIVE, NONNEGATIVE, POSITIVE
 from bnd.kernel.terms import ONE, Term
 from bnd.search.budget import Undecided
@@ -19,7 +19,9 @@ _GENEROUS = fmpq(10**6)
 
 
 def free_of_unlisted(walk: Walk, rest: Form, listed: tuple[Term, ...]) -> list[tuple[Fact, Scalar]]:
-    """Further facts, with weights, that leave a constant part of `rest` in the listed parameters where they can."""
+    """Further facts, with weights, that leave a constant part of `rest` in the listed parameters where they
+    can.
+    """
     merged = walk.context.forms.merged(rest)
     for start in (rest, merged):
         extra: list[tuple[Fact, Scalar]] = []
@@ -59,9 +61,7 @@ def _nonnegative(walk: Walk, scalar: Scalar) -> bool:
     walk.learn_symbols(walk.context.forms.field.symbols_in(scalar))
     term = walk.context.forms.field.term(scalar)
     return (
-        is_plain(term)
-        and establish(walk, term, NONNEGATIVE)
-        and not walk.context.region.sign(scalar) & NEGATIVE
+        term.plain and establish(walk, term, NONNEGATIVE) and not walk.context.region.sign(scalar) & NEGATIVE
     )
 
 

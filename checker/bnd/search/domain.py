@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from bnd.kernel.certificate import Axiom
 from bnd.kernel.context import Context
 from bnd.kernel.field import Rejected
-from bnd.kernel.forms import Forms, is_plain
+from bnd.kernel.forms import Forms
 from bnd.kernel.region import NEGATIVE, NONZERO, POSITIVE
 from bnd.kernel.signs import Unsettled
 from bnd.kernel.statement import Claim, Statement
@@ -46,7 +46,7 @@ def define(walk: Walk, term: Term) -> bool:
         try:
             walk.context.signs.check(term)
         except Unsettled as needed:
-            if not is_plain(needed.term) or not establish(walk, needed.term, needed.sign):
+            if not needed.term.plain or not establish(walk, needed.term, needed.sign):
                 return False
         else:
             break

@@ -8,11 +8,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
-from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement
 from bnd.kernel.terms import ONE, ZERO, Term, maximum, mul, number, substitute
-from bnd.search.budget import Budget, OutOfTime, Undecided
+from bnd.search.budget import Budget, giving_way
 from bnd.search.choosing import NoChoice
 from bnd.search.curves import Curve, patterns
 from bnd.search.extremes import Extremes, Sign, in_order
@@ -83,21 +82,17 @@ def forced(
         statement.assumptions, (*hypotheses, *conditions), choices, (Goal(claim.substituted(values)),)
     )
     theorem = certified(dual, budget)
-    return theorem and sorted(i for i in theorem.ledgers[0].hypotheses if i < len(hypotheses))
+    return sorted(i for i in theorem.ledgers[0].hypotheses if i < len(hypotheses)) if theorem else None
 
 
 def no_choice_works(statement: Statement, failure: NoChoice, budget: Budget) -> Counterexample | None:
     points = list(points_near(statement, failure.context, failure.sample, 6))
     for values in points if len(points) < 4 else [*points[:3], points[-1]]:
         here = instance(statement, values)
-        try:
+        with giving_way():
             needs = [claim.substituted(values) for claim in failure.needs]
             if found := _along_a_curve(here, needs, budget) or _at_a_point(here, budget):
                 return replace(found, params=values)
-        except OutOfTime:
-            raise
-        except (Undecided, Rejected):
-            continue
     return None
 
 
@@ -131,7 +126,7 @@ def _breaking(here: Statement, needs: list[Claim], scales: list[Term], budget: B
     conditions = tuple(
         given for given in here.hypotheses if all(n.op != "quantity" for n in given.claim.free)
     )
-    seen = []
+    seen: list[Curve] = []
     for need in needs[:40] if len(scales) > 1 or conditions else ():
         limits = {name: ONE if name.op == "degree" else ZERO for name in need.free if not name.varies}
         asked = Statement((), conditions, (), (Goal(Claim(substitute(need.left, limits), "<~", ONE)),))

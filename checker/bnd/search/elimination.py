@@ -47,7 +47,9 @@ class Elimination:
 
     def _eliminated(self, rows: list[Constraint], scale: Term) -> list[Constraint]:
         atom = ln(scale)
-        uppers, lowers, kept = [], [], []
+        uppers: list[Constraint] = []
+        lowers: list[Constraint] = []
+        kept: list[Constraint] = []
         for row in rows:
             amount = row.form.get(atom, NOUGHT)
             if type(amount) is Ratio:

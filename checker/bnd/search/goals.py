@@ -8,7 +8,6 @@ from math import inf
 from bnd.kernel.certificate import Axiom, Cases, Proof
 from bnd.kernel.context import Context
 from bnd.kernel.field import is_whole
-from bnd.kernel.forms import is_plain
 from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from bnd.kernel.rules import GOAL_TIER, tier
 from bnd.kernel.signs import Unsettled
@@ -17,10 +16,11 @@ from bnd.search.budget import Budget, OutOfSteps, Undecided
 from bnd.search.domain import establish
 from bnd.search.lemmas import Lemmas
 from bnd.search.means import add_means
-from bnd.search.pool import Effort, Index, Literal, Pool, Style
+from bnd.search.pool import Index, Literal, Pool
 from bnd.search.prover import Prover, Stuck
 from bnd.search.regions import Inhabited, Walk, explore, fork, inhabited
 from bnd.search.samples import Sample, TooLarge
+from bnd.search.styles import Effort, Style
 from bnd.search.tableau import Tableau
 
 DENIAL = Axiom("denial", ())
@@ -50,7 +50,7 @@ class GoalProver:
         while True:
             try:
                 claim = walk.context.clause(axiom)[case]
-                if is_plain(claim.left) and is_plain(claim.right):
+                if claim.left.plain and claim.right.plain:
                     return self._refute_on_parameters(walk, axiom)
                 if walk.context.rules_out(claim):
                     return walk.then((Cases(axiom, ((),)),)) if axiom is DENIAL else ()
@@ -60,7 +60,7 @@ class GoalProver:
                 if not self._establish(walk, sample, needed):
                     raise Undecided("a term of the goal is not seen to be positive") from None
                 continue
-            if not any([self._establish(walk, sample, needed) for needed in pool.unsettled]):
+            if not [needed for needed in pool.unsettled if self._establish(walk, sample, needed)]:
                 break
         if pool.false_axiom:
             return walk.then((Cases(pool.false_axiom, ((),)),))
@@ -106,7 +106,7 @@ class GoalProver:
 
     def _establish(self, walk: Walk, sample: Sample, needed: Unsettled) -> bool:
         term = needed.term
-        if is_plain(term):
+        if term.plain:
             return establish(walk, term, needed.sign)
         if (term, needed.sign) in self._proving_signs or not term.varies:
             return False

@@ -17,7 +17,9 @@ _LEVELS = ((10**6, 1e-13), (24, 0.03), (4, 0.1))  # the largest denominator and 
 
 @cache
 def _stations() -> list[tuple[arb, arb]]:
-    """Pairs of values of t. The first is far enough out to show logs of logs; exponentials need the later ones."""
+    """Pairs of values of t. The first is far enough out to show logs of logs; exponentials need the later
+    ones.
+    """
     with ctx.workprec(_BITS):
         far = (arb(148).exp().exp().mid(), arb(400).exp().exp().mid())
         return [far, (arb(2) ** 70, arb(2) ** 200), (arb(64), arb(256))]

@@ -113,7 +113,7 @@ def bearing_on(statement: Statement, claims: list[Claim]) -> list[Hypothesis]:
     """The conditions, and the givens that share a quantity with the claims or with one another."""
     by_name: dict[Term | None, list[int]] = {}
     for position, given in enumerate(statement.hypotheses):
-        for name in [name for name in given.claim.free if name.op == "quantity"] or [None]:
+        for name in [name for name in given.claim.free if name.op == "quantity"] or (None,):
             by_name.setdefault(name, []).append(position)
     reached: set[int] = set()
     waiting: list[Term | None] = [None, *[name for claim in claims for name in claim.free]]

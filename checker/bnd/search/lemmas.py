@@ -79,7 +79,8 @@ class Lemmas:
     def _nearby(self, literals: list[Literal]) -> list[Row]:
         """A small simplex for each lemma keeps a long chain of them linear."""
         atoms = dict.fromkeys(atom for literal in literals for row in literal.rows for atom in row.form)
-        waiting, found = list(atoms), {}
+        found: dict[Row, None] = {}
+        waiting = list(atoms)
         for atom in waiting:
             rows = self._rows.get(atom, [])
             if len(rows) > _CROWDED:

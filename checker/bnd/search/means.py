@@ -48,7 +48,9 @@ def add_means(pool: Pool, sample: Sample, budget: Budget) -> None:
 
 
 def _clear_roots_and_denominators(pool: Pool) -> None:
-    """Restates what is denied with its sums multiplied out, where they stand under a root or in a denominator."""
+    """Restates what is denied with its sums multiplied out, where they stand under a root or in a
+    denominator.
+    """
     assert pool.root
     forms, claim = pool.context.forms, pool.root.claim
     powers = [

@@ -8,37 +8,21 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from enum import IntEnum
 
 from bnd.kernel.certificate import Axiom, Fact
-from bnd.kernel.context import SIGN_OF_GAP, TINY, Context
+from bnd.kernel.context import SIGN_OF_GAP, Context
 from bnd.kernel.field import Rejected
-from bnd.kernel.forms import Form, is_plain
+from bnd.kernel.forms import Form
 from bnd.kernel.region import NEGATIVE, NONNEGATIVE, POSITIVE
 from bnd.kernel.signs import Unsettled, is_integer
 from bnd.kernel.statement import Claim, Statement
 from bnd.kernel.terms import ONE, ZERO, Term, floored_log, mul, variables
 from bnd.search.definitions import Definitions
+from bnd.search.styles import Effort, Style
 from bnd.search.symbols import sign_axiom
 
 BOUNDED_TIER = 10**6  # lemmas take the tiers below it, and provisos those above
 _MAX_SCALED = 60
-
-
-class Effort(IntEnum):
-    POWERS = 0  # logarithms of terms, up to constants
-    VALUES = 1  # also their values, as under `exp`, up to constants
-    EXACT = 2  # constants count
-
-
-@dataclass(frozen=True, slots=True)
-class Style:
-    effort: Effort = Effort.POWERS
-    rate: Term = TINY  # the power that absorbs a log
-    keep_constants: bool = False  # use no shortcut that hides a constant
-    listed: tuple[Term, ...] | None = None  # accept only a constant that depends on these
-    tight: bool = False  # work as for "<=", and with `listed` try for a constant of 1
-    whole: bool = False  # include what only a counterexample has to satisfy
 
 
 @dataclass(eq=False, slots=True)
@@ -172,18 +156,16 @@ class Pool:
 
     def _include_given(self, position: int) -> None:
         given = self.context.statement.hypotheses[position]
-        if self.style.listed is not None and given.claim.op == "<~":
-            if given.claim.depends is None or not set(given.claim.depends) <= set(self.style.listed):
-                return
+        listed, own = self.style.listed, given.claim.depends
+        if listed is not None and given.claim.op == "<~" and (own is None or not set(own) <= set(listed)):
+            return
         for claim in given.when:
             sign = self.context.region.sign(self.context.gap(claim))
             if not sign & SIGN_OF_GAP[claim.op]:
                 return
             if sign & ~SIGN_OF_GAP[claim.op]:
                 gap = claim.right - claim.left
-                self.forks[
-                    Axiom("split", (gap, ZERO) if sign & POSITIVE and sign & ~POSITIVE else (ZERO, gap))
-                ] = None
+                self.forks[Axiom("split", (gap, ZERO) if sign & POSITIVE else (ZERO, gap))] = None
                 return
         self.include_stated(
             Axiom("hypothesis", (position, BOUNDED_TIER + 1 + position if given.provided else 0))
@@ -195,9 +177,12 @@ class Pool:
         if term.op in ("mul", "pow"):
             for factor in term.args if term.op == "mul" else term.args[:1]:
                 self._fork_on_factors(factor)
-        elif sign & POSITIVE and sign != POSITIVE:
-            if is_plain(term) or term.op == "index" or self.style.effort == Effort.EXACT:
-                self.forks[Axiom("split", (term, ZERO))] = None
+        elif (
+            sign & POSITIVE
+            and sign != POSITIVE
+            and (term.plain or term.op == "index" or self.style.effort == Effort.EXACT)
+        ):
+            self.forks[Axiom("split", (term, ZERO))] = None
 
     def _want(self, atom: Term, upper: bool) -> None:
         if (atom, upper) not in self._wanted:

@@ -14,14 +14,15 @@ from bnd.kernel.context import Context
 from bnd.kernel.field import Ratio, Scalar, total
 from bnd.kernel.forms import combined
 from bnd.kernel.region import NIL, NONNEGATIVE, POSITIVE
-from bnd.kernel.terms import Term
+from bnd.kernel.terms import ONE, Term
 from bnd.search.bridges import add_bridge
 from bnd.search.budget import OutOfSteps, Undecided
 from bnd.search.dependence import free_of_unlisted
 from bnd.search.lifting import lifted
-from bnd.search.pool import Effort, Literal, Row
+from bnd.search.pool import Literal, Row
 from bnd.search.regions import Walk
 from bnd.search.samples import Sample
+from bnd.search.styles import Effort
 from bnd.search.tableau import Tableau
 
 Used = set[Literal]
@@ -133,10 +134,12 @@ class Prover:
         return solve
 
     def _leaf(self, conflict: dict[Row, fmpq]) -> tuple[Proof, Used]:
-        constants = [(level(atom), atom, row) for row in conflict for atom in row.form if not atom.varies]
-        height, bound, anchor = max(constants, key=lambda item: item[0], default=(0, None, None))
-        if not height:
-            anchor = next((row for row in conflict if row.literal.claim.op == "<"), next(iter(conflict)))
+        # The row with the highest constant gets the weight 1; without one, a strict row does.
+        bound = max([ONE, *[atom for row in conflict for atom in row.form if not atom.varies]], key=level)
+        leading = [
+            row for row in conflict if (row.literal.claim.op == "<" if bound is ONE else bound in row.form)
+        ]
+        anchor = leading[0] if leading else next(iter(conflict))
         rows = [anchor, *[row for row in conflict if row is not anchor]]
         weights, vanishing = lifted([row.form for row in rows], [conflict[row] for row in rows], self.sample)
         used = {row.literal for row in rows}
@@ -147,7 +150,7 @@ class Prover:
             if type(weight) is Ratio:
                 walk.settle(weight, NONNEGATIVE, self.sample, solve)
         parts = [(row.fact, weight) for row, weight in zip(rows, weights, strict=True)]
-        if height:
+        if bound is not ONE:
             lead = total(
                 [row.form[bound] * w for row, w in zip(rows, weights, strict=True) if bound in row.form]
             )

@@ -10,17 +10,17 @@ from bnd.kernel.certificate import Certificate, Goals, Proof
 from bnd.kernel.check import Ledger, Theorem, check, prove_goal, resolve
 from bnd.kernel.context import TINY, Context
 from bnd.kernel.field import Rejected
-from bnd.kernel.forms import Forms, is_plain
+from bnd.kernel.forms import Forms
 from bnd.kernel.region import POSITIVE
 from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement
 from bnd.kernel.terms import Term, number, subterms
-from bnd.search.budget import Budget, OutOfSteps, OutOfTime, Undecided
+from bnd.search.budget import Budget, OutOfSteps, OutOfTime, Undecided, giving_way
 from bnd.search.domain import begin, define
 from bnd.search.goals import GoalProver
-from bnd.search.pool import Effort, Style
 from bnd.search.prover import Stuck
 from bnd.search.regions import Walk
 from bnd.search.samples import Sample, generic_samples, parameters
+from bnd.search.styles import Effort, Style
 
 _FIXED_RATES = [number(fmpq(1, n)) for n in (2, 1000)]
 _SHORT = 1000  # steps
@@ -106,7 +106,7 @@ class Attempts:
     def _exponents(self, claim: Claim) -> list[Term]:
         """Those of the goal are the likeliest to absorb its logs."""
         powers = [part.args[1] for part in subterms(claim.right) if part.op == "pow" and part.args[0].varies]
-        plain = [exponent for exponent in powers if exponent.free and is_plain(exponent)][:2]
+        plain = [exponent for exponent in powers if exponent.free and exponent.plain][:2]
         return [rate for e in plain for rate in (e, -e) if self.context.signs.sign(rate) == POSITIVE]
 
     def effort(self) -> Effort:
@@ -136,7 +136,7 @@ class Attempts:
             goal.claim.op != "<~"
             and self._sample
             and not goal.when
-            and not is_plain(goal.claim.left - goal.claim.right)
+            and not (goal.claim.left - goal.claim.right).plain
         ):
             stuck = Stuck(context, self._sample, {})  # a point is quicker to try than an exact proof
         for style in self.styles(goal.claim):
@@ -185,9 +185,12 @@ class Attempts:
 def certified(
     statement: Statement, budget: Budget, optional: int = 0, quick: bool = False, patient: bool = True
 ) -> Theorem | None:
-    """The kernel's theorem, if all goals but perhaps the first `optional` are proved. No choice may be open."""
+    """The kernel's theorem, if all goals but perhaps the first `optional` are proved. No choice may be open.
+
+    With `quick`, constants never count in a "<~". Unless `patient`, no long attempt is made.
+    """
     forms = Forms()
-    try:
+    with giving_way():
         walk = start(statement, forms, budget)
         attempts = Attempts(walk.context.choosing(()))
         for position in range(len(statement.goals)):
@@ -199,8 +202,5 @@ def certified(
             if failure and position >= optional:
                 return None
         theorem = check(statement, Certificate(walk.then((Goals((), tuple(attempts.proofs)),))), forms)
-    except OutOfTime:
-        raise
-    except (Undecided, Rejected):
-        return None
-    return theorem if all(ledger.complete for ledger in theorem.ledgers[optional:]) else None
+        return theorem if all(ledger.complete for ledger in theorem.ledgers[optional:]) else None
+    return None

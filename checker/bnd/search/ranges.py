@@ -19,11 +19,11 @@ from bnd.search.growth import ALONG
 from bnd.search.instances import Values, free_scales, instance, points_near, sides
 from bnd.search.outcome import Vacuity
 from bnd.search.points import candidate_points, holds_at
-from bnd.search.pool import Style
 from bnd.search.prover import Stuck
 from bnd.search.proving import certified, needed_effort, start
 from bnd.search.regions import explore
 from bnd.search.samples import generic_samples
+from bnd.search.styles import Style
 from bnd.search.systems import DEGREE, outwards
 
 
@@ -112,7 +112,7 @@ def _pinning(
             moving.update(atom.args[0] for atom, value in stuck.model.items() if value and atom.op == "ln")
             return None
     theorem = None if quickly else certified(bounded, budget)
-    return theorem and theorem.ledgers[0].hypotheses
+    return theorem.ledgers[0].hypotheses if theorem else None
 
 
 def _has_a_point(claims: list[Claim], scales: list[Term]) -> bool:

@@ -52,9 +52,9 @@ def rational_value(term: Term, point: Point) -> fmpq | None:
 
 
 def as_rational(ball: arb) -> fmpq:
-    mantissa, exponent = ball.mid().man_exp() if ball.is_finite() else (0, 10**9)
-    if abs(exponent) > 100_000:
+    if not ball.is_finite() or abs(int(ball.mid().man_exp()[1])) > 100_000:
         raise TooLarge("a constant is too large to evaluate, or is a sum")
+    mantissa, exponent = ball.mid().man_exp()
     return fmpq(mantissa) * fmpq(2) ** int(exponent)
 
 

@@ -43,7 +43,7 @@ class Simplex:
                 fresh = self._unknowns[unknown] = -1 - len(self._unknowns)
                 self._value[fresh], self._column[fresh] = NOUGHT, {}
             i = self._unknowns[unknown]
-            self._add_to(row, self._basic[i] if i in self._basic else {i: UNIT}, amount)
+            self._add_to(row, self._basic.get(i, {i: UNIT}), amount)
             value += amount * self._value[i]
         self._value[row] = value
         return row
@@ -91,7 +91,8 @@ class Simplex:
             if row not in bound or value[row] <= bound[row]:
                 continue
             entries = self._basic[row]
-            # An unknown never leaves the basis, so the sparsest may enter; among rows, Bland's rule ends the loop.
+            # An unknown never leaves the basis, so the sparsest may enter; among rows, Bland's rule ends the
+            # loop.
             movable = [
                 (False, len(self._column[j]), j) if j < 0 else (True, 0, j)
                 for j, amount in entries.items()

@@ -10,7 +10,6 @@ from flint import fmpq
 from bnd.kernel.certificate import Axiom
 from bnd.kernel.context import Context
 from bnd.kernel.field import Factor, Rejected
-from bnd.kernel.forms import is_plain
 from bnd.kernel.region import NEGATIVE, NIL, POSITIVE
 from bnd.kernel.rules import candidates
 from bnd.kernel.terms import ONE, Term, ln, mul, number
@@ -89,9 +88,7 @@ def further_facts(context: Context, symbols: list[Term], factors: list[Factor]) 
     pairs = [pair for pair in permutations(dict.fromkeys(compared[:7]), 2) if pair[0].free | pair[1].free]
     for factor in factors:
         pairs += _products_compared(context, factor)
-    yield from (
-        Axiom("monotone", (*pair, strict)) for pair in pairs for strict in (0, 1) if is_plain(mul(*pair))
-    )
+    yield from (Axiom("monotone", (*pair, strict)) for pair in pairs for strict in (0, 1) if mul(*pair).plain)
 
 
 def _products_compared(context: Context, factor: Factor) -> list[tuple[Term, Term]]:

@@ -91,7 +91,9 @@ class System:
             ]
 
     def _raised(self, term: Term) -> Term:
-        """A scale among the towers stands for its own logarithm, so that it can be chosen exponentially large."""
+        """A scale among the towers stands for its own logarithm, so that it can be chosen exponentially
+        large.
+        """
         if term.free.isdisjoint(self._towers) or not term.args:
             return self._towers.get(term, term)
         args = tuple(map(self._raised, term.args))

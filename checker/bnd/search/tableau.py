@@ -8,12 +8,13 @@ from flint import fmpq
 
 from bnd.kernel.check import level
 from bnd.kernel.field import NOUGHT, UNIT
-from bnd.kernel.forms import Form, is_plain
+from bnd.kernel.forms import Form
 from bnd.kernel.terms import ONE, Term
 from bnd.search.budget import Budget
-from bnd.search.pool import BOUNDED_TIER, Effort, Literal, Pool, Row
+from bnd.search.pool import BOUNDED_TIER, Literal, Pool, Row
 from bnd.search.samples import Sample, TooLarge
 from bnd.search.simplex import Simplex
+from bnd.search.styles import Effort
 
 Numeric = tuple[dict[Term, fmpq], fmpq]  # coefficients and bound
 
@@ -54,7 +55,7 @@ class Tableau:
             return vast ** (2 * self._ranks[tier] + (atom.op != "tier"))
         if not self.exact:
             return NOUGHT
-        if is_plain(atom):
+        if atom.plain:
             return UNIT if atom is ONE else self.sample.of_term(atom)
         return vast if tier >= 0 or self.sample.of_term(atom) > 0 else -vast
 
@@ -116,7 +117,7 @@ class Tableau:
                 self._switch_on(row)
         self._synced = len(self.rows)
         found = self.simplex.conflict()
-        return found and {self._rows[number]: weight for number, weight in found.items()}
+        return {self._rows[number]: weight for number, weight in found.items()} if found else None
 
     def restricted(self, keep: Callable[[Row], bool]) -> Tableau:
         """The present case, with only some of its rows."""

@@ -85,9 +85,9 @@ class _Givens:
 
     def _is_met(self, position: int, name: Term, side: Scalar) -> bool:
         claim = self._statement.hypotheses[position].claim
-        if claim.op == "<~" and name not in (claim.right if claim.left is name else claim.left).free:
-            if name in (claim.left, claim.right):
-                return (claim.left is name) == (side > 0)
+        for own, other, tiny in ((claim.left, claim.right, True), (claim.right, claim.left, False)):
+            if claim.op == "<~" and own is name and name not in other.free:
+                return tiny == bool(side > 0)
         if claim.op != "<~" and not self._is_positive(claim.right):
             return False
         left, right = self._order(claim.left, name, side), self._order(claim.right, name, side)
@@ -107,12 +107,12 @@ class _Givens:
         if term.op == "pow" and is_scalar(term.args[1]):
             base = self._order(term.args[0], name, side)
             return base and base * self.context.forms.scalar(term.args[1])
-        orders = [self._order(arg, name, side) for arg in term.args]
-        if any(order is None for order in orders):
+        orders = [order for arg in term.args if (order := self._order(arg, name, side)) is not None]
+        if len(orders) < len(term.args) or (term.op == "sum" and any(orders[:3])):
             return None
         sign = self.context.region.sign
         if term.op in ("mul", "sum"):
-            return total(orders) if term.op == "mul" or not any(orders[:3]) and orders[3] else None
+            return total(orders)
         if term.op in ("log", "ln"):
             return NOUGHT
         if term.op in ("exp", "pow"):

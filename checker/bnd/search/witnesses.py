@@ -35,10 +35,10 @@ from bnd.search.extremes import Extremes, in_order, inlined
 from bnd.search.goals import GoalProver
 from bnd.search.growth import ALONG, Growth
 from bnd.search.instances import Values, bearing_on, free_scales, sides, sign_of_constant
-from bnd.search.pool import Effort, Style
 from bnd.search.prover import Stuck
 from bnd.search.proving import certified, needed_effort
 from bnd.search.samples import rational_value
+from bnd.search.styles import Effort, Style
 
 _SLOW = floored_log(floored_log(LOG))
 _FAR = ALONG ** number(1000)

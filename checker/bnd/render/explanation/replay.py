@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bnd.kernel.certificate import Cases, Certificate, Goals, Proof, Step
 from bnd.kernel.check import with_degrees
 from bnd.kernel.context import Context
-from bnd.kernel.forms import Forms, is_plain
+from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Claim, Statement
 
 
@@ -21,7 +21,7 @@ class Visit(NamedTuple):
 
 
 def on_parameters(claim: Claim) -> bool:
-    return is_plain(claim.left) and is_plain(claim.right)
+    return claim.left.plain and claim.right.plain
 
 
 def replay(statement: Statement, certificate: Certificate) -> list[Visit]:

@@ -11,7 +11,7 @@ from bnd.kernel.certificate import AskSolver, Axiom, Cases, Certificate, Combina
 from bnd.kernel.check import level
 from bnd.kernel.context import Context
 from bnd.kernel.field import Scalar, product, total
-from bnd.kernel.forms import is_plain, is_scalar
+from bnd.kernel.forms import is_scalar
 from bnd.kernel.region import NIL
 from bnd.kernel.statement import Claim, Statement
 from bnd.kernel.terms import ONE, Term
@@ -133,7 +133,7 @@ class _Script:
         # The kernel's signs only suggest which bound ends the case; the solver has to agree.
         tiers = [atom for atom in totals if atom.op == "tier" and context.region.sign(totals[atom]) != NIL]
         bound = max(tiers, key=level, default=None)
-        kept = [a for a in totals if not a.varies and (level(a) < level(bound) if bound else is_plain(a))]
+        kept = [a for a in totals if not a.varies and (level(a) < level(bound) if bound else a.plain)]
         if bound:
             ending = "the bound is on the right side", sign(totals[bound], ">")
         else:

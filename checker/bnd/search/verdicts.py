@@ -1,0 +1,75 @@
+"""From the kernel's ledgers, and from counterexamples, to what is reported."""
+
+from __future__ import annotations
+
+from dataclasses import fields, replace
+from itertools import chain, count
+from typing import Any
+
+from bnd.kernel.certificate import Certificate
+from bnd.kernel.check import Ledger, Theorem
+from bnd.kernel.context import Context
+from bnd.kernel.statement import Statement
+from bnd.kernel.terms import Term, maximum, substitute, variable, variables
+from bnd.search.elimination import monomial
+from bnd.search.outcome import PROVED, REFUTED, UNKNOWN, Counterexample, GoalOutcome, Outcome
+from bnd.search.samples import parameters, value_at
+
+TOO_DEPENDENT = GoalOutcome(
+    UNKNOWN, reason="the proof that was found has a constant that depends on further parameters"
+)
+
+
+def proved(ledger: Ledger, context: Context) -> GoalOutcome:
+    depends = tuple(name for name in parameters(context) if name in ledger.depends)
+    constant = _explicit_constant(ledger, context)
+    return GoalOutcome(PROVED, depends=depends, constant=constant, used=tuple(sorted(ledger.hypotheses)))
+
+
+def _explicit_constant(ledger: Ledger, context: Context) -> Term | None:
+    """Where no constant was hidden, the goal's bound need only reach the highest of its floors."""
+    givens = [context.statement.hypotheses[i].claim for i in ledger.hypotheses]
+    if not givens or not ledger.floors or any(claim.op == "<~" for claim in givens):
+        return None
+    terms = list(dict.fromkeys(monomial(floor, context) for floor in ledger.floors))
+    if not all(term.plain for term in terms):
+        return None
+    numbers = sorted((term for term in terms if not term.free), key=lambda term: value_at(term, {}))
+    return maximum(*numbers[-1:], *[term for term in terms if term.free])
+
+
+def refuted(statement: Statement, found: Counterexample) -> GoalOutcome:
+    """The curve's variable gets a short name that the statement does not use."""
+    if found.along is None:
+        return GoalOutcome(REFUTED, found)
+    taken = {name.name for name in variables(*statement.terms())}
+    name = next(name for name in chain("tuvw", map("t{}".format, count())) if name not in taken)
+    values = {found.along: variable(name, "large")}
+    changes: dict[str, Any] = {}
+    for field in fields(found):
+        value = getattr(found, field.name)
+        if isinstance(value, Term):
+            changes[field.name] = substitute(value, values)
+        elif isinstance(value, dict):
+            changes[field.name] = {key: substitute(term, values) for key, term in value.items()}
+    return GoalOutcome(REFUTED, replace(found, **changes))
+
+
+def summed_up(goals: list[GoalOutcome], theorem: Theorem, certificate: Certificate) -> Outcome:
+    verdicts = {goal.verdict for goal in goals}
+    verdict = REFUTED if REFUTED in verdicts else UNKNOWN if UNKNOWN in verdicts else PROVED
+    trusted = any(ledger.solver_trusted and ledger.complete for ledger in theorem.ledgers)
+    return Outcome(verdict, tuple(goals), trusted, certificate)
+
+
+def refuted_jointly(statement: Statement, found: Counterexample) -> Outcome:
+    """The last of the goals that no one choice meets takes the blame."""
+    goals = [GoalOutcome(UNKNOWN, reason="it depends on a choice, and none meets the other goals")] * len(
+        statement.goals
+    )
+    goals[found.conflict[-1]] = refuted(statement, found)
+    return Outcome(REFUTED, tuple(goals))
+
+
+def all_unknown(statement: Statement, reason: str) -> Outcome:
+    return Outcome(UNKNOWN, (GoalOutcome(UNKNOWN, reason=reason),) * len(statement.goals), reason=reason)

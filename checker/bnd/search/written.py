@@ -1,0 +1,106 @@
+"""Decides a statement whose choices are all written."""
+
+from __future__ import annotations
+
+from itertools import islice, permutations
+
+from bnd.kernel.certificate import Certificate, Goals
+from bnd.kernel.check import check, with_degrees
+from bnd.kernel.field import Rejected
+from bnd.kernel.forms import Forms
+from bnd.kernel.statement import Statement
+from bnd.kernel.terms import variables
+from bnd.search.budget import Budget, OutOfTime, Undecided
+from bnd.search.outcome import PROVED, UNKNOWN, Counterexample, GoalOutcome, Outcome
+from bnd.search.prover import Stuck
+from bnd.search.proving import Attempts, start
+from bnd.search.samples import Point, generic_samples
+from bnd.search.verdicts import TOO_DEPENDENT, proved, refuted, refuted_jointly, summed_up
+
+_MAX_ORDERS = 6
+_NEITHER = "the rules give no proof, and no counterexample was confirmed"
+
+
+def decide_written(statement: Statement, seconds: float) -> Outcome:
+    """A degree in a choice is taken large, the later ones larger; failing that, in other orders, or exact."""
+    written = [choice.value for choice in statement.choices if choice.value]
+    degrees = [name for name in variables(*written) if name.op == "degree"]
+    first = _run(statement, seconds, Certificate((), tuple(degrees)))
+    if first.verdict != UNKNOWN or not degrees:
+        return first
+    from bnd.search.degrees import exact_degrees, no_degree_works
+
+    others = [Certificate((), order) for order in islice(permutations(degrees), 1, _MAX_ORDERS)]
+    others += [Certificate((), (), fixed) for fixed in exact_degrees(statement, degrees, Budget(seconds))]
+    for other in others:
+        if (outcome := _run(statement, seconds, other, refuting=False)).verdict == PROVED:
+            return outcome
+    found = no_degree_works(statement, degrees, Budget(seconds))
+    return refuted_jointly(statement, found) if found else first
+
+
+def _run(written: Statement, seconds: float, degrees: Certificate, refuting: bool = True) -> Outcome:
+    """One pass over the goals. `degrees` is a certificate that still lacks its proof."""
+    statement, forms = with_degrees(written, degrees.fixed), Forms()
+    walk = start(statement, forms, Budget(seconds), degrees.degrees)
+    attempts = Attempts(walk.context.choosing(()))
+    failures = [_Goal(attempts, Budget(seconds), refuting).failure() for _ in statement.goals]
+    certificate = degrees._replace(proof=walk.then((Goals((), tuple(attempts.proofs)),)))
+    theorem = check(written, certificate, forms)
+    goals = [
+        proved(ledger, walk.context)
+        if ledger.complete
+        else failure or _too_dependent(attempts, position, Budget(seconds), refuting)
+        for position, (ledger, failure) in enumerate(zip(theorem.ledgers, failures, strict=True))
+    ]
+    return summed_up(goals, theorem, certificate)
+
+
+class _Goal:
+    """The next goal: attempts at a proof take turns with attempts at a counterexample."""
+
+    def __init__(self, attempts: Attempts, budget: Budget, refuting: bool) -> None:
+        self._attempts, self._budget, self._refuting = attempts, budget, refuting
+        self._position = len(attempts.proofs)
+        self._tried: list[tuple[Point, bool]] = []
+        self._found: Counterexample | None = None
+
+    def failure(self) -> GoalOutcome | None:
+        try:
+            failure = self._attempts.next_goal(self._budget, self._is_refuted)
+            if failure is None:
+                return None
+            if isinstance(failure, Stuck):
+                self._is_refuted(failure, thorough=True)
+            elif not isinstance(failure, OutOfTime):
+                context, _ = self._attempts.entered(self._position)
+                for sample in islice(generic_samples(context), 1):
+                    self._is_refuted(Stuck(context, sample, {}), thorough=True)
+        except (Undecided, Rejected) as fault:
+            return GoalOutcome(UNKNOWN, reason=str(fault))
+        if self._found:
+            return refuted(self._attempts.context.statement, self._found)
+        return GoalOutcome(UNKNOWN, reason=_NEITHER if isinstance(failure, Stuck) else str(failure))
+
+    def _is_refuted(self, stuck: Stuck, thorough: bool) -> bool:
+        from bnd.search.refuting import refute
+
+        if self._refuting and not self._found and (stuck.sample.params, thorough) not in self._tried:
+            self._tried.append((stuck.sample.params, thorough))
+            self._found = refute(self._position, stuck, self._budget, thorough)
+        return self._found is not None
+
+
+def _too_dependent(attempts: Attempts, position: int, budget: Budget, refuting: bool) -> GoalOutcome:
+    from bnd.search.drifting import refute_dependence
+
+    context, goal = attempts.entered(position)
+    if goal.claim.depends is None:
+        return GoalOutcome(UNKNOWN, reason="it rests on a goal that is not proved")
+    try:
+        for sample in islice(generic_samples(context), int(refuting)):
+            if found := refute_dependence(position, context, sample, budget):
+                return refuted(context.statement, found)
+    except OutOfTime as fault:
+        return GoalOutcome(UNKNOWN, reason=str(fault))
+    return TOO_DEPENDENT
