@@ -9,6 +9,7 @@ from bnd.derivation import workers
 from bnd.derivation.checking import check
 from bnd.derivation.graph import derivation_graph
 from bnd.elaborate import sources
+from bnd.elaborate.memory import Memory
 from bnd.elaborate.project import load
 from bnd.search.budget import Undecided
 
@@ -190,6 +191,9 @@ def test_all_cores_give_what_one_gives(write, monkeypatch):
 
 def test_uses_of_names_point_at_their_definitions(write):
     write({"a.bnd": LEMMA % 2 + USER})
-    found = {(use.line, use.column): (home.line, home.column) for use, home in load(["a.bnd"]).references}
+    found = {
+        (use.line, use.column): (home.line, home.column)
+        for use, home in load(["a.bnd"], memory=Memory()).references
+    }
     assert found[2, USER.index("fact") + 1] == (1, 7)
     assert found[2, USER.index("h^2") + 1] == (1, LEMMA.index("h;") + 1)

@@ -24,11 +24,14 @@ _Item = TypeVar("_Item")
 
 
 def load(paths: Sequence[str], texts: Mapping[str, str] = {}, memory: Memory | None = None) -> Project:
-    """`paths` are files and folders, and `texts` stands in for the disk. Errors are in the project."""
+    """`paths` are files and folders, and `texts` stands in for the disk. Errors are in the project.
+
+    A load with a `memory` is one of many, as in an editor. Only then are the uses of variables recorded.
+    """
     project, keeps_trees, memory = Project(), memory is not None, memory or Memory()
     sources = Sources(project, texts, memory, keeps_trees)
     sources.load(paths)
-    _Loader(project, sources.graph, memory).run(keeps_trees)
+    _Loader(project, sources.graph, memory, keeps_trees).run()
     order = {file: position for position, file in enumerate(dict.fromkeys([*paths, *project.texts]))}
     project.errors.sort(key=lambda error: (order.get(error.span.file, len(order)), error.span))
     return project
@@ -103,14 +106,14 @@ class _Node:
 
 
 class _Loader:
-    def __init__(self, project: Project, imports: nx.DiGraph, memory: Memory) -> None:
-        self.project, self.imports, self.memory = project, imports, memory
+    def __init__(self, project: Project, imports: nx.DiGraph, memory: Memory, keeps_trees: bool) -> None:
+        self.project, self.imports, self.memory, self.keeps_trees = project, imports, memory, keeps_trees
         self.lines = {file: text.split("\n") for file, text in project.texts.items()}
         self.kinds: _Names[Kind | None] = _Names("kind", project, imports)
         self.blocks: _Names[_Node] = _Names("block", project, imports)
         self.graph = nx.DiGraph()  # an edge from each block to those that it rests on
 
-    def run(self, keeps_trees: bool) -> None:
+    def run(self) -> None:
         for source in self.imports:
             for item in source.module.items:
                 if isinstance(item, tree.Kind):
@@ -129,7 +132,7 @@ class _Loader:
             node.source.fill_in()
             if node.is_sound and all(step.summary for _, step, _ in node.steps):
                 self._elaborate(node)
-            if not keeps_trees:  # they take more memory than all that is made from them
+            if not self.keeps_trees:  # they take more memory than all that is made from them
                 node.block.lines = ()
 
     def _kind(self, item: tree.Kind) -> Kind | None:
@@ -207,7 +210,9 @@ class _Loader:
 
     def _elaborated(self, node: _Node, is_step: bool) -> tuple[Summary | None, Project]:
         summary, found = None, Project()
-        draft = Draft(node.block, Scope(found.references), node.start, node.target)
+        draft = Draft(
+            node.block, Scope(found.references if self.keeps_trees else []), node.start, node.target
+        )
         applications = [
             Application(step, other.summary, on) for step, other, on in node.steps if other.summary
         ]

@@ -17,7 +17,7 @@ from bnd.syntax.parser import parse, read
 from bnd.syntax.tree import Block, Import, Module, Path, Use
 
 _MANUSCRIPTS = (".md", ".tex")
-_CHARACTERS_HELD = 3_000_000  # their syntax trees take about a hundred times as many bytes
+_CHARACTERS_HELD = 1_500_000  # their syntax trees take about a hundred times as many bytes
 
 
 @dataclass(eq=False, slots=True)
