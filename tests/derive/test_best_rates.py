@@ -38,7 +38,7 @@ def stated(regime):
         (
             f"""param p, q; assume p > 0, q > 0; small eps, h, dt; assume dt <~ h^2
             given error <~ h^p + dt^q, cost <~ 1/(h*dt); choose h, dt; {COST}""",
-            ["eps^-(1/p + max(1/q, 2/p))"],
+            ["eps^-(1/p + max(2/p, 1/q))"],
         ),
         (
             f"""param a, b; assume a > 0, b > 0; small eps, h, delta; choose h, delta; {COST}
@@ -68,6 +68,11 @@ def stated(regime):
         (
             "large n; small h; given risk <~ h^2 + log(1/h)/(n*h); choose h; minimize risk",
             ["n^(-2/3) * log(n)^(2/3)"],
+        ),
+        (
+            f"""param a; assume a > 0; small eps, h; large N; choose h, N; {COST}
+            given error <~ h^a + log(N)/(N*h), cost <~ N * log(N)""",
+            ["eps^-(1/a + 1) * log(1/eps)^2"],
         ),
         ("large n, q, B; given moves <~ q*B + n^2/B; choose B; minimize moves", ["q + n * sqrt(q)"]),
         ("large n, m; given moves <~ min(n*m, n^2 + m); minimize moves", ["min(n * m, n^2 + m)"]),

@@ -120,22 +120,26 @@ class _Solver:
             problem = self._problem()
         except (Undecided, Rejected) as fault:
             return [self._closed(str(fault))]
-        # With slack or poly the theorem is loose anyway, and reads better without logs.
-        parts = behind(
-            problem.statement, problem.target, *[goal.claim.left for goal in problem.statement.goals]
-        )
-        is_loose = any(name.op in ("slack", "degree") for part in parts for name in part.free)
-        found: list[Derived | Closed] = []
-        for rough in (True,) if is_loose else (False, True):
-            try:
-                programme = Programme(problem, Budget(self._bench.seconds), rough)
-                found, is_whole = self._theorems(programme)
-            except (Undecided, Rejected) as fault:
-                names = _unbounded(problem.statement, parts) if "has no upper bound" in str(fault) else []
-                return found or [self._closed(f"nothing bounds {listed(names)}" if names else str(fault))]
-            if is_whole or not programme.could_be_rougher:
-                break
-        return found
+        goals = [goal.claim.left for goal in problem.statement.goals]
+        parts = behind(problem.statement, problem.target, *goals)
+        try:
+            rough = Programme(problem, Budget(self._bench.seconds), rough=True)
+            return self._sharp(rough, parts) or self._theorems(rough)
+        except (Undecided, Rejected) as fault:
+            names = _unbounded(problem.statement, parts) if "has no upper bound" in str(fault) else []
+            return [self._closed(f"nothing bounds {listed(names)}" if names else str(fault))]
+
+    def _sharp(self, rough: Programme, parts: list[Term]) -> list[Derived | Closed]:
+        """Theorems with exact logs and powers of inputs, where nothing else is lost and they stay short."""
+        [case, *others] = rough.cases
+        is_lossy = any(name.op in ("slack", "degree") for part in parts for name in part.free)
+        if is_lossy or others or not case.loose or not case.exponent or maximands(case.exponent)[1:]:
+            return []
+        try:
+            found = self._theorems(Programme(rough.problem, Budget(self._bench.seconds), rough=False))
+        except (Undecided, Rejected):
+            return []
+        return found if all(isinstance(result, Derived) and result.optimal for result in found) else []
 
     def _problem(self) -> Problem:
         route = self._route
@@ -163,22 +167,19 @@ class _Solver:
         taken = self._bench.names | {result.name for result in earlier if isinstance(result, Derived)}
         return fresh(f"{self._route.path[0].name}_to_{self._route.target.name}", taken)
 
-    def _theorems(self, programme: Programme) -> tuple[list[Derived | Closed], bool]:
-        """And whether every regime has its answer."""
+    def _theorems(self, programme: Programme) -> list[Derived | Closed]:
         found: list[Derived | Closed] = []
-        is_whole = True
         for regime in Regimes(programme, Budget(self._bench.seconds)).stated():
             when = self._without_slack(regime.when)
             if when is None:
                 continue
             if regime.bound:
                 found.append(self._theorem(programme, regime, when, self._name(found)))
-                is_whole &= isinstance(found[-1], Derived)
             elif self._is_unbeatable(programme, regime):
                 found.append(self._closed("no choice brings the error down to eps", when))
             else:
                 found.append(self._closed("no choice was found that brings the error down to eps", when))
-        return found, is_whole
+        return found
 
     def _theorem(
         self, programme: Programme, regime: Regime, when: tuple[Claim, ...], name: str

@@ -96,7 +96,7 @@ class Writer:
                 power = substitute(formulas.tidy(spread(power), is_short), {self._eps: tolerance})
                 chosen.append(f"choose {scale.name} = {text(power)}")
             stated = bound
-            if room and value and not is_short:
+            if room and not is_short:
                 stated = rate(self._eps, self._slack) * add(
                     *[rate(tolerance, exponent) for exponent in rates]
                 )

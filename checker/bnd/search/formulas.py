@@ -11,7 +11,7 @@ from bnd.kernel.field import NOUGHT, UNIT, Factor, Ratio, Scalar, total
 from bnd.kernel.forms import Forms, is_negation, is_scalar
 from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, plus, sign_of
 from bnd.kernel.statement import Claim, Statement
-from bnd.kernel.terms import MINUS_ONE, ONE, ZERO, Term, add, make, mul, number, rebuilt
+from bnd.kernel.terms import MINUS_ONE, ONE, ZERO, Term, add, make, mul, number, rebuilt, subterms
 from bnd.search.budget import Budget
 from bnd.search.domain import SECONDS, begin
 from bnd.search.samples import Sample, generic_samples
@@ -41,7 +41,7 @@ def length(term: Term) -> float:
     nesting = sum(max(map(_nesting, arg.args)) for arg in factors if arg.op == "add")
     if _divides(term):
         nesting += sum(0.3 for arg in factors if arg.op == "add")
-        nesting += sum(3 for arg in factors if arg.op in _OPPOSITE and any(map(_divides, arg.args)))
+        nesting += 3 * any(map(_has_fraction, factors))
     return sum(length(arg) - _is_divisor(arg) for arg in factors) + nesting + all(map(_is_divisor, factors))
 
 
@@ -55,6 +55,11 @@ def _is_divisor(term: Term) -> bool:
 
 def _divides(term: Term) -> bool:
     return any(map(_is_divisor, _factors(term)))
+
+
+def _has_fraction(term: Term) -> bool:
+    """Under a min or a max."""
+    return any(part.op in _OPPOSITE and any(map(_is_divisor, subterms(part))) for part in subterms(term))
 
 
 def _nesting(summand: Term) -> float:

@@ -128,8 +128,10 @@ class Programme:
         return combined(parts)
 
     def _plain_log(self, context: Context, argument: Term) -> Form:
-        """A log that was guessed before the best bound was known is a log of the free scales."""
-        if BEST in argument.free:
+        """The log of a power of the main scale is that of the scale. So is one of the best bound."""
+        atoms = [atom for atom in context.forms.log(argument) if atom.varies]
+        is_power = all(atom.op == "ln" for atom in atoms) and not all(map(is_log, atoms))
+        if BEST in argument.free or (is_power and {n for n in argument.free if n.varies} == {self.main}):
             argument = mul(*map(outwards, [self.main] if self.main else self.scales))
         return context.forms.log(floored_log(without_numbers(argument))) if argument.varies else {}
 
