@@ -255,7 +255,7 @@ def uses_of_one_index(rng, rule, whole):
     rate, centre = rng.choice((a, HALF, TWO)), draw_term(rng, 1)
     return {
         "sum_peak": lambda: [(whole, rate, centre, position) for position in range(11)],
-        "sum_share": lambda: [(whole, ONE + rate, rng.randrange(3))],
+        "sum_share": lambda: [(whole, ONE + rate, way) for way in range(6)],
         "sum_trough": lambda: [(whole, way, locate) for way in [rng.randrange(5)] for locate in (0, 1)],
         "sum_term": lambda: [(whole, centre, way) for way in range(3)],
     }[rule]()

@@ -132,13 +132,11 @@ class Context:
         self.signs.need(claim.right - claim.left, SIGN_OF_GAP[claim.op])
 
     def rules_out(self, claim: Claim) -> bool:
-        """Whether an inequality is false by the signs of its sides."""
-        inequality = claim.op in ("<", "<=")
-        return (
-            inequality
-            and self.signs.sign(claim.left) == POSITIVE
-            and not self.signs.sign(claim.right) & POSITIVE
-        )
+        """Whether a claim is false by the signs of its sides or, between numbers, of their difference."""
+        sign = self.signs.sign
+        if not claim.free and not (claim.left.varies or claim.right.varies):
+            return not sign(claim.right - claim.left) & SIGN_OF_GAP[claim.op]
+        return claim.op in ("<", "<=") and sign(claim.left) == POSITIVE and not sign(claim.right) & POSITIVE
 
     def supposing(self, claim: Claim) -> Context:
         """This context with one more claim, whose sides are defined."""

@@ -290,7 +290,6 @@ def index_range(context: Context, index: Term, upper: int) -> Clause:
 @rule
 def sum_peak(context: Context, whole: Term, rate: Term, centre: Term, position: int) -> Clause:
     """Pigeonhole: at some index the summand has its share of the sum, for the mean of all the `shares`."""
-    require(is_scalar(rate), "the rate is a constant")
     context.signs.need(rate, POSITIVE)
     peak = index_of(whole, ZERO, rate, centre)
     found = shares(whole, peak, rate, centre)
@@ -299,12 +298,21 @@ def sum_peak(context: Context, whole: Term, rate: Term, centre: Term, position: 
 
 @rule
 def sum_share(context: Context, whole: Term, ratio: Term, way: int) -> Clause:
-    """The same for one share, with nothing lost: even, or geometric from either end."""
+    """The same for one share, with nothing lost: even, geometric from either end, a power that decays
+    slowly or quickly, or harmonic.
+    """
     require(ratio.plain, "the ratio is a constant")
     context.signs.need(ratio - ONE, POSITIVE)
     peak = index_of(whole, ONE, ratio, number(way))
     length, first, last = _distances(whole, peak)
-    share = (ONE / length, (ratio - ONE) / ratio**first, (ratio - ONE) / ratio**last)[way]
+    share = (
+        ONE / length,
+        (ratio - ONE) / ratio**first,
+        (ratio - ONE) / ratio**last,
+        (ONE - ONE / ratio) * (length / first) ** (ONE / ratio) / length,
+        (ONE - ONE / ratio) / first**ratio,
+        ONE / (first * (ONE + ln(length))),
+    )[way]
     return (_at_most(whole * share, summand(whole, peak)),)
 
 

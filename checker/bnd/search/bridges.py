@@ -37,10 +37,8 @@ def add_bridge(tableau: Tableau) -> bool:
     for term in (ONE, *pool.amounts):
         with suppress(TooLarge):
             values[term], logs[term] = tableau.value(forms.value(term)), tableau.value(forms.log(term))
-    found = (
-        (not pool.asymptotic and _integer_gap(pool, values))
-        or (tableau.exact and _sharp_bridge(tableau, values, logs))
-        or (pool.asymptotic and _coarse_bridge(tableau, values, logs))
+    found = (tableau.exact and _sharp_bridge(tableau, values, logs)) or (
+        _coarse_bridge(tableau, values, logs) if pool.asymptotic else _integer_gap(pool, values)
     )
     pool.close()
     return found
@@ -90,13 +88,21 @@ def _sharp_bridge(tableau: Tableau, values: dict[Term, fmpq], logs: dict[Term, f
     """Carries the best bound on u/v from logarithms to values, or back, where the model breaks it."""
     pairs = [(u, v) for u, v in permutations(values, 2) if values[u] > 0 and values[v] > 0]
     # What the statement itself speaks of comes first.
-    weight = {term: 2 if term in tableau.pool.exponents else int(term.op in ("log", "ln")) for term in values}
+    rows = [row for row in tableau.pool.rows if row.fact.axiom.rule in ("denial", "hypothesis")]
+    stated = {atom for row in rows for atom in row.form if atom.varies}.union(tableau.pool.exponents)
+    weight = {term: 2 if term in stated else int(term.op in ("log", "ln")) for term in values}
     pairs.sort(key=lambda pair: (-weight[pair[0]] - weight[pair[1]], pair[0].size + pair[1].size))
     if tableau.pool.asymptotic:
         pairs = [(u, v) for u, v in pairs if weight[u] + weight[v] > 1 or "add" in (u.op, v.op)]
     ratios = {(u, v): _ln(tableau, values[u] / values[v]) for u, v in pairs}
+    # A tangent gives bounds that are true but of no use.
+    of_logs = (
+        tableau
+        if tableau.pool.asymptotic
+        else tableau.restricted(lambda row: row.fact.axiom.rule != "tangent")
+    )
     for (u, v), ratio in ratios.items():
-        factor = ratio > logs[u] - logs[v] + tableau.margin and _from_logs(tableau, u, v, ratio)
+        factor = ratio > logs[u] - logs[v] + tableau.margin and _from_logs(of_logs, u, v, ratio)
         if factor and _at_most(tableau.pool, u, factor * v):
             return True
     of_values = tableau.restricted(lambda row: not row.fact.logs and row.fact.axiom.rule != "tangent")

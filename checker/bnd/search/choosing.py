@@ -82,9 +82,9 @@ class Chooser:
         for towers in logged if self._towers else [()]:
             try:
                 system = System(statement, [], context, sample, self.budget, towers=towers)
-                for pieces, way, low in system.attempts():
+                for pieces, way, other_end in system.attempts():
                     elimination = system.solved(pieces, way)
-                    values = elimination.values({}, system.exact or system.has_exponentials, low)
+                    values = elimination.values({}, system.exact or system.has_exponentials, other_end)
                     yield system, elimination, system.chosen(values)
             except OutOfTime:
                 raise

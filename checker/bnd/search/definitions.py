@@ -12,7 +12,7 @@ from bnd.kernel.region import POSITIVE
 from bnd.kernel.rules import candidates, range_claim
 from bnd.kernel.signs import index_of, is_integer, summand
 from bnd.kernel.statement import Claim
-from bnd.kernel.terms import ONE, SCALES, TWO, ZERO, Term, add, exp, ln, substitute, subterms
+from bnd.kernel.terms import ONE, SCALES, TWO, ZERO, Term, add, exp, ln, mul, substitute, subterms
 
 
 class Definitions:
@@ -76,10 +76,29 @@ class Definitions:
         centre = self._centre(whole, geometric)
         wanted += [9 if geometric else 10] * (centre is not ZERO)
         yield from (Axiom("sum_peak", (whole, self._rate, centre, position)) for position in wanted)
+        yield from self._moving_rate(whole)
         if self._exact and self._context.goal and self._context.goal.claim.op != "<~":
             yield Axiom("sum_share", (whole, TWO, 0))
             if self._context.signs.sign(summand(whole, index_of(whole))) == POSITIVE:
-                yield from self._geometric_shares(whole)
+                yield from self._power_shares(whole) if polynomial else self._geometric_shares(whole)
+
+    def _moving_rate(self, whole: Term) -> Iterator[Axiom]:
+        """Where the summand is exp(-h*k) with a scale h, half of that rate is spent on the sum."""
+        forms, index = self._context.forms, index_of(whole)
+        for atom, amount in forms.log(summand(whole, index)).items():
+            if atom.op == "mul" and index in atom.args:
+                slope = mul(forms.field.term(amount / 2), *[part for part in atom.args if part is not index])
+                yield from (
+                    Axiom("sum_peak", (whole, rate, ZERO, way)) for rate, way in ((-slope, 1), (slope, 5))
+                )
+
+    def _power_shares(self, whole: Term) -> Iterator[Axiom]:
+        forms, index = self._context.forms, index_of(whole)
+        if exponent := forms.log(summand(whole, index)).get(ln(index - whole.args[1] + ONE)):
+            decay = forms.field.term(-exponent)
+            yield from (
+                Axiom("sum_share", (whole, *args)) for args in ((ONE / decay, 3), (decay, 4), (TWO, 5))
+            )
 
     def _centre(self, whole: Term, geometric: bool) -> Term:
         """The index, or for powers its log, at which one part of the summand overtakes another."""

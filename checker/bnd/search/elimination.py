@@ -71,14 +71,15 @@ class Elimination:
                     kept = [row for row in kept if not sources < row.sources] + [Constraint(form, sources)]
         return kept
 
-    def values(self, known: dict[Term, Form], constants: bool, low: bool = False) -> dict[Term, Term]:
+    def values(self, known: dict[Term, Form], constants: bool, other_end: bool = False) -> dict[Term, Term]:
         """Each scale goes no further from 1 than it must. `known` gives logarithms that were not eliminated.
 
-        A positive scale goes as high as it may, or with `low` as low.
+        A positive scale goes as high as it may. With `other_end`, each goes the other way where it can.
         """
         known, found = dict(known), {}
         for scale, uppers, lowers in reversed(self._stages):
-            upper = scale.op == "small" or (scale.op == "positive" and bool(uppers) and not (low and lowers))
+            upper = scale.op == "small" or (scale.op == "positive" and bool(uppers))
+            upper ^= other_end and bool(lowers if upper else uppers)
             bounds, pivots = [], []
             for form in uppers if upper else lowers:
                 rest = {a: c for a, c in form.items() if a is not ln(scale) and (constants or a.varies)}

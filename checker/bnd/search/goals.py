@@ -50,10 +50,10 @@ class GoalProver:
         while True:
             try:
                 claim = walk.context.clause(axiom)[case]
-                if claim.left.plain and claim.right.plain:
-                    return self._refute_on_parameters(walk, axiom)
                 if walk.context.rules_out(claim):
                     return walk.then((Cases(axiom, ((),)),)) if axiom is DENIAL else ()
+                if claim.left.plain and claim.right.plain:
+                    return self._refute_on_parameters(walk, axiom)
                 pool = Pool(walk.context, style, self._index)
                 root = pool.start(axiom, case)
             except Unsettled as needed:

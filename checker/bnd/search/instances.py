@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
@@ -40,7 +41,7 @@ def instance(statement: Statement, values: Values) -> Statement:
     """Goals whose `when` fails are left in place, with that `when`."""
     hypotheses = [
         Hypothesis(
-            given.claim.substituted(values),
+            replace(given.claim.substituted(values), depends=None),
             tuple(c.substituted(values) for c in given.provided),
             (),
             given.after,
@@ -122,7 +123,27 @@ def bearing_on(statement: Statement, claims: list[Claim]) -> list[Hypothesis]:
             reached.add(position)
             given = statement.hypotheses[position]
             waiting += [name for claim in (given.claim, *given.provided) for name in claim.free]
-    return _without_unbounded([statement.hypotheses[position] for position in sorted(reached)], claims)
+    givens = [statement.hypotheses[position] for position in sorted(reached)]
+    return _without_unbounded(_without_downstream(givens, claims), claims)
+
+
+def _without_downstream(givens: list[Hypothesis], claims: list[Claim]) -> list[Hypothesis]:
+    """A quantity that only has upper bounds, and that nothing uses, meets them by being tiny."""
+    uses = Counter(name for claim in claims for name in claim.free)
+    needs = [
+        given.claim.right.free.union(*[c.free for c in given.provided])
+        if given.claim.left.op == "quantity" and given.claim.op == "<~"
+        else given.free
+        for given in givens
+    ]
+    uses.update(name for names in needs for name in names)
+    kept = []
+    for given, names in zip(reversed(givens), reversed(needs), strict=True):
+        if given.claim.left.op == "quantity" and not uses[given.claim.left]:
+            uses.subtract(names)
+        else:
+            kept.append(given)
+    return kept[::-1]
 
 
 def _without_unbounded(givens: list[Hypothesis], claims: list[Claim]) -> list[Hypothesis]:

@@ -26,9 +26,7 @@ _MAX_TERMS = 12
 def add_means(pool: Pool, sample: Sample, budget: Budget) -> None:
     """A stated sum that must be small bounds each geometric mean of its terms."""
     forms = pool.context.forms
-    sums = [
-        row.form for row in pool.rows if row.fact.axiom.rule in ("denial", "hypothesis") and not row.fact.logs
-    ]
+    sums = [row.form for row in pool.rows if row.fact.axiom.rule in ("denial", "hypothesis")]
     sums += [forms.value(term) for term in pool.amounts if term.op == "add"]
     targets = [ONE, *[term for term in pool.amounts if term.op != "add"]][: 2 * _MAX_TERMS]
     for form in sums:

@@ -244,10 +244,12 @@ class System:
         return False
 
     def attempts(self) -> Iterator[tuple[list[Term], Logs, bool]]:
-        sides = (False, True) if any(name.op == "positive" for name in self.unknowns) else (False,)
         for pieces in self.options:
             ways = list(Logs) if self.has_logs(pieces) else [Logs.IGNORED]
-            yield from ((pieces, logs, low) for logs in ways for low in sides)
+            for logs in ways:
+                yield pieces, logs, False
+                if self.has_exponentials or any(name.op == "positive" for name in self.unknowns):
+                    yield pieces, logs, True
 
 
 def _as_given(given: Hypothesis, bound: Term, upper: bool) -> Term:

@@ -67,7 +67,9 @@ class _Givens:
         return None
 
     def _not_plainly_satisfiable(self) -> list[int]:
-        """Peels off the givens of each quantity that meets them all by being tiny, or all by being huge."""
+        """Peels off the givens of each quantity that meets them all by being tiny, or all by being huge,
+        or by taking one value.
+        """
         where: dict[Term, dict[int, None]] = {}
         for position, names in enumerate(self._names):
             for name in names:
@@ -76,12 +78,22 @@ class _Givens:
         while waiting:
             name = waiting.pop()
             own = list(where[name])
-            if own and any(all(self._is_met(i, name, side) for i in own) for side in (UNIT, -UNIT)):
+            if own and (
+                self._is_defined(own, name)
+                or any(all(self._is_met(i, name, side) for i in own) for side in (UNIT, -UNIT))
+            ):
                 for position in own:
                     for other in self._names[position]:
                         del where[other][position]
                         waiting.append(other)
         return sorted({position for positions in where.values() for position in positions})
+
+    def _is_defined(self, own: list[int], name: Term) -> bool:
+        """By `name ~ value`, and by nothing else."""
+        claims = [self._statement.hypotheses[position].claim for position in own]
+        values = {claim.right if claim.left is name else claim.left for claim in claims}
+        comparable = all(claim.op == "<~" and name in (claim.left, claim.right) for claim in claims)
+        return comparable and len(values) == 1 and name not in values.pop().free
 
     def _is_met(self, position: int, name: Term, side: Scalar) -> bool:
         claim = self._statement.hypotheses[position].claim
