@@ -28,7 +28,7 @@ from bnd.notation import to_sympy
 from bnd.render.statement import goal_text
 from bnd.render.terminal import error_text, report_text
 from bnd.render.terminal_style import Style
-from bnd.search.formulas import tidy
+from bnd.search.choices.formulas import tidy
 
 Path = str | os.PathLike[str]
 

@@ -10,7 +10,7 @@ import pytest
 from bnd.elaborate.project import load
 from bnd.notation import text
 from bnd.search.budget import Budget
-from bnd.search.optimum import best_rates
+from bnd.search.rates.optimum import best_rates
 
 GAINS = ["1", "2", "1/2", "a", "b", "c", "2*a", "a + b"]
 LOSSES = ["0", "0", "0", "0", "1", "1/2", "a", "c", "b - 1"]

@@ -8,9 +8,9 @@ from dataclasses import replace
 from bnd.derivation.derive_results import Derived, Rival
 from bnd.derivation.derive_route import essential
 from bnd.kernel.statement import Claim
-from bnd.search.domain import Domain
-from bnd.search.formulas import formulas_under, length
-from bnd.search.merging import overlap
+from bnd.search.choices.formulas import formulas_under, length
+from bnd.search.choices.merging import overlap
+from bnd.search.parameters.domain import Domain
 
 
 def ranked(theorems: Sequence[Derived]) -> list[Derived]:

@@ -19,14 +19,14 @@ from bnd.kernel.field import Rejected
 from bnd.kernel.statement import Claim, Statement
 from bnd.kernel.terms import ZERO, Term, substitute, variables
 from bnd.search.budget import Budget, Undecided
-from bnd.search.domain import Domain
-from bnd.search.formulas import tidy
-from bnd.search.leading import maximands
-from bnd.search.levels import behind
-from bnd.search.optimality import Optimality
-from bnd.search.optimum import Regimes
+from bnd.search.choices.formulas import tidy
 from bnd.search.outcome import PROVED, Outcome, Regime
-from bnd.search.programme import Problem, Programme
+from bnd.search.parameters.domain import Domain
+from bnd.search.rates.leading import maximands
+from bnd.search.rates.levels import behind
+from bnd.search.rates.optimality import Optimality
+from bnd.search.rates.optimum import Regimes
+from bnd.search.rates.programme import Problem, Programme
 
 
 class Bench:

@@ -11,12 +11,12 @@ from bnd.elaborate.families import is_integer_claim
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, Term, add, mul, substitute, subterms, variable
 from bnd.notation import text
-from bnd.search.formulas import formulas_under, length, spread
-from bnd.search.leading import maximands, rate
-from bnd.search.levels import behind
+from bnd.search.choices.formulas import formulas_under, length, spread
+from bnd.search.choices.systems import DEGREE, outwards
 from bnd.search.outcome import Regime
-from bnd.search.programme import Programme
-from bnd.search.systems import DEGREE, outwards
+from bnd.search.rates.leading import maximands, rate
+from bnd.search.rates.levels import behind
+from bnd.search.rates.programme import Programme
 
 _LONGEST_INLINE = 12  # characters of an exponent; a longer one gets a name
 _LONGEST_DIVISOR = 20  # by `formulas.length`

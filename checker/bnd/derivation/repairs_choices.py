@@ -13,12 +13,12 @@ from bnd.kernel.context import MARGIN
 from bnd.kernel.statement import Choice, Claim
 from bnd.kernel.terms import HALF, ONE, Term, maximum, minimum, number, substitute
 from bnd.notation import text
+from bnd.search.choices.formulas import tidy
 from bnd.search.decide import follows
-from bnd.search.formulas import tidy
-from bnd.search.instances import bearing_on
 from bnd.search.outcome import PROVED, Piece
-from bnd.search.proving import needed_effort
-from bnd.search.styles import Effort
+from bnd.search.proofs.proving import needed_effort
+from bnd.search.proofs.styles import Effort
+from bnd.search.refutation.instances import bearing_on
 
 _MAX_SINGLES, _MAX_MARGINS = 4, 5
 

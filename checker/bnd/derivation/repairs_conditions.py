@@ -15,11 +15,11 @@ from bnd.kernel.region import NEGATIVE, NIL, POSITIVE
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, ZERO, Term, ln, substitute, variable, variables
 from bnd.notation import text
-from bnd.search.domain import Domain
-from bnd.search.elimination import Elimination
-from bnd.search.expansion import Alternatives
-from bnd.search.instances import is_true
-from bnd.search.merging import readable
+from bnd.search.choices.elimination import Elimination
+from bnd.search.choices.merging import readable
+from bnd.search.parameters.domain import Domain
+from bnd.search.refutation.expansion import Alternatives
+from bnd.search.refutation.instances import is_true
 
 _MAX_TRIALS = 8
 _EXCESS = variable("the excess", "large")

@@ -10,12 +10,12 @@ from bnd.kernel.forms import Form, Forms, combined
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, ZERO, Term, floored_log, rebuilt, substitute, subterms, variables
 from bnd.search.budget import Undecided
-from bnd.search.expansion import Alternatives, all_bounded
-from bnd.search.extremes import Extremes, in_order, inlined, no_bound
-from bnd.search.instances import is_true
-from bnd.search.proving import start
-from bnd.search.samples import generic_samples
-from bnd.search.systems import outwards
+from bnd.search.choices.systems import outwards
+from bnd.search.parameters.samples import generic_samples
+from bnd.search.proofs.proving import start
+from bnd.search.refutation.expansion import Alternatives, all_bounded
+from bnd.search.refutation.extremes import Extremes, in_order, inlined, no_bound
+from bnd.search.refutation.instances import is_true
 
 _MAX_PRODUCTS = 40
 

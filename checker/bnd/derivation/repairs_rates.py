@@ -11,11 +11,11 @@ from bnd.derivation.results import Advice
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, Term, add, maximum, minimum, mul, substitute, subterms, variable, variables
 from bnd.notation import text
+from bnd.search.choices.elimination import monomial
+from bnd.search.choices.formulas import tidy
+from bnd.search.choices.systems import DEGREE, outwards
 from bnd.search.decide import follows
-from bnd.search.elimination import monomial
-from bnd.search.formulas import tidy
 from bnd.search.outcome import PROVED
-from bnd.search.systems import DEGREE, outwards
 
 _MAX_OPTIONS = 4
 _NEW_SLACK = variable("sigma", "param")

@@ -11,7 +11,7 @@ from bnd.elaborate.draft import has, named
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, SCALES, ZERO, Term, mul, substitute, variable
 from bnd.notation import text
-from bnd.search.domain import Domain
+from bnd.search.parameters.domain import Domain
 
 _ALWAYS_POSITIVE = (*SCALES, "quantity", "slack", "exp", "log")
 _Floor = tuple[fmpq, bool]  # a lower bound, and whether it is strict

@@ -46,7 +46,9 @@ class Worker:
     def __init__(self) -> None:
         # A fork server has the search imported already, and none of the language server's threads.
         self._context: Any = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
-        self._context.set_forkserver_preload([__name__, "bnd.search.refuting", "bnd.search.optimum", "z3"])
+        self._context.set_forkserver_preload(
+            [__name__, "bnd.search.refutation.refuting", "bnd.search.rates.optimum", "z3"]
+        )
         self._start()
 
     def _start(self) -> None:

@@ -10,9 +10,9 @@ from bnd.kernel.field import Rejected
 from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement
 from bnd.kernel.terms import Term
 from bnd.search.budget import Budget, Undecided
-from bnd.search.domain import SECONDS
 from bnd.search.outcome import PROVED, UNKNOWN, Outcome
-from bnd.search.proving import certified
+from bnd.search.parameters.domain import SECONDS
+from bnd.search.proofs.proving import certified
 from bnd.search.verdicts import all_unknown
 from bnd.search.written import decide_written
 
@@ -47,7 +47,7 @@ def decide(
 def _with_best_rates(
     outcome: Outcome, statement: Statement, target: Term, inputs: Sequence[Term], budget: Budget
 ) -> Outcome:
-    from bnd.search.optimum import best_rates
+    from bnd.search.rates.optimum import best_rates
 
     try:
         outcome = replace(outcome, regimes=tuple(best_rates(statement, target, inputs, budget)))

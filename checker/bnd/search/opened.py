@@ -9,15 +9,15 @@ from bnd.kernel.check import check
 from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Statement
 from bnd.search.budget import Budget
-from bnd.search.choosing import Chooser, NoChoice
-from bnd.search.duals import no_choice_works
-from bnd.search.merging import merged_pieces
+from bnd.search.choices.choosing import Chooser, NoChoice
+from bnd.search.choices.duals import no_choice_works
+from bnd.search.choices.merging import merged_pieces
+from bnd.search.choices.systems import DEGREE
 from bnd.search.outcome import Counterexample, Outcome
-from bnd.search.prover import Stuck
-from bnd.search.proving import start
-from bnd.search.refuting import refute
-from bnd.search.regions import explore
-from bnd.search.systems import DEGREE
+from bnd.search.parameters.regions import explore
+from bnd.search.proofs.prover import Stuck
+from bnd.search.proofs.proving import start
+from bnd.search.refutation.refuting import refute
 from bnd.search.verdicts import TOO_DEPENDENT, all_unknown, proved, refuted_jointly, summed_up
 
 

@@ -12,19 +12,19 @@ from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement
 from bnd.kernel.terms import ONE, Term, minimum
 from bnd.search.budget import Budget, Undecided
-from bnd.search.choosing import Chooser, NoChoice
-from bnd.search.domain import SECONDS
-from bnd.search.goals import GoalProver
-from bnd.search.growth import ALONG
-from bnd.search.instances import Values, free_scales, instance, points_near, sides
+from bnd.search.choices.choosing import Chooser, NoChoice
+from bnd.search.choices.systems import DEGREE, outwards
 from bnd.search.outcome import Vacuity
-from bnd.search.points import candidate_points, holds_at
-from bnd.search.prover import Stuck
-from bnd.search.proving import certified, needed_effort, start
-from bnd.search.regions import explore
-from bnd.search.samples import generic_samples
-from bnd.search.styles import Style
-from bnd.search.systems import DEGREE, outwards
+from bnd.search.parameters.domain import SECONDS
+from bnd.search.parameters.regions import explore
+from bnd.search.parameters.samples import generic_samples
+from bnd.search.proofs.goals import GoalProver
+from bnd.search.proofs.prover import Stuck
+from bnd.search.proofs.proving import certified, needed_effort, start
+from bnd.search.proofs.styles import Style
+from bnd.search.refutation.growth import ALONG
+from bnd.search.refutation.instances import Values, free_scales, instance, points_near, sides
+from bnd.search.refutation.points import candidate_points, holds_at
 
 
 def collapsed_range(statement: Statement, conditions: list[int]) -> Vacuity | None:

@@ -13,8 +13,8 @@ from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement
 from bnd.kernel.terms import ZERO, Term, variable
 from bnd.search.budget import Budget, Undecided
 from bnd.search.decide import decide
-from bnd.search.domain import SECONDS, begin
 from bnd.search.outcome import PROVED, REFUTED, Outcome, Vacuity
+from bnd.search.parameters.domain import SECONDS, begin
 
 _SLACK = variable("slack", "param")
 

@@ -11,9 +11,9 @@ from bnd.kernel.check import Ledger, Theorem
 from bnd.kernel.context import Context
 from bnd.kernel.statement import Statement
 from bnd.kernel.terms import Term, maximum, substitute, variable, variables
-from bnd.search.elimination import monomial
+from bnd.search.choices.elimination import monomial
 from bnd.search.outcome import PROVED, REFUTED, UNKNOWN, Counterexample, GoalOutcome, Outcome
-from bnd.search.samples import parameters, value_at
+from bnd.search.parameters.samples import parameters, value_at
 
 TOO_DEPENDENT = GoalOutcome(
     UNKNOWN, reason="the proof that was found has a constant that depends on further parameters"

@@ -12,9 +12,9 @@ from bnd.kernel.statement import Statement
 from bnd.kernel.terms import variables
 from bnd.search.budget import Budget, OutOfTime, Undecided
 from bnd.search.outcome import PROVED, UNKNOWN, Counterexample, GoalOutcome, Outcome
-from bnd.search.prover import Stuck
-from bnd.search.proving import Attempts, start
-from bnd.search.samples import Point, generic_samples
+from bnd.search.parameters.samples import Point, generic_samples
+from bnd.search.proofs.prover import Stuck
+from bnd.search.proofs.proving import Attempts, start
 from bnd.search.verdicts import TOO_DEPENDENT, proved, refuted, refuted_jointly, summed_up
 
 _MAX_ORDERS = 6
@@ -28,7 +28,7 @@ def decide_written(statement: Statement, seconds: float) -> Outcome:
     first = _run(statement, seconds, Certificate((), tuple(degrees)))
     if first.verdict != UNKNOWN or not degrees:
         return first
-    from bnd.search.degrees import exact_degrees, no_degree_works
+    from bnd.search.choices.degrees import exact_degrees, no_degree_works
 
     others = [Certificate((), order) for order in islice(permutations(degrees), 1, _MAX_ORDERS)]
     others += [Certificate((), (), fixed) for fixed in exact_degrees(statement, degrees, Budget(seconds))]
@@ -83,7 +83,7 @@ class _Goal:
         return GoalOutcome(UNKNOWN, reason=_NEITHER if isinstance(failure, Stuck) else str(failure))
 
     def _is_refuted(self, stuck: Stuck, thorough: bool) -> bool:
-        from bnd.search.refuting import refute
+        from bnd.search.refutation.refuting import refute
 
         if self._refuting and not self._found and (stuck.sample.params, thorough) not in self._tried:
             self._tried.append((stuck.sample.params, thorough))
@@ -92,7 +92,7 @@ class _Goal:
 
 
 def _too_dependent(attempts: Attempts, position: int, budget: Budget, refuting: bool) -> GoalOutcome:
-    from bnd.search.drifting import refute_dependence
+    from bnd.search.refutation.drifting import refute_dependence
 
     context, goal = attempts.entered(position)
     if goal.claim.depends is None:

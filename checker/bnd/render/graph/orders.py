@@ -18,8 +18,8 @@ from bnd.kernel.terms import ONE, SCALES, ZERO, Term, floored_log, maximum, mul,
 from bnd.notation.layout import unsigned
 from bnd.render.explanation.sizes import tidy
 from bnd.search.budget import Budget, Undecided
-from bnd.search.domain import SECONDS, Domain, begin
-from bnd.search.instances import is_true
+from bnd.search.parameters.domain import SECONDS, Domain, begin
+from bnd.search.refutation.instances import is_true
 
 Order = list[Form]
 _MOST_TERMS = 12

@@ -19,8 +19,8 @@ from bnd.render import messages
 from bnd.render.graph.orders import Orders, true_at
 from bnd.render.statement import listed
 from bnd.search.budget import Undecided
-from bnd.search.domain import Domain
 from bnd.search.outcome import Counterexample, Regime
+from bnd.search.parameters.domain import Domain
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 54, 408, 22, 190
 _COLOURS = ("#0b5cad", "#b45309", "#17693a", "#7b3fa0", "#a8224f")

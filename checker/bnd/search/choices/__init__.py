@@ -1,0 +1,1 @@
+"""Open choices: values for them, or a proof that none work."""

@@ -1,0 +1,129 @@
+"""Makes the open choices: eliminates at a sample, proves the goals, and splits the parameters where that
+fails.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+from bnd.kernel.certificate import Goals, Proof
+from bnd.kernel.context import Context
+from bnd.kernel.field import UNIT, Ratio, Rejected, Scalar
+from bnd.kernel.region import sign_of
+from bnd.kernel.statement import Choice, Claim
+from bnd.kernel.terms import ONE, ZERO, Term, subterms
+from bnd.search.budget import Budget, OutOfTime, Undecided
+from bnd.search.choices.elimination import Elimination
+from bnd.search.choices.systems import System
+from bnd.search.outcome import Piece
+from bnd.search.parameters.regions import Walk
+from bnd.search.parameters.samples import Sample
+from bnd.search.proofs.prover import Stuck
+from bnd.search.proofs.proving import Attempts, Failure
+
+_MAX_TRIALS = 24
+
+
+@dataclass
+class NoChoice(Exception):
+    """None of the choices that were tried works at this sample."""
+
+    context: Context
+    sample: Sample
+    reason: str
+    position: int | None = None  # of the goal that failed last
+    needs: list[Claim] = field(default_factory=list)  # what elimination asks of the free scales
+
+
+def case_of(context: Context) -> tuple[Claim, ...]:
+    """The splits on parameters that led here."""
+    return tuple(claim for (axiom, _), claim in context.assumed.items() if axiom.rule in ("split", "gap"))
+
+
+class Chooser:
+    def __init__(self, budget: Budget, towers: bool = False) -> None:
+        """With `towers`, a scale that stands under a log is chosen as an exponential."""
+        self.budget, self._towers = budget, towers
+        self.pieces: list[Piece] = []
+
+    def solve(self, context: Context, sample: Sample) -> Proof:
+        walk = Walk(context, self.budget)
+        failed = NoChoice(context, sample, "no choice was found")
+        for system, elimination, values in islice(self._candidates(context, sample, failed), _MAX_TRIALS):
+            trace = system.trace + [amount for form in elimination.left_over for amount in form.values()]
+            failed.needs += [Claim(elimination.product(form), "<~", ONE) for form in elimination.left_over]
+            if system.is_hopeless(elimination):
+                failed.context, failed.sample = _alike(context, sample, trace), sample
+                continue
+            for pivot in elimination.pivots:
+                walk.settle(pivot, sign_of(sample(pivot)), sample, self.solve)
+            ordered = tuple(values[name] for name in system.unknowns)
+            attempts, failure = self._tried(walk.context, sample, ordered)
+            if failure is None:
+                choices = tuple(Choice(name, value) for name, value in values.items())
+                self.pieces.append(Piece(case_of(walk.context), choices))
+                return walk.then((Goals(ordered, tuple(attempts.proofs)),))
+            if isinstance(failure, Stuck):
+                failed.position = len(attempts.proofs) - 1
+                if self._separated(walk, sample, failure.sample, trace):
+                    return walk.then(self.solve(walk.context, sample))
+                failed.context, failed.sample = _alike(failure.context, failure.sample, trace), failure.sample
+        raise failed
+
+    def _candidates(
+        self, context: Context, sample: Sample, failed: NoChoice
+    ) -> Iterator[tuple[System, Elimination, dict[Term, Term]]]:
+        statement = context.statement
+        logs = [part for part in subterms(*statement.terms()) if part.op == "log"]
+        open_scales = [choice.scale for choice in statement.choices if choice.value is None]
+        logged = [(x,) for x in open_scales if x.op != "positive" and any(x in log.free for log in logs)]
+        for towers in logged if self._towers else [()]:
+            try:
+                system = System(statement, [], context, sample, self.budget, towers=towers)
+                for pieces, way, other_end in system.attempts():
+                    elimination = system.solved(pieces, way)
+                    values = elimination.values({}, system.exact or system.has_exponentials, other_end)
+                    yield system, elimination, system.chosen(values)
+            except OutOfTime:
+                raise
+            except (Undecided, Rejected) as fault:
+                failed.reason = str(fault)
+
+    def _tried(
+        self, context: Context, sample: Sample, values: tuple[Term, ...]
+    ) -> tuple[Attempts, Failure | None]:
+        attempts = Attempts(context.choosing(values), sample)
+        for _ in context.statement.goals:
+            if failure := attempts.next_goal(self.budget):
+                if isinstance(failure, OutOfTime):
+                    raise failure
+                return attempts, failure
+        return attempts, None
+
+    def _separated(self, walk: Walk, sample: Sample, other: Sample, trace: list[Scalar]) -> bool:
+        """Narrows the case to the sample's side of a sign on which the two differ."""
+        field = walk.context.forms.field
+        for scalar in trace:
+            for factor, _ in scalar.powers if type(scalar) is Ratio else ():
+                alone, term = Ratio(UNIT, ((factor, 1),)), field.factor_term(factor)
+                here = sign_of(sample(alone))
+                if term.plain and here != sign_of(other(alone)) and walk.context.region.sign(alone) != here:
+                    walk.restrict(term, here, self.solve)
+                    return True
+        return False
+
+
+def _alike(context: Context, sample: Sample, trace: list[Scalar]) -> Context:
+    """The part of the case where elimination goes as at the sample: the place to look for simple values."""
+    for scalar in trace:
+        term = context.forms.field.term(scalar)
+        if (
+            term.free
+            and term.plain
+            and sample(scalar)
+            and context.region.sign(scalar) & ~sign_of(sample(scalar))
+        ):
+            context = context.supposing(Claim(ZERO, "<", term if sample(scalar) > 0 else -term))
+    return context

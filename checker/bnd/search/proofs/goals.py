@@ -1,0 +1,129 @@
+"""Proves one goal at one level of effort."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from math import inf
+
+from bnd.kernel.certificate import Axiom, Cases, Proof
+from bnd.kernel.context import Context
+from bnd.kernel.field import is_whole
+from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
+from bnd.kernel.rules import GOAL_TIER, tier
+from bnd.kernel.signs import Unsettled
+from bnd.kernel.terms import ZERO, Term, subterms
+from bnd.search.budget import Budget, OutOfSteps, Undecided
+from bnd.search.parameters.domain import establish
+from bnd.search.parameters.regions import Inhabited, Walk, explore, fork, inhabited
+from bnd.search.parameters.samples import Sample, TooLarge
+from bnd.search.proofs.lemmas import Lemmas
+from bnd.search.proofs.means import add_means
+from bnd.search.proofs.pool import Index, Literal, Pool
+from bnd.search.proofs.prover import Prover, Stuck
+from bnd.search.proofs.styles import Effort, Style
+from bnd.search.proofs.tableau import Tableau
+
+DENIAL = Axiom("denial", ())
+_MAX_FORKS = 5
+# Lemmas pay for themselves with many clauses, or with a few that make many cases.
+FEW_CLAUSES, MANY_CLAUSES, _FEW_LEAVES = 5, 14, 20
+
+
+class GoalProver:
+    """Raises `Stuck` where the axioms of the style leave room for a counterexample."""
+
+    def __init__(self, context: Context, budget: Budget) -> None:
+        self.budget = budget
+        self._index = Index(context.statement)
+        self._proving_signs: set[tuple[Term, int]] = set()
+
+    def prove(self, context: Context, style: Style, sample: Sample | None = None) -> Proof:
+        def solve(inner: Context, sample: Sample) -> Proof:
+            return self._refute(inner, sample, style, DENIAL, 0, _MAX_FORKS)
+
+        return solve(context, sample) if sample else explore(context, self.budget, solve)
+
+    def _refute(
+        self, context: Context, sample: Sample, style: Style, axiom: Axiom, case: int, forks: int
+    ) -> Proof:
+        walk = Walk(context, self.budget)
+        while True:
+            try:
+                claim = walk.context.clause(axiom)[case]
+                if walk.context.rules_out(claim):
+                    return walk.then((Cases(axiom, ((),)),)) if axiom is DENIAL else ()
+                if claim.left.plain and claim.right.plain:
+                    return self._refute_on_parameters(walk, axiom)
+                pool = Pool(walk.context, style, self._index)
+                root = pool.start(axiom, case)
+            except Unsettled as needed:
+                if not self._establish(walk, sample, needed):
+                    raise Undecided("a term of the goal is not seen to be positive") from None
+                continue
+            if not [needed for needed in pool.unsettled if self._establish(walk, sample, needed)]:
+                break
+        if pool.false_axiom:
+            return walk.then((Cases(pool.false_axiom, ((),)),))
+        if style.effort == Effort.EXACT:
+            with suppress(TooLarge):
+                add_means(pool, sample, self.budget)
+        try:
+            return walk.then(self._by_cases(pool, root, sample))
+        except Stuck:
+            if not pool.forks or not forks or style.whole:
+                raise
+
+        def again(inner: Context) -> Proof:
+            return explore(inner, self.budget, lambda c, s: self._refute(c, s, style, axiom, case, forks - 1))
+
+        return walk.then(fork(walk.context, next(iter(pool.forks)), again))
+
+    def _by_cases(self, pool: Pool, root: Literal, sample: Sample) -> Proof:
+        def refuted(leaves: float) -> Proof:
+            tableau = Tableau(pool, sample, self.budget, tier(GOAL_TIER))
+            return Prover(pool.context, tableau, leaves=leaves).refute(root)
+
+        style, clauses = pool.style, len(pool.branching)
+        if style.keep_constants or style.effort or clauses < FEW_CLAUSES:
+            return refuted(inf)
+        if clauses < MANY_CLAUSES or style.whole:
+            with suppress(OutOfSteps):
+                return refuted(_FEW_LEAVES)
+        return (*Lemmas(pool, sample, self.budget).prove(), *refuted(inf))
+
+    def _refute_on_parameters(self, walk: Walk, axiom: Axiom) -> Proof:
+        claim = walk.context.clause(axiom)[0]
+        walk.keep(axiom, 0, lambda _: ())
+        if claim.op in ("<", "<=") and any(
+            part.op in ("pow", "exp") and not is_whole(part.args[-1]) and part.args[-1].free
+            for part in subterms(claim.left, claim.right)
+        ):
+            walk.learn([Axiom("monotone", (claim.left, claim.right, int(claim.op == "<")))])
+        try:
+            return walk.then(explore(walk.context, self.budget, inhabited))
+        except Inhabited as found:
+            raise Stuck(found.context, found.sample, {}) from None
+
+    def _establish(self, walk: Walk, sample: Sample, needed: Unsettled) -> bool:
+        term = needed.term
+        if term.plain:
+            return establish(walk, term, needed.sign)
+        if (term, needed.sign) in self._proving_signs or not term.varies:
+            return False
+        self._proving_signs.add((term, needed.sign))
+        try:
+            signs = (POSITIVE, NEGATIVE) if needed.sign == NONZERO else (needed.sign,)
+            return any(self._prove_sign(walk, sample, term, sign) for sign in signs)
+        finally:
+            self._proving_signs.remove((term, needed.sign))
+
+    def _prove_sign(self, walk: Walk, sample: Sample, term: Term, sign: int) -> bool:
+        axiom = Axiom("split", (ZERO, term) if sign in (NONNEGATIVE, NEGATIVE) else (term, ZERO))
+        kept = int(sign in (POSITIVE, NEGATIVE))
+        style = Style(Effort.EXACT)
+        try:
+            proof = self._refute(walk.context, sample, style, axiom, 1 - kept, 0)
+        except Stuck:
+            return False
+        walk.keep(axiom, kept, lambda _: proof)
+        return not walk.context.signs.sign(term) & ~sign

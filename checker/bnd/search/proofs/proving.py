@@ -1,0 +1,206 @@
+"""Proves the goals of a statement in turn, with more effort where less does not do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from flint import fmpq
+
+from bnd.kernel.certificate import Certificate, Goals, Proof
+from bnd.kernel.check import Ledger, Theorem, check, prove_goal, resolve
+from bnd.kernel.context import TINY, Context
+from bnd.kernel.field import Rejected
+from bnd.kernel.forms import Forms
+from bnd.kernel.region import POSITIVE
+from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement
+from bnd.kernel.terms import Term, number, subterms
+from bnd.search.budget import Budget, OutOfSteps, OutOfTime, Undecided, giving_way
+from bnd.search.parameters.domain import begin, define
+from bnd.search.parameters.regions import Walk
+from bnd.search.parameters.samples import Sample, generic_samples, parameters
+from bnd.search.proofs.goals import GoalProver
+from bnd.search.proofs.prover import Stuck
+from bnd.search.proofs.styles import Effort, Style
+
+_FIXED_RATES = [number(fmpq(1, n)) for n in (2, 1000)]
+_SHORT = 1000  # steps
+Failure = Stuck | Undecided
+GiveUp = Callable[[Stuck, bool], bool]  # the flag says that the attempt ahead is a long one
+
+
+def needed_effort(terms: list[Term]) -> Effort:
+    """The most effort that can help with a "<~" between these terms."""
+    effort = Effort.POWERS
+    for part in subterms(*terms):
+        if part.varies:
+            if part.op in ("exp", "ln", "sum") or (part.op == "pow" and part.args[1].varies):
+                return Effort.EXACT
+            if part.op == "mul" and part.args[0].op == "number" and part.args[0].value < 0:
+                return Effort.EXACT
+            if part.op == "log":
+                effort = Effort.VALUES
+    return effort
+
+
+def _may_absorb(given: Hypothesis) -> bool:
+    """As in q <= h + q/2, where it matters that 1/2 is less than 1."""
+    claim = given.claim
+    return claim.op != "<~" and any(name.op == "quantity" for name in claim.left.free & claim.right.free)
+
+
+def start(statement: Statement, forms: Forms, budget: Budget, degrees: tuple[Term, ...] = ()) -> Walk:
+    """What all goals share: the assumptions, and the signs that make their terms defined."""
+    walk = begin(statement, forms, budget, degrees)
+    for term in statement.terms():
+        try:
+            define(walk, term)
+        except Rejected:
+            continue
+    return walk
+
+
+class Attempts:
+    """The goals of one statement, in one case of its parameters, with all choices made."""
+
+    def __init__(self, context: Context, sample: Sample | None = None) -> None:
+        self.context = context
+        self.proofs: list[Proof | None] = []
+        self.proved: frozenset[int] = frozenset()
+        self._ledgers = [Ledger() for _ in context.statement.goals]
+        self._sample = sample or next(generic_samples(context, 12), None)
+        self._effort: Effort | None = None
+        self._prover = GoalProver(context, Budget(0))
+        self._explicit = bool(context.statement.hypotheses) and all(
+            given.claim.op != "<~" for given in context.statement.hypotheses
+        )
+
+    def styles(self, claim: Claim) -> Iterator[Style]:
+        if claim.op != "<~":
+            yield Style(Effort.EXACT)
+            return
+        listed = claim.depends
+        if listed is not None and not self._parameters() <= set(listed):
+            yield Style(listed=listed)
+            yield from (Style(effort, listed=listed) for effort in self._further_efforts())
+            yield from self._with_fixed_rates(claim, listed)
+            yield Style(Effort.EXACT, TINY, True, listed, tight=True)
+        elif self._explicit:
+            yield from self._with_fixed_rates(claim, None)
+        yield Style()
+        yield from (Style(effort) for effort in self._further_efforts())
+        if any(map(_may_absorb, self.context.statement.hypotheses)):
+            yield Style(Effort.EXACT, tight=True)
+
+    def _further_efforts(self) -> list[Effort]:
+        return [effort for effort in Effort if 0 < effort <= self.effort()]
+
+    def _parameters(self) -> set[Term]:
+        return set(parameters(self.context))
+
+    def _with_fixed_rates(self, claim: Claim, listed: tuple[Term, ...] | None) -> Iterator[Style]:
+        """These leave a constant that can be written down."""
+        rates = [*_FIXED_RATES, *self._exponents(claim)] if self.effort() else _FIXED_RATES[:1]
+        for effort in (Effort.POWERS, *self._further_efforts()[:1]):
+            yield from (Style(effort, rate, True, listed) for rate in rates)
+
+    def _exponents(self, claim: Claim) -> list[Term]:
+        """Those of the goal are the likeliest to absorb its logs."""
+        powers = [part.args[1] for part in subterms(claim.right) if part.op == "pow" and part.args[0].varies]
+        plain = [exponent for exponent in powers if exponent.free and exponent.plain][:2]
+        return [rate for e in plain for rate in (e, -e) if self.context.signs.sign(rate) == POSITIVE]
+
+    def effort(self) -> Effort:
+        if self._effort is None:
+            self._effort = needed_effort([*self.context.statement.terms(), *self.context.values.values()])
+        return self._effort
+
+    def next_goal(self, budget: Budget, give_up: GiveUp = lambda *_: False) -> Failure | None:
+        """Tries the next goal. `give_up` is asked before each costly attempt, and may know better."""
+        position = len(self.proofs)
+        self.proofs.append(None)
+        try:
+            context, goal = self.entered(position)
+        except Rejected as fault:
+            return Undecided(str(fault))
+        found = () if context.absurd else self._escalated(context, goal, budget, give_up)
+        if not isinstance(found, tuple):
+            return found
+        self.proofs[position] = found
+        self.proved |= {position}
+        return None
+
+    def _escalated(self, context: Context, goal: Goal, budget: Budget, give_up: GiveUp) -> Proof | Failure:
+        found: Proof | Failure = Undecided("no proof was found")
+        stuck = None
+        if (
+            goal.claim.op != "<~"
+            and self._sample
+            and not goal.when
+            and not (goal.claim.left - goal.claim.right).plain
+        ):
+            stuck = Stuck(context, self._sample, {})  # a point is quicker to try than an exact proof
+        for style in self.styles(goal.claim):
+            main = style.listed is None
+            if main and style.effort == Effort.EXACT and stuck and give_up(stuck, False):
+                return stuck
+            found = self._attempt(context, style, budget.limited(_SHORT) if style.effort else budget)
+            if main and isinstance(found, OutOfSteps):
+                if stuck and give_up(stuck, True):
+                    return stuck
+                found = self._attempt(context, style, budget)
+            if isinstance(found, tuple | OutOfTime):
+                return found
+            stuck = found if main and isinstance(found, Stuck) else stuck
+        return stuck or found
+
+    def _attempt(self, context: Context, style: Style, budget: Budget) -> Proof | Failure:
+        self._prover.budget = budget
+        try:
+            proof = self._prover.prove(
+                context, style, None if context.goal and context.goal.when else self._sample
+            )
+        except (Stuck, Undecided) as failure:
+            return failure
+        except Rejected as fault:
+            return Undecided(str(fault))
+        if style.listed is not None and not self._is_within_its_list(proof):
+            return Undecided("the constant depends on further parameters")
+        return proof
+
+    def _is_within_its_list(self, proof: Proof) -> bool:
+        """Only the kernel knows all that a constant depends on."""
+        position = len(self.proofs) - 1
+        ledger = self._ledgers[position] = Ledger()
+        try:
+            prove_goal(self.context, position, self.proved, proof, ledger)
+        except Rejected:
+            return False
+        resolve(self.context, self._ledgers, position)
+        return ledger.complete
+
+    def entered(self, position: int) -> tuple[Context, Goal]:
+        return self.context.proving(position, self.proved), self.context.statement.goals[position]
+
+
+def certified(
+    statement: Statement, budget: Budget, optional: int = 0, quick: bool = False, patient: bool = True
+) -> Theorem | None:
+    """The kernel's theorem, if all goals but perhaps the first `optional` are proved. No choice may be open.
+
+    With `quick`, constants never count in a "<~". Unless `patient`, no long attempt is made.
+    """
+    forms = Forms()
+    with giving_way():
+        walk = start(statement, forms, budget)
+        attempts = Attempts(walk.context.choosing(()))
+        for position in range(len(statement.goals)):
+            failure = attempts.next_goal(
+                budget, lambda stuck, long: (quick and bool(stuck.model)) or (long and not patient)
+            )
+            if isinstance(failure, OutOfTime):
+                raise failure
+            if failure and position >= optional:
+                return None
+        theorem = check(statement, Certificate(walk.then((Goals((), tuple(attempts.proofs)),))), forms)
+        return theorem if all(ledger.complete for ledger in theorem.ledgers[optional:]) else None
+    return None

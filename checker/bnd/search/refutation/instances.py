@@ -1,0 +1,179 @@
+"""A statement at particular values of its parameters."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+
+from flint import fmpq
+
+from bnd.kernel.context import SIGN_OF_GAP, Context
+from bnd.kernel.field import UNIT, Ratio
+from bnd.kernel.forms import Forms, is_negation
+from bnd.kernel.region import sign_of
+from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement
+from bnd.kernel.terms import ONE, SCALES, ZERO, Term, minimum, rebuilt, substitute, variables
+from bnd.search.budget import Undecided
+from bnd.search.parameters.samples import Sample, rational_value, simple_samples, value_at
+from bnd.search.refutation.growth import ALONG
+
+Values = dict[Term, Term]
+
+
+def sign_of_constant(term: Term) -> int:
+    """-1, 0 or 1. A limit variable counts as a positive number."""
+    value = value_at(term, {name: fmpq(1, 10**9) if name.op != "degree" else fmpq(100) for name in term.free})
+    return (value > 0) - (value < 0)
+
+
+def is_true(claim: Claim, values: Values) -> bool:
+    """Of a claim on parameters."""
+    gap = substitute(claim.right - claim.left, values)
+    exact = rational_value(gap, {})
+    if exact is None:
+        exact = value_at(gap, {}) if Forms().scalar(gap) else fmpq(0)
+    return bool(sign_of(exact) & SIGN_OF_GAP[claim.op])
+
+
+def instance(statement: Statement, values: Values) -> Statement:
+    """Goals whose `when` fails are left in place, with that `when`."""
+    hypotheses = [
+        Hypothesis(
+            replace(given.claim.substituted(values), depends=None),
+            tuple(c.substituted(values) for c in given.provided),
+            (),
+            given.after,
+        )
+        for given in statement.hypotheses
+        if all(is_true(claim, values) for claim in given.when)
+    ]
+    choices = [Choice(c.scale, c.value and substitute(c.value, values)) for c in statement.choices]
+    goals = [
+        Goal(
+            goal.claim.substituted(values),
+            tuple(c.substituted(values) for c in goal.when if not is_true(c, values)),
+        )
+        for goal in statement.goals
+    ]
+    return Statement((), tuple(hypotheses), tuple(choices), tuple(goals))
+
+
+def points_near(statement: Statement, context: Context, sample: Sample, count: int) -> Iterator[Values]:
+    """Simple values in the case where a proof got stuck, and last the sample at which it did."""
+    names = [name for name in variables(*statement.terms()) if name.op == "param"]
+    seen: list[Values] = []
+    for found in chain(islice(simple_samples(context), count), [sample]):
+        values = found.as_terms() | _on_irrational_borders(context, found)
+        values = {name: values[name] for name in names}
+        try:
+            if values not in seen and all(is_true(claim, values) for claim in statement.assumptions):
+                seen.append(values)
+                yield values
+        except Undecided:
+            continue
+
+
+def _on_irrational_borders(context: Context, sample: Sample) -> Values:
+    """Exact values for parameters that an equation such as 2*b = ln(3) fixes, and a sample only comes near."""
+    field, found = context.forms.field, {}
+    for powers in context.region.facts:
+        gap = Ratio(UNIT, powers)
+        symbols = field.symbols_in(gap)
+        if any(symbol.op in ("ln", "exp", "pow") for symbol in symbols) and not sample(gap):
+            inside = {name for symbol in symbols if symbol.args for name in symbol.free}
+            for name in [
+                symbol
+                for symbol in symbols
+                if not symbol.args and not symbol.integer and symbol not in inside
+            ][:1]:
+                at = [
+                    context.forms.scalar(substitute(field.term(gap), sample.as_terms() | {name: x}))
+                    for x in (ZERO, ONE)
+                ]
+                found[name] = field.term(at[0] / (at[0] - at[1])) if at[0] != at[1] else ZERO
+    return found
+
+
+def free_scales(statement: Statement, *terms: Term) -> list[Term]:
+    """Those that the terms depend on, through the choices."""
+    chosen = {choice.scale: choice.value for choice in statement.choices}
+    names = variables(*terms)
+    for name in names:
+        if value := chosen.get(name):
+            names += [other for other in variables(value) if other not in names]
+    return [name for name in names if name.op in SCALES and name not in chosen and name is not ALONG]
+
+
+def sides(*claims: Claim) -> list[Term]:
+    return [side for claim in claims for side in (claim.left, claim.right)]
+
+
+def bearing_on(statement: Statement, claims: list[Claim]) -> list[Hypothesis]:
+    """The conditions, and the givens that share a quantity with the claims or with one another."""
+    by_name: dict[Term | None, list[int]] = {}
+    for position, given in enumerate(statement.hypotheses):
+        for name in [name for name in given.claim.free if name.op == "quantity"] or (None,):
+            by_name.setdefault(name, []).append(position)
+    reached: set[int] = set()
+    waiting: list[Term | None] = [None, *[name for claim in claims for name in claim.free]]
+    while waiting:
+        for position in by_name.pop(waiting.pop(), ()):
+            reached.add(position)
+            given = statement.hypotheses[position]
+            waiting += [name for claim in (given.claim, *given.provided) for name in claim.free]
+    givens = [statement.hypotheses[position] for position in sorted(reached)]
+    return _without_unbounded(_without_downstream(givens, claims), claims)
+
+
+def _without_downstream(givens: list[Hypothesis], claims: list[Claim]) -> list[Hypothesis]:
+    """A quantity that only has upper bounds, and that nothing uses, meets them by being tiny."""
+    uses = Counter(name for claim in claims for name in claim.free)
+    needs = [
+        given.claim.right.free.union(*[c.free for c in given.provided])
+        if given.claim.left.op == "quantity" and given.claim.op == "<~"
+        else given.free
+        for given in givens
+    ]
+    uses.update(name for names in needs for name in names)
+    kept = []
+    for given, names in zip(reversed(givens), reversed(needs), strict=True):
+        if given.claim.left.op == "quantity" and not uses[given.claim.left]:
+            uses.subtract(names)
+        else:
+            kept.append(given)
+    return kept[::-1]
+
+
+def _without_unbounded(givens: list[Hypothesis], claims: list[Claim]) -> list[Hypothesis]:
+    """A quantity that nothing bounds from above can be as large as it takes to meet the bounds that it is in."""
+    while True:
+        held = {name for claim in (*claims, *[c for g in givens for c in g.provided]) for name in claim.free}
+        held.update(name for given in givens for name in given.claim.left.free)
+        loose = {n for g in givens for n in g.claim.right.free if n.op == "quantity" and n not in held}
+        for given in givens:
+            loose -= _not_rising(given.claim.right, loose)
+        if not loose:
+            return givens
+        bounds = [(given, _finite(given.claim.right, loose)) for given in givens]
+        givens = [replace(given, claim=replace(given.claim, right=right)) for given, right in bounds if right]
+
+
+def _not_rising(term: Term, names: set[Term]) -> set[Term]:
+    if not term.args or names.isdisjoint(term.free):
+        return set()
+    grows = term.op == "pow" and term.args[1].op == "number" and term.args[1].value > 0
+    if grows or (term.op in ("add", "mul", "min", "max") and not is_negation(term)):
+        return {name for arg in term.args for name in _not_rising(arg, names)}
+    return names & term.free
+
+
+def _finite(term: Term, infinite: set[Term]) -> Term | None:
+    if infinite.isdisjoint(term.free):
+        return term
+    args = [_finite(arg, infinite) for arg in term.args]
+    kept = tuple(arg for arg in args if arg)
+    if not kept or (len(kept) < len(args) and term.op != "min"):
+        return None
+    return minimum(*kept) if term.op == "min" else rebuilt(term.op, kept)
