@@ -11,7 +11,9 @@ from bnd.kernel.terms import Term
 
 
 def enclosure(term: Term, known: dict[Term, arb]) -> arb:
-    """`known` gives the variables, and is filled in as it goes. What cannot be evaluated is the whole line."""
+    """`known` gives the variables, and is filled in as it goes. What cannot be evaluated is the
+    whole line.
+    """
     if term not in known:
         if term.op == "number":
             known[term] = arb(term.value)

@@ -70,7 +70,9 @@ def _primes(value: fmpq) -> Form:
 
 
 class Forms:
-    """Normal forms, remembered. They depend on no assumption, so one instance serves every case of a proof."""
+    """Normal forms, remembered. They depend on no assumption, so one instance serves every case of
+    a proof.
+    """
 
     def __init__(self) -> None:
         self.field = Field()

@@ -112,7 +112,9 @@ class Region:
         return self._signs[factor]
 
     def by_limit(self, factor: Factor) -> tuple[str, list[Scalar]]:
-        """The kind of the factor's last limit variable, and the coefficients of its powers, weightiest first."""
+        """The kind of the factor's last limit variable, and the coefficients of its powers,
+        weightiest first.
+        """
         if factor not in self._by_limit:
             symbols = self.field.symbols
             (_, kind), i = max(

@@ -117,7 +117,9 @@ def range_claim(scale: Term, value: Term) -> Claim:
 
 @rule
 def unclamped(context: Context, scale: Term, position: int, upper: int) -> Clause:
-    """Once a choice is proved to be in range, clamping and rounding cost a constant, and on one side nothing."""
+    """Once a choice is proved to be in range, clamping and rounding cost a constant, and on one
+    side nothing.
+    """
     value = context.values[scale]
     require(scale.op == "large" or (scale.op == "small" and not scale.integer), "not a scale that is clamped")
     in_its_range = context.statement.goals[position] == Goal(range_claim(scale, value))
@@ -263,7 +265,9 @@ def _distances(whole: Term, index: Term) -> tuple[Term, Term, Term]:
 
 
 def shares(whole: Term, index: Term, rate: Term, centre: Term) -> list[Term]:
-    """Functions of the index that each add up to at most 1 over the range, for any rate > 0 and any centre."""
+    """Functions of the index that each add up to at most 1 over the range, for any rate > 0 and any
+    centre.
+    """
     length, *distances = _distances(whole, index)
     found = [ONE / length]
     for distance in distances:

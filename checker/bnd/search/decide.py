@@ -1,4 +1,6 @@
-"""Decides a statement: a proof that the kernel checked, a confirmed counterexample, or what stood in the way."""
+"""Decides a statement: a proof that the kernel checked, a confirmed counterexample, or what stood
+in the way.
+"""
 
 from __future__ import annotations
 

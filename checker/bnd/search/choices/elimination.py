@@ -1,4 +1,6 @@
-"""Fourier-Motzkin elimination on logarithms: what a system needs of the free scales, and values that meet it."""
+"""Fourier-Motzkin elimination on logarithms: what a system needs of the free scales, and values
+that meet it.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,6 @@
-"""Shows a region empty by a sum of products of its facts, and of squares, that cannot have the sign it must."""
+"""Shows a region empty by a sum of products of its facts, and of squares, that cannot have the sign
+it must.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,6 @@
-"""Keeps parameters out of a constant where they appear in it but cannot make it large, as d does in 2^(1/d)."""
+"""Keeps parameters out of a constant where they appear in it but cannot make it large, as d does in
+2^(1/d).
+"""
 
 from __future__ import annotations
 

@@ -44,7 +44,9 @@ def described(statement: Statement, position: int, values: Values, witness: Witn
 def _guilty(
     statement: Statement, position: int, values: Values, witness: Witness
 ) -> tuple[Term, Term] | None:
-    """The fastest term of the left side with its givens put in: as it was written, and as it is on the curve."""
+    """The fastest term of the left side with its givens put in: as it was written, and as it is on
+    the curve.
+    """
 
     def sign(exponent: Term) -> int:
         return sign_of_constant(substitute(exponent, values))

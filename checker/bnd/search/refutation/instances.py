@@ -76,7 +76,9 @@ def points_near(statement: Statement, context: Context, sample: Sample, count: i
 
 
 def _on_irrational_borders(context: Context, sample: Sample) -> Values:
-    """Exact values for parameters that an equation such as 2*b = ln(3) fixes, and a sample only comes near."""
+    """Exact values for parameters that an equation such as 2*b = ln(3) fixes, and a sample only
+    comes near.
+    """
     field, found = context.forms.field, {}
     for powers in context.region.facts:
         gap = Ratio(UNIT, powers)
@@ -147,7 +149,9 @@ def _without_downstream(givens: list[Hypothesis], claims: list[Claim]) -> list[H
 
 
 def _without_unbounded(givens: list[Hypothesis], claims: list[Claim]) -> list[Hypothesis]:
-    """A quantity that nothing bounds from above can be as large as it takes to meet the bounds that it is in."""
+    """A quantity that nothing bounds from above can be as large as it takes to meet the bounds that
+    it is in.
+    """
     while True:
         held = {name for claim in (*claims, *[c for g in givens for c in g.provided]) for name in claim.free}
         held.update(name for given in givens for name in given.claim.left.free)

@@ -251,7 +251,9 @@ def unbounded(claim: Claim, growth: Growth, cautious: bool) -> Claim:
 
 
 def _on_the_range(scale: Term, value: Term) -> Term | None:
-    """The value that a choice gives its scale, written without `min` and `max`, where that is plain to see."""
+    """The value that a choice gives its scale, written without `min` and `max`, where that is plain
+    to see.
+    """
     if not value.free and (exact := rational_value(clamped(scale, value), {})) is not None:
         return number(exact)
     if value is ceil(ALONG) + HALF and scale.op != "small":
