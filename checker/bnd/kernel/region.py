@@ -64,7 +64,7 @@ class Region:
         self.asked: set[Factor] = set()  # what "small enough" depends on; shared with all subregions
         self._by_limit: dict[Factor, tuple[str, list[Scalar]]] = {}  # likewise shared
         self._signs: dict[Factor, int] = {}
-        self._parent: Region | None = None
+        self.parent: Region | None = None
         self._parts: dict[tuple[Powers, int], Region] = {}
         # A change of variables, such as r = 3 + r', after which most signs show in the coefficients.
         self.images: dict[int, Polynomial] = {}
@@ -106,8 +106,8 @@ class Region:
                 sign = self.facts.get(((factor, 1),), ANY)
                 if sign not in EXACT:
                     sign = sign & self._sign_by_coefficients(factor.poly) or sign
-                if sign not in EXACT and self._parent:  # a shift can hide what showed before it
-                    sign = sign & self._parent.factor_sign(factor) or sign
+                if sign not in EXACT and self.parent:  # a shift can hide what showed before it
+                    sign = sign & self.parent.factor_sign(factor) or sign
             self._signs[factor] = sign
         return self._signs[factor]
 
@@ -182,7 +182,7 @@ class Region:
         sign = times(outer, sign)
         if (rest, sign) not in self._parts:
             region = copy(self)
-            region.facts, region._parent, region._signs, region._parts = dict(self.facts), self, {}, {}
+            region.facts, region.parent, region._signs, region._parts = dict(self.facts), self, {}, {}
             region._record(rest, sign)
             for factor, _ in rest if not sign & NIL and len(rest) > 1 else ():
                 region._record(((factor, 1),), NONZERO & self.factor_sign(factor) or NONZERO)

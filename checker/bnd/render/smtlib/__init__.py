@@ -16,7 +16,8 @@ from bnd.kernel.region import NIL
 from bnd.kernel.statement import Claim, Statement
 from bnd.kernel.terms import ONE, Term
 from bnd.render.explanation.replay import Visit, on_parameters, replay
-from bnd.render.smtlib.formulas import FALSE, TRUE, Formulas, every, some
+from bnd.render.smtlib.formulas import FALSE, Formulas, every, obligation, some
+from bnd.render.smtlib.hints import hints
 
 _GAP = {"<": ">", "<=": ">=", "=": "=", "!=": "!="}  # of right - left
 _OPENING = [
@@ -33,11 +34,6 @@ def smtlib(statement: Statement, certificate: Certificate) -> str:
     return "\n".join([*_OPENING, *script.formulas.header, *lines, ""])
 
 
-def _obligation(what: str, formula: str) -> Iterator[str]:
-    if formula != TRUE:
-        yield f"(push 1) (assert (not {formula})) (check-sat) (pop 1) ; {what}"
-
-
 class _Script:
     def __init__(self, formulas: Formulas) -> None:
         self.formulas = formulas
@@ -47,7 +43,7 @@ class _Script:
 
     def _suppose(self, context: Context, claim: Claim) -> Iterator[str]:
         if on_parameters(claim):
-            yield from _obligation("no denominator vanishes", self.formulas.defined(context.gap(claim)))
+            yield from obligation("no denominator vanishes", self.formulas.defined(context.gap(claim)))
             yield f"(assert {self._holds(context, claim)})"
 
     def _case(self, context: Context, claims: tuple[Claim, ...], visits: list[Visit]) -> Iterator[str]:
@@ -73,13 +69,18 @@ class _Script:
                         yield f"; goal {position + 1}" + " has no proof" * (branch is None)
                         yield from self._case(context, goal.when, branch) if branch else ()
                 case Combination():
-                    yield from self._combination(context, step)
+                    yield from self._hinted(context, self._combination(context, step))
                 case Products():
-                    yield from self._products(context, step)
+                    yield from self._hinted(context, self._products(context, step))
                 case None if not all(map(on_parameters, list(context.assumed.values())[-1:])):
                     yield "; this case ends by the signs of terms with scales, which only the kernel checks"
                 case None | AskSolver():
-                    yield from _obligation("no parameters are left", FALSE)
+                    yield from obligation("no parameters are left", FALSE)
+
+    def _hinted(self, context: Context, lines: Iterator[str]) -> list[str]:
+        self.formulas.nonlinear.clear()
+        written = list(lines)
+        return [*hints(self.formulas, context.region, list(self.formulas.nonlinear.values())), *written]
 
     def _premises(self, context: Context, axiom: Axiom) -> Iterator[str]:
         """The conditions on parameters that the kernel found evident, when it let a fact in."""
@@ -91,11 +92,11 @@ class _Script:
             claims = (context.statement.goals if axiom.rule == "proved" else context.statement.hypotheses)[
                 first
             ].when
-        yield from _obligation("a premise holds", every(self._holds(context, claim) for claim in claims))
+        yield from obligation("a premise holds", every(self._holds(context, claim) for claim in claims))
 
     def _nonnegative(self, scalars: list[Scalar]) -> Iterator[str]:
         for formula in dict.fromkeys(self.formulas.sign(scalar, ">=") for scalar in scalars):
-            yield from _obligation("a weight is not negative", formula)
+            yield from obligation("a weight is not negative", formula)
 
     def _sum(self, products: list[list[Scalar]], sums: list[str]) -> Scalar:
         """Proposes a factored total, and notes the identity that makes it right."""
@@ -140,9 +141,9 @@ class _Script:
             constant = self._sum([[totals[a], *[field.symbol(a)] * (a is not ONE)] for a in kept], sums)
             ending = "the constant makes the sum false", self._false(constant, strict)
         cancelled = [sign(amount, "=") for atom, amount in totals.items() if atom not in (*kept, bound)]
-        yield from _obligation("the coefficients add up", every(sums))
-        yield from _obligation("the atoms cancel", every(cancelled))
-        yield from _obligation(*ending)
+        yield from obligation("the coefficients add up", every(sums))
+        yield from obligation("the atoms cancel", every(cancelled))
+        yield from obligation(*ending)
 
     def _products(self, context: Context, step: Products) -> Iterator[str]:
         parts = [[context.forms.field.read(term) for term in part] for part in step.parts]
@@ -150,5 +151,5 @@ class _Script:
         sums: list[str] = []
         excess = -self._sum(parts, sums)
         strict = [every(self.formulas.sign(scalar, ">") for scalar in part) for part in parts]
-        yield from _obligation("the products add up", every(sums))
-        yield from _obligation("their sum is too small", self._false(excess, strict))
+        yield from obligation("the products add up", every(sums))
+        yield from obligation("their sum is too small", self._false(excess, strict))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 
 from flint import fmpq
@@ -47,10 +47,24 @@ def _factored(scalar: Scalar) -> tuple[fmpq, Powers]:
     return (scalar.coefficient, scalar.powers) if type(scalar) is Ratio else (scalar, ())
 
 
+def polynomial(poly: Polynomial, name: Callable[[int], str]) -> str:
+    terms = [
+        [_numeral(amount)] + [name(i) for i, n in enumerate(powers) for _ in range(n)]
+        for powers, amount in sorted(poly.items(), reverse=True)
+    ]
+    return applied("+", (applied("*", factors, "1.0") for factors in terms), "0.0")
+
+
+def obligation(what: str, formula: str) -> Iterator[str]:
+    if formula != TRUE:
+        yield f"(push 1) (assert (not {formula})) (check-sat) (pop 1) ; {what}"
+
+
 class Formulas:
     def __init__(self, forms: Forms, limits: Limits) -> None:
         self.forms, self.field, self.limits = forms, forms.field, limits
         self.header: list[str] = []
+        self.nonlinear: dict[str, Polynomial] = {}  # those whose signs were asked about
         self._symbols: dict[int, str] = {}
         self._defined: dict[str, str] = {}
 
@@ -107,12 +121,8 @@ class Formulas:
                 same = self.sign(gap, "=" if op == "=" else ">")
                 yield f"(=> (and {self.sign(first, '>')} {same}) ({op} {name} 0.0))"
 
-    def _polynomial(self, poly: Polynomial) -> str:
-        terms = [
-            [_numeral(amount)] + [self._symbol(i) for i, n in enumerate(powers) for _ in range(n)]
-            for powers, amount in sorted(poly.items(), reverse=True)
-        ]
-        return applied("+", (applied("*", factors, "1.0") for factors in terms), "0.0")
+    def polynomial(self, poly: Polynomial) -> str:
+        return polynomial(poly, self._symbol)
 
     def _above_zero(self, poly: Polynomial, strict: bool) -> str:
         """A formula without limit variables that implies the sign. They go one by one, the last first."""
@@ -124,7 +134,9 @@ class Formulas:
             value = next(iter(poly.values()), 0)
             return _truth(value > 0 if strict else value >= 0)
         if not ranked:
-            return f"({'>' if strict else '>='} {self._polynomial(poly)} 0.0)"
+            if max(map(sum, poly)) > 1 and len(poly) > 2:
+                self.nonlinear.setdefault(self.polynomial(poly.monic()), poly)
+            return f"({'>' if strict else '>='} {self.polynomial(poly)} 0.0)"
         (_, kind), i = max(ranked)
         degrees = sorted({0, *(powers[i] for powers in poly)}, reverse=kind == "small")
         *lighter, last = (poly.coeff_wrt(i, degree) for degree in degrees)
@@ -167,7 +179,7 @@ class Formulas:
         terms = [
             [_numeral(amount) for amount, _ in row]
             + [
-                self._polynomial(f.poly)
+                self.polynomial(f.poly)
                 for f, shift in least.items()
                 for _ in range(own.get(f, 0) - min(shift, 0))
             ]
