@@ -16,33 +16,55 @@ _RELATIONS = {POSITIVE: ">", NONNEGATIVE: ">=", NEGATIVE: "<", NONPOSITIVE: "<="
 
 
 def hints(formulas: Formulas, region: Region, polys: list[Polynomial]) -> Iterator[str]:
-    """A sign that does not show in the region's own shift may show in that of a wider one."""
-    meanings, unsettled = _shifted_variables(region), []
     for poly in polys:
-        shifted = region.shifted(poly)
-        used = sorted({i for monomial in shifted for i, power in enumerate(monomial) if power})
-        relation = _RELATIONS.get(plus(region.monomial_sign(*item) for item in shifted.items()))
-        if relation is None or not all(i in meanings for i in used):
-            unsettled.append(poly)
-            continue
-        written = {i: formulas.polynomial(meanings[i]) for i in used}
-        signs = {i: _RELATIONS[region.shifted_signs[i]] for i in used}
-        yield from obligation(
-            "the parts have their signs", every(f"({signs[i]} {written[i]} 0.0)" for i in used)
+        yield from _shifted(formulas, region, poly) or _by_factors(formulas, region, poly)
+
+
+def _by_factors(formulas: Formulas, region: Region, poly: Polynomial) -> list[str]:
+    """The same three questions, with the polynomial's factors for the quantities."""
+    whole = region.field.factored(poly)
+    parts = {i: factor.poly for i, (factor, _) in enumerate(whole.powers)}
+    signs = {i: region.factor_sign(factor) for i, (factor, _) in enumerate(whole.powers)}
+    if len(parts) < 2 or not all(sign in _RELATIONS for sign in signs.values()):
+        return []
+    form = {tuple(times for _, times in whole.powers): whole.coefficient}
+    lines = [line for part in parts.values() if len(part) > 2 for line in _shifted(formulas, region, part)]
+    return [*lines, *_questions(formulas, poly, region.sign(whole), form, parts, signs)]
+
+
+def _shifted(formulas: Formulas, region: Region, poly: Polynomial) -> list[str]:
+    """A sign that does not show in the region's own shift may show in that of a wider one."""
+    meanings, form = _shifted_variables(region), region.shifted(poly)
+    used = sorted({i for monomial in form for i, power in enumerate(monomial) if power})
+    sign = plus(region.monomial_sign(*item) for item in form.items())
+    if sign in _RELATIONS and all(i in meanings for i in used):
+        return list(
+            _questions(formulas, poly, sign, form, {i: meanings[i] for i in used}, region.shifted_signs)
         )
-        rewritten = polynomial(shifted, written.__getitem__)
-        yield from obligation(
-            "the polynomial is made of them", f"(= {formulas.polynomial(poly)} {rewritten})"
-        )
-        yield "(push 1)"
-        yield from (f"(declare-const u{i} Real) (assert ({signs[i]} u{i} 0.0))" for i in used)
-        yield from obligation(
-            "any such parts give its sign", f"({relation} {polynomial(shifted, 'u{}'.format)} 0.0)"
-        )
-        yield "(pop 1)"
-        yield f"(assert ({relation} {formulas.polynomial(poly)} 0.0))"
-    if unsettled and region.parent:
-        yield from hints(formulas, region.parent, unsettled)
+    return _shifted(formulas, region.parent, poly) if region.parent else []
+
+
+def _questions(
+    formulas: Formulas,
+    poly: Polynomial,
+    sign: int,
+    form: Polynomial,
+    parts: dict[int, Polynomial],
+    signs: dict[int, int],
+) -> Iterator[str]:
+    whole, written = formulas.polynomial(poly), {i: formulas.polynomial(part) for i, part in parts.items()}
+    known = every(f"({_RELATIONS[signs[i]]} {written[i]} 0.0)" for i in parts)
+    yield from obligation("the parts have their signs", known)
+    yield from obligation(
+        "the polynomial is made of them", f"(= {whole} {polynomial(form, written.__getitem__)})"
+    )
+    yield "(push 1)"
+    yield from (f"(declare-const u{i} Real) (assert ({_RELATIONS[signs[i]]} u{i} 0.0))" for i in parts)
+    yield from obligation(
+        "any such parts give its sign", f"({_RELATIONS[sign]} {polynomial(form, 'u{}'.format)} 0.0)"
+    )
+    yield "(pop 1)"
+    yield f"(assert ({_RELATIONS[sign]} {whole} 0.0))"
 
 
 def _shifted_variables(region: Region) -> dict[int, Polynomial]:
