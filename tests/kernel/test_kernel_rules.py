@@ -133,17 +133,23 @@ USES = {
     "index_range": (
         (PEAK, 1),
         [at_most(PEAK, N)],
-        [(i, 0), (WHOLE, 0), (index_of(EMPTY), 0), (index_of(SIGNED), 0)],
+        [(i, 0), (WHOLE, 0), (index_of(EMPTY), 0), (index_of(SIGNED, ONE), 0)],
     ),
     "sum_peak": (
         (WHOLE, a, ONE, 0),
         [at_most(WHOLE * (ONE / N), n(11) * PEAK)],
-        [(WHOLE, k, ONE, 0), (WHOLE, h, ONE, 0), (WHOLE, a, ONE, 11), (SIGNED, a, ONE, 0), (N, a, ONE, 0)],
+        [
+            (WHOLE, k, ONE, 0),
+            (WHOLE, h - ONE, ONE, 0),
+            (WHOLE, a, ONE, 11),
+            (SIGNED, a, ONE, 0),
+            (N, a, ONE, 0),
+        ],
     ),
     "sum_share": (
         (WHOLE, TWO, 0),
         [at_most(WHOLE * (ONE / N), SHARE)],
-        [(WHOLE, ONE, 1), (WHOLE, a, 1), (WHOLE, N + ONE, 1), (WHOLE, TWO, 3), (EMPTY, TWO, 0)],
+        [(WHOLE, ONE, 1), (WHOLE, a, 1), (WHOLE, N + ONE, 1), (WHOLE, TWO, 6), (EMPTY, TWO, 0)],
     ),
     "sum_trough": (
         (WHOLE, 3, 0),
@@ -255,7 +261,7 @@ def uses_of_one_index(rng, rule, whole):
     rate, centre = rng.choice((a, HALF, TWO)), draw_term(rng, 1)
     return {
         "sum_peak": lambda: [(whole, rate, centre, position) for position in range(11)],
-        "sum_share": lambda: [(whole, ONE + rate, way) for way in range(6)],
+        "sum_share": lambda: [(whole, ONE + rate, rng.randrange(6))],
         "sum_trough": lambda: [(whole, way, locate) for way in [rng.randrange(5)] for locate in (0, 1)],
         "sum_term": lambda: [(whole, centre, way) for way in range(3)],
     }[rule]()

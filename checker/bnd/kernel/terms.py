@@ -89,7 +89,8 @@ def make(op: str, args: tuple[Term, ...] = (), name: str = "", integer: bool = F
         term.op, term.args, term.name, term.integer = key
         free, size, varies = _NO_VARIABLES, 1, op in VARYING
         for arg in args:
-            free = free | arg.free if free else arg.free
+            if not arg.free <= free:
+                free = arg.free if free <= arg.free else free | arg.free
             size += arg.size
             varies |= arg.varies
         if op == "number":

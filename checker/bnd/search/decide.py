@@ -53,6 +53,8 @@ def _with_best_rates(
 
     try:
         outcome = replace(outcome, regimes=tuple(best_rates(statement, target, inputs, budget)))
+        if all(regime.choices for regime in outcome.regimes if regime.bound):
+            outcome = replace(outcome, pieces=())  # the best choices meet the goals too
         doubt = (
             ""
             if all(regime.certified for regime in outcome.regimes)
