@@ -17,7 +17,7 @@ from sympy import Expr, Symbol
 from sympy.logic.boolalg import Boolean
 
 from bnd.derivation import checking
-from bnd.derivation.derive_results import Derivation, DeriveError
+from bnd.derivation.derive.results import Derivation, DeriveError
 from bnd.derivation.graph import derivation_graph
 from bnd.derivation.repairs import advised
 from bnd.derivation.results import Checked, Report
@@ -290,7 +290,7 @@ def derive(
     seconds: float = 10,
 ) -> Routes:
     """As `bnd derive`. Raises Error."""
-    from bnd.derivation.derive import derive
+    from bnd.derivation.derive.request import derive
 
     try:
         return Routes(derive(os.fspath(path), start, to, minimize, at, texts, seconds))

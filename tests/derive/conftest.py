@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 
 from bnd.derivation.checking import check
-from bnd.derivation.derive import derive
+from bnd.derivation.derive.request import derive
 
 
 @pytest.fixture

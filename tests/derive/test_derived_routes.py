@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from bnd.derivation.derive_results import DeriveError
+from bnd.derivation.derive.results import DeriveError
 from bnd.notation import text
 
 PATHS = (Path(__file__).parents[1] / "cases" / "paths.bnd").read_text(encoding="utf-8")

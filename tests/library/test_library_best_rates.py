@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 import sympy
 
-from bnd.derivation.derive import derive
+from bnd.derivation.derive.request import derive
 from bnd.notation import to_sympy
 
 USER_FILE = """

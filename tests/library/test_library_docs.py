@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from bnd.derivation.checking import check
-from bnd.derivation.derive import derive
+from bnd.derivation.derive.request import derive
 
 DOCS = Path(__file__).parents[2] / "docs"
 PAPER = (DOCS / "paper.md").read_text("utf-8")

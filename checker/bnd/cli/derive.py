@@ -10,7 +10,7 @@ from bnd.cli.console import AS_STATED, BAD_INPUT, NOT_AS_STATED, complain, style
 from bnd.cli.options import add_time_limit
 
 if TYPE_CHECKING:
-    from bnd.derivation.derive_results import DeriveError
+    from bnd.derivation.derive.results import DeriveError
 
 
 def _assignments(typed: str) -> list[tuple[str, str]]:
@@ -67,8 +67,8 @@ def _refuse(fault: DeriveError, as_json: bool) -> int:
 def run(options: argparse.Namespace) -> int:
     import json
 
-    from bnd.derivation.derive import derive
-    from bnd.derivation.derive_results import DeriveError
+    from bnd.derivation.derive.request import derive
+    from bnd.derivation.derive.results import DeriveError
     from bnd.render.derived import closure, derivation_json, derivation_text
 
     at = dict(options.at)

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from bnd.derivation.derive_results import Closed, Derivation, Derived
-from bnd.derivation.derive_source import claim_text
+from bnd.derivation.derive.results import Closed, Derivation, Derived
+from bnd.derivation.derive.source import claim_text
 from bnd.elaborate.model import Block
 from bnd.kernel.statement import Claim
 from bnd.notation import text

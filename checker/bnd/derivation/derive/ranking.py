@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bnd.derivation.derive_results import Derived, Rival
-from bnd.derivation.derive_route import essential
+from bnd.derivation.derive.results import Derived, Rival
+from bnd.derivation.derive.solving import essential
 from bnd.kernel.statement import Claim
 from bnd.search.choices.formulas import formulas_under, length
 from bnd.search.choices.merging import overlap

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from bnd.derivation.checking import judged
-from bnd.derivation.derive_results import Closed, Derived
-from bnd.derivation.derive_source import Writer, claim_text
-from bnd.derivation.routes import Path, Route, fresh
+from bnd.derivation.derive.results import Closed, Derived
+from bnd.derivation.derive.routes import Path, Route, fresh
+from bnd.derivation.derive.source import Writer, claim_text
 from bnd.derivation.workers import Task, Workers, unknown
 from bnd.elaborate.memory import Memory
 from bnd.elaborate.model import Block, Project

@@ -7,7 +7,7 @@ from itertools import chain, count
 
 import networkx as nx
 
-from bnd.derivation.derive_results import DeriveError
+from bnd.derivation.derive.results import DeriveError
 from bnd.elaborate.model import Block, Kind, Project
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, SCALES, ZERO, Term, variable

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from bnd.derivation.routes import Route
+from bnd.derivation.derive.routes import Route
 from bnd.elaborate.families import is_integer_claim
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, Term, add, mul, substitute, subterms, variable
