@@ -19,7 +19,7 @@ from sympy.logic.boolalg import Boolean
 from bnd.derivation import checking
 from bnd.derivation.derive.results import Derivation, DeriveError
 from bnd.derivation.graph import derivation_graph
-from bnd.derivation.repairs import advised
+from bnd.derivation.repairs.advising import advised
 from bnd.derivation.results import Checked, Report
 from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Choice, Claim

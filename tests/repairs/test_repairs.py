@@ -6,8 +6,8 @@ import pytest
 
 from bnd.cli import main
 from bnd.derivation.checking import check
-from bnd.derivation.repairs import MAX_BLOCKS, advised
-from bnd.derivation.repairs_trials import edited
+from bnd.derivation.repairs.advising import MAX_BLOCKS, advised
+from bnd.derivation.repairs.trials import edited
 
 CASES = Path(__file__).parent.parent / "cases"
 ORDER = "param a; assume a > 0; small eps, h; given error <~ h^a; choose h = eps; show error <~ eps"

@@ -31,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def _check_and_print(options: argparse.Namespace) -> Report:
     report = checked_with_progress(options.paths, options.time_limit)
     if options.repairs or options.sharp or not report.ok:
-        from bnd.derivation.repairs import advised
+        from bnd.derivation.repairs.advising import advised
 
         report = advised(report, expected=options.repairs, sharp=options.sharp)
     if options.json:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from time import monotonic
 
 from bnd.derivation.checking import judged
-from bnd.derivation.repairs import MAX_BLOCKS
+from bnd.derivation.repairs.advising import MAX_BLOCKS
 from bnd.derivation.results import Advice, Report
 from bnd.derivation.workers import Task, unknown
 from bnd.elaborate.memory import Memory

@@ -12,8 +12,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from bnd.derivation.repairs import repairs
-from bnd.derivation.repairs_trials import Trials
+from bnd.derivation.repairs.advising import repairs
+from bnd.derivation.repairs.trials import Trials
 from bnd.derivation.results import Advice, Checked
 from bnd.derivation.workers import Task, Workers
 from bnd.elaborate.memory import Memory

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bnd.derivation.repairs_products import Products
-from bnd.derivation.repairs_trials import Trials, without_goals
+from bnd.derivation.repairs.products import Products
+from bnd.derivation.repairs.trials import Trials, without_goals
 from bnd.derivation.results import Advice
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, Term, add, maximum, minimum, mul, substitute, subterms, variable, variables

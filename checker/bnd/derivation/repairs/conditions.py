@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from bnd.derivation.repairs_products import Products
-from bnd.derivation.repairs_rates import bounds
-from bnd.derivation.repairs_trials import Trials
+from bnd.derivation.repairs.products import Products
+from bnd.derivation.repairs.rates import bounds
+from bnd.derivation.repairs.trials import Trials
 from bnd.derivation.results import Advice
 from bnd.kernel.field import UNIT, Ratio, Scalar
 from bnd.kernel.forms import combined

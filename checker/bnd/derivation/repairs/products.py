@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from bnd.derivation.repairs_trials import Trials
+from bnd.derivation.repairs.trials import Trials
 from bnd.kernel.field import UNIT, Scalar
 from bnd.kernel.forms import Form, Forms, combined
 from bnd.kernel.statement import Claim

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from bnd.derivation.repairs_rates import rates
-from bnd.derivation.repairs_trials import Trials
+from bnd.derivation.repairs.rates import rates
+from bnd.derivation.repairs.trials import Trials
 from bnd.derivation.results import Advice
 from bnd.kernel.field import Rejected
 from bnd.kernel.statement import Claim, Goal, Statement

@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 
-from bnd.derivation.repairs_choices import choices
-from bnd.derivation.repairs_conditions import conditions
-from bnd.derivation.repairs_rates import constants, rates
-from bnd.derivation.repairs_trials import Trials
+from bnd.derivation.repairs.choices import choices
+from bnd.derivation.repairs.conditions import conditions
+from bnd.derivation.repairs.rates import constants, rates
+from bnd.derivation.repairs.sharpness import sharper, unused
+from bnd.derivation.repairs.trials import Trials
 from bnd.derivation.results import Advice, Report
-from bnd.derivation.sharpness import sharper, unused
 from bnd.elaborate.memory import Memory
 from bnd.kernel.field import Rejected
 from bnd.search.budget import Undecided

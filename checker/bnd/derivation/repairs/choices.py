@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bnd.derivation.repairs_products import Products
-from bnd.derivation.repairs_rates import joined
-from bnd.derivation.repairs_trials import Trials, without_goals
+from bnd.derivation.repairs.products import Products
+from bnd.derivation.repairs.rates import joined
+from bnd.derivation.repairs.trials import Trials, without_goals
 from bnd.derivation.results import Advice
 from bnd.kernel.context import MARGIN
 from bnd.kernel.statement import Choice, Claim
