@@ -26,8 +26,8 @@ from bnd.kernel.statement import Choice, Claim
 from bnd.kernel.terms import SCALES, Term
 from bnd.notation import to_sympy
 from bnd.render.statement import goal_text
-from bnd.render.terminal import error_text, report_text
-from bnd.render.terminal_style import Style
+from bnd.render.terminal.report import error_text, report_text
+from bnd.render.terminal.style import Style
 from bnd.search.choices.formulas import tidy
 
 Path = str | os.PathLike[str]

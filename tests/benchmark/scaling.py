@@ -9,8 +9,8 @@ from growing import SHAPES, variants
 from measuring import Target, best, duration, megabytes, print_table
 
 from bnd.derivation.checking import check
-from bnd.render.terminal import report_text
-from bnd.render.terminal_style import Style
+from bnd.render.terminal.report import report_text
+from bnd.render.terminal.style import Style
 
 GROWTH, MEMORY = 20, 10**9
 PER_FILE = 50

@@ -15,8 +15,8 @@ from bnd.derivation.checking import judged
 from bnd.elaborate.model import Block
 from bnd.elaborate.project import load
 from bnd.kernel.terms import subterms
-from bnd.render.terminal import report_text
-from bnd.render.terminal_style import Style
+from bnd.render.terminal.report import report_text
+from bnd.render.terminal.style import Style
 from bnd.resources import THEOREMS
 from bnd.search.decide import decide
 from bnd.search.outcome import PROVED, REFUTED, UNKNOWN

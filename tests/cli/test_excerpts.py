@@ -1,8 +1,8 @@
 import pytest
 
 from bnd.diagnostics import Diagnostic, Span
-from bnd.render.terminal_excerpt import Excerpts
-from bnd.render.terminal_style import Style
+from bnd.render.terminal.excerpts import Excerpts
+from bnd.render.terminal.style import Style
 
 
 def excerpt(line, word="oops", message="m"):

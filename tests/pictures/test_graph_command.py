@@ -96,5 +96,5 @@ def test_two_runs_write_the_same_bytes_with_no_program_on_the_path(saved, tmp_pa
 def test_a_check_loads_nothing_that_draws(saved):
     script = "import sys, bnd.cli; bnd.cli.main(['check', sys.argv[1]]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, saved()], text=True).split()
-    assert "bnd.render.terminal" in loaded
+    assert "bnd.render.terminal.report" in loaded
     assert not {"ziamath", "pygraphviz", "vl_convert", "bnd.render.graph"} & set(loaded)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from bnd.cli.console import AS_STATED, BAD_INPUT, NOT_AS_STATED, checked_with_progress, complain, style_for
 from bnd.cli.options import add_paths, add_time_limit
-from bnd.render.terminal_style import harmless
+from bnd.render.terminal.style import harmless
 
 if TYPE_CHECKING:
     from bnd.elaborate.model import Block
@@ -39,7 +39,7 @@ def run(options: argparse.Namespace) -> int:
     from bnd.output import write_file
     from bnd.render.certificate_file import Certified, Malformed, dumps, loads
     from bnd.render.smtlib import smtlib
-    from bnd.render.terminal import error_text
+    from bnd.render.terminal.report import error_text
     from bnd.search.outcome import PROVED
 
     report = checked_with_progress(options.paths, options.time_limit)

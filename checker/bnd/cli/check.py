@@ -44,7 +44,7 @@ def _check_and_print(options: argparse.Namespace) -> Report:
             report_json(report, verbose=options.verbose), indent=None if options.watch else 2
         )
     else:
-        from bnd.render.terminal import report_text
+        from bnd.render.terminal.report import report_text
 
         printed = report_text(report, style_for(sys.stdout), trust=options.trust, verbose=options.verbose)
     print(printed, flush=True)

@@ -10,7 +10,7 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TextIO
 
-from bnd.render.terminal_style import Style, harmless
+from bnd.render.terminal.style import Style, harmless
 
 if TYPE_CHECKING:
     from bnd.derivation.results import Report

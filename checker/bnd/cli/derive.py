@@ -56,7 +56,7 @@ def _refuse(fault: DeriveError, as_json: bool) -> int:
         errors = [error_json(error) for error in fault.project.errors] if fault.project else own
         print(json.dumps({"routes": [], "errors": errors}, indent=2))
     if fault.project:
-        from bnd.render.terminal import error_text
+        from bnd.render.terminal.report import error_text
 
         print(error_text(fault.project, fault.project.errors, style_for(sys.stderr)), file=sys.stderr)
     else:

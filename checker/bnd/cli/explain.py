@@ -23,7 +23,7 @@ def run(options: argparse.Namespace) -> int:
 
     from bnd.output import write_file
     from bnd.render.explanation import document, explain
-    from bnd.render.terminal import error_text
+    from bnd.render.terminal.report import error_text
 
     report = checked_with_progress(options.paths, options.time_limit)
     if report.errors:

@@ -51,7 +51,7 @@ def _content(report: Report, options: argparse.Namespace) -> str | bytes:
 def run(options: argparse.Namespace) -> int:
     from bnd.output import write_file
     from bnd.render.graph import CannotDraw
-    from bnd.render.terminal import error_text
+    from bnd.render.terminal.report import error_text
 
     report = checked_with_progress(options.paths, options.time_limit)
     if report.errors:

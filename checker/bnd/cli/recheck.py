@@ -7,7 +7,7 @@ import sys
 
 from bnd.cli.console import AS_STATED, BAD_INPUT, NOT_AS_STATED, complain
 from bnd.cli.options import add_time_limit
-from bnd.render.terminal_style import harmless
+from bnd.render.terminal.style import harmless
 
 _STACK_FRAMES = 20_000
 

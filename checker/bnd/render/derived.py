@@ -11,7 +11,7 @@ from bnd.derivation.derive.source import claim_text
 from bnd.elaborate.model import Block
 from bnd.kernel.statement import Claim
 from bnd.notation import text
-from bnd.render.terminal_style import harmless
+from bnd.render.terminal.style import harmless
 
 _LONGEST_CONDITION = 80  # characters; the JSON has the longer ones too
 _OPTIMAL = "Certified: no choice on this path gives a smaller exponent."

@@ -12,7 +12,7 @@ from bnd.kernel.terms import Term
 from bnd.notation import latex, latex_escape, latex_name, text
 from bnd.render.explanation.names import Names
 from bnd.render.explanation.prose import CASE, Chain, Definition, Paragraph, Part, Phrase
-from bnd.render.terminal_style import harmless
+from bnd.render.terminal.style import harmless
 
 _WIDTH = 100
 _SHORT_CHAIN, _LONG_CHAIN = 60, 85  # in characters: what fits in a sentence, and on a line of its own

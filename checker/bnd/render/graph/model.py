@@ -10,7 +10,7 @@ from bnd.elaborate.model import Block, Kind
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import Term
 from bnd.notation import latex, text
-from bnd.render.terminal_style import harmless
+from bnd.render.terminal.style import harmless
 from bnd.search.outcome import PROVED, REFUTED, UNKNOWN
 
 TRUSTED, PLAIN = "trusted", "plain"

@@ -18,7 +18,7 @@ from ziamath.tex import tex2mml
 from ziamath.zmath import Math, denamespace, loadedfonts
 
 from bnd.render.graph.model import DECIDING, INK, Line, Run, legible
-from bnd.render.terminal_style import width as cells
+from bnd.render.terminal.style import width as cells
 
 _FONT: Any = loadedfonts["default"]
 _EM = 100  # the size at which ink is set; it is scaled where it is placed

@@ -13,7 +13,7 @@ from bnd.kernel.region import Limits
 from bnd.kernel.rules import candidates
 from bnd.kernel.terms import Term
 from bnd.notation import text, to_sympy
-from bnd.render.terminal_style import harmless
+from bnd.render.terminal.style import harmless
 
 TRUE, FALSE = "true", "false"
 _DIGITS = 30  # of the bounds on a constant such as ln(2)

@@ -12,8 +12,8 @@ from bnd.elaborate.model import Project
 from bnd.render import advice, messages
 from bnd.render.failures import counterexamples, failures
 from bnd.render.statement import hypothesis_text, statement_lines
-from bnd.render.terminal_excerpt import Excerpts
-from bnd.render.terminal_style import Style, harmless
+from bnd.render.terminal.excerpts import Excerpts
+from bnd.render.terminal.style import Style, harmless
 from bnd.render.trust import Given, trusted_givens
 from bnd.search.outcome import PROVED, REFUTED, UNKNOWN
 

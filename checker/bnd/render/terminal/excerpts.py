@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 
 from bnd.diagnostics import Diagnostic, Span
-from bnd.render.terminal_style import Style, harmless, width
+from bnd.render.terminal.style import Style, harmless, width
 
 _LONGEST_LINE = 140
 _CONTEXT = 30
