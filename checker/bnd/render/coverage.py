@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bnd.derivation.pruning import pruned
 from bnd.elaborate.model import Block
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import Term
@@ -44,11 +45,7 @@ def _shortened(domain: Domain, claims: tuple[Claim, ...]) -> tuple[Claim, ...]:
         else claim
         for claim in claims
     ]
-    for position in reversed(range(len(kept))):
-        others = kept[:position] + kept[position + 1 :]
-        if others and domain.find(*others, kept[position].negated()) is None:
-            kept = others
-    return tuple(kept)
+    return pruned(kept, lambda claim, others: bool(others) and domain.find(*others, claim.negated()) is None)
 
 
 def gaps(block: Block) -> list[Gap]:

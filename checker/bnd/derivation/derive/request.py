@@ -8,10 +8,11 @@ from fractions import Fraction
 
 import networkx as nx
 
+from bnd.derivation.derive.bench import Bench
 from bnd.derivation.derive.ranking import ranked
 from bnd.derivation.derive.results import Closed, Derivation, Derived, DeriveError
 from bnd.derivation.derive.routes import Path, kind_graph, paths_to, public_names, visible_blocks
-from bnd.derivation.derive.solving import Bench, solve
+from bnd.derivation.derive.solving import solve
 from bnd.diagnostics import InputError
 from bnd.elaborate.declarations import mentions
 from bnd.elaborate.model import Block, Kind

@@ -2,86 +2,27 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from bnd.derivation.checking import judged
+from bnd.derivation.derive.bench import Bench
 from bnd.derivation.derive.results import Closed, Derived
 from bnd.derivation.derive.routes import Path, Route, fresh
 from bnd.derivation.derive.source import Writer, claim_text
-from bnd.derivation.workers import Task, Workers, unknown
-from bnd.elaborate.memory import Memory
-from bnd.elaborate.model import Block, Project
-from bnd.elaborate.project import load
+from bnd.derivation.pruning import essential
 from bnd.elaborate.scope import listed
 from bnd.kernel.field import Rejected
 from bnd.kernel.statement import Claim, Statement
 from bnd.kernel.terms import ZERO, Term, substitute, variables
 from bnd.search.budget import Budget, Undecided
 from bnd.search.choices.formulas import tidy
-from bnd.search.outcome import PROVED, Outcome, Regime
+from bnd.search.outcome import Regime
 from bnd.search.parameters.domain import Domain
 from bnd.search.rates.leading import maximands
 from bnd.search.rates.levels import behind
 from bnd.search.rates.optimality import Optimality
 from bnd.search.rates.optimum import Regimes
 from bnd.search.rates.programme import Problem, Programme
-
-
-class Bench:
-    """Loads and checks theorems as if they were saved beside the user's file."""
-
-    def __init__(self, file: str, texts: Mapping[str, str], seconds: float) -> None:
-        file = os.path.normpath(file)
-        folder = os.path.dirname(file)
-        self.seconds, self._texts, self._memory = seconds, texts, Memory()
-        self._file = os.path.join(folder, "<derived>.bnd")
-        self._outcomes: dict[Task, Outcome] = {}
-        self.project = load([file], texts, self._memory)
-        self.names = {block.name for block in self.project.blocks}
-        paths = [os.path.relpath(path, folder or ".").replace(os.sep, "/") for path in self.project.files]
-        self.imports = "".join(f'import "{path}"\n' for path in paths)
-
-    def source(self, theorem: str) -> str:
-        return f"{self.imports}\n{theorem}"
-
-    def _load(self, theorem: str) -> Project:
-        project = load([self._file], {**self._texts, self._file: self.source(theorem)}, self._memory)
-        if project.errors:
-            raise Undecided(project.errors[0].message)
-        return project
-
-    def question(self, theorem: str) -> Block:
-        """The block, once all that it rests on is proved."""
-        project = self._load(theorem)
-        block = next(block for block in project.blocks if block.span.file == self._file)
-
-        def decide(tasks: Sequence[Task]) -> Iterator[Outcome]:
-            is_last = any(task.statement is block.statement for task in tasks)
-            return iter([unknown(block.statement, "")]) if is_last else self._decided(tasks)
-
-        outcome = judged(project, decide, self.seconds).checked[block].outcome
-        if outcome and outcome.reason:
-            raise Undecided(outcome.reason)
-        return block
-
-    def flaw(self, theorem: str) -> str:
-        """Why it is not proved; nothing if it is."""
-        try:
-            [checked] = judged(self._load(theorem), self._decided, self.seconds).theorems
-        except Undecided as fault:
-            return str(fault)
-        assert checked.outcome
-        reasons = [checked.outcome.reason, *[goal.reason for goal in checked.outcome.goals], "it is refuted"]
-        return "" if checked.verdict == PROVED else next(filter(None, reasons))
-
-    def _decided(self, tasks: Sequence[Task]) -> Iterator[Outcome]:
-        """What the steps rest on is decided once."""
-        new = [task for task in tasks if task not in self._outcomes]
-        with Workers() as workers:
-            self._outcomes.update(zip(new, workers.decide(new), strict=True))
-        return (self._outcomes[task] for task in tasks)
 
 
 def solve(bench: Bench, path: Path, field: str, at: Mapping[str, Term]) -> list[Derived | Closed]:
@@ -93,18 +34,6 @@ def solve(bench: Bench, path: Path, field: str, at: Mapping[str, Term]) -> list[
         found = again if any(isinstance(result, Derived) for result in again) else found
     bench.names.update(result.name for result in found if isinstance(result, Derived))
     return found
-
-
-def essential(claims: Sequence[Claim], known: Sequence[Claim] = ()) -> tuple[Claim, ...]:
-    """Without those that follow from the others."""
-    kept = [claim for claim in dict.fromkeys(claims) if claim not in known]
-    for claim in reversed(kept):
-        others = [other for other in kept if other is not claim]
-        if claim.free <= frozenset().union(*[other.free for other in (*known, *others)]) and Domain(
-            (*known, *others)
-        ).holds(claim):
-            kept = others
-    return tuple(kept)
 
 
 class _Solver:

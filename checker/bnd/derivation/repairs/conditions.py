@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from bnd.derivation.pruning import essential
 from bnd.derivation.repairs.products import Products
 from bnd.derivation.repairs.rates import bounds
 from bnd.derivation.repairs.trials import Trials
@@ -37,12 +38,7 @@ def conditions(trials: Trials, goal: int) -> Iterator[Advice]:
         trials.budget.spend()
         if not guess or domain.find(*guess) is None:
             continue
-        needed = list(dict.fromkeys(guess))
-        for claim in needed[::-1]:
-            others = [other for other in needed if other != claim]
-            if Domain((*products.assumptions, *others)).holds(claim):
-                needed = others
-        claims = readable(needed)
+        claims = readable(essential(guess, products.assumptions))
         if claims and claims not in seen and len(seen) < _MAX_TRIALS:
             seen.add(claims)
             source = ", ".join(map(_as_assumed, claims))

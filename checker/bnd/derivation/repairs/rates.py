@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from bnd.derivation.pruning import pruned
 from bnd.derivation.repairs.products import Products
 from bnd.derivation.repairs.trials import Trials, without_goals
 from bnd.derivation.results import Advice
@@ -123,10 +124,10 @@ def joined(products: Products, parts: list[Term], is_upper: bool) -> Term:
 
 
 def _undominated(products: Products, terms: list[Term], least: bool) -> list[Term]:
-    kept = list(dict.fromkeys(terms))
-    for term in kept[::-1]:
-        if others := [other for other in kept if other is not term]:
-            claim = Claim(minimum(*others), "<~", term) if least else Claim(term, "<~", add(*others))
-            if follows(claim, products.assumptions, products.conditions):
-                kept = others
-    return kept
+    def is_dominated(term: Term, others: list[Term]) -> bool:
+        if not others:
+            return False
+        claim = Claim(minimum(*others), "<~", term) if least else Claim(term, "<~", add(*others))
+        return follows(claim, products.assumptions, products.conditions)
+
+    return list(pruned(terms, is_dominated))
