@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 
 from bnd.notation import text
+from bnd.render.derived import derivation_text
 
 OWN = """import generic_bounds
 estimate own: fixed_time {
@@ -34,6 +35,12 @@ def test_five_lines_reach_all_six_targets(derived):
     best = {route.target.name: text(route.exponent) for route in found.routes if not route.is_beaten}
     assert len(best) == 6 and all(route.optimal for route in found.routes)
     assert (best["space_time"], best["fno"], best["physics_informed_fno"]) == ("7/2", "7/2", "7")
+
+
+def test_the_residual_with_time_derivatives_keeps_its_theorem(derived):
+    found = derived(OWN, "own", "physics_informed_deeponet", at={"r": 4, "s": 2, "k": 1, "l": 2, "d": 2})
+    assert sorted(len(route.path) for route in found.routes if not route.rivals) == [2, 4]
+    assert derivation_text(found).count("\ntheorem ") == 2
 
 
 @pytest.mark.parametrize(

@@ -84,14 +84,33 @@ def test_scales_of_one_name_are_kept_apart(derived, scale):
     assert rates(derived(source + arrow("on", "a -> b", lines), "base", "b")) == {"on": "1/p + 1/3"}
 
 
+FIXED = "given error <~ source.error; given cost <~ source.cost^2"
+TUNED = "param p; assume p > 0; large n; given error <~ source.error + n^-p; given cost <~ n * source.cost"
+
+
 def test_which_route_wins_where(derived):
-    source = START + arrow("fixed", "a -> b", "given error <~ source.error; given cost <~ source.cost^2")
-    lines = (
-        "param p; assume p > 0; large n; given error <~ source.error + n^-p; given cost <~ n * source.cost"
-    )
-    fixed, tuned = derived(source + arrow("tuned", "a -> b", lines), "base", "b").routes
+    source = START + arrow("fixed", "a -> b", f"param p; {FIXED}") + arrow("tuned", "a -> b", TUNED)
+    fixed, tuned = derived(source, "base", "b").routes
     assert [(rival.name, texts(rival.when)) for rival in fixed.rivals] == [(tuned.name, ["p > 0", "2*p > 1"])]
     assert [(rival.name, texts(rival.when)) for rival in tuned.rivals] == [(fixed.name, ["2*p < 1"])]
+
+
+@pytest.mark.parametrize("at", [{}, {"p": 4}, {"p": "1/4"}])
+def test_routes_with_different_parameters_are_not_ranked(derived, at):
+    source = START + arrow("fixed", "a -> b", FIXED) + arrow("tuned", "a -> b", TUNED)
+    assert [route.rivals for route in derived(source, "base", "b", at=at).routes] == [(), ()]
+
+
+def test_a_parameter_of_the_start_does_not_make_routes_rivals(derived):
+    source = KINDS + "estimate base: a { param p; assume p > 0; small h; given error <~ h^p, cost <~ 1/h }\n"
+    source += arrow("fixed", "a -> b", FIXED) + arrow("tuned", "a -> b", TUNED)
+    assert [route.rivals for route in derived(source, "base", "b").routes] == [(), ()]
+
+
+def test_slack_does_not_keep_routes_apart(derived):
+    lines = "slack s; large n; given error <~ source.error + n^(s - 1); given cost <~ n * source.cost"
+    source = START + arrow("fixed", "a -> b", FIXED) + arrow("loose", "a -> b", lines)
+    assert [route.is_beaten for route in derived(source, "base", "b").routes] == [True, False]
 
 
 def test_a_condition_on_scales_is_met(derived):

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bnd.derivation.derive.results import Derived, Rival
-from bnd.derivation.derive.solving import essential
+from bnd.derivation.derive.routes import Path, public_names
+from bnd.derivation.pruning import essential
 from bnd.kernel.statement import Claim
 from bnd.search.choices.formulas import formulas_under, length
 from bnd.search.choices.merging import overlap
@@ -14,7 +15,22 @@ from bnd.search.parameters.domain import Domain
 
 
 def ranked(theorems: Sequence[Derived]) -> list[Derived]:
-    """Each with its rivals. Of two that are equal everywhere, the earlier one wins."""
+    """Each with its rivals. Arrows with other parameters answer another question, so they give no rival."""
+    questions: dict[frozenset[str], list[Derived]] = {}
+    for theorem in theorems:
+        questions.setdefault(_parameters(theorem.path), []).append(theorem)
+    found = {theorem.name: theorem for answers in questions.values() for theorem in _with_rivals(answers)}
+    return [found[theorem.name] for theorem in theorems]
+
+
+def _parameters(path: Path) -> frozenset[str]:
+    """Those of its arrows, even if the request fixes them or the start has them too."""
+    names = (name for step in path[1:] for name in public_names(step) if name not in step.slacks)
+    return frozenset(name.name for name in names if name.op == "param")
+
+
+def _with_rivals(theorems: Sequence[Derived]) -> list[Derived]:
+    """Of two that are equal everywhere, the earlier one wins."""
     winners: list[Derived] = []
     victors: dict[str, Derived] = {}
     for theorem in theorems:
