@@ -32,25 +32,21 @@ def check(
 
 def judged(project: Project, decide: Decide, seconds: float = 10, progress: Progress | None = None) -> Report:
     graph = _needed(project)
-    total, done = sum(map(_has_goals, graph)), 0
+    order = [block for generation in nx.topological_generations(graph) for block in generation]
+    tasks = [_task(block, seconds) for block in order if _has_goals(block)]
+    outcomes, done = decide(tasks), 0  # all at once, so that no core waits for another
     checked: dict[Block, Checked] = {}
     flaws: dict[Block, str] = {}  # why nothing can be proved from a block
-    for generation in nx.topological_generations(graph):
-        inherited = {
-            b: next((flaws[step] for step in graph.pred[b] if step in flaws), "") for b in generation
-        }
-        ready = [block for block in generation if _has_goals(block) and not inherited[block]]
-        outcomes = decide([_task(block, seconds) for block in ready])
-        for block in generation:
-            outcome, flaw = None, inherited[block]
-            if _has_goals(block):
-                outcome = unknown(block.statement, flaw) if flaw else _qualified(block, next(outcomes))
-                done += 1
-                if progress:
-                    progress(done, total)
-            checked[block] = Checked(block, outcome)
-            if flaw := flaw or _flaw(block, outcome):
-                flaws[block] = flaw
+    for block in order:
+        outcome, flaw = None, next((flaws[step] for step in graph.pred[block] if step in flaws), "")
+        if _has_goals(block):
+            own = _qualified(block, next(outcomes))
+            outcome, done = unknown(block.statement, flaw) if flaw else own, done + 1
+            if progress:
+                progress(done, len(tasks))
+        checked[block] = Checked(block, outcome)
+        if flaw := flaw or _flaw(block, outcome):
+            flaws[block] = flaw
     return Report(project, {block: checked[block] for block in graph}, tuple(project.errors))
 
 

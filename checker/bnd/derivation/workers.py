@@ -18,8 +18,8 @@ from bnd.search.outcome import UNKNOWN, GoalOutcome, Outcome
 if TYPE_CHECKING:
     from concurrent.futures import ProcessPoolExecutor
 
-_WARM_UP = 0.25  # seconds of work, after which its pace can be judged
-_WORTH_A_POOL = 1.0  # seconds of work that seem to be left
+_WARM_UP = 0.05  # seconds of work, after which its pace can be judged
+_WORTH_A_POOL = 0.3  # seconds of work that seem to be left
 
 
 class Task(NamedTuple):
@@ -35,7 +35,7 @@ def unknown(statement: Statement, reason: str) -> Outcome:
     )
 
 
-def _decide(task: Task) -> Outcome:
+def outcome_of(task: Task) -> Outcome:
     try:
         return decide(task.statement, inputs=task.inputs, minimize=task.minimize, seconds=task.seconds)
     except RecursionError:
@@ -46,7 +46,7 @@ def _decide(task: Task) -> Outcome:
         return unknown(task.statement, f"a fault in bnd stopped the search, please report it: {fault!r}")
 
 
-def _prepare_worker() -> None:
+def prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback
     gc.freeze()  # a collection would copy each page that it shares with its parent
     gc.set_threshold(50_000)  # the search leaves cycles behind
@@ -71,13 +71,13 @@ class Workers:
         """The outcomes, in the order of the tasks."""
         started, done = time.monotonic(), 0
         while done < len(tasks) and not _is_worth_a_pool(time.monotonic() - started, done, len(tasks)):
-            yield _decide(tasks[done])
+            yield outcome_of(tasks[done])
             done += 1
         if done < len(tasks):
             for outcome in self._in_parallel(tasks[done:]):
                 yield outcome
                 done += 1
-        yield from map(_decide, tasks[done:])
+        yield from map(outcome_of, tasks[done:])
 
     def _in_parallel(self, tasks: Sequence[Task]) -> Iterator[Outcome]:
         """Stops short where processes cannot be had, one dies, or a term is too deep to send."""
@@ -88,8 +88,8 @@ class Workers:
         try:
             # A forked process has the search imported already.
             context = get_context("fork" if sys.platform == "linux" else None)
-            self.pool = self.pool or ProcessPoolExecutor(cores, context, _prepare_worker)
-            yield from self.pool.map(_decide, tasks, chunksize=min(64, 1 + len(tasks) // (8 * cores)))
+            self.pool = self.pool or ProcessPoolExecutor(cores, context, prepare_worker)
+            yield from self.pool.map(outcome_of, tasks, chunksize=min(64, 1 + len(tasks) // (8 * cores)))
         except (BrokenExecutor, OSError, RecursionError, NotImplementedError):
             return
 

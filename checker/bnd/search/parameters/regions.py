@@ -28,6 +28,7 @@ from bnd.search.parameters.products import refute_by_products
 from bnd.search.parameters.samples import Sample, generic_samples, parameters, simple_samples
 from bnd.search.parameters.symbols import basic_facts, further_facts, is_opaque
 
+_STEPS_FOR_A_CASE = 25
 _DIGITS = 1000  # of an algebraic number, more than any sample resolves
 Solve = Callable[[Context, Sample], Proof]
 
@@ -157,9 +158,9 @@ def _factors(region: Region) -> list[Factor]:
 
 def explore(context: Context, budget: Budget, solve: Solve) -> Proof:
     """Closes a case: by showing that no parameters are left in it, or by `solve` at one that is."""
-    budget.spend()
     if context.absurd:
         return ()
+    budget.spend(_STEPS_FOR_A_CASE)
     for sample in generic_samples(context, 8):
         return solve(context, sample)
     walk = Walk(context, budget)

@@ -136,9 +136,9 @@ class Attempts:
             goal.claim.op != "<~"
             and self._sample
             and not goal.when
-            and not (goal.claim.left - goal.claim.right).plain
+            and (goal.claim.left.varies or goal.claim.right.varies)
         ):
-            stuck = Stuck(context, self._sample, {})  # a point is quicker to try than an exact proof
+            stuck = Stuck(context, self._sample, {})  # a few points are quicker to try than an exact proof
         for style in self.styles(goal.claim):
             main = style.listed is None
             if main and style.effort == Effort.EXACT and stuck and give_up(stuck, False):

@@ -25,6 +25,7 @@ from bnd.search.refutation.witnesses import loosened, with_degree, without_slack
 
 _SIZES = [fmpq(n) for n in ("1", "2", "3/2", "10", "3", "5/2", "11/10", "100", "7", "1000", "1001/1000")]
 _SIZES += [fmpq(10) ** n for n in (6, 12, 40)]
+GLANCE = 14  # a count of points that asks for a quick look
 _STRETCH = variable("stretch", "param")
 _FAR = number(10**30)
 _INSIDE = number(fmpq(999_999, 10**6))  # a bound that is met with room to spare can be confirmed numerically
@@ -80,7 +81,7 @@ def point_against(statement: Statement, position: int, budget: Budget, count: in
     chosen = inlined(in_order(chosen))
     if any(name.op == "degree" for name in variables(claim.left, claim.right, *chosen.values())):
         return None
-    for quantities in _worst_cases(exact, claim):
+    for quantities in islice(_worst_cases(exact, claim), 1 if count == GLANCE else None):
         values = {name: substitute(value, chosen) for name, value in inlined(quantities).items()} | chosen
         denial = claim.negated().substituted(values)
         needs = [

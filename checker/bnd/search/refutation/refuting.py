@@ -14,7 +14,7 @@ from bnd.search.proofs.prover import Stuck
 from bnd.search.proofs.proving import certified
 from bnd.search.refutation.guilt import described
 from bnd.search.refutation.instances import Values, instance, is_true, points_near
-from bnd.search.refutation.points import confirmed, point_against
+from bnd.search.refutation.points import GLANCE, confirmed, point_against
 from bnd.search.refutation.witnesses import CurveSearch
 
 _LONG_SEARCHES = 3
@@ -35,7 +35,10 @@ def refute(position: int, stuck: Stuck, budget: Budget, thorough: bool = True) -
             if goal.claim.op != "<~":
                 searched += 1
                 found = _at_a_point(
-                    here, position, budget, 150 if searched <= _LONG_SEARCHES and thorough else 25
+                    here,
+                    position,
+                    budget,
+                    GLANCE if not thorough else 150 if searched <= _LONG_SEARCHES else 25,
                 )
             elif (searched < _LONG_SEARCHES or is_last) and not (
                 len(points) > 2 and _holds(here, position, budget)
