@@ -15,7 +15,7 @@ from bnd.derivation.workers import Task, unknown
 from bnd.elaborate.memory import Memory
 from bnd.elaborate.model import Block, Project
 from bnd.elaborate.project import load
-from bnd.lsp.worker import Worker, outcome_of, repairs_of
+from bnd.lsp.worker import Worker, repairs_of, verdicts_of
 from bnd.search.outcome import REFUTED, UNKNOWN, Outcome
 
 _QUICK = 0.25  # seconds for a goal, before the others get their turn
@@ -108,7 +108,7 @@ class Analysis:
     async def _attempt(self, task: Task, seconds: float) -> None:
         started = monotonic()
         try:
-            outcome = await self.worker.run(outcome_of, task._replace(seconds=seconds))
+            outcome = await self.worker.run(verdicts_of, task._replace(seconds=seconds))
         finally:
             if is_slow := monotonic() - started >= min(_QUICK, seconds):
                 self._slow.add(task)

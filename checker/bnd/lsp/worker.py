@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-import gc
 import multiprocessing
-import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,7 +13,7 @@ from typing import Any, TypeVar
 from bnd.derivation.repairs.advising import repairs
 from bnd.derivation.repairs.trials import Trials
 from bnd.derivation.results import Advice, Checked
-from bnd.derivation.workers import Task, Workers
+from bnd.derivation.workers import Task, outcome_of, prepare_worker
 from bnd.elaborate.memory import Memory
 from bnd.elaborate.model import Project
 from bnd.search.outcome import Outcome
@@ -24,8 +22,8 @@ _Result = TypeVar("_Result")
 _memory = Memory()
 
 
-def outcome_of(task: Task) -> Outcome:
-    return replace(next(Workers().decide([task])), certificate=None)
+def verdicts_of(task: Task) -> Outcome:
+    return replace(outcome_of(task), certificate=None)
 
 
 def repairs_of(texts: dict[str, str], checked: Checked) -> tuple[Advice, ...]:
@@ -33,9 +31,7 @@ def repairs_of(texts: dict[str, str], checked: Checked) -> tuple[Advice, ...]:
 
 
 def _work(pipe: Any) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    gc.freeze()
-    gc.set_threshold(50_000)
+    prepare_worker()
     with suppress(Exception):  # the server takes the closed pipe for a failure
         while True:
             function, arguments = pipe.recv()
