@@ -4,15 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from bnd.derivation.results import Checked
 from bnd.elaborate.model import Block
 from bnd.kernel.statement import Choice, Claim
 from bnd.kernel.terms import Term, variables
 from bnd.notation import text
 from bnd.render.coverage import gaps
-from bnd.render.statement import choice_text, goal_text, listed
+from bnd.render.statement import choice_text, clause, goal_text, listed
 from bnd.search.outcome import PROVED, Counterexample, Outcome, Regime
 
 ON_SOLVERS_WORD = "a sign condition is taken on z3's word"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def verdict(checked: Checked) -> str:
+    return checked.verdict + (", as expected" if checked.block.keyword == "refute" and checked.ok else "")
 
 
 def values(assignment: Mapping[Term, Term]) -> str:
@@ -157,27 +166,27 @@ def constants(block: Block, outcome: Outcome) -> list[str]:
     return lines
 
 
-def _when(claims: Sequence[Claim]) -> str:
-    return f" when {listed(claims)}" if claims else ""
-
-
 def _chosen(choices: Sequence[Choice]) -> str:
     return ", ".join(map(choice_text, choices))
 
 
 def choices_found(outcome: Outcome) -> list[str]:
     return [
-        f"choose {_chosen(piece.choices)}{_when(piece.when)}" for piece in outcome.pieces if piece.choices
+        f"choose {_chosen(piece.choices)}{clause('when', piece.when)}"
+        for piece in outcome.pieces
+        if piece.choices
     ]
 
 
 def regime(target: Term, best: Regime) -> str:
     if best.bound is None:
-        return f"the goals cannot be met{_when(best.when)}"
+        return f"the goals cannot be met{clause('when', best.when)}"
     quality = "best" if best.certified else "best found, not certified"
     looseness = " up to logs, slack and poly" if best.loose else ""
     reached = f", by {_chosen(best.choices)}" if best.choices else ""
-    return f"{quality}{looseness}: {text(Claim(target, '<~', best.bound))}{_when(best.when)}{reached}"
+    return (
+        f"{quality}{looseness}: {text(Claim(target, '<~', best.bound))}{clause('when', best.when)}{reached}"
+    )
 
 
 def regimes(block: Block, outcome: Outcome) -> list[str]:

@@ -15,18 +15,16 @@ def listed(subjects: Iterable[Term | Claim]) -> str:
     return ", ".join(map(text, subjects))
 
 
-def _clause(keyword: str, claims: tuple[Claim, ...]) -> str:
+def clause(keyword: str, claims: tuple[Claim, ...]) -> str:
     return f" {keyword} {listed(claims)}" if claims else ""
 
 
 def hypothesis_text(hypothesis: Hypothesis) -> str:
-    return (
-        text(hypothesis.claim) + _clause("provided", hypothesis.provided) + _clause("when", hypothesis.when)
-    )
+    return text(hypothesis.claim) + clause("provided", hypothesis.provided) + clause("when", hypothesis.when)
 
 
 def goal_text(goal: Goal) -> str:
-    return text(goal.claim) + _clause("when", goal.when)
+    return text(goal.claim) + clause("when", goal.when)
 
 
 def choice_text(choice: Choice) -> str:

@@ -32,7 +32,7 @@ def explain(checked: Checked, latex: bool = False) -> str:
         names.spell_degrees = True
         telling = Telling(block, outcome.certificate, labels)
         body = telling.body()
-        page.section("proof", "", body)  # finds out which letters the body needs
+        page.rehearse(body)  # finds out which letters the body needs
         letters = joined(telling.letters(names))
         sections.append(page.section("proof", "", (Paragraph(letters), *body) if letters.parts else body))
     if outcome and outcome.regimes and block.minimize:

@@ -15,7 +15,8 @@ from bnd.kernel.region import NIL, POSITIVE
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, ZERO, Term, exp, mul
 from bnd.render.explanation.prose import Chain, Part, Phrase, joined, listed, optional, say
-from bnd.render.explanation.sizes import ABSORBED, Sizes, clamps, difference, linear, monomial, tidy, varying
+from bnd.render.explanation.sizes import ABSORBED, Sizes, clamps, difference, linear, monomial, varying
+from bnd.render.scalars import as_term
 
 Case = tuple[Axiom, int]
 Labels = Mapping[tuple[str, object], str]  # by the rule "hypothesis" or "proved", and its first argument
@@ -112,7 +113,7 @@ class Leaf:
 
     def weighted(self, row: Row, words: Part, in_logs: bool) -> Part:
         """How a row enters a sum of logarithms, or a sum of values."""
-        weight = tidy(self.context, row.weight) * row.fact.times
+        weight = as_term(self.context.region, row.weight) * row.fact.times
         if row.fact.logs and in_logs and row.fact.times is ONE:
             return words if weight is ONE else say("{} (to the power {})", words, weight)
         words = say("the logarithm of {}", words) if row.fact.logs else words
@@ -215,7 +216,9 @@ class _Chained:
             )
             if others:
                 whole = sum((other.weight for other in others), row.weight)
-                mean_of = [r.claim.left ** tidy(self.context, r.weight / whole) for r in (row, *others)]
+                mean_of = [
+                    r.claim.left ** as_term(self.context.region, r.weight / whole) for r in (row, *others)
+                ]
                 claim, row = Claim(mul(*mean_of), "<=", claim.right), row._replace(weight=whole)
             words: Part = self.leaf.label(row) if row.fact.logs or not self.loose else ""
             words = words or self.leaf.named(row, claim)

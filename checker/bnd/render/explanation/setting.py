@@ -79,6 +79,19 @@ def _inline(formula: str) -> str:
     return "$" + (formula.replace(r" \, ", r" \,\allowbreak ") if long else formula) + "$"
 
 
+def _terms(part: Part) -> Iterator[Term]:
+    match part:
+        case Phrase():
+            for inner in part.parts:
+                yield from _terms(inner)
+        case Chain():
+            yield from (part.first, *(term for _, term in part.steps))
+        case Claim():
+            yield from (part.left, part.right)
+        case Term():
+            yield part
+
+
 class Text:
     def __init__(self, names: Names) -> None:
         self.names = names
@@ -97,6 +110,13 @@ class Text:
             case Term():
                 return self.formula(readable(part))
         return self.escaped(harmless(part))
+
+    def rehearse(self, paragraphs: Iterable[Paragraph]) -> None:
+        """Shows `names` each term that writing these would, in the same order."""
+        for words, below, _ in paragraphs:
+            for term in _terms(words):
+                self.names.readable(term)
+            self.rehearse(below)
 
     def escaped(self, words: str) -> str:
         return words

@@ -19,55 +19,18 @@ from bnd.kernel.terms import (
     floored_log,
     ln,
     mul,
-    number,
-    substitute,
     subterms,
     variables,
 )
 from bnd.render.explanation.prose import Part, listed, say
+from bnd.render.scalars import LONG, as_term, at_zero
+from bnd.search.choices.systems import outwards
 
-_LONG = 30  # the size of an exponent that is hard to take in
 ABSORBED = "a power outweighs any logarithm"
 
 
-def tidy(context: Context, scalar: Scalar) -> Term:
-    """Splits a long fraction into its value where one parameter is zero and the rest, if that is shorter."""
-    whole = _factored(context, scalar)
-    if whole.size <= _LONG:
-        return whole
-    starts = [start for name in variables(whole) if (start := _at_zero(context, scalar, [name]))]
-    splits = [(start, scalar - start) for start in starts if start != scalar]
-    best = min(splits, key=lambda split: sum(_factored(context, part).size for part in split), default=())
-    return min(whole, add(*[tidy(context, part) for part in best]) if best else whole, key=lambda t: t.size)
-
-
-def _at_zero(context: Context, scalar: Scalar, names: list[Term]) -> Scalar:
-    """The value where these variables vanish, or zero if there is no such value."""
-    field = context.forms.field
-    if any(symbol.args and not symbol.free.isdisjoint(names) for symbol in field.symbols_in(scalar)):
-        return NOUGHT
-    try:
-        start = field.read(substitute(field.term(scalar), dict.fromkeys(names, ZERO)))
-    except Rejected:
-        return NOUGHT
-    return start
-
-
-def _factored(context: Context, scalar: Scalar) -> Term:
-    """With each factor turned so that it is positive, where its sign is known."""
-    if type(scalar) is not Ratio:
-        return number(scalar)
-    amount, factors = scalar.coefficient, []
-    for factor, times in scalar.powers:
-        term = context.forms.field.factor_term(factor)
-        if term.op == "add" and not context.region.factor_sign(factor) & POSITIVE:
-            term, amount = add(*[-part for part in term.args]), amount * (-1) ** abs(times)
-        factors += [term ** number(abs(times))] if times > 0 else [ONE / term ** number(-times)]
-    return mul(number(amount), *factors)
-
-
 def linear(context: Context, form: Form) -> Term:
-    return add(*[tidy(context, amount) * atom for atom, amount in form.items()])
+    return add(*[as_term(context.region, amount) * atom for atom, amount in form.items()])
 
 
 def monomial(context: Context, form: Form) -> Term:
@@ -76,7 +39,7 @@ def monomial(context: Context, form: Form) -> Term:
     exponents: dict[Term | None, Form] = {}  # by base; None is e
     for atom, amount in form.items():
         if atom.op == "ln":
-            powers.append(atom.args[0] ** tidy(context, amount))
+            powers.append(atom.args[0] ** as_term(context.region, amount))
             continue
         factors = [context.forms.field.factor_term(f) for f, n in getattr(amount, "powers", ()) if n == 1]
         log = next((factor for factor in factors if factor.op == "ln"), None)
@@ -102,14 +65,14 @@ def _decays(form: Form) -> dict[Term, Scalar]:
 
 def _sign_condition(context: Context, base: Term, rate: Scalar, strict: bool) -> Part:
     """Says that `rate` is not negative, without the detail that a limit variable makes irrelevant."""
-    limits, written = context.region.limits, tidy(context, rate)
+    limits, written = context.region.limits, as_term(context.region, rate)
     present = sorted((s for s in context.forms.field.symbols_in(rate) if s in limits), key=limits.__getitem__)
-    if present and limits[present[-1]][1] == "large" and written.size > _LONG // 2:
+    if present and limits[present[-1]][1] == "large" and written.size > LONG // 2:
         return say("{} is large enough for the power of {}", present[-1], base)
     tiny = [name for name in present if limits[name][1] == "small"]
-    if tiny and context.region.sign(start := _at_zero(context, rate, tiny)) == POSITIVE:
+    if tiny and context.region.sign(start := at_zero(context.forms.field, rate, tiny)) == POSITIVE:
         vanishing = listed(Claim(name, "=", ZERO) for name in tiny)
-        return say("{} for {}", Claim(ZERO, "<", tidy(context, start)), vanishing)
+        return say("{} for {}", Claim(ZERO, "<", as_term(context.region, start)), vanishing)
     return Claim(ZERO, "<" if strict else "<=", written)
 
 
@@ -194,7 +157,7 @@ class Sizes:
             inverse = difference({}, self._size(lower.args[0]))
             falling = [sign(_decays(inverse).get(s, NOUGHT)) == POSITIVE for s in scales if s not in absorbed]
             if all(falling) and self.bounded(context, inverse) is not None:
-                logs = [floored_log(scale if scale.op == "large" else ONE / scale) for scale in absorbed]
+                logs = [floored_log(outwards(scale)) for scale in absorbed]
                 decay[upper] = NOUGHT
                 for log in (lower, *logs):
                     decay[log] = excess + decay.get(log, NOUGHT)

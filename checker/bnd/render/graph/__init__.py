@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from difflib import get_close_matches
 from math import sqrt
 from xml.etree.ElementTree import fromstring
 
 from bnd.derivation.results import Checked, Report
+from bnd.elaborate.scope import suggestion
 from bnd.render.graph.kinds import kinds_in, map_picture, route
 from bnd.render.graph.model import CannotDraw, Picture
 from bnd.render.graph.sources import dot_of, mermaid_of
@@ -24,8 +24,7 @@ def _named(report: Report, name: str) -> Checked:
     found = [checked for checked in report.checked.values() if checked.block.name == name]
     found = [checked for checked in found if checked.block.span.file in report.project.files] or found
     if not found:
-        close = get_close_matches(name, [block.name for block in report.checked], 1)
-        raise CannotDraw(f"there is no theorem `{name}`", f"did you mean `{close[0]}`?" if close else "")
+        raise CannotDraw(f"there is no theorem `{name}`", suggestion(name, (b.name for b in report.checked)))
     if len(found) > 1:
         places = " and ".join(checked.block.span.file for checked in found)
         raise CannotDraw(f"`{name}` is in {places}", "name only one of these files")

@@ -23,6 +23,7 @@ from bnd.render.graph.model import (
     signed,
     title,
 )
+from bnd.render.messages import counted
 from bnd.search.outcome import PROVED
 
 _STEPS = ("estimate", "arrow")
@@ -63,7 +64,7 @@ def _box(kind: Kind, ending: list[Checked], chosen: Block | None) -> Node:
         lines.append((note(", ".join(cites)),))
     theorems = [checked for checked in ending if _is_theorem(checked.block)]
     if count := sum(checked.verdict == PROVED for checked in theorems):
-        lines.append(signed(PROVED, f"{count} theorem{'s' * (count > 1)}"))
+        lines.append(signed(PROVED, counted(count, "theorem")))
     lines += (_mention(checked, chosen) for checked in theorems if not checked.ok or checked.block is chosen)
     return Node(kind.name, PLAIN, lines, kind)
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from itertools import product
 from math import prod
 
@@ -16,8 +16,9 @@ from bnd.kernel.forms import Form, Forms, combined
 from bnd.kernel.statement import Claim, Statement
 from bnd.kernel.terms import ONE, SCALES, ZERO, Term, floored_log, maximum, mul, substitute, variables
 from bnd.notation.layout import unsigned
-from bnd.render.explanation.sizes import tidy
+from bnd.render.scalars import as_term
 from bnd.search.budget import Budget, Undecided
+from bnd.search.choices.systems import outwards
 from bnd.search.parameters.domain import SECONDS, Domain, begin
 from bnd.search.refutation.instances import is_true
 
@@ -26,9 +27,14 @@ _MOST_TERMS = 12
 _LIMITS = ("slack", "degree")  # both are taken to be 0
 
 
+def summands(term: Term) -> tuple[Term, ...]:
+    """A constant, or a sum with a minus sign in it, stays whole."""
+    return term.args if term.op == "add" and term.varies and not any(map(unsigned, term.args)) else (term,)
+
+
 def multiplied_out(term: Term) -> list[Term]:
     """Its summands, with brackets opened while they are few."""
-    if term.varies and term.op == "add" and not any(map(unsigned, term.args)):
+    if len(summands(term)) > 1:
         return [part for arg in term.args for part in multiplied_out(arg)]
     if term.varies and term.op == "mul":
         factors = list(map(multiplied_out, term.args))
@@ -55,7 +61,7 @@ class Orders:
         self._written: Callable[[Scalar], Term] = self._forms.field.term
         with suppress(Undecided):
             context = begin(Statement(tuple(assumptions), (), (), ()), self._forms, Budget(SECONDS)).context
-            self._written = cache(partial(tidy, context))
+            self._written = partial(as_term, context.region)
             self._sample = self._domain.find() or {}
 
     def learn(self, name: Term, bound: Term) -> None:
@@ -132,7 +138,7 @@ class Orders:
                 if not others and len(form) == 1:
                     [(scale, power)] = form.items()
                     if scale.op in ("small", "large") and self._is(_growth(scale, power), "<"):
-                        return [{floored_log(ONE / scale if scale.op == "small" else scale): UNIT}]
+                        return [{floored_log(outwards(scale)): UNIT}]
         return []
 
     def largest(self, forms: Iterable[Form]) -> Order:

@@ -27,7 +27,7 @@ from bnd.render.graph.model import (
     note,
     signed,
 )
-from bnd.render.graph.orders import Order, Orders, is_settled, multiplied_out
+from bnd.render.graph.orders import Order, Orders, is_settled, multiplied_out, summands
 from bnd.search.outcome import PROVED, REFUTED, Counterexample
 from bnd.search.refutation.extremes import in_order
 
@@ -41,10 +41,6 @@ def _quantities(*terms: Term) -> list[Term]:
     return [name for name in variables(*terms) if name.op == "quantity"]
 
 
-def _summands(term: Term) -> tuple[Term, ...]:
-    return term.args if term.op == "add" and term.varies and not any(map(unsigned, term.args)) else (term,)
-
-
 def _sum(terms: Sequence[Term], marked: Sequence[Term] = ()) -> Line:
     return joined(
         [(formula(term, True),) if term in marked else _breakable(term) for term in terms], Run(" + ")
@@ -56,7 +52,7 @@ def _breakable(term: Term) -> Line:
     if term.op != "mul" or unsigned(term) or len(text(term)) < _LONG_FORMULA or r"\frac" in latex(term):
         return (formula(term),)
     factors = [
-        (Run("("), *_sum(_summands(factor)), Run(")")) if factor.op == "add" else (formula(factor),)
+        (Run("("), *_sum(summands(factor)), Run(")")) if factor.op == "add" else (formula(factor),)
         for factor in term.args
     ]
     return joined(factors, Run(" * ", r"\,"))
@@ -69,7 +65,7 @@ def _relation(op: str) -> Run:
 def claim_line(claim: Claim, marked: Sequence[Term] = ()) -> Line:
     if not (claim.left.varies or claim.right.varies):
         return (formula(claim),)
-    return (*_sum(_summands(claim.left), marked), _relation(claim.op), *_sum(_summands(claim.right), marked))
+    return (*_sum(summands(claim.left), marked), _relation(claim.op), *_sum(summands(claim.right), marked))
 
 
 def _clause(keyword: str, claims: Sequence[Claim]) -> list[Line]:
@@ -77,7 +73,7 @@ def _clause(keyword: str, claims: Sequence[Claim]) -> list[Line]:
 
 
 def _choice_line(choice: Choice) -> Line:
-    value = (Run(" = "), *_sum(_summands(choice.value))) if choice.value else (note("  is left open"),)
+    value = (Run(" = "), *_sum(summands(choice.value))) if choice.value else (note("  is left open"),)
     return (formula(choice.scale), *value)
 
 
@@ -136,7 +132,7 @@ class _Derivation:
         self.deciding[node] = _quantities(*deciding)
         marked = deciding if len(parts) > 1 else []
         node.lines.append(claim_line(claim, marked))
-        if not set(marked) <= set(_summands(side)):
+        if not set(marked) <= set(summands(side)):
             balanced = (note("decided by  "), note("all of its terms")._replace(marked=True))
             node.lines.append(balanced if marked == parts else (note("decided by  "), *_sum(marked, marked)))
         terms = self.orders.terms(order)
@@ -284,7 +280,7 @@ def derivation_picture(checked: Checked) -> Picture:
         moved = _moved_by_choices(checked, graph, goals)
         picture.edges += (Edge(choose, goal) for goal in goals if goal in moved)
     name = block.name + (f" ({block.title})" if block.title else "")
-    verdict = checked.verdict + (", as expected" if block.keyword == "refute" and checked.ok else "")
+    verdict = messages.verdict(checked)
     picture.heading = [(Run(name + "   ", size=16, bold=True), *signed(checked.verdict, verdict, 14))]
     picture.heading += _clause("for", block.statement.assumptions)
     runs = [run for line in picture.lines() for run in line]

@@ -114,7 +114,7 @@ class Panels:
 
     def block(self, checked: Checked, in_full: bool) -> str:
         block, outcome = checked.block, checked.outcome
-        verdict = checked.verdict + (", as expected" if block.keyword == "refute" and checked.ok else "")
+        verdict = messages.verdict(checked)
         body = f"<h2>{safe(block.name)}</h2><p>{badge(checked.verdict, verdict)} {safe(block.title)}</p>"
         body += _citation([block.cite])
         for index, example in counterexamples(checked):

@@ -20,10 +20,6 @@ from bnd.search.outcome import PROVED, REFUTED, UNKNOWN
 _INDENT = " " * len("refuted  ")
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
 def _verdict_line(checked: Checked, style: Style) -> str:
     block = checked.block
     paint = style.good if checked.ok else style.doubtful if checked.verdict == UNKNOWN else style.bad
@@ -50,7 +46,7 @@ def _details(checked: Checked) -> Iterator[str]:
 
 
 def _trust(givens: list[Given]) -> Iterator[str]:
-    yield f"trusts {_counted(len(givens), 'given')}" + (":" if givens else "")
+    yield f"trusts {messages.counted(len(givens), 'given')}" + (":" if givens else "")
     for given in givens:
         yield f"  {hypothesis_text(given.hypothesis)}"
         cite = f'cites "{given.cite}"' if given.cite else "no citation"
@@ -76,11 +72,10 @@ def _summary(report: Report, theorems: list[Checked], style: Style) -> str:
     }
     parts = [f"{counts[key]} {label}" for key, label in labels.items() if counts[key]]
     if report.errors:
-        parts.append(f"{_counted(len(report.errors), 'error')} in the input")
+        parts.append(f"{messages.counted(len(report.errors), 'error')} in the input")
     if not parts:
-        return (
-            f"{style.doubtful('nothing to check')}: no goals in {_counted(len(report.project.files), 'file')}"
-        )
+        files = messages.counted(len(report.project.files), "file")
+        return f"{style.doubtful('nothing to check')}: no goals in {files}"
     return f"{style.good('ok') if report.ok else style.bad('failed')}: {', '.join(parts)}"
 
 
