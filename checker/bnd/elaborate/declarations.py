@@ -44,6 +44,9 @@ def declare(draft: Draft, applications: Sequence[Application]) -> None:
         for symbol in _declared(line):
             with draft.attempt():
                 scope.declare(symbol.name, symbol)
+                if symbol.role == "small" and symbol.integer:
+                    message = f"the only integer in (0, 1] is 1, so `{symbol.name}` would be a constant"
+                    raise InputError(symbol.span, message, "leave out `: int`, or declare it `large`")
     for application in applications:
         with draft.attempt():
             _read_bindings(scope, application)
@@ -67,7 +70,8 @@ def _declared(line: tree.Line) -> list[Symbol]:
     if isinstance(line, tree.Let):
         return [Symbol(line.name.name, "let", line.name.span, let=line)]
     if isinstance(line, tree.Declare):
-        return [Symbol(name.name, line.role, name.span, line.integer, line.is_input) for name in line.names]
+        role = "large" if line.role == "positive" and line.integer else line.role
+        return [Symbol(name.name, role, name.span, line.integer, line.is_input) for name in line.names]
     return []
 
 
@@ -176,14 +180,16 @@ def _bind_scales(scope: Scope, application: Application, known: set[str]) -> Non
         application.imposed.add(name)
         if host and is_same_range and host.integer >= scale.integer:
             application.links[name] = host
-        elif not all(symbol and symbol.role in CONSTANT_ROLES for symbol in _symbols(scope, value)):
+        elif not is_constant(scope, value):
             application.own[name] = Symbol(
                 f"{application.alias}.{name}", scale.role, value.span, scale.integer
             )
 
 
-def _symbols(scope: Scope, node: Expression) -> Iterator[Symbol | None]:
-    return (None if name.owner else scope.names.get(name.name) for name, _ in mentions(node))
+def is_constant(scope: Scope, node: Expression) -> bool:
+    """Whether it names only parameters and slack."""
+    symbols = (None if name.owner else scope.names.get(name.name) for name, _ in mentions(node))
+    return all(symbol and symbol.role in CONSTANT_ROLES for symbol in symbols)
 
 
 def _reveal_bound_scales(scope: Scope, applications: Sequence[Application]) -> None:

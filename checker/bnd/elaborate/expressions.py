@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bnd.diagnostics import InputError, Span
 from bnd.elaborate.draft import Draft, has
-from bnd.elaborate.families import canonical
+from bnd.elaborate.linear import canonical
 from bnd.elaborate.scope import Symbol
 from bnd.elaborate.sizes import Expansions, check_digits, check_operands
 from bnd.kernel import terms

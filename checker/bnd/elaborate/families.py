@@ -7,14 +7,13 @@ from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
-from flint import fmpq
-
 from bnd.elaborate.draft import Bound, Draft, Member, named
+from bnd.elaborate.linear import canonical, slope
 from bnd.elaborate.model import Origin
 from bnd.elaborate.signs import Signs, is_whole
 from bnd.kernel.forms import is_negation
 from bnd.kernel.statement import Claim
-from bnd.kernel.terms import ONE, ZERO, Term, add, ceil, mul, number, substitute, subterms
+from bnd.kernel.terms import ONE, ZERO, Term, ceil, number, substitute, subterms
 from bnd.limits import MAX_INSTANCES
 
 
@@ -22,30 +21,6 @@ class Instances(NamedTuple):
     hypotheses: list[Bound]  # none has an index
     sides: list[Bound]  # that an argument is an integer >= 0
     omission: str  # why an instance that matters may be missing
-
-
-def canonical(argument: Term) -> Term:
-    """One spelling for `l + 1` and `1 + l`."""
-    if not argument.args:
-        return argument
-    parts = sorted(_linear(argument).items(), key=lambda part: repr(part[0]))
-    return add(*(number(amount) * atom for atom, amount in parts if amount))
-
-
-def _linear(term: Term) -> dict[Term, fmpq]:
-    if term.op == "number":
-        return {ONE: term.value}
-    if term.op == "add":
-        total: dict[Term, fmpq] = {}
-        for arg in term.args:
-            for atom, amount in _linear(arg).items():
-                total[atom] = total.get(atom, fmpq(0)) + amount
-        return total
-    if term.op != "mul":
-        return {term: fmpq(1)}
-    if term.args[0].op == "number":
-        return {atom: term.args[0].value * amount for atom, amount in _linear(mul(*term.args[1:])).items()}
-    return {mul(*sorted(map(canonical, term.args), key=repr)): fmpq(1)}
 
 
 def is_integer_claim(term: Term) -> Claim:
@@ -122,11 +97,10 @@ class _Grounder:
     def _state(self, position: int, pattern: Term, argument: Term) -> None:
         bound, stated = self.general[position], self.stated[position]
         index = bound.index or ONE
-        parts = _linear(pattern)
-        slope = parts.get(index)
-        if not slope or any(index in atom.free for atom in parts if atom is not index):
+        step = slope(pattern, index)
+        if not step:
             return self._omit(bound)
-        value = canonical((argument - substitute(pattern, {index: ZERO})) / number(slope))
+        value = canonical((argument - substitute(pattern, {index: ZERO})) / number(step))
         needs = _not_evident(value, self.signs)
         if value in stated or (needs and not value.free):
             return None

@@ -22,7 +22,8 @@ def is_bounded(term: Term, signs: Signs) -> bool:
     if any(name.op in ("index", "quantity") for name in term.free):
         return False
     # Conditions that hold one scale between constants are reported as such.
-    if (len(scales) == 1 or not signs.conditions) and any(_grows_with(term, scale) for scale in scales):
+    is_alone = len(scales) == 1 and scales[0].op != "positive"
+    if (is_alone or not signs.conditions) and any(_grows_with(term, scale) for scale in scales):
         return False
     return _side_of_one(term, signs) in (0, -1) or signs.follows(Claim(term, "<~", ONE))
 
@@ -87,7 +88,9 @@ def _trend(term: Term, name: Term, signs: Signs, up_to_constants: bool) -> Trend
     if op == "pow":
         base, exponent = args
         if moving == [base]:
-            trend = _times(_trend(base, name, signs, up_to_constants), _sign(exponent, signs))
+            # A constant counts under an exponent that moves, as in (1 + sigma)^N.
+            inner = _trend(base, name, signs, up_to_constants and not exponent.varies)
+            trend = _times(inner, _sign(exponent, signs))
             return trend if signs.above_zero(base, False) else None
         if moving == [exponent]:
             return _times(_trend(exponent, name, signs, False), _side_of_base(term, signs, up_to_constants))

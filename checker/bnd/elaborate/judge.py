@@ -88,9 +88,13 @@ class Judge:
         base, exponent = term.args
         self._poly(exponent)
         if exponent.op == "number" and is_whole(exponent):
+            if base is ZERO and exponent is ZERO:
+                raise self.places.error((term,), "`0^0` has no value")
             if exponent.value < 0:
                 self._nonzero(base, term)
-        elif is_coefficient(base) or not (self.signs.positive(exponent) and self.signs.at_most(ZERO, base)):
+            return
+        may_vanish = (exponent.op == "number" or not is_coefficient(base)) and self.signs.positive(exponent)
+        if not (may_vanish and self.signs.at_most(ZERO, base)):
             self.positive(base, f"`{text(term)}` is not defined as a power", term)
 
     def _nonzero(self, term: Term, whole: Term) -> None:
@@ -142,8 +146,7 @@ class Judge:
         if op in ("add", "mul"):
             return self._terms_or_factors(term)
         if op in ("min", "max", "ceil"):
-            zeros = list(map(self._rate, args))
-            return None if op == "max" and None in zeros else next(filter(None, zeros), None)
+            return self._joint_zero(op, list(map(self._rate, args)))
         if op == "sum":
             zero = self._inside(term)._rate(args[3])
             if self.signs.positive(term) or (not zero and self.signs.at_most(args[1], args[2])):
@@ -168,13 +171,27 @@ class Judge:
         fixed = tuple(arg for arg in term.args if is_coefficient(arg))
         moving = [arg for arg in term.args if not is_coefficient(arg)]
         if term.op == "add" and (self._is_subtracted(fixed, "add") or any(map(self._is_negated, moving))):
+            if has(term.free, "index") and self.signs.above_zero(term, False):
+                self.defined(term)
+                return None if self.signs.positive(term) else term
             message = f"the difference `{text(term)}` can vanish or be negative"
             hint = "bound it by a sum, or move the subtracted term to the other side"
             raise self.places.error((term,), message, hint)
         zeros = list(map(self._rate, moving))
         if fixed:
             zeros.append(self._coefficient(rebuilt(term.op, fixed), term))
-        return None if term.op == "add" and None in zeros else next(filter(None, zeros), None)
+        return self._joint_zero(term.op, zeros)
+
+    def _joint_zero(self, op: str, zeros: Sequence[Term | None]) -> Term | None:
+        """A product vanishes with any of its parts, and a sum such as `t*x + (1 - t)*y` only with all."""
+        is_sum = op in ("add", "max")
+        found = tuple(dict.fromkeys(filter(None, zeros)))
+        if not found or (is_sum and None in zeros):
+            return None
+        if len(found) == 1 or any(zero.varies for zero in found):
+            return max(found, key=lambda zero: zero.varies)
+        joint = rebuilt("add" if is_sum else "mul", found)
+        return None if self.signs.positive(joint) else joint
 
     def _is_negated(self, term: Term) -> bool:
         return term.op == "mul" and self._is_subtracted(tuple(filter(is_coefficient, term.args)), "mul")
@@ -190,6 +207,8 @@ class Judge:
     def _example(self, zero: Term, op: str) -> str:
         if zero.op == "sum":
             return " where its range holds no positive term"
+        if not is_coefficient(zero):
+            return " at an end of the sum"
         return self.signs.example(Claim(zero, op, ZERO)) or ""
 
     def _inside(self, whole: Term) -> Judge:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bnd.diagnostics import InputError, Span
-from bnd.elaborate.declarations import free_indices
+from bnd.elaborate.declarations import free_indices, is_constant
 from bnd.elaborate.draft import Bound, Chosen, Draft, has, named
 from bnd.elaborate.expressions import Evaluator, Locals, Mode
 from bnd.elaborate.families import indexed_members
@@ -23,7 +23,7 @@ _EXACT = Mode(exact_logs=True, hides_factors=False)
 
 
 class Value(NamedTuple):
-    """A formula that stands outside a claim. `use` is "constant", "rate", or the range of an exact choice."""
+    """A formula that stands outside a claim. `use` is "constant", "rate", or the role that it fixes."""
 
     term: Term
     use: str
@@ -39,11 +39,17 @@ class Lines:
         self.values: list[Value] = []
         self.lacks_assumption = False
         self.has_exact_goal = any(
-            "~" not in comparison.op
+            self._is_exact_bound(comparison)
             for line in draft.source.lines
             if isinstance(line, tree.Assert) and line.keyword == "show"
             for comparison in line.comparisons
         )
+
+    def _is_exact_bound(self, comparison: tree.Comparison) -> bool:
+        """A goal such as `r > l` is exact too, but no reason to read the logs in choices differently."""
+        if "~" in comparison.op or comparison.op in ("<=", ">="):
+            return "~" not in comparison.op
+        return not all(is_constant(self.scope, side) for side in (comparison.left, comparison.right))
 
     def read(self, line: tree.Line) -> None:
         draft = self.draft
@@ -74,6 +80,11 @@ class Lines:
 
     def rate(self, node: tree.Expression) -> Term:
         return self._value(node, Mode(), "rate")
+
+    def quantity_value(self, node: tree.Expression) -> Term:
+        """As in a choice, logs are exact if a goal is."""
+        is_exact = self.has_exact_goal
+        return self._value(node, Mode(is_exact), "quantity" if is_exact else "rate")
 
     def chosen_value(self, scale_name: str, role: str, node: tree.Expression) -> Term:
         term = self._value(node, Mode(self.has_exact_goal), role if self.has_exact_goal else "rate")
@@ -136,6 +147,8 @@ class Lines:
             places, in_given = self._new_places(span), line.keyword == "given"
             when = tuple(claim for part in line.when for claim in self._when(part, in_given, local, places))
             provided = tuple(claim for part in line.provided for claim in self._claims(part, True, local))
+            when += tuple(filter(_is_on_parameters, provided))
+            provided = tuple(claim for claim in provided if not _is_on_parameters(claim))
             cite = line.cite or (self.draft.source.cite if in_given else "")
             origin = self.draft.origin(line.keyword, span, cite)
             for position, claim in enumerate(self._claims(comparison, in_given, local)):
@@ -286,6 +299,11 @@ def with_one_slack(bound: Bound) -> Bound:
     )
 
 
+def _is_on_parameters(claim: Claim) -> bool:
+    """Such a proviso says the same as a `when`."""
+    return claim.op != "<~" and not has(claim.free, *VARYING, "slack", "degree")
+
+
 def _narrows(bound: Bound) -> bool:
     is_unconditional = not (bound.when or bound.provided) and bound.origin.role != "proved"
     return is_unconditional and not has(bound.claim.free, "quantity", "slack", "degree")
@@ -312,8 +330,9 @@ def _judge_value(value: Value, signs: Signs) -> None:
     if value.use == "rate":
         return judge.rate(value.term)
     judge.defined(value.term)
-    if value.use in ("small", "positive"):  # a large scale is clamped at 1, and its range is a goal
-        judge.positive(value.term, "it cannot be the value of a scale")
+    if value.use not in ("constant", "large"):  # a large scale is clamped at 1, and its range is a goal
+        noun = "quantity" if value.use == "quantity" else "scale"
+        judge.positive(value.term, f"it cannot be the value of a {noun}")
     return None
 
 

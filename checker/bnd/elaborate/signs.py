@@ -8,6 +8,7 @@ from functools import cached_property
 from flint import fmpq
 
 from bnd.elaborate.draft import has, named
+from bnd.elaborate.linear import canonical, slope
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, SCALES, ZERO, Term, mul, substitute, variable
 from bnd.notation import text
@@ -28,7 +29,10 @@ def stand_in(name: Term) -> Term:
 
 
 class Signs:
-    def __init__(self, assumptions: Sequence[Claim], conditions: Sequence[Claim] = ()) -> None:
+    def __init__(
+        self, assumptions: Sequence[Claim], conditions: Sequence[Claim] = (), sums: Sequence[Term] = ()
+    ) -> None:
+        self.sums = tuple(sums)  # that the terms stand in, from the outermost
         self.assumptions, self.conditions = tuple(assumptions), tuple(conditions)
         self._known: dict[tuple[Term, bool], bool] = {}
 
@@ -72,7 +76,7 @@ class Signs:
             is_assumption = claim.op != "<~" and not (plain.left.varies or plain.right.varies)
             (assumptions if is_assumption else conditions).append(plain)
             assumptions += facts
-        return Signs(assumptions, conditions)
+        return Signs(assumptions, conditions, self.sums)
 
     def holds(self, claim: Claim) -> bool:
         """For an exact claim on coefficients. False also when undecided."""
@@ -120,7 +124,8 @@ class Signs:
         if op == "max":
             return any(above(arg, strictly) for arg in args)
         if op == "add":
-            return all(above(arg, False) for arg in args) and any(above(arg, strictly) for arg in args)
+            by_parts = all(above(arg, False) for arg in args) and any(above(arg, strictly) for arg in args)
+            return by_parts or self._over_the_range(term, strictly)
         if op == "pow":
             is_even = args[1].op == "number" and (args[1].value / 2).q == 1
             return (is_even and not strictly) or above(args[0], strictly)
@@ -129,6 +134,21 @@ class Signs:
                 args[0].value > 1 if args[0].op == "number" else not strictly and self._at_least_one(args[0])
             )
         return op == "sum" and self._sum_above_zero(term, strictly)
+
+    def _over_the_range(self, term: Term, strictly: bool) -> bool:
+        """For a term such as `L - l + 1`, which is linear in the index of a sum around it."""
+        position = next((n for n, s in reversed(list(enumerate(self.sums))) if s.args[0] in term.free), None)
+        if position is None:
+            return False
+        index, low, high, _ = self.sums[position].args
+        step = slope(term, index)
+        if not step:
+            return False
+        least = canonical(substitute(term, {index: low if step > 0 else high}))
+        outer = Signs(self.assumptions, self.conditions, self.sums[:position])
+        return outer.above_zero(least, strictly) or (
+            not has(least.free, "index") and outer.follows(Claim(ZERO, "<" if strictly else "<=", least))
+        )
 
     def _sum_above_zero(self, term: Term, strictly: bool) -> bool:
         index, low, high, body = term.args
@@ -153,7 +173,7 @@ class Signs:
             claims.append(Claim(ONE if self.positive(low) else ZERO, "<=", index))
         # An outer sum may have an index of the same name, which this one hides.
         outer = [claim for claim in self.assumptions if stand_in(index) not in claim.free]
-        return Signs(outer, self.conditions).narrowed(claims)
+        return Signs(outer, self.conditions, (*self.sums, whole)).narrowed(claims)
 
     def at_most(self, low: Term, high: Term) -> bool:
         """Exactly, for terms that may hold scales."""

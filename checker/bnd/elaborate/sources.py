@@ -136,7 +136,7 @@ class Sources:
     def _targets(self, importer: str, item: Import) -> list[str]:
         folder = os.path.dirname(importer)
         if not item.is_library:
-            path = os.path.join(folder, item.target)
+            path = os.path.join(folder, os.fsdecode(item.target.encode()))  # whatever the locale
             tidy = os.path.normpath(path)
             return [tidy if _identity(tidy) == _identity(path) else path]
         library, *inner = item.target.split(".")

@@ -8,7 +8,8 @@ from bnd.diagnostics import InputError
 from bnd.elaborate.declarations import Application
 from bnd.elaborate.draft import Bound, Chosen, has, named
 from bnd.elaborate.entangled import entangled
-from bnd.elaborate.families import canonical, is_integer_claim
+from bnd.elaborate.families import is_integer_claim
+from bnd.elaborate.linear import canonical
 from bnd.elaborate.lines import Lines
 from bnd.elaborate.model import Origin
 from bnd.elaborate.scope import CONSTANT_ROLES, Symbol
@@ -134,7 +135,7 @@ class Step:
             if not host or host.role != "family":
                 raise InputError(node.span, "a family can only be bound to a family", "write its name alone")
             return host.term
-        value = self.lines.rate(node)
+        value = self.lines.quantity_value(node)
         if has(value.free, "degree"):
             raise InputError(node.span, "a quantity cannot be bound to a `poly`, whose degree is not fixed")
         return value
