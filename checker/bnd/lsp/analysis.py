@@ -91,16 +91,15 @@ class Analysis:
                 await self._repair(file)
 
     async def _decide(self, file: str, quickly: bool) -> None:
-        """In rounds, since a block is asked for only once those that it rests on are proved."""
         timer = asyncio.get_running_loop().call_later(_PATIENCE, self._publish, file)
         try:
-            while self.report(file) and (
-                tasks := [task for task in self.waiting[file] if not (quickly and task in self._slow)]
-            ):
-                for task in dict.fromkeys(tasks):
-                    await self._attempt(task, min(_QUICK, task.seconds) if quickly else task.seconds)
-                    if not quickly:
-                        self._publish(file)
+            self.report(file)  # finds what is waiting
+            for task in dict.fromkeys(self.waiting[file]):
+                if not quickly:
+                    await self._attempt(task, task.seconds)
+                    self._publish(file)
+                elif task not in self._slow:
+                    await self._attempt(task, min(_QUICK, task.seconds))
         finally:
             timer.cancel()
         self._publish(file)
