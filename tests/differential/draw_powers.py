@@ -59,7 +59,8 @@ class Draft:
     def add_choice(self):
         *free, name = self.scales
         sign = "-" if SCALES[name] == "small" else ""
-        in_range = f"({self.tall(self.rng.choice(free))})^({sign}1)"
+        # Not `^1`, which the language refuses before a `/`.
+        in_range = f"({self.tall(self.rng.choice(free))})^({sign}2/2)"
         value = self.rng.choice([in_range, in_range, f"min({in_range}, {self.monomial(free)})"])
         self.lines.append(f"choose {name} = {value}")
         self.values = {name: value} | self.values

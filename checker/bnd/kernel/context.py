@@ -47,15 +47,22 @@ def limit_order(statement: Statement, chosen_degrees: tuple[Term, ...]) -> Limit
 
 def _not_weakening(bound: Term) -> frozenset[Term]:
     """All variables but the degrees that the bound plainly rises with."""
-    if bound.op == "pow" and bound.args[1].op == "degree":
-        base = bound.args[0]
-        if all(part.op in ("large", "log") for part in (base.args if base.op == "mul" else (base,))):
-            return base.free
+    if bound.op == "pow" and bound.args[1].op == "degree" and _is_plainly_large(bound.args[0]):
+        return bound.args[0].free
     if bound.op in ("add", "min", "max") or (
         bound.op == "mul" and all(map(_is_plainly_positive, bound.args))
     ):
         return frozenset().union(*map(_not_weakening, bound.args))
     return bound.free
+
+
+def _is_plainly_large(term: Term) -> bool:
+    """At least 1."""
+    if term.op == "pow" and term.args[1].op == "number":
+        return _is_plainly_large(term.args[0]) if term.args[1].value > 0 else term.args[0].op == "small"
+    return (
+        all(map(_is_plainly_large, term.args)) if term.op in ("add", "mul") else term.op in ("large", "log")
+    )
 
 
 def _is_plainly_positive(term: Term) -> bool:

@@ -18,7 +18,7 @@ from bnd.kernel.terms import Term, add, mul, number, power
 
 Polynomial = Any  # an element of a sympy ring over QQ
 LIMITS = ("slack", "degree", "tiny")
-MAX_WORK = 40_000  # pairs of monomials in one product
+MAX_WORK = 20_000  # pairs of monomials in one product
 MAX_POWER = 2000
 NOUGHT, UNIT = fmpq(0), fmpq(1)
 

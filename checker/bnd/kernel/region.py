@@ -21,6 +21,7 @@ from bnd.kernel.field import (
     Polynomial,
     Powers,
     Ratio,
+    Rejected,
     Scalar,
     multiplied,
 )
@@ -134,6 +135,11 @@ class Region:
         return sign
 
     def shifted(self, poly: Polynomial) -> Polynomial:
+        sizes = (
+            [len(self.images[i]) ** n * n for i, n in enumerate(m) if n and i in self.images] for m in poly
+        )
+        if sum(map(prod, sizes)) > 10 * MAX_WORK:
+            raise Rejected("a polynomial in the parameters is too large to shift")
         return self._substituted(poly, self.images)
 
     def _substituted(self, poly: Polynomial, images: dict[int, Polynomial]) -> Polynomial:
@@ -156,13 +162,10 @@ class Region:
         return self._sign_by_coefficients(self.field.expanded(scalar.powers).mul_ground(scalar.coefficient))
 
     def _sign_by_coefficients(self, poly: Polynomial) -> int:
-        """Only a short polynomial of low degree is worth shifting."""
-        sizes = [
-            prod(len(self.images[i]) ** n for i, n in enumerate(m) if n and i in self.images) for m in poly
-        ]
-        if sum(sizes) > MAX_WORK:
+        try:
+            return plus([self.monomial_sign(*item) for item in self.shifted(poly).items()])
+        except Rejected:
             return ANY
-        return plus([self.monomial_sign(*item) for item in self.shifted(poly).items()])
 
     def monomial_sign(self, monomial: tuple[int, ...], amount: fmpq) -> int:
         sign = sign_of(amount)

@@ -132,9 +132,12 @@ def unclamped(context: Context, scale: Term, position: int, upper: int) -> Claus
 
 @rule
 def in_range(context: Context, term: Term) -> Clause:
-    """A scale is on one side of 1, and so are some products of their powers."""
+    """A scale is on one side of 1. So are a positive index, and some products of powers of scales."""
     context.signs.need(term, POSITIVE)
-    sign = {"small": NONPOSITIVE, "large": NONNEGATIVE}.get(term.op) or context.signs.sign(ln(term))
+    at_least_one = term.op in ("large", "index")
+    sign = (
+        NONNEGATIVE if at_least_one else NONPOSITIVE if term.op == "small" else context.signs.sign(ln(term))
+    )
     require(sign & NONZERO != NONZERO, "not on one side of 1")
     return (_at_most(ONE, term) if sign & POSITIVE else _at_most(term, ONE),)
 
@@ -334,7 +337,7 @@ def sum_trough(context: Context, whole: Term, way: int, locate: int) -> Clause:
     weight, place = (
         (ONE, _at_most(first, ONE)),
         (ONE, Claim(last, "<", TWO)),
-        (length / number(4), _at_most(length, number(4) * first)),
+        (length / number(4), Claim(length, "<", TWO * first)),
         (length if is_integer(length) else length / TWO, _at_most(ONE, first)),
         (first * floored_log(length), _at_most(ONE, first)),
     )[way]

@@ -169,7 +169,7 @@ class Signs:
         parts = [term] if term.op == "index" else list(self.forms.value(term))
         sign = ANY
         if _OFFSET not in subterms(term):
-            for index in [part for part in parts if part.op == "index" and part.args][:1]:
+            for index in [part for part in parts if part.op == "index" and part.args]:
                 _, low, high, _ = index.args[0].args
                 amount = self.forms.field.term(self.forms.value(term)[index])
                 for end in (low + _OFFSET, high - _OFFSET):

@@ -39,6 +39,7 @@ class Budget:
         self.seconds = seconds
         self._deadline = process_time() + seconds
         self._steps, self._calls = inf, -1
+        self.hard_cases = True  # whether a case on the parameters may take long products, or z3
 
     def limited(self, steps: int) -> Budget:
         """For an attempt that should give way to others. Steps, unlike seconds, are the same in every run."""
@@ -46,10 +47,18 @@ class Budget:
         part._steps = steps
         return part
 
+    def without_hard_cases(self) -> Budget:
+        part = copy(self)
+        part.hard_cases = False
+        return part
+
+    def is_spent(self) -> bool:
+        return process_time() > self._deadline
+
     def spend(self, steps: int = 1) -> None:
         self._steps -= steps
         if self._steps < 0:
             raise OutOfSteps("there are too many cases")
         self._calls += 1
-        if self._calls % 4 == 0 and process_time() > self._deadline:
+        if self._calls % 4 == 0 and self.is_spent():
             raise OutOfTime(f"it ran past the time limit of {self.seconds:g} s")

@@ -51,6 +51,7 @@ def _with_best_rates(
 ) -> Outcome:
     from bnd.search.rates.optimum import best_rates
 
+    outcome = outcome if statement.goals else replace(outcome, pieces=())
     try:
         outcome = replace(outcome, regimes=tuple(best_rates(statement, target, inputs, budget)))
         if all(regime.choices for regime in outcome.regimes if regime.bound):

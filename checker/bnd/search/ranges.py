@@ -43,7 +43,7 @@ def collapsed_range(statement: Statement, conditions: list[int]) -> Vacuity | No
                 at_fault = [i for i in conditions if _is_among(statement.hypotheses[i], values, here, used)]
                 return Vacuity("range", tuple(at_fault), values, scale)
         exact = [given.claim for given in here.hypotheses if given.claim.op != "<~"]
-        if exact and not choices and not _has_a_point(exact, scales):
+        if exact and not choices and not _has_a_point(exact, scales) and _nowhere(here, scales, budget):
             if certified(replace(here, goals=(Goal(Claim(ALONG, "<", ONE)),)), budget):
                 return Vacuity("range", tuple(conditions), values, scales[0])
             raise Undecided("no values of the scales were found that meet the conditions")
@@ -69,14 +69,8 @@ def _suspect_parameters(narrowed: Statement, scales: list[Term], budget: Budget)
     )
     if any(name.op == "slack" for term in terms for name in term.free):
         return
-    if exact := tuple(
-        Goal(given.claim, given.when) for given in narrowed.hypotheses if given.claim.op != "<~"
-    ):
-        somewhere = Statement(
-            narrowed.assumptions, (), (*narrowed.choices, *[Choice(x, None) for x in scales]), exact
-        )
-        if failure := _no_choice(somewhere, budget):
-            yield from points_near(narrowed, failure.context, failure.sample, 3)
+    if failure := _nowhere(narrowed, scales, budget):
+        yield from points_near(narrowed, failure.context, failure.sample, 3)
     for scale in scales:
         failures = []
         for value in (ALONG, ONE / ALONG) if scale.op == "positive" else (None,):
@@ -89,6 +83,13 @@ def _suspect_parameters(narrowed: Statement, scales: list[Term], budget: Budget)
         else:
             for failure in failures:
                 yield from points_near(narrowed, failure.context, failure.sample, 2)
+
+
+def _nowhere(narrowed: Statement, scales: list[Term], budget: Budget) -> NoChoice | None:
+    """None if values of the scales are found that meet the exact conditions."""
+    exact = tuple(Goal(given.claim, given.when) for given in narrowed.hypotheses if given.claim.op != "<~")
+    choices = (*narrowed.choices, *[Choice(scale, None) for scale in scales])
+    return _no_choice(Statement(narrowed.assumptions, (), choices, exact), budget) if exact else None
 
 
 def _no_choice(statement: Statement, budget: Budget) -> NoChoice | None:

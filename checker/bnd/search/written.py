@@ -18,6 +18,7 @@ from bnd.search.proofs.proving import Attempts, start
 from bnd.search.verdicts import TOO_DEPENDENT, proved, refuted, refuted_jointly, summed_up
 
 _MAX_ORDERS = 6
+_FULL_GOALS = 2  # once a block has used the time of this many goals, its other goals get little
 _NEITHER = "the rules give no proof, and no counterexample was confirmed"
 
 
@@ -44,7 +45,10 @@ def _run(written: Statement, seconds: float, degrees: Certificate, refuting: boo
     statement, forms = with_degrees(written, degrees.fixed), Forms()
     walk = start(statement, forms, Budget(seconds), degrees.degrees)
     attempts = Attempts(walk.context.choosing(()))
-    failures = [_Goal(attempts, Budget(seconds), refuting).failure() for _ in statement.goals]
+    failures, whole = [], Budget(_FULL_GOALS * seconds)
+    for _ in statement.goals:
+        budget = Budget(seconds / 20 if whole.is_spent() else seconds)
+        failures.append(_Goal(attempts, budget, refuting).failure())
     certificate = degrees._replace(proof=walk.then((Goals((), tuple(attempts.proofs)),)))
     theorem = check(written, certificate, forms)
     goals = [

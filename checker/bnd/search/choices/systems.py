@@ -71,12 +71,12 @@ class System:
         claims = [claim for claim in claims if claim.left.varies or claim.right.varies]
         usable = tuple(given for given in statement.hypotheses if self._in_force(given.when))
         givens = bearing_on(replace(statement, hypotheses=usable), claims)
-        self.exact = any(claim.op != "<~" or claim.depends is not None for claim in claims)
         extremes = Extremes(givens, context.forms, self._sign, _as_given, no_bound)
         extremes.against(claims)
         for given in extremes.used:
             claims += [proviso for proviso in given.provided if proviso not in claims]
             extremes.against(given.provided)
+        self.exact = any(claim.op != "<~" or claim.depends is not None for claim in claims)
         written = {choice.scale: choice.value for choice in statement.choices if choice.value}
         values = inlined(in_order(written | extremes.values))
         self._theirs = {name for given in givens for name in given.claim.free}

@@ -23,7 +23,7 @@ from bnd.kernel.region import (
     sign_of,
 )
 from bnd.kernel.terms import ZERO, Term, number
-from bnd.search.budget import Budget, Undecided
+from bnd.search.budget import Budget, OutOfSteps, Undecided
 from bnd.search.parameters.products import refute_by_products
 from bnd.search.parameters.samples import Sample, generic_samples, parameters, simple_samples
 from bnd.search.parameters.symbols import basic_facts, further_facts, is_opaque
@@ -189,6 +189,8 @@ def _explore_thoroughly(walk: Walk, plain: Context, solve: Solve) -> Proof:
     for axiom in clauses:
         if axiom.rule == "extreme_attained":
             return walk.then(fork(context, axiom, lambda inner: explore(inner, budget, solve)))
+    if not budget.hard_cases:
+        raise OutOfSteps("a case on the parameters is hard")
     if not any(map(is_opaque, symbols)) and (products := refute_by_products(context.region, budget, depth=2)):
         return walk.then((products,))
     answer, model = solver.ask(context.region, integers=False)

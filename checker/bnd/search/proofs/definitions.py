@@ -42,8 +42,18 @@ class Definitions:
                 yield Axiom("gap", (term, term.args[0]))
         elif term.op == "index" and term.args:
             yield Axiom("index_range", (term, int(upper)))
+            if not upper and self.is_past_a_zero(term):
+                yield Axiom("in_range", (term,))
+                yield Axiom("sum_trough", (term.args[0], int(term.args[2].value.p), 1))
         elif term.op == "sum" and fine:
             yield from self._sum_above(term) if upper else self._sum_below(term)
+
+    def is_past_a_zero(self, index: Term) -> bool:
+        """Whether it is a late index of a sum whose first term may be zero."""
+        return index.args[1:2] == (TWO,) and self._may_vanish(index.args[0])
+
+    def _may_vanish(self, whole: Term) -> bool:
+        return self._context.signs.sign(summand(whole, index_of(whole))) != POSITIVE
 
     def _scale(self, scale: Term, upper: bool, ranges: bool) -> Iterator[Axiom]:
         context = self._context
@@ -74,12 +84,14 @@ class Definitions:
         geometric, polynomial, mirrored = _growth(whole)
         wanted = [0] + [1, 5] * geometric + [2, 3, 4] * polynomial + [6, 7, 8] * mirrored
         centre = self._centre(whole, geometric)
+        if centre is ZERO and not geometric and whole.args[1].varies:
+            centre = ln(whole.args[1])  # in a tail, powers of the index change only after that many terms
         wanted += [9 if geometric else 10] * (centre is not ZERO)
         yield from (Axiom("sum_peak", (whole, self._rate, centre, position)) for position in wanted)
         yield from self._moving_rate(whole)
         if self._exact and self._context.goal and self._context.goal.claim.op != "<~":
             yield Axiom("sum_share", (whole, TWO, 0))
-            if self._context.signs.sign(summand(whole, index_of(whole))) == POSITIVE:
+            if not self._may_vanish(whole):
                 yield from self._power_shares(whole) if polynomial else self._geometric_shares(whole)
 
     def _moving_rate(self, whole: Term) -> Iterator[Axiom]:
@@ -126,7 +138,8 @@ class Definitions:
             yield from (
                 Axiom("sum_term", (whole, centre if geometric else exp(centre), way)) for way in range(3)
             )
-        for way in (0, 1, 3, 2, 4) if polynomial else (0, 1, 3):
+        ways = (0, 1, 3, 2, 4) if polynomial else (0, 1, 3)
+        for way in (1, 2) if self._may_vanish(whole) else ways:
             yield from (Axiom("sum_trough", (whole, way, locate)) for locate in (0, 1))
 
 

@@ -177,6 +177,8 @@ class Pool:
         if term.op in ("mul", "pow"):
             for factor in term.args if term.op == "mul" else term.args[:1]:
                 self._fork_on_factors(factor)
+        elif term.op == "index" and sign == NONNEGATIVE and self._exactly.is_past_a_zero(term):
+            self.unsettled.append(Unsettled(term, POSITIVE))
         elif (
             sign & POSITIVE
             and sign != POSITIVE

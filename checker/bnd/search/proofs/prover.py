@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -13,7 +14,7 @@ from bnd.kernel.check import level
 from bnd.kernel.context import Context
 from bnd.kernel.field import Ratio, Scalar, total
 from bnd.kernel.forms import combined
-from bnd.kernel.region import NIL, NONNEGATIVE, POSITIVE
+from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, POSITIVE
 from bnd.kernel.terms import ONE, Term
 from bnd.search.budget import OutOfSteps, Undecided
 from bnd.search.parameters.regions import Walk
@@ -26,7 +27,7 @@ from bnd.search.proofs.styles import Effort
 from bnd.search.proofs.tableau import Tableau
 
 Used = set[Literal]
-_LOOKAHEAD = 10
+_LOOKAHEAD, _ALTERNATIVES = 10, 3
 
 
 @dataclass
@@ -36,6 +37,13 @@ class Stuck(Exception):
     context: Context
     sample: Sample
     model: dict[Term, fmpq]
+
+
+class Lifted(NamedTuple):
+    bound: Term  # the highest constant, or 1
+    rows: list[Row]
+    weights: list[Scalar]
+    vanishing: list[Scalar]
 
 
 class Prover:
@@ -133,7 +141,7 @@ class Prover:
 
         return solve
 
-    def _leaf(self, conflict: dict[Row, fmpq]) -> tuple[Proof, Used]:
+    def _lifted(self, conflict: dict[Row, fmpq]) -> Lifted:
         # The row with the highest constant gets the weight 1; without one, a strict row does.
         bound = max([ONE, *[atom for row in conflict for atom in row.form if not atom.varies]], key=level)
         leading = [
@@ -141,7 +149,26 @@ class Prover:
         ]
         anchor = leading[0] if leading else next(iter(conflict))
         rows = [anchor, *[row for row in conflict if row is not anchor]]
-        weights, vanishing = lifted([row.form for row in rows], [conflict[row] for row in rows], self.sample)
+        return Lifted(
+            bound, rows, *lifted([row.form for row in rows], [conflict[row] for row in rows], self.sample)
+        )
+
+    def _doubtful(self, found: Lifted) -> list[Row]:
+        sign = self.context.region.sign
+        return [row for row, weight in zip(found.rows, found.weights, strict=True) if sign(weight) & NEGATIVE]
+
+    def _plainest(self, conflict: dict[Row, fmpq]) -> Lifted:
+        """A conflict that holds for all parameters, if one is near, spares a split on them."""
+        first = self._lifted(conflict)
+        for row in self._doubtful(first)[:_ALTERNATIVES] if not self.pool.style.effort else ():
+            if other := self.tableau.conflict_without(row):
+                found = self._lifted(other)
+                if not self._doubtful(found) and not any(found.vanishing):
+                    return found
+        return first
+
+    def _leaf(self, conflict: dict[Row, fmpq]) -> tuple[Proof, Used]:
+        bound, rows, weights, vanishing = self._plainest(conflict)
         used = {row.literal for row in rows}
         walk, solve = Walk(self.context, self.budget), self._elsewhere(used)
         for scalar in vanishing:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import chain, islice
 
 from flint import fmpq
 
@@ -23,6 +24,7 @@ from bnd.search.proofs.prover import Stuck
 from bnd.search.proofs.styles import Effort, Style
 
 _FIXED_RATES = [number(fmpq(1, n)) for n in (2, 1000)]
+_RESTARTS = 3
 _SHORT = 1000  # steps
 Failure = Stuck | Undecided
 GiveUp = Callable[[Stuck, bool], bool]  # the flag says that the attempt ahead is a long one
@@ -42,10 +44,11 @@ def needed_effort(terms: list[Term]) -> Effort:
     return effort
 
 
-def _may_absorb(given: Hypothesis) -> bool:
-    """As in q <= h + q/2, where it matters that 1/2 is less than 1."""
+def _needs_exact_constants(given: Hypothesis) -> bool:
+    """As in q <= h + q/2, or in a proviso h <= 1/2."""
     claim = given.claim
-    return claim.op != "<~" and any(name.op == "quantity" for name in claim.left.free & claim.right.free)
+    absorbs = claim.op != "<~" and any(name.op == "quantity" for name in claim.left.free & claim.right.free)
+    return absorbs or any(proviso.op != "<~" for proviso in given.provided)
 
 
 def start(statement: Statement, forms: Forms, budget: Budget, degrees: tuple[Term, ...] = ()) -> Walk:
@@ -88,7 +91,7 @@ class Attempts:
             yield from self._with_fixed_rates(claim, None)
         yield Style()
         yield from (Style(effort) for effort in self._further_efforts())
-        if any(map(_may_absorb, self.context.statement.hypotheses)):
+        if any(map(_needs_exact_constants, self.context.statement.hypotheses)):
             yield Style(Effort.EXACT, tight=True)
 
     def _further_efforts(self) -> list[Effort]:
@@ -143,7 +146,11 @@ class Attempts:
             main = style.listed is None
             if main and style.effort == Effort.EXACT and stuck and give_up(stuck, False):
                 return stuck
-            found = self._attempt(context, style, budget.limited(_SHORT) if style.effort else budget)
+            found = (
+                self._attempt(context, style, budget.limited(_SHORT))
+                if style.effort
+                else self._restarted(context, style, budget)
+            )
             if main and isinstance(found, OutOfSteps):
                 if stuck and give_up(stuck, True):
                     return stuck
@@ -153,11 +160,21 @@ class Attempts:
             stuck = found if main and isinstance(found, Stuck) else stuck
         return stuck or found
 
-    def _attempt(self, context: Context, style: Style, budget: Budget) -> Proof | Failure:
+    def _restarted(self, context: Context, style: Style, budget: Budget) -> Proof | Failure:
+        """Another sample may split the parameters where the cases are easier."""
+        for sample in chain([None], islice(generic_samples(context), 4, 4 + _RESTARTS)):
+            found = self._attempt(context, style, budget.without_hard_cases(), sample)
+            if not isinstance(found, OutOfSteps):
+                return found
+        return self._attempt(context, style, budget)
+
+    def _attempt(
+        self, context: Context, style: Style, budget: Budget, sample: Sample | None = None
+    ) -> Proof | Failure:
         self._prover.budget = budget
         try:
             proof = self._prover.prove(
-                context, style, None if context.goal and context.goal.when else self._sample
+                context, style, sample or (None if context.goal and context.goal.when else self._sample)
             )
         except (Stuck, Undecided) as failure:
             return failure

@@ -119,6 +119,12 @@ class Tableau:
         found = self.simplex.conflict()
         return {self._rows[number]: weight for number, weight in found.items()} if found else None
 
+    def conflict_without(self, row: Row) -> dict[Row, fmpq] | None:
+        self.simplex.switch_off(self._numbers[row])
+        found = self.conflict()
+        self._switch_on(row)
+        return found
+
     def restricted(self, keep: Callable[[Row], bool]) -> Tableau:
         """The present case, with only some of its rows."""
         part = Tableau(self.pool, self.sample, self.budget, self.top, list(filter(keep, self.rows)))

@@ -24,7 +24,7 @@ from bnd.search.refutation.instances import Values, bearing_on, free_scales, sid
 from bnd.search.refutation.witnesses import loosened, with_degree, without_slack
 
 _SIZES = [fmpq(n) for n in ("1", "2", "3/2", "10", "3", "5/2", "11/10", "100", "7", "1000", "1001/1000")]
-_SIZES += [fmpq(10) ** n for n in (6, 12, 40)]
+_SIZES += [fmpq(10) ** n for n in (6, 12, 40, 1000)]
 GLANCE = 14  # a count of points that asks for a quick look
 _STRETCH = variable("stretch", "param")
 _FAR = number(10**30)

@@ -12,6 +12,7 @@ from bnd.search.outcome import Counterexample
 from bnd.search.parameters.samples import generic_samples
 from bnd.search.proofs.prover import Stuck
 from bnd.search.proofs.proving import certified
+from bnd.search.refutation.growth import evaluated
 from bnd.search.refutation.guilt import described
 from bnd.search.refutation.instances import Values, instance, is_true, points_near
 from bnd.search.refutation.points import GLANCE, confirmed, point_against
@@ -77,5 +78,8 @@ def _holds(here: Statement, position: int, budget: Budget) -> bool:
 def _at_a_point(here: Statement, position: int, budget: Budget, count: int) -> Counterexample | None:
     claim = here.goals[position].claim
     if claim.left.plain and claim.right.plain:
-        return Counterexample("point", {}, {}, {}) if confirmed(claim.negated()) else None
+        denial = claim.negated()
+        # sympy would add up a sum of any length.
+        evaluable = evaluated(claim.right - claim.left, {}, rough=False).is_finite()
+        return Counterexample("point", {}, {}, {}) if evaluable and confirmed(denial) else None
     return point_against(here, position, budget, count)
