@@ -18,8 +18,8 @@ from bnd.search.outcome import UNKNOWN, GoalOutcome, Outcome
 if TYPE_CHECKING:
     from concurrent.futures import ProcessPoolExecutor
 
-_WARM_UP = 0.05  # seconds of work, after which its pace can be judged
-_WORTH_A_POOL = 0.3  # seconds of work that seem to be left
+_WARM_UP = 0.02  # seconds of work, after which its pace can be judged
+_WORTH_A_POOL = 0.15  # seconds of work that seem to be left
 
 
 class Task(NamedTuple):
@@ -49,7 +49,7 @@ def outcome_of(task: Task) -> Outcome:
 def prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback
     gc.freeze()  # a collection would copy each page that it shares with its parent
-    gc.set_threshold(50_000)  # the search leaves cycles behind
+    gc.set_threshold(200_000)  # the search leaves cycles behind
 
 
 def _cores() -> int:
