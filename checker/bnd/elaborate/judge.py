@@ -174,7 +174,7 @@ class Judge:
             if has(term.free, "index") and self.signs.above_zero(term, False):
                 self.defined(term)
                 return None if self.signs.positive(term) else term
-            message = f"the difference `{text(term)}` can vanish or be negative"
+            message = f"`{text(term)}` has no rate: a difference can vanish or be negative"
             hint = "bound it by a sum, or move the subtracted term to the other side"
             raise self.places.error((term,), message, hint)
         zeros = list(map(self._rate, moving))

@@ -45,7 +45,7 @@ def summand(whole: Term, index: Term) -> Term:
 
 
 def is_integer(term: Term) -> bool:
-    if term.op in ("add", "mul"):
+    if term.op in ("add", "mul", "min", "max"):
         return all(map(is_integer, term.args))
     return term.integer or term.op in ("ceil", "index") or is_whole(term)
 

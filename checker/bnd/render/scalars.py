@@ -7,6 +7,7 @@ from functools import lru_cache
 from bnd.kernel.field import NOUGHT, Field, Ratio, Rejected, Scalar
 from bnd.kernel.region import POSITIVE, Region
 from bnd.kernel.terms import ONE, ZERO, Term, add, mul, number, substitute, variables
+from bnd.search.parameters.symbols import with_positive_logs
 
 LONG = 30  # the size of an exponent that is hard to take in
 
@@ -51,4 +52,4 @@ def _factored(region: Region, scalar: Scalar) -> Term:
         if term.op == "add" and not region.factor_sign(factor) & POSITIVE:
             term, amount = add(*[-part for part in term.args]), amount * (-1) ** abs(times)
         factors += [term ** number(abs(times))] if times > 0 else [ONE / term ** number(-times)]
-    return mul(number(amount), *factors)
+    return with_positive_logs(region, mul(number(amount), *factors))

@@ -25,6 +25,7 @@ from bnd.kernel.terms import (
 from bnd.render.explanation.prose import Part, listed, say
 from bnd.render.scalars import LONG, as_term, at_zero
 from bnd.search.choices.systems import outwards
+from bnd.search.parameters.symbols import with_positive_logs
 
 ABSORBED = "a power outweighs any logarithm"
 
@@ -39,11 +40,12 @@ def monomial(context: Context, form: Form) -> Term:
     exponents: dict[Term | None, Form] = {}  # by base; None is e
     for atom, amount in form.items():
         if atom.op == "ln":
-            powers.append(atom.args[0] ** as_term(context.region, amount))
+            powers.append(with_positive_logs(context.region, atom).args[0] ** as_term(context.region, amount))
             continue
         factors = [context.forms.field.factor_term(f) for f, n in getattr(amount, "powers", ()) if n == 1]
         log = next((factor for factor in factors if factor.op == "ln"), None)
-        exponents.setdefault(log and log.args[0], {})[atom] = amount / context.forms.field.read(log or ONE)
+        base = log and with_positive_logs(context.region, log).args[0]
+        exponents.setdefault(base, {})[atom] = amount / context.forms.field.read(log or ONE)
     powers += [
         base ** linear(context, e) if base else exp(linear(context, e)) for base, e in exponents.items()
     ]

@@ -13,6 +13,7 @@ from bnd.kernel.region import NEGATIVE, NONNEGATIVE, plus, times
 from bnd.kernel.terms import ONE, Term, exp, ln, maximum, minimum, mul
 from bnd.search.budget import Budget, Undecided
 from bnd.search.parameters.samples import Sample
+from bnd.search.parameters.symbols import with_positive_logs
 
 _MAX_ROWS = 1500
 
@@ -120,6 +121,6 @@ def monomial(form: Form, context: Context) -> Term:
         if atom.op != "ln":
             factors.append(exp(term(amount) * atom))
         else:
-            base = atom.args[0]
+            base = with_positive_logs(context.region, atom.args[0])
             factors.append((-base if context.signs.sign(base) == NEGATIVE else base) ** term(amount))
-    return mul(*factors)
+    return with_positive_logs(context.region, mul(*factors))

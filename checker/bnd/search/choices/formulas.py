@@ -15,6 +15,7 @@ from bnd.kernel.terms import MINUS_ONE, ONE, ZERO, Term, add, make, mul, number,
 from bnd.search.budget import Budget
 from bnd.search.parameters.domain import SECONDS, begin
 from bnd.search.parameters.samples import Sample, generic_samples
+from bnd.search.parameters.symbols import with_positive_logs
 
 _LONGEST_SPLIT = 60  # monomials in a numerator; a longer one is left as it is
 _DEEPEST_GATHERING = 4
@@ -289,7 +290,7 @@ class Formulas:
         return self._polynomials[factor, turned]
 
     def _symbol(self, symbol: Term) -> Term:
-        return self.tidy(symbol) if symbol.op in _OPPOSITE else symbol
+        return self.tidy(symbol) if symbol.op in _OPPOSITE else with_positive_logs(self._region, symbol)
 
     def condition(self, claim: Claim) -> Claim:
         """`0 < (s - 2*r + 1)/s` becomes `2*r < s + 1`."""

@@ -26,7 +26,7 @@ from bnd.kernel.terms import ZERO, Term, number
 from bnd.search.budget import Budget, OutOfSteps, Undecided
 from bnd.search.parameters.products import refute_by_products
 from bnd.search.parameters.samples import Sample, generic_samples, parameters, simple_samples
-from bnd.search.parameters.symbols import basic_facts, further_facts, is_opaque
+from bnd.search.parameters.symbols import basic_facts, further_facts, is_opaque, with_positive_logs
 
 _STEPS_FOR_A_CASE = 25
 _DIGITS = 1000  # of an algebraic number, more than any sample resolves
@@ -105,6 +105,7 @@ class Walk:
         def others(context: Context) -> Proof:
             return explore(context, self.budget, solve)
 
+        term = with_positive_logs(self.context.region, term)
         if sign in (NONNEGATIVE, NEGATIVE, NIL):
             self.keep(Axiom("split", (ZERO, term)), int(sign == NEGATIVE), others)
         if sign in (NONPOSITIVE, POSITIVE, NIL):

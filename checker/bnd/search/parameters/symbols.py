@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import combinations, permutations
 
 from flint import fmpq
 
 from bnd.kernel.certificate import Axiom
 from bnd.kernel.context import Context
 from bnd.kernel.field import Factor, Rejected
-from bnd.kernel.region import NEGATIVE, NIL, POSITIVE
+from bnd.kernel.region import NEGATIVE, NIL, POSITIVE, Region
 from bnd.kernel.rules import candidates
-from bnd.kernel.terms import ONE, Term, ln, mul, number
+from bnd.kernel.terms import ONE, Term, add, ln, mul, number, rebuilt
 from bnd.search.budget import Undecided
 from bnd.search.parameters.samples import value_at
 
@@ -42,6 +42,25 @@ def _positive_argument(context: Context, log: Term) -> Term:
     return -inner if context.signs.sign(inner) == NEGATIVE else inner
 
 
+def with_positive_logs(region: Region, term: Term) -> Term:
+    """The field keeps ln(1 - q) as ln(q - 1), which is not defined outside it."""
+    if not term.args or term.op == "sum":
+        return term
+    args = tuple(with_positive_logs(region, arg) for arg in term.args)
+    if term.op == "ln" and term.plain and region.sign(region.field.read(term.args[0])) == NEGATIVE:
+        return ln(add(*[-part for part in reversed(args[0].args)]) if args[0].op == "add" else -args[0])
+    return term if args == term.args else rebuilt(term.op, args)
+
+
+def _nested(context: Context, symbol: Term) -> list[Term]:
+    """The opaque symbols that its arguments are made of."""
+    forms = context.forms
+    if symbol.op == "sum" or not symbol.plain:
+        return []
+    found = [inner for arg in symbol.args for inner in forms.field.symbols_in(forms.scalar(arg))]
+    return [inner for inner in dict.fromkeys(found) if is_opaque(inner) and inner.size < symbol.size]
+
+
 def basic_facts(context: Context, symbol: Term) -> Iterator[Axiom]:
     """Unconditional facts that are cheap to keep."""
     if not symbol.free and symbol.op != "ceil":
@@ -55,6 +74,8 @@ def basic_facts(context: Context, symbol: Term) -> Iterator[Axiom]:
         yield from (Axiom("extreme_bounds", (symbol, i)) for i in range(len(candidates(symbol))))
     elif symbol.op == "ceil":
         yield from (Axiom("rounding", (symbol, way)) for way in (0, 1))
+    for inner in _nested(context, symbol):
+        yield from basic_facts(context, inner)
     yield from sign_axiom(context, ln(_positive_argument(context, symbol)) if symbol.op == "ln" else symbol)
     if symbol.op == "pow" and symbol.args[1].op == "number":
         yield Axiom("root", (symbol.args[0], int(symbol.args[1].value.q)))
@@ -85,6 +106,12 @@ def further_facts(context: Context, symbols: list[Term], factors: list[Factor]) 
                 yield from (Axiom("tangent", (term,)) for term in (inner, ONE / inner))
             if symbol.op == "pow":
                 compared.append(symbol.args[0])
+    logs = sorted((symbol for symbol in symbols if symbol.op == "ln"), key=lambda log: not log.free)
+    # The log of a product is kept as a sum of logs: ln(1 - a/b) as ln(b - a) - ln(b).
+    for u, v in combinations([_positive_argument(context, log) for log in logs[:3]], 2):
+        if u.free:
+            yield from (Axiom("tangent", (term,)) for term in (u / v, v / u, u * v))
+    compared += [part for log in logs for part in _nested(context, log) if part.op == "exp"]
     pairs = [pair for pair in permutations(dict.fromkeys(compared[:7]), 2) if pair[0].free | pair[1].free]
     for factor in factors:
         pairs += _products_compared(context, factor)

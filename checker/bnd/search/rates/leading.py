@@ -14,6 +14,7 @@ from bnd.search.choices.choosing import case_of
 from bnd.search.choices.elimination import Elimination, monomial
 from bnd.search.choices.formulas import power_of
 from bnd.search.parameters.samples import Sample, generic_samples
+from bnd.search.parameters.symbols import with_positive_logs
 from bnd.search.proofs.proving import certified
 
 _SAMPLES = 24
@@ -89,7 +90,7 @@ class Leading:
     def exponent(self, bounds: list[Form]) -> Term:
         assert self._main
         powers = dict.fromkeys(self._context.forms.field.term(growth(bound, self._main)) for bound in bounds)
-        return maximum(*sorted(powers, key=repr))
+        return with_positive_logs(self._context.region, maximum(*sorted(powers, key=repr)))
 
     def sum(self, bounds: list[Form]) -> Term:
         """Terms that differ only in their power of the main scale are one, with a `max` in the exponent."""
