@@ -26,7 +26,13 @@ from bnd.kernel.terms import ZERO, Term, number
 from bnd.search.budget import Budget, OutOfSteps, Undecided
 from bnd.search.parameters.products import refute_by_products
 from bnd.search.parameters.samples import Sample, generic_samples, parameters, simple_samples
-from bnd.search.parameters.symbols import basic_facts, further_facts, is_opaque, with_positive_logs
+from bnd.search.parameters.symbols import (
+    basic_facts,
+    fine_enclosures,
+    further_facts,
+    is_opaque,
+    with_positive_logs,
+)
 
 _STEPS_FOR_A_CASE = 25
 _DIGITS = 1000  # of an algebraic number, more than any sample resolves
@@ -180,11 +186,14 @@ def _explore_thoroughly(walk: Walk, plain: Context, solve: Solve) -> Proof:
     symbols = list(dict.fromkeys(field.symbols[i] for factor in factors for i in factor.symbols))
     # The logs that only a comparison of powers brought in must not start another round.
     clauses = walk.learn(list(further_facts(walk.context, [s for s in symbols if is_opaque(s)], factors)))
-    context = walk.context
-    if context.absurd:
-        return walk.then(())
-    if len(walk.steps) > start and (products := refute_by_products(context.region, budget, depth=1)):
-        return walk.then((products,))
+    for finer in ([], fine_enclosures(symbols)):
+        walk.learn(finer)
+        context = walk.context
+        if context.absurd:
+            return walk.then(())
+        if len(walk.steps) > start and (products := refute_by_products(context.region, budget, depth=1)):
+            return walk.then((products,))
+        start = len(walk.steps)
     for sample in chain(generic_samples(plain, 60), simple_samples(plain, 60)):
         return solve(plain, sample)
     for axiom in clauses:

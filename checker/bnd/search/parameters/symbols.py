@@ -16,7 +16,8 @@ from bnd.kernel.terms import ONE, Term, add, ln, mul, number, rebuilt
 from bnd.search.budget import Undecided
 from bnd.search.parameters.samples import value_at
 
-_WIDTH = 10**9  # a number such as ln(2) is enclosed to this many parts
+# A number such as ln(2) is enclosed to this many parts. The first makes for proofs that can be read.
+_COARSE, _FINE = 10**3, 10**9
 
 
 def is_opaque(symbol: Term) -> bool:
@@ -61,15 +62,23 @@ def _nested(context: Context, symbol: Term) -> list[Term]:
     return [inner for inner in dict.fromkeys(found) if is_opaque(inner) and inner.size < symbol.size]
 
 
-def basic_facts(context: Context, symbol: Term) -> Iterator[Axiom]:
-    """Unconditional facts that are cheap to keep."""
+def _enclosed(symbol: Term, parts: int) -> Iterator[Axiom]:
     if not symbol.free and symbol.op != "ceil":
         try:
-            middle = (value_at(symbol, {}) * _WIDTH).floor()
+            middle = (value_at(symbol, {}) * parts).floor()
         except Undecided:
             return
-        yield Axiom("evident", (symbol - number(fmpq(middle - 1, _WIDTH)), 1))
-        yield Axiom("evident", (number(fmpq(middle + 2, _WIDTH)) - symbol, 1))
+        yield Axiom("evident", (symbol - number(fmpq(middle - 1, parts)), 1))
+        yield Axiom("evident", (number(fmpq(middle + 2, parts)) - symbol, 1))
+
+
+def fine_enclosures(symbols: list[Term]) -> list[Axiom]:
+    return [axiom for symbol in symbols for axiom in _enclosed(symbol, _FINE)]
+
+
+def basic_facts(context: Context, symbol: Term) -> Iterator[Axiom]:
+    """Unconditional facts that are cheap to keep."""
+    yield from _enclosed(symbol, _COARSE)
     if symbol.op in ("min", "max", "log"):
         yield from (Axiom("extreme_bounds", (symbol, i)) for i in range(len(candidates(symbol))))
     elif symbol.op == "ceil":

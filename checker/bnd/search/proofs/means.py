@@ -11,6 +11,7 @@ from bnd.kernel.certificate import Axiom
 from bnd.kernel.field import NOUGHT, UNIT, Scalar
 from bnd.kernel.forms import Form, combined
 from bnd.kernel.region import POSITIVE
+from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, Term, mul, number, variable
 from bnd.search.budget import Budget
 from bnd.search.parameters.samples import Sample
@@ -27,6 +28,11 @@ def add_means(pool: Pool, sample: Sample, budget: Budget) -> None:
     """A stated sum that must be small bounds each geometric mean of its terms."""
     forms = pool.context.forms
     sums = [row.form for row in pool.rows if row.fact.axiom.rule in ("denial", "hypothesis")]
+    known = len(pool.rows)
+    for claim in _denials(pool):
+        _clear_roots_and_denominators(pool, claim)
+    sums += [row.form for row in pool.rows[known:] if row.fact.case and not row.fact.logs]
+    pool.close()
     sums += [forms.value(term) for term in pool.amounts if term.op == "add"]
     targets = [ONE, *[term for term in pool.amounts if term.op != "add"]][: 2 * _MAX_TERMS]
     for form in sums:
@@ -41,16 +47,24 @@ def add_means(pool: Pool, sample: Sample, budget: Budget) -> None:
             for slope in slopes if atom in pool.amounts else ():
                 if sample(slope * amount) < 0:
                     pool.include(Axiom("tangent", (forms.field.term(-slope * amount) * atom,)), logs=False)
-    _clear_roots_and_denominators(pool)
     pool.close()
 
 
-def _clear_roots_and_denominators(pool: Pool) -> None:
+def _denials(pool: Pool) -> Iterator[Claim]:
+    """What is denied, and the same of each stated bound on its larger side."""
+    assert pool.root
+    denied = pool.root.claim
+    yield denied
+    for given in pool.context.statement.hypotheses:
+        if given.claim.left is denied.right and given.claim.op != "<~" and not given.when:
+            yield Claim(denied.left, "<", given.claim.right)
+
+
+def _clear_roots_and_denominators(pool: Pool, claim: Claim) -> None:
     """Restates what is denied with its sums multiplied out, where they stand under a root or in a
     denominator.
     """
-    assert pool.root
-    forms, claim = pool.context.forms, pool.root.claim
+    forms = pool.context.forms
     powers = [
         (base, exponent)
         for side in (claim.left, claim.right)
