@@ -37,6 +37,26 @@ def vacuity(statement: Statement) -> Vacuity | None:
         raise Undecided(str(fault)) from None
 
 
+def _without_lists(problem: Statement) -> Statement:
+    goals = tuple(replace(goal, claim=replace(goal.claim, depends=None)) for goal in problem.goals)
+    return replace(problem, goals=goals)
+
+
+def _lists_can_be_kept(problem: Statement) -> bool:
+    """An open choice takes no heed of constants, so a quantity is also tried at each of its bounds."""
+    claims = [goal.claim for goal in problem.goals]
+    if all(claim.depends is None for claim in claims):
+        return True
+    unknowns = {choice.scale for choice in problem.choices if choice.value is None}
+    trials = [problem.choices] + [
+        tuple(Choice(own, bound) if choice.scale is own else choice for choice in problem.choices)
+        for claim in claims
+        for own, bound in ((claim.left, claim.right), (claim.right, claim.left))
+        if own in unknowns and unknowns.isdisjoint(bound.free)
+    ]
+    return any(decide(replace(problem, choices=c), seconds=SECONDS).verdict == PROVED for c in trials)
+
+
 class _Givens:
     def __init__(self, statement: Statement, names: list[list[Term]], conditions: list[int]) -> None:
         self._statement, self._names, self._conditions = statement, names, conditions
@@ -138,19 +158,21 @@ class _Givens:
 
     def _decided(self, members: list[int], provisos: tuple[Claim, ...]) -> Outcome:
         """Givens that hold with no slack hold with any. Others are tried for each slack."""
-        outcome = self._decided_with(ZERO, members, provisos)
+        problem = self._problem(ZERO, members, provisos)
+        outcome = decide(_without_lists(problem), seconds=SECONDS)
         has_slack = any(n.op == "slack" for i in members for n in self._statement.hypotheses[i].claim.free)
-        return (
-            self._decided_with(_SLACK, members, provisos)
-            if has_slack and outcome.verdict != PROVED
-            else outcome
-        )
+        if has_slack and outcome.verdict != PROVED:
+            problem = self._problem(_SLACK, members, provisos)
+            outcome = decide(_without_lists(problem), seconds=SECONDS)
+        if outcome.verdict == PROVED and not _lists_can_be_kept(problem):
+            raise Undecided("the givens could not be shown to hold together with the listed constants")
+        return outcome
 
-    def _decided_with(self, slack: Term, members: list[int], provisos: tuple[Claim, ...]) -> Outcome:
+    def _problem(self, slack: Term, members: list[int], provisos: tuple[Claim, ...]) -> Statement:
         """That the givens can hold is a theorem, with the quantities as open choices."""
         statement = self._statement
         renamed = {name: variable(name.name, "positive") for i in members for name in self._names[i]}
-        claims = [replace(statement.hypotheses[i].claim, depends=None) for i in members]
+        claims = [statement.hypotheses[i].claim for i in members]
         tight = renamed | {name: slack for claim in claims for name in claim.free if name.op == "slack"}
         goals = [
             Goal(c.substituted(tight), statement.hypotheses[i].when)
@@ -161,9 +183,7 @@ class _Givens:
         choices = [choice for choice in statement.choices if choice.value]
         choices += [Choice(name, None) for name in renamed.values()]
         assumptions = (*statement.assumptions, *[Claim(ZERO, "<", name) for name in slack.free])
-        return decide(
-            Statement(assumptions, tuple(conditions), tuple(choices), tuple(goals)), seconds=SECONDS
-        )
+        return Statement(assumptions, tuple(conditions), tuple(choices), tuple(goals))
 
     def _blamed(self, members: list[int], outcome: Outcome) -> Vacuity:
         found = next(goal.counterexample for goal in outcome.goals if goal.counterexample)
