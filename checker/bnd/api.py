@@ -86,12 +86,12 @@ def _values(choices: Iterable[Choice]) -> dict[Symbol, Expr]:
     return {to_sympy(choice.scale): to_sympy(choice.value) for choice in choices if choice.value}
 
 
-def _exponents(claim: Claim) -> dict[Symbol, Expr]:
+def _exponents(claim: Claim, assumptions: tuple[Claim, ...]) -> dict[Symbol, Expr]:
     forms, found = Forms(), {}
     for atom, amount in forms.log(claim.right).items() if claim.op == "<~" else ():
         base: Term = atom.args[0] if atom.op == "ln" else atom
         if base.op in SCALES and base is not atom:
-            found[to_sympy(base)] = to_sympy(tidy(forms.field.term(amount)))
+            found[to_sympy(base)] = to_sympy(tidy(forms.field.term(amount), assumptions))
         elif base.varies and base.op != "log":
             return {}
     return found
@@ -148,7 +148,7 @@ class Theorem(_Shown):
                         result.verdict,
                         *sides,
                         _when(goal.when),
-                        _exponents(claim),
+                        _exponents(claim, (*block.statement.assumptions, *goal.when)),
                         depends,
                         values,
                     )

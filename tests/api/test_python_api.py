@@ -42,6 +42,12 @@ def test_exponents_are_sympy_expressions():
     assert (logs.exponents, logs.when, sums.exponents) == ({eps: -1 / alpha}, alpha < 1, {})
 
 
+def test_an_exponent_keeps_the_sign_of_a_log_s_argument():
+    source = "theorem t { param alpha; assume 0 < alpha < 1; small eps; show 1 <~ eps^ln(1 - alpha) }"
+    [goal] = bnd.check_source(source)["t"].goals
+    assert goal.exponents == {eps: sympy.log(1 - alpha)}
+
+
 def test_regimes():
     theorem = bnd.check_source(
         "theorem t { param p, q; assume p > 0, q > 0; small eps, h\n"

@@ -149,14 +149,14 @@ class _Solver:
         if all(claim.free.isdisjoint(slacks) for claim in claims):
             return tuple(claims)
         domain = Domain([*self._assumptions, *[Claim(ZERO, "<", slack) for slack in slacks]])
+        plain = [claim for claim in self._assumptions if claim.free.isdisjoint(slacks)]
         limits = []
         for claim in claims:
             limit = claim.substituted(dict.fromkeys(slacks, ZERO))
             if limit != claim:
                 eases = domain.holds(Claim(limit.right - limit.left, claim.op, claim.right - claim.left))
-                limit = Claim(tidy(limit.left), "<=" if eases else "<", tidy(limit.right))
+                limit = Claim(tidy(limit.left, plain), "<=" if eases else "<", tidy(limit.right, plain))
             limits.append(limit)
-        plain = [claim for claim in self._assumptions if claim.free.isdisjoint(slacks)]
         return None if Domain(plain).find(*limits) is None else tuple(claim for claim in limits if claim.free)
 
 
