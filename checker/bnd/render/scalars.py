@@ -19,6 +19,8 @@ def as_term(region: Region, scalar: Scalar) -> Term:
     if whole.size <= LONG:
         return whole
     splits = [split for name in variables(whole) if (split := _split(region.field, scalar, name))]
+    # Each part has to be shorter than the whole, or two splits could undo each other for ever.
+    splits = [split for split in splits if all(_factored(region, part).size < whole.size for part in split)]
     if not splits:
         return whole
     best = min(splits, key=lambda split: sum(_factored(region, part).size for part in split))
