@@ -13,8 +13,9 @@ from proved_blocks import CASES, certified_in, cvc5_answers
 from bnd.derivation.checking import check as check_files
 from bnd.kernel.check import check
 from bnd.kernel.field import Rejected
-from bnd.kernel.rules import GOAL_TIER, RULES
-from bnd.kernel.terms import FIXED, VARYING
+from bnd.kernel.quantifiers import GOAL_TIER
+from bnd.kernel.rules import RULES
+from bnd.kernel.symbols import SORTS
 from bnd.render.certificate_file import Malformed, dumps, loads
 from bnd.render.smtlib import smtlib
 from bnd.search.decide import decide
@@ -61,7 +62,7 @@ def changed(rng, holder, key, terms):
             "name": str(rng.choice([-number, number + 1, number * 2, number - Fraction(1, 100), 0]))
         }
     if key == "op" and "name" in holder:
-        return rng.choice([*VARYING, *FIXED])
+        return rng.choice([*SORTS])
     return rng.choice(WORDS[key]) if key in WORDS else None if isinstance(value, str) else value
 
 

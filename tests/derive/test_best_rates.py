@@ -8,9 +8,9 @@ import pytest
 from bnd.derivation.checking import check
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ZERO, maximum, minimum, number, variable
+from bnd.kernel.values import rational_value
 from bnd.notation import text
 from bnd.search.choices.formulas import tidy
-from bnd.search.parameters.samples import rational_value
 
 COST = "show error <~ eps; minimize cost"
 

@@ -29,7 +29,7 @@ def test_logs_in_choices_follow_the_goals(read, relation, logarithm):
 def test_e_is_eulers_number_unless_declared_or_bounded(read):
     assert right_side(read, "large N; show 1 <~ e^N") is exp(N)
     assert right_side(read, "large e; show 1 <~ e") is variable("e", "large")
-    assert right_side(read, "large N; given e <~ N; show e <~ e") is variable("e", "quantity")
+    assert right_side(read, "large N; given e <~ N; show e <~ e").op == "quantity"
 
 
 @pytest.mark.parametrize(

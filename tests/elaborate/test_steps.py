@@ -45,7 +45,7 @@ def test_a_family_is_stated_where_it_is_asked_for(read):
 def test_an_argument_has_to_be_a_natural_number(read, declared, goal):
     assume = "" if "int" in declared else "assume r >= 0;"
     source = f"theorem t {{ param {declared}; {assume} path start(beta = 1); show norm(r) <~ delta^-r }}"
-    assert [origin.role for origin in read.block(source).goals] == ["side", "side", "show"], goal
+    assert [origin.role for origin in read.block(source).goals] == ["side", "show"], goal
     assert read.verdict(source) == "refuted"
 
 
@@ -92,7 +92,7 @@ def test_a_scale_bound_to_a_parameter_is_clamped_unless_that_is_idle(read, decla
 
 def test_a_bound_scale_is_a_choice(read):
     source = "theorem t { small eps; path start(beta = 1, delta = eps^2); show delta <~ eps }"
-    assert read.goals(source) == ["side: 0 < 1", "range: eps^2 <~ 1", "show: delta <~ eps"]
+    assert read.goals(source) == ["range: eps^2 <~ 1", "show: delta <~ eps"]
     assert [origin.role for origin in read.block(source).choices] == ["binding"]
 
 

@@ -7,15 +7,17 @@ from bnd.kernel.check import check
 from bnd.kernel.context import Context
 from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Forms
+from bnd.kernel.region import ANY, NONNEGATIVE, POSITIVE
 from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement
-from bnd.kernel.terms import ONE, Term, number, variable
+from bnd.kernel.terms import ONE, Term, number, quantity, variable
 
 a, b, c = (variable(name, "param") for name in "abc")
 k, m = (variable(name, "param", True) for name in "km")
 h, eps = variable("h", "small"), variable("eps", "small")
 N, M, L = variable("N", "large"), variable("M", "large"), variable("L", "large", True)
 x = variable("x", "positive")
-p, q = variable("p", "quantity"), variable("q", "quantity")
+p, q = quantity("p", POSITIVE), quantity("q", POSITIVE)
+y, z, u = quantity("y", NONNEGATIVE), quantity("z", NONNEGATIVE), quantity("u", ANY)
 i, j = variable("i", "index", True), variable("j", "index", True)
 sigma = variable("sigma", "slack")
 theirs, ours = variable("degree 1", "degree"), variable("degree 2", "degree")

@@ -26,11 +26,11 @@ from kernel_points import (
 )
 
 from bnd.kernel import solver
-from bnd.kernel.balls import enclosure
 from bnd.kernel.field import Field, Rejected
 from bnd.kernel.forms import Forms
 from bnd.kernel.region import NEGATIVE, NIL, POSITIVE, flipped, plus, times
 from bnd.kernel.terms import ZERO, add, exp, floored_log, ln, mul, substitute, summation, variable
+from bnd.kernel.values import enclosure
 
 SEEDS = range(4)
 SIGNS = range(1, 8)

@@ -27,7 +27,7 @@ from kernel_kit import (
 from bnd.kernel.certificate import Axiom, Certificate, Fact, Goals
 from bnd.kernel.check import check
 from bnd.kernel.field import Rejected
-from bnd.kernel.rules import hidden
+from bnd.kernel.quantifiers import hidden
 from bnd.kernel.statement import Hypothesis
 from bnd.kernel.terms import HALF, MINUS_ONE, ONE, TWO, ZERO, floored_log, make, maximum, summation, variable
 

@@ -22,9 +22,9 @@ from kernel_points import (
 )
 
 from bnd.kernel.field import Rejected
-from bnd.kernel.rules import GOAL_TIER, RULES, hidden, range_claim, shares, tier, trough
-from bnd.kernel.signs import index_of
-from bnd.kernel.statement import Goal, Hypothesis, clamped
+from bnd.kernel.quantifiers import GOAL_TIER, hidden, tier
+from bnd.kernel.rules import RULES, trough
+from bnd.kernel.statement import Goal, Hypothesis, clamped, range_claim
 from bnd.kernel.terms import (
     HALF,
     ONE,
@@ -41,6 +41,7 @@ from bnd.kernel.terms import (
     summation,
     variable,
 )
+from bnd.kernel.theories.sums import index_of, shares
 
 STATED = statement(
     range_claim(M, ONE / h),

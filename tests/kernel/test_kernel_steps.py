@@ -32,9 +32,8 @@ from kernel_kit import (
 
 from bnd.kernel.certificate import AskSolver, Cases, Certificate, Combination, Goals, Products, Step
 from bnd.kernel.check import check
-from bnd.kernel.context import TINY
 from bnd.kernel.field import Rejected
-from bnd.kernel.rules import hidden, tier
+from bnd.kernel.quantifiers import TINY, hidden, tier
 from bnd.kernel.statement import Goal, Hypothesis
 from bnd.kernel.terms import HALF, ONE, TWO, ZERO, floored_log, ln, variable
 

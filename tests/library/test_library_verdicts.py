@@ -76,7 +76,8 @@ def test_the_constants_of_theorem_4_5_depend_on_the_dimension(checked, name):
 
 def test_the_estimate_of_lemma_c_14_gives_no_more_than_the_theorem_shows(checked):
     estimate, theorem = checked["nonlinear_parabolic"].block, checked["lemma_c_14"].block
-    givens = {text(given.claim.right).replace("delta", "eps") for given in estimate.statement.hypotheses}
+    stated = (*estimate.statement.hypotheses, *estimate.statement.general)
+    givens = {text(given.claim.right).replace("delta", "eps") for given in stated}
     goals = zip(theorem.goals, theorem.statement.goals, strict=True)
     shows = {text(goal.claim.right) for origin, goal in goals if origin.role == "show"}
     assert len(shows) == 4

@@ -75,13 +75,11 @@ def _flaw(block: Block, outcome: Outcome | None) -> str:
 
 
 def _qualified(block: Block, outcome: Outcome) -> Outcome:
-    """Withdraws the verdicts that the elaborator could not vouch for."""
-    for verdict, reason in ((PROVED, block.doubt), (REFUTED, block.omission)):
-        if reason:
-            withdrawn = GoalOutcome(UNKNOWN, reason=reason)
-            goals = tuple(withdrawn if goal.verdict == verdict else goal for goal in outcome.goals)
-            regimes = tuple(replace(regime, certified=False) for regime in outcome.regimes)
-            outcome = replace(outcome, goals=goals, regimes=regimes)
-            if outcome.verdict == verdict:
-                outcome = Outcome(UNKNOWN, goals, reason=reason)
-    return outcome
+    """Nothing counts as proved in a block that may be vacuous or ill-defined."""
+    if not block.doubt:
+        return outcome
+    withdrawn = GoalOutcome(UNKNOWN, reason=block.doubt)
+    goals = tuple(withdrawn if goal.verdict == PROVED else goal for goal in outcome.goals)
+    if outcome.verdict == PROVED:
+        return Outcome(UNKNOWN, goals, reason=block.doubt)
+    return replace(outcome, goals=goals, regimes=tuple(replace(r, certified=False) for r in outcome.regimes))

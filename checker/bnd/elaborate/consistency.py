@@ -2,50 +2,63 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from bnd.diagnostics import InputError
-from bnd.elaborate.draft import Bound, Draft, has
-from bnd.elaborate.entangled import entangled
-from bnd.elaborate.families import index_assumptions
+from bnd.elaborate.model import Block, Origin
 from bnd.elaborate.signs import Signs, at
+from bnd.kernel.composition import Composition
+from bnd.kernel.entanglement import entangled
+from bnd.kernel.grounding import ground, index_assumptions
+from bnd.kernel.proposition import Line
 from bnd.kernel.statement import Choice, Hypothesis, Statement
 from bnd.search.outcome import Vacuity
 
 
-def check_consistency(draft: Draft, hypotheses: Sequence[Bound], signs: Signs) -> None:
+def check_consistency(
+    composition: Composition, block: Block, origin: Callable[[Line], Origin], signs: Signs
+) -> None:
     """Judges the block before its own choices, so with every condition as a limit on the range."""
-    stated = [
-        bound
-        for bound in hypotheses
-        if not bound.derived and (bound.origin.role != "proved" or has(bound.free, "quantity"))
-    ]
-    suspects = entangled(stated, signs)
-    if all(draft.is_goal(bound) for bound in suspects):
+    general = [line for line in composition.hypotheses if line.indices]
+    lines = (
+        [*ground(composition, block.grounding).hypotheses, *general] if general else composition.hypotheses
+    )
+    suspects = entangled(
+        [line for line in (*lines, *composition.conditions) if not line.derived], composition.assumed.sign
+    )
+    if all(line in composition.conditions for line in suspects):
         return
     # Outside the steps' own assumptions their bounds claim nothing, and a side goal fails.
-    extra = [bound.claim for bound in (*draft.sides, *index_assumptions(suspects)) if not bound.when]
-    if draft.sides and signs.domain.find(*extra) is None:
+    extra = [
+        line.claim
+        for line in (
+            *composition.sides,
+            *index_assumptions([*suspects, *composition.shows, *composition.premises]),
+        )
+        if not line.when
+    ]
+    if composition.sides and signs.domain.find(*extra) is None:
         return
-    while found := _vacuity(draft, suspects, signs.narrowed(extra)):
+    while found := _vacuity(composition, suspects, signs.narrowed(extra)):
         blamed = [suspects[position] for position in found.hypotheses] or suspects
-        goals = [bound for bound in blamed if draft.is_goal(bound)]
-        if not goals or (found.kind == "givens" and any(b.origin.role != "condition" for b in blamed)):
-            raise _explained(found, blamed)
-        suspects = [bound for bound in suspects if bound not in goals]  # whether they are met is a goal
+        goals = [line for line in blamed if line in composition.conditions]
+        if not goals or (found.kind == "givens" and any(line.role != "condition" for line in blamed)):
+            raise _explained(found, [replace(line, origin=origin(line)) for line in blamed])
+        suspects = [line for line in suspects if line not in goals]  # whether they are met is a goal
 
 
-def _vacuity(draft: Draft, bounds: Sequence[Bound], signs: Signs) -> Vacuity | None:
+def _vacuity(composition: Composition, lines: Sequence[Line], signs: Signs) -> Vacuity | None:
     from bnd.search.vacuity import vacuity
 
-    behind = draft.choices_behind(name for bound in bounds for name in bound.free)
-    bindings = [scale for scale in behind if draft.choices[scale].origin.role == "binding"]
-    hypotheses = tuple(Hypothesis(bound.claim, bound.provided, bound.when) for bound in bounds)
-    choices = tuple(Choice(scale, draft.choices[scale].value) for scale in bindings)
+    behind = composition.behind(name for line in lines for name in line.free)
+    bindings = [chosen for chosen in behind if chosen.step is not None or chosen.origin.role == "binding"]
+    hypotheses = tuple(Hypothesis(line.claim, line.provided, line.when) for line in lines)
+    choices = tuple(Choice(chosen.scale, chosen.value) for chosen in bindings)
     return vacuity(Statement(signs.assumptions, hypotheses, choices, ()))
 
 
-def _explained(found: Vacuity, blamed: Sequence[Bound]) -> InputError:
+def _explained(found: Vacuity, blamed: Sequence[Line]) -> InputError:
     *others, last = blamed
     where = at(found.params, list(dict.fromkeys(name for bound in blamed for name in bound.named("param"))))
     spans = dict.fromkeys(bound.origin.written for bound in blamed)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from bnd.diagnostics import InputError, Span
 from bnd.elaborate.draft import Draft
@@ -93,7 +93,9 @@ def _name_steps(scope: Scope, applications: Sequence[Application]) -> None:
         application.alias = alias
         scope.owners[alias] = application.own
         for own, symbol in application.summary.private.items():
-            application.own[own] = Symbol(f"{alias}.{own}", symbol.role, symbol.span, symbol.integer)
+            application.own[own] = Symbol(
+                f"{alias}.{own}", symbol.role, symbol.span, symbol.integer, sign=symbol.sign
+            )
 
 
 def _follow_path(draft: Draft, path: Sequence[Application]) -> None:
@@ -212,7 +214,7 @@ def _bind_quantities(scope: Scope, application: Application) -> None:
             continue
         del application.own[name]
         if isinstance(value, Name) and not value.owner and value.name not in scope.names:
-            scope.names[value.name] = Symbol(value.name, summary.quantities[name].role, value.span)
+            scope.names[value.name] = replace(summary.quantities[name], name=value.name, span=value.span)
             if uses[value.name] == 1:
                 application.introduced.add(name)
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from bnd.diagnostics import InputError, Span
 from bnd.elaborate.draft import Draft, has
-from bnd.elaborate.linear import canonical
 from bnd.elaborate.scope import Symbol
 from bnd.elaborate.sizes import Expansions, check_digits, check_operands
 from bnd.kernel import terms
@@ -24,9 +23,6 @@ _PLAIN_OPERATIONS: dict[str, Callable[..., Term]] = {
     "*": mul,
     "-": Term.__sub__,
     "neg": Term.__neg__,
-    "min": terms.minimum,
-    "max": terms.maximum,
-    "ceil": terms.ceil,
     "sqrt": lambda term: power(term, HALF),
 }
 
@@ -151,7 +147,7 @@ class Evaluator:
                 )
                 hint = f"every quantity is already a function of the scales; a plain one is written `{name}`"
                 raise InputError(node.span, message, hint if "." not in family.name else "")
-        return self.draft.member(family.term, canonical(argument))
+        return terms.member(family.term, argument)
 
     def _sum(self, node: Sum, mode: Mode, local: Locals) -> Term:
         low, high = (
@@ -189,6 +185,8 @@ class Evaluator:
                 (arg, part.span) for arg, part in zip(args, node.args, strict=True)
             ]
             return power(mul(*args), degree)
+        if op not in ("log", "log2"):
+            return terms.rebuilt(op, tuple(args))
         logarithm = terms.floored_log if args[0].varies and not mode.exact_logs else terms.ln
         natural = self._placed(logarithm(args[0]), node.span)
         return natural / terms.ln(TWO) if op == "log2" else natural

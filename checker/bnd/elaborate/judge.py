@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from bnd.diagnostics import InputError, Span
-from bnd.elaborate.draft import Bound, has, named
+from bnd.elaborate.draft import has, named
 from bnd.elaborate.growth import is_at_least_a_constant, is_bounded, loosening
-from bnd.elaborate.signs import Signs, is_coefficient, is_whole
+from bnd.elaborate.signs import Signs, is_coefficient
+from bnd.kernel.proposition import Line
 from bnd.kernel.statement import Claim
-from bnd.kernel.terms import ONE, ZERO, Term, rebuilt, subterms
+from bnd.kernel.terms import ONE, ZERO, Term, is_whole, rebuilt, subterms
 from bnd.notation import text
 
 _ASSUME = "rule this out with `assume`"
@@ -87,7 +88,7 @@ class Judge:
     def _power(self, term: Term) -> None:
         base, exponent = term.args
         self._poly(exponent)
-        if exponent.op == "number" and is_whole(exponent):
+        if is_whole(exponent):
             if base is ZERO and exponent is ZERO:
                 raise self.places.error((term,), "`0^0` has no value")
             if exponent.value < 0:
@@ -245,7 +246,7 @@ class Judge:
                 hint = f"write `poly({text(ONE / argument)})`, or `poly(1 + {text(argument)})`"
                 raise InputError(span, message, hint)
 
-    def directions(self, bound: Bound) -> None:
+    def directions(self, bound: Line) -> None:
         """A higher degree and a larger slack each have to weaken the line."""
         for name in bound.named("degree", "slack"):
             in_claim = name in bound.claim.free

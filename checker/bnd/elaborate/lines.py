@@ -8,16 +8,20 @@ from typing import NamedTuple
 
 from bnd.diagnostics import InputError, Span
 from bnd.elaborate.declarations import free_indices, is_constant
-from bnd.elaborate.draft import Bound, Chosen, Draft, has, named
+from bnd.elaborate.draft import Draft, has, named
 from bnd.elaborate.expressions import Evaluator, Locals, Mode
-from bnd.elaborate.families import indexed_members
 from bnd.elaborate.judge import Judge, Places, admit
 from bnd.elaborate.scope import CONSTANT_ROLES
 from bnd.elaborate.signs import Signs
+from bnd.kernel.composition import Composition
+from bnd.kernel.grounding import family_range
+from bnd.kernel.proposition import Chosen, Line
 from bnd.kernel.statement import Claim
-from bnd.kernel.terms import SCALES, VARYING, ZERO, Term, substitute, variable
+from bnd.kernel.terms import SCALES, UNKNOWNS, ZERO, Term, substitute, variable
+from bnd.notation import text
 from bnd.syntax import tree
 
+VARYING = (*SCALES, *UNKNOWNS, "index")
 _FLIPPED = {">": "<", ">=": "<=", ">~": "<~"}
 _EXACT = Mode(exact_logs=True, hides_factors=False)
 
@@ -35,7 +39,7 @@ class Lines:
         self.draft, self.scope = draft, draft.scope
         self.evaluator = Evaluator(draft)
         self.assumptions: list[tuple[Claim, Places]] = []
-        self.bounds: list[tuple[Bound, Places]] = []
+        self.bounds: list[tuple[Line, Places]] = []
         self.values: list[Value] = []
         self.lacks_assumption = False
         self.has_exact_goal = any(
@@ -89,7 +93,7 @@ class Lines:
     def chosen_value(self, scale_name: str, role: str, node: tree.Expression) -> Term:
         term = self._value(node, Mode(self.has_exact_goal), role if self.has_exact_goal else "rate")
         for quantity in named(("quantity",), term):
-            message = f"`{quantity.name}` depends on the scales, so `{scale_name}` cannot be chosen from it"
+            message = f"`{text(quantity)}` depends on the scales, so `{scale_name}` cannot be chosen from it"
             raise self.values.pop().places.error((quantity,), message, "choose it from the bound instead")
         return term
 
@@ -114,12 +118,12 @@ class Lines:
             message = f"`{name}` is an input of the problem, so it cannot be chosen"
             raise InputError(span, message, "", (symbol.span, "declared here"))
         value = self.chosen_value(name, symbol.role, binding.value) if binding.value else None
-        self.choose(symbol.term, Chosen(value, self.draft.origin("choose", binding.span, cite)))
+        self.choose(Chosen(symbol.term, value, self.draft.origin("choose", binding.span, cite)))
 
-    def choose(self, scale: Term, chosen: Chosen) -> None:
-        first = self.draft.choices.setdefault(scale, chosen)
+    def choose(self, chosen: Chosen) -> None:
+        first = self.draft.choices.setdefault(chosen.scale, chosen)
         if first is not chosen:
-            message = f"`{scale.name}` is chosen twice"
+            message = f"`{chosen.scale.name}` is chosen twice"
             raise InputError(chosen.origin.span, message, "", (first.origin.span, "first chosen here"))
 
     def _minimize(self, line: tree.Minimize) -> None:
@@ -151,50 +155,48 @@ class Lines:
             provided = tuple(claim for claim in provided if not _is_on_parameters(claim))
             cite = line.cite or (self.draft.source.cite if in_given else "")
             origin = self.draft.origin(line.keyword, span, cite)
-            for position, claim in enumerate(self._claims(comparison, in_given, local)):
-                bound = Bound(claim, origin, provided, when)
-                if local:
-                    is_flipped = comparison.op in _FLIPPED or position == 1
-                    bound = self._indexed(
-                        bound, local[indices[0].name], claim.right if is_flipped else claim.left
-                    )
-                self._file(bound, places)
+            for claim in self._claims(comparison, in_given, local):
+                bound = Line(claim, provided, when, role=line.keyword, origin=origin)
+                self._file(self._indexed(bound, *local.values()) if local else bound, places)
 
-    def _indexed(self, bound: Bound, index: Term, left: Term) -> Bound:
-        claim, general = bound.claim, replace(bound, index=index)
-        members = indexed_members(self.draft, general)
-        if not members:
-            if index in bound.free:
+    def _indexed(self, bound: Line, index: Term) -> Line:
+        claim = bound.claim
+        if not any(index in member.free for member in bound.named("quantity")):
+            if any(index in part.free for part in bound.claims):
                 raise InputError(
                     bound.origin.span, f"`{index.name}` is not the index of a family in this claim"
                 )
-            return bound
+            return replace(
+                bound,
+                claim=replace(
+                    claim, depends=claim.depends and tuple(n for n in claim.depends if n is not index)
+                ),
+            )
         if claim.depends is not None and index not in claim.depends:
             claim = replace(claim, depends=(*claim.depends, index))
-        subjects = tuple(named(("quantity",), left))
-        return replace(general, claim=claim, subjects=subjects if set(subjects) <= set(members) else ())
+        return replace(bound, claim=claim, indices=(index,))
 
-    def _file(self, bound: Bound, places: Places) -> None:
+    def _file(self, bound: Line, places: Places) -> None:
         """Decides what a claim is: a goal, a given, a condition on scales, or an assumption on parameters."""
-        draft, claim, keyword = self.draft, bound.claim, bound.origin.role
+        draft, claim, keyword = self.draft, bound.claim, bound.role
         if keyword == "show":
             draft.shows.append(bound)
-        elif has(claim.free, "quantity"):
+        elif claim.has_unknown:
             if keyword == "assume":
                 quantity = bound.named("quantity")[0]
-                message = f"`{quantity.name}` is a quantity, and `assume` is for parameters and scales"
+                message = f"`{text(quantity)}` is a quantity, and `assume` is for parameters and scales"
                 raise places.error((quantity,), message, "write `given`")
             draft.hypotheses.append(bound)
         elif bound.provided:
             message = "with no quantity in it, this is a condition, and a condition cannot have `provided`"
             raise InputError(places.line, message, "narrow the range with `assume`, or bound a quantity")
         elif claim.op == "<~" or claim.left.varies or claim.right.varies:
-            draft.hypotheses.append(replace(bound, origin=replace(bound.origin, role="condition")))
+            draft.hypotheses.append(replace(bound, role="condition"))
         elif bound.when:
             raise InputError(places.line, "a condition on parameters cannot have `when`")
         else:
             claim = with_one_slack(bound).claim
-            draft.assumptions.append(Bound(claim, replace(bound.origin, role="assume")))
+            draft.assumptions.append(Line(claim, role="assume", origin=bound.origin))
             self.assumptions.append((claim, places))
             return
         self.bounds.append((bound, places))
@@ -269,13 +271,14 @@ class Lines:
         message = f"no {noun} meets these assumptions, so everything would follow"
         return InputError(places[last].line, message, "", *related)
 
-    def judge(self, signs: Signs) -> None:
+    def judge(self, signs: Signs, composition: Composition | None) -> None:
         """Conditions come first, so that the other lines are judged on the range that they leave."""
         draft = self.draft
-        signs = signs.narrowed([b.claim for b in draft.hypotheses if b.step and _narrows(b)])
+        brought = (*composition.hypotheses, *composition.conditions) if composition else ()
+        signs = signs.narrowed([b.claim for b in brought if b.step is not None and _narrows(b)])
         others = []
         for bound, places in self.bounds:
-            if bound.origin.role != "show" and _narrows(bound):
+            if bound.role != "show" and _narrows(bound):
                 with draft.attempt():
                     _judge_bound(bound, places, signs)
                     signs = signs.narrowed([bound.claim])
@@ -289,7 +292,7 @@ class Lines:
                 _judge_value(value, signs)
 
 
-def with_one_slack(bound: Bound) -> Bound:
+def with_one_slack(bound: Line) -> Line:
     """Reads a given's slack as the one positive number that it is in the goals."""
     values = {slack: variable(slack.name, "param") for slack in bound.named("slack")}
     claim = bound.claim
@@ -304,14 +307,15 @@ def _is_on_parameters(claim: Claim) -> bool:
     return claim.op != "<~" and not has(claim.free, *VARYING, "slack", "degree")
 
 
-def _narrows(bound: Bound) -> bool:
-    is_unconditional = not (bound.when or bound.provided) and bound.origin.role != "proved"
-    return is_unconditional and not has(bound.claim.free, "quantity", "slack", "degree")
+def _narrows(bound: Line) -> bool:
+    is_unconditional = not (bound.when or bound.provided) and not bound.indices and bound.role != "proved"
+    return is_unconditional and not has(bound.claim.free, *UNKNOWNS, "slack", "degree")
 
 
-def _judge_bound(bound: Bound, places: Places, signs: Signs) -> None:
-    if bound.index:
-        signs = signs.narrowed([Claim(ZERO, "<=", bound.index)])
+def _judge_bound(bound: Line, places: Places, signs: Signs) -> None:
+    signs = signs.narrowed(
+        [*[family_range(index) for index in bound.indices if index.op == "param"], *bound.within]
+    )
     if bound.when:
         whole, signs = signs, admit(signs, [(claim, places) for claim in bound.when])
         if whole.domain.find(*bound.when) is None:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from bnd.diagnostics import Diagnostic, Span
+from bnd.kernel.grounding import Grounding
+from bnd.kernel.proposition import Proposition
 from bnd.kernel.statement import Statement
 from bnd.kernel.terms import Term
 
@@ -46,12 +48,15 @@ class Block:
     cite: str
     source: Kind | None  # of an arrow
     target: Kind | None  # of an estimate, an arrow, or a theorem with a path
-    statement: Statement
-    # Each of these four runs parallel to the part of `statement` with the same name.
+    proposition: Proposition
+    grounding: Grounding
+    statement: Statement  # what the kernel makes of those two
+    # Each of these five runs parallel to the part of `statement` with the same name.
     assumptions: tuple[Origin, ...]
     hypotheses: tuple[Origin, ...]
     choices: tuple[Origin, ...]
     goals: tuple[Origin, ...]
+    general: tuple[Origin, ...]
     variables: tuple[Term, ...]  # parameters, scales and quantities, in order of declaration
     inputs: tuple[Term, ...]
     slacks: tuple[Term, ...]  # the parameters that were declared with `slack`
@@ -59,8 +64,8 @@ class Block:
     minimize: tuple[Term, Span] | None
     path: tuple[Block, ...]
     uses: tuple[Block, ...]
+    notes: tuple[str, ...] = ()  # sentences that a reader of the verdict must see
     doubt: str = ""  # why the statement may be vacuous or ill-defined: then nothing in it counts as proved
-    omission: str = ""  # why the statement may lack an instance of a given: then nothing counts as refuted
 
 
 @dataclass(slots=True)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bnd.diagnostics import InputError, Span
-from bnd.kernel.terms import SCALES, Term, variable
+from bnd.kernel.region import POSITIVE
+from bnd.kernel.terms import SCALES, Term, function, quantity, variable
 from bnd.syntax import tree
 
 CONSTANT_ROLES = ("param", "slack")
 QUANTITY_ROLES = ("quantity", "family")
-_TERM_ROLES = {"slack": "param", "family": "quantity"}
 _NOUNS = {"param": "parameter", "slack": "slack", "family": "family of quantities", "let": "`let`"}
 
 
@@ -28,11 +28,18 @@ class Symbol:
     integer: bool = False
     is_input: bool = False
     let: tree.Let | None = None
+    sign: int = POSITIVE  # of a quantity or a family
 
     @cached_property
     def term(self) -> Term:
         """Not to be read before all steps are declared, since one may still make a scale an integer."""
-        return variable(self.name, _TERM_ROLES.get(self.role, self.role), self.integer)
+        if self.role in QUANTITY_ROLES:
+            return (
+                function(f"{self.name}(#1)", self.sign)
+                if self.role == "family"
+                else quantity(self.name, self.sign)
+            )
+        return variable(self.name, "param" if self.role == "slack" else self.role, self.integer)
 
     @property
     def noun(self) -> str:

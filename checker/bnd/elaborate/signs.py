@@ -8,9 +8,8 @@ from functools import cached_property
 from flint import fmpq
 
 from bnd.elaborate.draft import has, named
-from bnd.elaborate.linear import canonical, slope
 from bnd.kernel.statement import Claim
-from bnd.kernel.terms import ONE, SCALES, ZERO, Term, mul, substitute, variable
+from bnd.kernel.terms import ONE, SCALES, ZERO, Term, collected, is_integer, linear, mul, substitute, variable
 from bnd.notation import text
 from bnd.search.parameters.domain import Domain
 
@@ -20,7 +19,7 @@ _Floor = tuple[fmpq, bool]  # a lower bound, and whether it is strict
 
 def is_coefficient(term: Term) -> bool:
     """Whether it is free of scales and quantities. It may hold the index of a sum."""
-    return not term.varies or not has(term.free, *SCALES, "quantity")
+    return not term.varies or not (term.has_unknown or has(term.free, *SCALES))
 
 
 def stand_in(name: Term) -> Term:
@@ -141,10 +140,11 @@ class Signs:
         if position is None:
             return False
         index, low, high, _ = self.sums[position].args
-        step = slope(term, index)
+        parts = linear(term)
+        step = [atom for atom in parts if index in atom.free] == [index] and parts[index]
         if not step:
             return False
-        least = canonical(substitute(term, {index: low if step > 0 else high}))
+        least = collected(substitute(term, {index: low if step > 0 else high}))
         outer = Signs(self.assumptions, self.conditions, self.sums[:position])
         return outer.above_zero(least, strictly) or (
             not has(least.free, "index") and outer.follows(Claim(ZERO, "<" if strictly else "<=", least))
@@ -158,8 +158,8 @@ class Signs:
         if not strictly:
             return True
         if inside.positive(body):
-            return self.at_most(low if is_whole(low) else low + ONE, high)
-        firsts = (low, low + ONE) if is_whole(low) else ()
+            return self.at_most(low if is_integer(low) else low + ONE, high)
+        firsts = (low, low + ONE) if is_integer(low) else ()
         return any(
             self.at_most(first, high) and self.positive(substitute(body, {index: first})) for first in firsts
         )
@@ -196,16 +196,6 @@ class Signs:
         if op == "pow":
             return self._at_least_one(args[0]) and self.above_zero(args[1], False)
         return self.positive(args[0]) if op == "ceil" else op in ("large", "log")
-
-
-def is_whole(term: Term) -> bool:
-    """Whether its shape makes it an integer."""
-    if term.op in ("add", "mul", "min", "max"):
-        return all(map(is_whole, term.args))
-    if term.op == "pow":
-        base, exponent = term.args
-        return exponent.op == "number" and is_whole(exponent) and exponent.value >= 0 and is_whole(base)
-    return bool(term.value.q == 1) if term.op == "number" else term.integer or term.op == "ceil"
 
 
 def at(values: Mapping[Term, Term], names: Sequence[Term]) -> str:

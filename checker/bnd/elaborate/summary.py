@@ -1,12 +1,14 @@
-"""What a block passes on to those that have it as a step."""
+"""The names that a block shows to those that have it as a step."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from bnd.elaborate.draft import Bound, Chosen, Draft, Member
+from bnd.elaborate.draft import Draft
 from bnd.elaborate.model import Block
 from bnd.elaborate.scope import CONSTANT_ROLES, QUANTITY_ROLES, Symbol
+from bnd.kernel.composition import compose
+from bnd.kernel.region import POSITIVE
 from bnd.kernel.terms import SCALES, Term
 
 
@@ -19,13 +21,7 @@ class Summary:
     private_names: dict[Term, str]  # of their variables here
     sources: dict[str, Symbol]
     chosen_names: frozenset[str]
-    needed_slacks: frozenset[Term]  # those that are a parameter of what is passed on
-    assumptions: list[Bound]
-    bounds: list[Bound]
-    givens: list[Bound]  # of a theorem: not passed on, but a `use` may have to prove some
-    choices: dict[Term, Chosen]  # the explicit ones that the bounds mention
-    chosen: frozenset[Term]
-    members: dict[Term, Member]
+    mentioned: frozenset[Term]  # the variables of all that a host may come to see
 
     @property
     def is_theorem(self) -> bool:
@@ -33,31 +29,25 @@ class Summary:
 
 
 def summarise(draft: Draft, block: Block) -> Summary:
-    names, is_theorem = draft.scope.names, block.keyword == "theorem"
+    names, composition = draft.scope.names, compose(block.proposition)
     public = {
         name: symbol
         for name, symbol in names.items()
-        if symbol.role in CONSTANT_ROLES or (symbol.role in SCALES and symbol.term not in draft.choices)
+        if symbol.role in CONSTANT_ROLES or (symbol.role in SCALES and symbol.term not in composition.choices)
     }
-    parameters = tuple(symbol.term for symbol in public.values() if symbol.role in CONSTANT_ROLES)
-    hypotheses = [bound for bound in draft.hypotheses if not draft.is_goal(bound)]
-    givens = [bound for bound in hypotheses if is_theorem and bound.origin.role != "condition"]
-    kept = [bound for bound in hypotheses if not is_theorem or bound.origin.role == "condition"]
-    proved = [
-        replace(b, origin=replace(b.origin, role="proved"), derived=not is_theorem) for b in draft.shows
+    passed = frozenset().union(*(claim.free for line in composition.passed_on for claim in line.claims))
+    choices = {chosen.scale: chosen.value for chosen in composition.passed_choices if chosen.value}
+    lines = [
+        *[line for line in composition.assumptions if line.origin.role != "slack"],
+        *composition.hypotheses,
     ]
-    bounds = [_with_depends(bound, parameters) for bound in kept + proved]
-    passed = frozenset().union(*(bound.free for bound in bounds))
-    choices = _explicit_choices(draft, passed)
     mentioned = passed.union(
-        *(bound.free for bound in (*draft.assumptions, *givens)),
-        *(member.argument.free for member in draft.members.values()),
-        *(chosen.value.free for chosen in choices.values() if chosen.value),
+        *(claim.free for line in lines for claim in line.claims), *(value.free for value in choices.values())
     )
     quantities = {name: symbol for name, symbol in names.items() if symbol.role in QUANTITY_ROLES}
-    chosen = {name: s for name, s in names.items() if s.role in SCALES and s.term in draft.choices}
+    chosen = {name: s for name, s in names.items() if s.role in SCALES and s.term in composition.choices}
     private = quantities | {
-        name: symbol if symbol.term in choices else Symbol(name, "quantity", symbol.span)
+        name: symbol if symbol.term in choices else Symbol(name, "quantity", symbol.span, sign=POSITIVE)
         for name, symbol in chosen.items()
         if symbol.term in passed or symbol.term in choices
     }
@@ -69,29 +59,5 @@ def summarise(draft: Draft, block: Block) -> Summary:
         {names[name].term: name for name in private},
         draft.scope.owners["source"] if draft.start else {},
         frozenset(chosen),
-        mentioned.intersection(symbol.term for symbol in public.values() if symbol.role == "slack"),
-        draft.assumptions,
-        bounds,
-        givens,
-        choices,
-        frozenset(draft.choices),
-        draft.members,
+        mentioned,
     )
-
-
-def _with_depends(bound: Bound, parameters: tuple[Term, ...]) -> Bound:
-    """In another block, "all parameters" has to mean this block's."""
-    claim = bound.claim
-    if claim.op != "<~" or claim.depends is not None or bound.origin.role == "condition":
-        return bound
-    return replace(bound, claim=replace(claim, depends=parameters + ((bound.index,) if bound.index else ())))
-
-
-def _explicit_choices(draft: Draft, mentioned: frozenset[Term]) -> dict[Term, Chosen]:
-    """A choice that the search had a hand in, or that rests on one, is passed on only as some quantity."""
-    explicit: dict[Term, Chosen] = {}
-    for scale, chosen in draft.choices.items():  # each comes after those in its value
-        inner = [name for name in chosen.value.free if name in draft.choices] if chosen.value else []
-        if chosen.is_explicit and all(name in explicit for name in inner):
-            explicit[scale] = chosen
-    return {scale: explicit[scale] for scale in draft.choices_behind(mentioned.intersection(explicit))}

@@ -8,10 +8,10 @@ from bnd.kernel.terms import ONE, Term
 
 
 class Axiom(NamedTuple):
-    """An instance of a rule in `rules.py`. It stands for a clause: claims of which at least one holds."""
+    """An instance of a rule of a theory. It stands for a clause: claims of which at least one holds."""
 
     rule: str
-    args: tuple[Term | int, ...]
+    args: tuple[Term | int | str, ...]  # terms, positions, and the names of variants
 
 
 class Fact(NamedTuple):

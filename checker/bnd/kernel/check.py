@@ -3,19 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from bnd.kernel import solver
-from bnd.kernel.certificate import AskSolver, Cases, Certificate, Combination, Goals, Products, Proof
-from bnd.kernel.context import MARGIN, Context
-from bnd.kernel.field import LIMITS, UNIT, Factor, Rejected, Scalar, product, total
+from bnd.kernel.certificate import (
+    AskSolver,
+    Axiom,
+    Cases,
+    Certificate,
+    Combination,
+    Goals,
+    Products,
+    Proof,
+    Step,
+)
+from bnd.kernel.context import Context
+from bnd.kernel.field import UNIT, Factor, Rejected, Scalar, product, total
 from bnd.kernel.forms import Form, Forms, combined, is_scalar
+from bnd.kernel.quantifiers import MARGIN, level
 from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE
 from bnd.kernel.rules import require
-from bnd.kernel.statement import Choice, Goal, Statement
+from bnd.kernel.statement import Choice, Claim, Statement
+from bnd.kernel.symbols import SORTS
 from bnd.kernel.terms import ZERO, Term, maximum, substitute, subterms
-
-_MADE_HERE = ("tiny", "hidden", "tier", "offset")
 
 
 @dataclass(slots=True)
@@ -31,27 +42,37 @@ class Ledger:
     floors: list[Form] = field(default_factory=list)  # each tier is larger than these
 
 
+class Visit(NamedTuple):
+    """A step, with what was known there. Without a step, the case ends by a claim that is evidently false."""
+
+    context: Context
+    step: Step | None
+    claims: tuple[Claim, ...] = ()  # of `Cases`
+    branches: tuple[list[Visit] | None, ...] = ()  # one for each proof of `Cases` or `Goals`
+
+
 @dataclass(frozen=True, slots=True)
 class Theorem:
     """Made by `check` alone. The goals whose ledger is complete are proved."""
 
     statement: Statement
     ledgers: tuple[Ledger, ...]
+    trace: list[Visit]  # text, pictures and SMT-LIB are folds over this
 
 
-def check(statement: Statement, certificate: Certificate, forms: Forms | None = None) -> Theorem:
-    """Raises `Rejected` at the first faulty step. `forms` saves working out normal forms a second time."""
+def check(statement: Statement, certificate: Certificate) -> Theorem:
+    """Raises `Rejected` at the first faulty step. It shares nothing with whoever found the certificate."""
     try:
         _check_shape(statement)
         ledgers, outside = tuple(Ledger() for _ in statement.goals), Ledger()
-        context = Context(with_degrees(statement, certificate.fixed), forms or Forms(), certificate.degrees)
-        _run(context, certificate.proof, outside, ledgers)
+        context = Context(with_degrees(statement, certificate.fixed), Forms(), certificate.degrees)
+        trace = run(context, certificate.proof, outside, ledgers)
         for position, ledger in enumerate(ledgers):
             ledger.solver_trusted |= outside.solver_trusted
             resolve(context, ledgers, position)
     except (LookupError, TypeError, ValueError, AttributeError) as fault:
         raise Rejected("the certificate is malformed") from fault
-    return Theorem(statement, ledgers)
+    return Theorem(statement, ledgers, trace)
 
 
 def with_degrees(statement: Statement, fixed: tuple[tuple[Term, Term], ...]) -> Statement:
@@ -61,23 +82,29 @@ def with_degrees(statement: Statement, fixed: tuple[tuple[Term, Term], ...]) -> 
     theirs = {name for given in statement.hypotheses for name in given.free}
     for degree, value in fixed:
         require(degree.op == "degree" and degree not in theirs and value.plain, "not a degree to pick")
-    values = {degree: v if v.op == "number" and v.value >= 0 else maximum(ZERO, v) for degree, v in fixed}
+    values = {degree: maximum(ZERO, value) for degree, value in fixed}
     choices = tuple(Choice(c.scale, c.value and substitute(c.value, values)) for c in statement.choices)
-    goals = tuple(Goal(goal.claim.substituted(values), goal.when) for goal in statement.goals)
-    return Statement(statement.assumptions, statement.hypotheses, choices, goals)
+    goals = tuple(replace(goal, claim=goal.claim.substituted(values)) for goal in statement.goals)
+    return replace(statement, choices=choices, goals=goals)
 
 
 def _check_shape(statement: Statement) -> None:
     conditions = [claim for given in statement.hypotheses for claim in given.when]
     conditions += [claim for goal in statement.goals for claim in goal.when]
     for claim in (*statement.assumptions, *conditions):
-        require(claim.op != "<~" and claim.left.plain and claim.right.plain, "not on parameters alone")
+        require(claim.op != "<~" and claim.plain, "not on parameters alone")
+    for given in statement.hypotheses:
+        require(not given.indices and not given.within, "a hypothesis is not an instance")
+    is_searched = any(not choice.value or choice.value.has_limit for choice in statement.choices)
     for goal in statement.goals:
         require(all(name.op != "slack" for name in goal.claim.free), "a goal has a given's slack")
+        for claim in goal.within:
+            is_exact = claim.op in ("<", "<=") and not (claim.left.has_limit or claim.right.has_limit)
+            require(is_exact and not claim.has_unknown, "not the range of an index")
+        require(not is_searched or all(i.varies for i in goal.indices), "a choice could see a family's index")
     for part in subterms(*statement.terms()):
-        require(
-            part.op not in _MADE_HERE and not (part.op == "index" and part.args), "a name is the kernel's"
-        )
+        is_stated = part.op != "index" if part.args else part.op == "number" or SORTS[part.op].is_stated
+        require(is_stated, "a name is the kernel's")
 
 
 def resolve(context: Context, ledgers: Sequence[Ledger], position: int) -> None:
@@ -90,22 +117,17 @@ def resolve(context: Context, ledgers: Sequence[Ledger], position: int) -> None:
         for t in (a, *context.forms.field.symbols_in(c))
     ]
     names = set().union(*[term.free for term in terms])
-    hidden = [
-        name.name[6:].split("@")[0] for name in names if name.op == "hidden" and name.name[:6] == "given "
-    ]
-    givens = [statement.hypotheses[int(digits)] for digits in hidden]
-    names.update(name for given in givens for name in given.free if name.op == "slack")
+    for constant in [name for name in names if name.op == "hidden" and name.name == "given"]:
+        names.update(context.prefix.seen_by_a_given(statement.hypotheses[int(constant.indices[0].value)]))
     # Each goal has its own slack and its own `TINY`. A degree or a margin has to suit them all.
     for own, suited in ((True, (ledger,)), (False, ledgers)):
-        if any(name.op in LIMITS and (own or name.op == "degree" or name is MARGIN) for name in names):
+        if any(name.has_limit and (own or name.op == "degree" or name is MARGIN) for name in names):
             names.update(
                 n for other in suited for f in other.asked for i in f.symbols for n in symbols[i].free
             )
     degrees = {name for name in names if name.op == "degree"}
-    unknown_degree = degrees and any(degrees & given.free for given in statement.hypotheses)
-    if unknown_degree or any(given.claim.depends is None for given in givens):
-        names.update(*[term.free for term in statement.terms()])
-    names.update(*[given.claim.depends or () for given in givens])
+    if degrees and any(degrees & given.free for given in statement.hypotheses):
+        names.update(context.prefix.parameters)
     ledger.depends = {name for name in names if name.op == "param"}
     lemmas = {goal for i in ledger.hypotheses for goal in range(statement.hypotheses[i].after)}
     for earlier in (ledgers[goal] for goal in ledger.goals | lemmas):
@@ -117,78 +139,83 @@ def resolve(context: Context, ledgers: Sequence[Ledger], position: int) -> None:
     ledger.complete &= listed is None or ledger.depends <= set(listed)
 
 
-def level(atom: Term) -> int:
-    """Orders the constants: each tier comes after the one below it, and before what depends on it."""
-    levels = [
-        2 * int(name.name) + 1 if name.op == "tier" else 2 * int(name.name.rpartition("@")[2]) + 2
-        for name in atom.free
-        if name.op in ("tier", "hidden")
-    ]
-    return max(levels, default=0)
-
-
-def _run(context: Context, proof: Proof, ledger: Ledger, goals: Sequence[Ledger] = ()) -> None:
+def run(context: Context, proof: Proof, ledger: Ledger, goals: Sequence[Ledger] = ()) -> list[Visit]:
     """Returns only if the context is contradictory or, outside a goal, if `Goals` deals with it."""
+    visits: list[Visit] = []
     for step in proof:
         match step:
             case Cases():
-                remaining = _cases(context, step, ledger, goals)
+                visit, remaining = _cases(context, step, ledger, goals)
+                visits.append(visit)
                 if remaining is None:
-                    return None
+                    return visits
                 context = remaining
+                continue
+            case Goals():
+                return [*visits, _goals(context, step, goals)]
             case Combination():
-                return _combination(context, step, ledger)
+                _combination(context, step, ledger)
             case Products():
-                return _products(context, step)
+                _products(context, step)
             case AskSolver():
                 ledger.solver_trusted = True
-                return require(solver.is_empty(context.region), "z3 does not find the case empty")
-            case Goals():
-                return _goals(context, step, goals)
-    return require(context.absurd, "a case is left open")
+                require(solver.is_empty(context.region), "z3 does not find the case empty")
+            case _:
+                raise Rejected("not a step")
+        return [*visits, Visit(context, step)]
+    require(context.absurd, "a case is left open")
+    return [*visits, Visit(context, None)]
 
 
-def _cases(context: Context, step: Cases, ledger: Ledger, goals: Sequence[Ledger]) -> Context | None:
+def _cases(
+    context: Context, step: Cases, ledger: Ledger, goals: Sequence[Ledger]
+) -> tuple[Visit, Context | None]:
     clause = context.clause(step.axiom)
-    _note(step.axiom.rule, step.axiom.args, ledger)
+    _note(step.axiom, ledger)
     require(len(clause) == len(step.proofs) and step.proofs.count(None) <= 1, "a case has no proof")
     remaining = None
+    branches: list[list[Visit] | None] = []
     for case, (claim, proof) in enumerate(zip(clause, step.proofs, strict=True)):
         # Otherwise an open choice could depend on a quantity.
-        require(
-            context.goal or (claim.left.plain and claim.right.plain),
-            "a case on scales is outside a goal",
-        )
+        require(context.goal or claim.plain, "a case on scales is outside a goal")
         inner = context.in_case(step.axiom, case, claim)
         if proof is None:
             remaining = inner
-        elif proof or not context.rules_out(claim):
-            _run(inner, proof, ledger, goals)
-    return remaining
+            branches.append(None)
+        elif not proof and context.rules_out(claim):
+            branches.append([Visit(inner, None)])
+        else:
+            branches.append(run(inner, proof, ledger, goals))
+    return Visit(context, step, clause, tuple(branches)), remaining
 
 
-def _goals(context: Context, step: Goals, ledgers: Sequence[Ledger]) -> None:
+def _goals(context: Context, step: Goals, ledgers: Sequence[Ledger]) -> Visit:
     require(context.goal is None, "the goals are out of place")
     context = context.choosing(step.values)
     proved: frozenset[int] = frozenset()
+    branches = []
     for position, (proof, ledger) in enumerate(zip(step.proofs, ledgers, strict=True)):
+        branches.append(None if proof is None else prove_goal(context, position, proved, proof, ledger))
         if proof is None:
             ledger.complete = False
         else:
-            prove_goal(context, position, proved, proof, ledger)
             proved |= {position}
+    return Visit(context, step, (), tuple(branches))
 
 
-def prove_goal(context: Context, position: int, proved: frozenset[int], proof: Proof, ledger: Ledger) -> None:
+def prove_goal(
+    context: Context, position: int, proved: frozenset[int], proof: Proof, ledger: Ledger
+) -> list[Visit]:
     context.region.asked.clear()
-    _run(context.proving(position, proved), proof, ledger)
+    visits = run(context.proving(position, proved), proof, ledger)
     ledger.asked |= context.region.asked
+    return visits
 
 
-def _note(rule: str, args: tuple[Term | int, ...], ledger: Ledger) -> None:
-    if rule in ("hypothesis", "proved", "unclamped"):
-        position = next(arg for arg in args if isinstance(arg, int))
-        (ledger.hypotheses if rule == "hypothesis" else ledger.goals).add(position)
+def _note(axiom: Axiom, ledger: Ledger) -> None:
+    if axiom.rule in ("hypothesis", "proved", "unclamped"):
+        position = next(arg for arg in axiom.args if isinstance(arg, int))
+        (ledger.hypotheses if axiom.rule == "hypothesis" else ledger.goals).add(position)
 
 
 def _weight(context: Context, term: Term) -> tuple[Scalar, int]:
@@ -202,12 +229,12 @@ def _weight(context: Context, term: Term) -> tuple[Scalar, int]:
 
 def _combination(context: Context, step: Combination, ledger: Ledger) -> None:
     region, parts, strict = context.region, [], False
-    for fact, term in step.parts:
-        claim = context.claim(fact)
-        _note(fact.axiom.rule, fact.axiom.args, ledger)
+    forms = context.forms_of([fact for fact, _ in step.parts])
+    for (fact, term), form in zip(step.parts, forms, strict=True):
+        _note(fact.axiom, ledger)
         weight, sign = _weight(context, term)
-        strict |= claim.op == "<" and sign == POSITIVE
-        parts.append((context.form(claim, fact.logs, fact.times), weight))
+        strict |= context.claim(fact).op == "<" and sign == POSITIVE
+        parts.append((form, weight))
     rest = {atom: amount for atom, amount in combined(parts).items() if region.sign(amount) != NIL}
     require(not any(atom.varies for atom in rest), "a scale does not cancel")
     top = max(map(level, rest), default=0)

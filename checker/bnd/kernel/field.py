@@ -14,7 +14,7 @@ from flint import fmpq, fmpq_mpoly_ctx
 from sympy import QQ
 from sympy.polys.rings import PolyRing
 
-from bnd.kernel.terms import Term, add, mul, number, power
+from bnd.kernel.terms import Term, add, is_whole, mul, number, power
 
 Polynomial = Any  # an element of a sympy ring over QQ
 LIMITS = ("slack", "degree", "tiny")
@@ -35,7 +35,7 @@ class Factor:
     def __init__(self, field: Field, poly: Polynomial) -> None:
         self.field, self.poly, self.serial = field, poly, len(field.factors)
         self.symbols = tuple(i for i, column in enumerate(zip(*poly, strict=True)) if any(column))
-        self.has_limit = any(field.symbols[i].op in LIMITS for i in self.symbols)
+        self.has_limit = any(field.symbols[i].has_limit for i in self.symbols)
         self.term: Term | None = None
 
 
@@ -275,7 +275,3 @@ def raised(scalar: Scalar, times: int) -> Scalar:
     if (times < 0 and not scalar) or size * abs(times) > 32 * MAX_POWER:
         raise Rejected("a division by zero, or a power that is too large")
     return scalar**times
-
-
-def is_whole(term: Term) -> bool:
-    return term.op == "number" and term.value.q == 1

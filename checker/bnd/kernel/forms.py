@@ -10,21 +10,10 @@ from collections.abc import Iterable
 
 from flint import fmpq, fmpz
 
-from bnd.kernel.field import (
-    LIMITS,
-    NOUGHT,
-    UNIT,
-    Field,
-    Ratio,
-    Rejected,
-    Scalar,
-    is_whole,
-    product,
-    raised,
-    total,
-)
-from bnd.kernel.region import Limits, Region
-from bnd.kernel.terms import ONE, SCALES, Term, exp, ln, mul, number, power
+from bnd.kernel.field import LIMITS, NOUGHT, UNIT, Field, Ratio, Rejected, Scalar, product, raised, total
+from bnd.kernel.region import NONNEGATIVE, POSITIVE, Limits, Region
+from bnd.kernel.symbols import OPERATORS
+from bnd.kernel.terms import ONE, Term, exp, is_whole, ln, mul, number, power
 
 Form = dict[Term, Scalar]  # atom -> coefficient, never zero; as a monomial, base -> exponent
 MAX_EXPANSION = 64  # a product of sums with more terms than this stays one atom
@@ -100,9 +89,16 @@ class Forms:
             elif term.op in ("mul", "pow", "exp"):
                 found = product([self._scalar_power(*item) for item in self.monomial(term).items()])
             else:
-                found = self.field.symbol(term)
+                found = self._opaque(term)
             self._scalars[term] = found
         return self._scalars[term]
+
+    def _opaque(self, term: Term) -> Scalar:
+        """A symbol, unless it is a function of numbers in disguise, as ceil(ln(4)/ln(2)) is."""
+        compute = OPERATORS[term.op].rational if term.args and not term.free else None
+        args = [self.scalar(arg) for arg in term.args] if compute else []
+        value = compute(*args) if compute and not any(type(arg) is Ratio for arg in args) else None
+        return self.field.symbol(term) if value is None else value
 
     def constant(self, form: Form) -> Scalar:
         """A form without scales, as one scalar."""
@@ -147,8 +143,9 @@ class Forms:
 
     @staticmethod
     def _exponential(atom: Term) -> Term:
-        positive = atom.op == "ln" and atom.args[0].op in (*SCALES, "quantity", "number", "log")
-        return atom.args[0] if positive else exp(atom)
+        base = atom.args[0] if atom.op == "ln" else None
+        is_unsigned = base and (base.op in ("number", "log") or base.sign in (POSITIVE, NONNEGATIVE))
+        return base if base and is_unsigned else exp(atom)
 
     def value(self, term: Term) -> Form:
         if term not in self._values:

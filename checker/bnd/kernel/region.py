@@ -25,7 +25,7 @@ from bnd.kernel.field import (
     Scalar,
     multiplied,
 )
-from bnd.kernel.terms import Term
+from bnd.kernel.terms import Term, is_integer
 
 NEGATIVE, NIL, POSITIVE = 1, 2, 4
 NONPOSITIVE, NONZERO, NONNEGATIVE, ANY = 3, 5, 6, 7
@@ -52,10 +52,6 @@ def plus(signs: Iterable[int]) -> int:
 
 def sign_of(value: fmpq) -> int:
     return POSITIVE if value > 0 else NEGATIVE if value else NIL
-
-
-def is_integer_symbol(symbol: Term) -> bool:
-    return symbol.integer or symbol.op == "ceil"
 
 
 class Region:
@@ -201,7 +197,7 @@ class Region:
         if sign & NEGATIVE:
             poly, sign = -poly, flipped(sign)
         symbols = [self.field.symbols[i] for factor, _ in powers for i in factor.symbols]
-        if sign != NIL and all(map(is_integer_symbol, symbols)):
+        if sign != NIL and all(map(is_integer, symbols)):
             # Between integers, 2k - 1 > 0 is k - 1 >= 0.
             constant = poly.get(poly.ring.zero_monom, fmpq(0))
             step = gcd(*[int(amount.p) for amount in (poly - constant).values()])

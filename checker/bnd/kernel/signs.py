@@ -2,29 +2,23 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from collections.abc import Sequence
+from functools import cache
+from typing import Self
 
-from bnd.kernel.balls import enclosure
-from bnd.kernel.field import Rejected, is_whole, total
-from bnd.kernel.forms import Forms, is_negation, is_scalar
-from bnd.kernel.region import (
-    ANY,
-    NEGATIVE,
-    NIL,
-    NONNEGATIVE,
-    NONPOSITIVE,
-    NONZERO,
-    POSITIVE,
-    Region,
-    flipped,
-    plus,
-    times,
-)
-from bnd.kernel.terms import ONE, SCALES, ZERO, Term, make, substitute, subterms, variable
+from flint import ctx
 
-_ALWAYS = dict.fromkeys((*SCALES, "quantity", "slack", "tiny", "tier", "log", "exp"), POSITIVE)
-_ALWAYS |= dict.fromkeys(("degree", "hidden", "offset"), NONNEGATIVE)
-_OFFSET = make("index", (variable("offset", "offset"),))
+from bnd.kernel.field import Rejected, total
+from bnd.kernel.forms import Forms, is_scalar
+from bnd.kernel.monotonicity import sign_by_parts
+from bnd.kernel.region import ANY, EXACT, NEGATIVE, NONNEGATIVE, POSITIVE, Region, plus, times
+from bnd.kernel.statement import Claim
+from bnd.kernel.symbols import OPERATORS
+from bnd.kernel.terms import ONE, ZERO, Term, make, variable
+from bnd.kernel.values import enclosure
+
+_OFFSET = variable("offset", "offset")
+_PRECISIONS = (64, 1024)  # in bits: the first tells nearly all numbers from zero
 
 
 class Unsettled(Rejected):
@@ -35,25 +29,19 @@ class Unsettled(Rejected):
         self.term, self.sign = term, sign
 
 
-def index_of(whole: Term, *tag: Term) -> Term:
-    """Some index in the range of the sum `whole`. The rule that uses a tag says which."""
-    return make("index", (whole, *tag))
-
-
-def summand(whole: Term, index: Term) -> Term:
-    return substitute(whole.args[3], {whole.args[0]: index})
-
-
-def is_integer(term: Term) -> bool:
-    if term.op in ("add", "mul", "min", "max"):
-        return all(map(is_integer, term.args))
-    return term.integer or term.op in ("ceil", "index") or is_whole(term)
-
-
 class Signs:
     def __init__(self, forms: Forms, region: Region, known: dict[Term, int], defined: set[Term]) -> None:
         self.forms, self.region, self.known, self.defined = forms, region, known, defined
         self._signs: dict[Term, int] = {}
+
+    def narrowed(self, region: Region, known: dict[Term, int]) -> Self:
+        return type(self)(self.forms, region, known, set(self.defined))
+
+    def without_limits(self) -> Self:
+        """Forgets what it found of limit variables, so that the region sees each such question again."""
+        fresh = type(self)(self.forms, self.region, self.known, {t for t in self.defined if not t.has_limit})
+        fresh._signs = {term: sign for term, sign in self._signs.items() if not term.has_limit}
+        return fresh
 
     def need(self, term: Term, sign: int) -> None:
         self.check(term)
@@ -62,97 +50,38 @@ class Signs:
 
     def check(self, term: Term) -> None:
         """Raises unless the term is defined, and its normal forms are right."""
-        if not term.args or term in self.defined:
+        if not (term.args or term.function) or term in self.defined:
             return
-        if term.op == "sum":
-            self._check_range(term)
-            self.need(summand(term, index_of(term)), NONNEGATIVE)
-        elif term.op == "index":
-            self._check_range(term.args[0])
-            if len(term.args) > 1:
-                self.check(term.args[0])
-        else:
-            for arg in term.args:
-                self.check(arg)
-            if term.op in ("ln", "log"):
-                self.need(term.args[0], POSITIVE)
-            elif term.op == "pow":
-                self._check_power(*term.args)
+        operator = OPERATORS[term.op] if term.args else None
+        for part in () if operator and operator.has_own_check else term.args or term.indices:
+            self.check(part)
+        if operator:
+            operator.domain(term, self)
         self.defined.add(term)
-
-    def _check_range(self, whole: Term) -> None:
-        if whole.op != "sum" or not is_integer(whole.args[1]):
-            raise Rejected("not a sum that starts at an integer")
-        self.check(whole.args[1])
-        self.need(whole.args[2] - whole.args[1], NONNEGATIVE)
-
-    def _check_power(self, base: Term, exponent: Term) -> None:
-        if is_whole(exponent):
-            if exponent.value <= 0:
-                self.need(base, NONZERO)
-        elif base.op in ("mul", "pow") and not is_negation(base):
-            # (x*y)^e becomes x^e * y^e, and (x^a)^e becomes x^(a*e).
-            for factor in base.args if base.op == "mul" else base.args[:1]:
-                self._check_power(factor, exponent)
-        elif self.sign(base) != POSITIVE:
-            may_vanish = is_scalar(exponent) and (base.varies or exponent.op == "number")
-            self.need(base, NONNEGATIVE if may_vanish and self.sign(exponent) == POSITIVE else POSITIVE)
 
     def sign(self, term: Term) -> int:
         """Of a term that has been checked."""
-        if term.op in _ALWAYS:
-            return _ALWAYS[term.op]
+        if term.sign in EXACT:
+            return term.sign
         if term not in self._signs:
             self._signs[term] = sign = self.known.get(term, ANY)  # also ends a recursion through forms
-            for source in (self._by_shape, self._by_value):
-                if sign not in (POSITIVE, NEGATIVE, NIL):
-                    sign = sign & source(term) or sign
+            if sign not in EXACT:
+                sign = sign & sign_by_parts(term, self.sign) or sign
+            if sign not in EXACT:
+                sign = sign & self._by_value(term) or sign
             self._signs[term] = sign
         return self._signs[term]
 
-    def _by_shape(self, term: Term) -> int:
-        if term.op == "index":
-            return NONNEGATIVE if term is _OFFSET else self._by_range(term) if term.args else ANY
-        if term.op == "sum":
-            _, low, high, _ = term.args
-            for index in (index_of(term), low, *[low + ONE] * (not self.sign(high - low - ONE) & NEGATIVE)):
-                with suppress(Rejected):
-                    self.need(summand(term, index), POSITIVE)
-                    return POSITIVE
-            return NONNEGATIVE
-        signs = [self.sign(arg) for arg in (term.args[:1] if term.op == "pow" else term.args)]
-        match term.op:
-            case "add":
-                return plus(signs)
-            case "mul":
-                result = POSITIVE
-                for sign in signs:
-                    result = times(result, sign)
-                return result
-            case "pow":
-                even = is_whole(term.args[1]) and term.args[1].value.p % 2 == 0
-                return times(signs[0], signs[0]) & NONNEGATIVE if even else signs[0]
-            case "max":
-                return _greatest(signs)
-            case "min":
-                return flipped(_greatest([flipped(sign) for sign in signs]))
-            case "ceil":
-                return signs[0] | (NIL if signs[0] & NEGATIVE else 0)
-            case "ln" if signs[0] == POSITIVE:
-                arg = term.args[0]
-                bounded = {"small": NONPOSITIVE, "large": NONNEGATIVE, "log": NONNEGATIVE}
-                return bounded.get(arg.op, ANY) if arg.varies else self.sign(arg - ONE)
-        return ANY
-
     def _by_value(self, term: Term) -> int:
-        if term.args and not term.free and not term.varies:
-            ball = enclosure(term, {})
+        for bits in _PRECISIONS if term.args and not term.free and not term.varies else ():
+            with ctx.workprec(bits):
+                ball = enclosure(term, {})
             if ball > 0 or ball < 0:
                 return POSITIVE if ball > 0 else NEGATIVE
         if is_scalar(term):
             return self.region.sign(self.forms.scalar(term))
         if term.op not in ("add", "ln"):
-            return ANY
+            return self._by_range(term) if term.op == "index" and term.args else ANY
         parts = [(atom, amount, self.region.sign(amount)) for atom, amount in self.forms.value(term).items()]
         sign = plus(times(own, self.sign(atom)) for atom, _, own in parts)
         # Again with each atom that is at least 1 written as 1 + rest.
@@ -168,7 +97,7 @@ class Signs:
         """Writes an index as low + offset, and as high - offset."""
         parts = [term] if term.op == "index" else list(self.forms.value(term))
         sign = ANY
-        if _OFFSET not in subterms(term):
+        if _OFFSET not in term.free:
             for index in [part for part in parts if part.op == "index" and part.args]:
                 _, low, high, _ = index.args[0].args
                 amount = self.forms.field.term(self.forms.value(term)[index])
@@ -177,9 +106,37 @@ class Signs:
         return sign or ANY
 
 
-def _greatest(signs: list[int]) -> int:
-    floor = max(sign & -sign for sign in signs)
-    union = 0
-    for sign in signs:
-        union |= sign
-    return union & -floor
+class Positivity:
+    """Which terms some true claims keep above zero: 0 <= x < y*z leaves neither y nor z at zero."""
+
+    def __init__(self, signs: Signs, claims: Sequence[Claim]) -> None:
+        self._sign = signs.sign
+        self._found: set[Term] = set()
+        waiting = [claim for claim in claims if claim.op in ("<", "<=")]
+        while True:
+            left_over = [claim for claim in waiting if not self._passes_on(claim)]
+            if len(left_over) == len(waiting):
+                break
+            waiting = left_over[::-1]  # a chain is done in two rounds, whichever way it runs
+
+    def _passes_on(self, claim: Claim) -> bool:
+        lifts = (claim.op == "<" and not self._sign(claim.left) & NEGATIVE) or self.holds_for(claim.left)
+        if lifts:
+            self._found.add(claim.right)
+            self._note_factors(claim.right)
+        return lifts
+
+    def _note_factors(self, nonzero: Term) -> None:
+        if not self._sign(nonzero) & NEGATIVE:
+            self._found.add(nonzero)
+        if nonzero.op == "mul" or (nonzero.op == "pow" and self._sign(nonzero.args[1]) == POSITIVE):
+            for factor in nonzero.args if nonzero.op == "mul" else nonzero.args[:1]:
+                self._note_factors(factor)
+
+    def holds_for(self, term: Term) -> bool:
+        @cache
+        def sharper(part: Term) -> int:
+            sign = POSITIVE if part in self._found else self._sign(part)
+            return sign if sign in EXACT or part.op == "sum" else sign & sign_by_parts(part, sharper) or sign
+
+        return term in self._found or self._sign(term) == POSITIVE or sharper(term) == POSITIVE

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from bnd.kernel.region import NEGATIVE, NIL, POSITIVE, Region, is_integer_symbol
+from bnd.kernel.region import NEGATIVE, NIL, POSITIVE, Region
+from bnd.kernel.terms import is_integer
 
 EFFORT = 3_000_000  # z3's own count of steps, which unlike time is the same in every run
 PATIENCE_MS = 4000
@@ -16,7 +17,7 @@ def ask(region: Region, integers: bool) -> tuple[str, dict[int, Any]]:
 
     context = z3.Context()
     used = sorted({i for powers in region.facts for factor, _ in powers for i in factor.symbols})
-    whole = [i for i in used if integers and is_integer_symbol(region.field.symbols[i])]
+    whole = [i for i in used if integers and is_integer(region.field.symbols[i])]
     names = {i: (z3.Int if i in whole else z3.Real)(f"x{i}", context) for i in used}
     solver = z3.Solver(ctx=context) if whole else z3.SolverFor("QF_NRA", ctx=context)
     solver.set(rlimit=EFFORT, timeout=PATIENCE_MS, ctrl_c=False)
@@ -35,5 +36,5 @@ def ask(region: Region, integers: bool) -> tuple[str, dict[int, Any]]:
 
 def is_empty(region: Region) -> bool:
     answer, _ = ask(region, integers=False)
-    has_integers = any(map(is_integer_symbol, region.field.symbols))
+    has_integers = any(map(is_integer, region.field.symbols))
     return answer == "unsat" or (has_integers and ask(region, integers=True)[0] == "unsat")

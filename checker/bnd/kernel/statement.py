@@ -1,9 +1,4 @@
-"""What the kernel is asked to prove.
-
-A statement reads: for all parameters that meet the assumptions, and all degrees in the hypotheses, there are
-values of the open choices and of the other degrees such that, for all positive quantities that meet the
-hypotheses, each goal holds over the whole range of the scales that were not chosen.
-"""
+"""What the kernel is asked to prove. `quantifiers.py` says how a statement is read."""
 
 from __future__ import annotations
 
@@ -18,7 +13,6 @@ class Claim:
     """`left op right`, where `op` is "<~", "<=" or "<", or between constants also "=" or "!=".
 
     `depends` lists the parameters that the constant of a "<~" may depend on; None allows them all.
-    That E is an integer is the claim `ceil(E) = E`.
     """
 
     left: Term
@@ -29,6 +23,18 @@ class Claim:
     @property
     def free(self) -> frozenset[Term]:
         return self.left.free | self.right.free
+
+    @property
+    def plain(self) -> bool:
+        return self.left.plain and self.right.plain
+
+    @property
+    def varies(self) -> bool:
+        return self.left.varies or self.right.varies
+
+    @property
+    def has_unknown(self) -> bool:
+        return self.left.has_unknown or self.right.has_unknown
 
     def substituted(self, values: Mapping[Term, Term]) -> Claim:
         """Substitutes in the two sides; `depends` is the caller's business."""
@@ -41,7 +47,7 @@ class Claim:
 
 @dataclass(frozen=True, slots=True)
 class Hypothesis:
-    """A given, or a condition that narrows the range of the scales.
+    """A given or, with no unknown in its claim, a condition that narrows the range of the scales.
 
     It holds for every positive value of its "slack" variables, and for some value >= 0 of each "degree".
     """
@@ -50,6 +56,12 @@ class Hypothesis:
     provided: tuple[Claim, ...] = ()  # on scales and quantities
     when: tuple[Claim, ...] = ()  # on parameters
     after: int = 0  # the conclusion of a lemma: known only once the first `after` goals are proved
+    indices: tuple[Term, ...] = ()  # as for a goal
+    within: tuple[Claim, ...] = ()
+
+    @property
+    def claims(self) -> tuple[Claim, ...]:
+        return (self.claim, *self.provided, *self.when, *self.within)
 
     @property
     def free(self) -> frozenset[Term]:
@@ -58,14 +70,24 @@ class Hypothesis:
 
 @dataclass(frozen=True, slots=True)
 class Goal:
+    """It is claimed for all values of the `indices` that meet the exact claims `within`.
+
+    One constant serves all values of an "index". A family's is a "param": the constant may depend on it.
+    """
+
     claim: Claim
     when: tuple[Claim, ...] = ()
+    indices: tuple[Term, ...] = ()
+    within: tuple[Claim, ...] = ()
+
+    @property
+    def claims(self) -> tuple[Claim, ...]:
+        return (self.claim, *self.when, *self.within)
 
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    """Fixes a scale at `clamped(scale, value)`. Without a value, the choice is open: the certificate makes
-    it.
+    """Fixes a scale at `clamped(scale, value)`. Without a value it is open, and the certificate makes it.
 
     A value may mention constants, free scales and the scales of other choices, without a cycle.
     """
@@ -76,24 +98,38 @@ class Choice:
 
 @dataclass(frozen=True, slots=True)
 class Statement:
+    """A proof can use only `hypotheses`, which have no indices. A witness has to meet `general` too."""
+
     assumptions: tuple[Claim, ...]  # on parameters
     hypotheses: tuple[Hypothesis, ...]
     choices: tuple[Choice, ...]
     goals: tuple[Goal, ...]
+    general: tuple[Hypothesis, ...] = ()  # those with indices, whose instances are among `hypotheses`
+    parameters: tuple[Term, ...] = ()  # a constant may depend on these, though no claim mentions them
 
     def claims(self) -> list[Claim]:
-        found = list(self.assumptions)
-        for hypothesis in self.hypotheses:
-            found += (hypothesis.claim, *hypothesis.provided, *hypothesis.when)
-        for goal in self.goals:
-            found += (goal.claim, *goal.when)
-        return found
+        lines: tuple[Hypothesis | Goal, ...] = (*self.hypotheses, *self.goals)
+        return [*self.assumptions, *[claim for line in lines for claim in line.claims]]
 
     def terms(self) -> list[Term]:
         found = [
             side for claim in self.claims() for side in (claim.left, claim.right, *(claim.depends or ()))
         ]
-        return found + [term for choice in self.choices for term in (choice.scale, choice.value) if term]
+        found += [term for choice in self.choices for term in (choice.scale, choice.value) if term]
+        return [*found, *self.parameters]
+
+
+def sides(*claims: Claim) -> list[Term]:
+    return [side for claim in claims for side in (claim.left, claim.right)]
+
+
+def integer_claim(term: Term) -> Claim:
+    return Claim(ceil(term), "=", term)
+
+
+def range_claim(scale: Term, value: Term) -> Claim:
+    """That a choice is within a constant factor of its scale's range."""
+    return Claim(value, "<~", ONE) if scale.op == "small" else Claim(ONE, "<~", value)
 
 
 def clamped(scale: Term, value: Term) -> Term:

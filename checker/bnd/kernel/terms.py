@@ -6,53 +6,52 @@ Terms hash by address. Iterate over tuples and dicts of them, never over sets, o
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
-from sys import maxsize
 from typing import Any
 from weakref import WeakValueDictionary
 
 from flint import fmpq
 
+from bnd.kernel.symbols import OPERATORS, SORTS
+
 SCALES = ("small", "large", "positive")
-# Roles of variables. The first row moves with the scales, the second does not.
-#   index: bound by a sum.  slack: a given's own slack (a goal's slack is a "param" that is positive).
-#   degree: the exponent of one `poly`.  tiny, hidden, tier: made by the kernel, see `context.py`.
-VARYING = (*SCALES, "quantity", "index")
-FIXED = ("param", "slack", "degree", "tiny", "hidden", "tier")
-_FOLDED_BITS = 4096
-_ARITIES = {
-    **dict.fromkeys((*VARYING, *FIXED, "number", "offset"), (0, 0)),
-    **dict.fromkeys(("ln", "log", "exp", "ceil"), (1, 1)),
-    **dict.fromkeys(("add", "mul", "min", "max"), (1, maxsize)),
-    "pow": (2, 2),
-    "sum": (4, 4),
-    "index": (0, 4),  # with arguments, an index of a sum that the kernel picks
-}
+UNKNOWNS = ("quantity", "function")
+_FOLDED_BITS = 4096  # a power of a number that is longer than this stays as it is written
 
 
 class Term:
-    """`op` is a role, "number", "add", "mul", "pow", "min", "max", "ln", "log", "exp", "ceil" or "sum".
+    """A number, a variable of the sort `op`, or the operator `op` applied to `args`.
 
-    "ln" is exact and "log" is max(1, ln x). A "sum" has the arguments (index, low, high, body).
+    A member of an unknown function, such as a[k + 1], counts as a variable: it has no `args`, and is among
+    its own `free`, beside its `function` and the variables of its `indices`.
     """
 
-    __slots__ = ("__weakref__", "args", "free", "integer", "name", "op", "plain", "size", "value", "varies")
+    __slots__ = (
+        *("__weakref__", "args", "free", "function", "has_limit", "has_unknown", "indices", "integer"),
+        *("name", "op", "plain", "sign", "size", "value", "varies"),
+    )
     op: str
     args: tuple[Term, ...]
-    name: str  # of a variable, or the digits of a number
+    name: str  # of a variable, or the digits of a number. A function's has holes: `a[#1]`
     integer: bool  # of a variable
+    sign: int  # of a variable
+    function: Term | None
+    indices: tuple[Term, ...]
     value: fmpq  # of a number
     free: frozenset[Term]
     varies: bool  # whether it moves with the scales
     plain: bool  # whether it depends on parameters alone
+    has_limit: bool
+    has_unknown: bool  # a quantity or a function
     size: int  # nodes, with shared subterms counted each time
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return make, (self.op, self.args, self.name, self.integer)
+        return make, (self.op, self.args, self.name, self.integer, self.sign, self.indices)
 
     def __repr__(self) -> str:
-        return self.name or f"{self.op}({', '.join(map(repr, self.args))})"
+        parts = self.args or self.indices
+        return (self.name or self.op) + (f"({', '.join(map(repr, parts))})" if parts else "")
 
     def __add__(self, other: Term) -> Term:
         return add(self, other)
@@ -77,41 +76,95 @@ _interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
 _NO_VARIABLES: frozenset[Term] = frozenset()
 
 
-def make(op: str, args: tuple[Term, ...] = (), name: str = "", integer: bool = False) -> Term:
-    key = (op, args, name, integer)
+def make(
+    op: str,
+    args: tuple[Term, ...] = (),
+    name: str = "",
+    integer: bool = False,
+    sign: int = 0,
+    indices: tuple[Term, ...] = (),
+) -> Term:
+    """Raises KeyError for an `op` without a record, and ValueError for a term that its record forbids."""
+    if not args and op != "number" and not (sign and op in UNKNOWNS):
+        sign = SORTS[op].sign
+    key = (op, args, name, integer, sign, indices)
     term = _interned.get(key)
     if term is None:
-        least, most = _ARITIES[op]
-        binds = op != "sum" or (args[0].op == "index" and not args[0].args)
-        if not (least <= len(args) <= most and binds) or (integer and (args or op == "number")):
-            raise ValueError(f"a malformed {op}")
         term = Term()
-        term.op, term.args, term.name, term.integer = key
-        free, size, varies = _NO_VARIABLES, 1, op in VARYING
-        for arg in args:
-            if not arg.free <= free:
-                free = arg.free if free <= arg.free else free | arg.free
-            size += arg.size
-            varies |= arg.varies
-        if op == "number":
-            term.value = fmpq(name)
-        elif not args:
-            free = frozenset((term,))
-        elif op == "sum":
-            free = args[1].free | args[2].free | (args[3].free - {args[0]})
-            varies = any(variable.varies for variable in free)
-        term.free, term.size, term.varies = free, size, varies
-        term.plain = not varies and all(name.op == "param" for name in free)
+        term.op, term.args, term.name, term.integer, term.sign, term.indices = key
+        term.function = make("function", (), name, sign=sign) if indices and op == "quantity" else None
+        if not _is_well_made(term):
+            raise ValueError(f"a malformed {op}")
+        _summarise(term)
         _interned[key] = term
     return term
+
+
+def _is_well_made(term: Term) -> bool:
+    if any(part.op == "function" for part in term.args + term.indices):
+        return False
+    if not term.args:
+        has_indices = term.op in ("quantity", "hidden", "tier")
+        return (has_indices or not term.indices) and not (term.integer and term.op in ("number", *UNKNOWNS))
+    operator, first = OPERATORS[term.op], term.args[0]
+    binds = not operator.binds or (first.op == "index" and first.integer and not first.args)
+    return (
+        binds
+        and operator.arity[0] <= len(term.args) <= operator.arity[1]
+        and not (term.integer or term.sign or term.indices)
+    )
+
+
+def _summarise(term: Term) -> None:
+    parts: Iterable[Term] = term.args or term.indices
+    term.size = 1 + sum(part.size for part in parts)
+    if term.op == "number":
+        term.value = fmpq(term.name)
+    elif term.args and OPERATORS[term.op].binds:
+        index, *ends, body = term.args
+        picked = [part for part in subterms(body) if part.op == "index" and part.args]
+        parts = (*ends, *picked, *[name for name in body.free if index not in name.free])
+    sort = None if term.args or term.op == "number" else SORTS[term.op]
+    free = frozenset((term, term.function or term)) if sort else _NO_VARIABLES
+    varies, has_limit = (sort.varies, sort.is_limit) if sort else (term.op == "index", False)
+    plain, has_unknown = not varies and (not sort or term.op == "param"), term.op in UNKNOWNS
+    for part in parts:
+        if not part.free <= free:
+            free = part.free if free <= part.free else free | part.free
+        varies |= part.varies
+        plain &= part.plain
+        has_limit |= part.has_limit
+        has_unknown |= part.has_unknown
+    term.free, term.varies, term.plain = free, varies, plain
+    term.has_limit, term.has_unknown = has_limit, has_unknown
 
 
 def number(value: int | Fraction | fmpq) -> Term:
     return make("number", (), str(value))
 
 
-def variable(name: str, role: str, integer: bool = False) -> Term:
-    return make(role, (), name, integer)
+def variable(name: str, sort: str, integer: bool = False) -> Term:
+    return make(sort, (), name, integer)
+
+
+def quantity(name: str, sign: int) -> Term:
+    """An unknown function of the scales."""
+    return make("quantity", (), name, sign=sign)
+
+
+def function(name: str, sign: int) -> Term:
+    """An unknown function of its indices and of the scales. It is no number: only its members are."""
+    return make("function", (), name, sign=sign)
+
+
+def member(unknown: Term, *indices: Term) -> Term:
+    """`a[l + 1]` and `a[1 + l]` are one term."""
+    return make("quantity", (), unknown.name, sign=unknown.sign, indices=tuple(map(collected, indices)))
+
+
+def hole(position: int) -> Term:
+    """Stands for an index, counted from 1, in the formula that `substitute` puts for a function."""
+    return variable(f"#{position}", "index")
 
 
 ZERO, ONE, TWO, MINUS_ONE, HALF = (number(n) for n in (0, 1, 2, -1, Fraction(1, 2)))
@@ -148,20 +201,31 @@ def mul(*terms: Term) -> Term:
 def power(base: Term, exponent: Term) -> Term:
     if exponent is ONE:
         return base
-    whole = exponent.op == "number" and exponent.value.q == 1
-    if whole and base.op == "number" and base is not ZERO:
+    if is_whole(exponent) and base.op == "number" and base is not ZERO:
         times = int(exponent.value.p)
         if base.value.height_bits() * abs(times) <= _FOLDED_BITS:
             return number(base.value**times)
     return make("pow", (base, exponent))
 
 
+def rebuilt(op: str, args: tuple[Term, ...]) -> Term:
+    """The operator applied to these arguments, with numbers folded."""
+    operator = OPERATORS[op]
+    if operator.build:
+        return operator.build(*args)
+    if operator.rational and all(arg.op == "number" for arg in args):
+        value = operator.rational(*[arg.value for arg in args])
+        if value is not None:
+            return number(value)
+    return make(op, args)
+
+
 def minimum(*terms: Term) -> Term:
-    return make("min", terms) if len(terms) > 1 else terms[0]
+    return rebuilt("min", terms) if len(terms) > 1 else terms[0]
 
 
 def maximum(*terms: Term) -> Term:
-    return make("max", terms) if len(terms) > 1 else terms[0]
+    return rebuilt("max", terms) if len(terms) > 1 else terms[0]
 
 
 def ln(term: Term) -> Term:
@@ -169,6 +233,7 @@ def ln(term: Term) -> Term:
 
 
 def floored_log(term: Term) -> Term:
+    """max(1, ln term)."""
     return make("log", (term,))
 
 
@@ -177,7 +242,7 @@ def exp(term: Term) -> Term:
 
 
 def ceil(term: Term) -> Term:
-    return number(int(term.value.ceil())) if term.op == "number" else make("ceil", (term,))
+    return rebuilt("ceil", (term,))
 
 
 def summation(index: Term, low: Term, high: Term, body: Term) -> Term:
@@ -185,34 +250,74 @@ def summation(index: Term, low: Term, high: Term, body: Term) -> Term:
     return make("sum", (index, low, high, body))
 
 
-def rebuilt(op: str, args: tuple[Term, ...]) -> Term:
-    folding: dict[str, Any] = {"add": add, "mul": mul, "pow": power, "ceil": ceil}
-    term: Term = folding[op](*args) if op in folding else make(op, args)
-    return term
+def is_whole(term: Term) -> bool:
+    """Whether it is a number, and an integer."""
+    return term.op == "number" and term.value.q == 1
+
+
+def is_integer(term: Term) -> bool:
+    """Whether its shape makes it one."""
+    if not term.args:
+        return term.integer or is_whole(term)
+    test = OPERATORS[term.op].is_integer
+    return bool(test and test(term))
+
+
+def linear(term: Term) -> dict[Term, fmpq]:
+    """The term as a sum of multiples of its atoms."""
+    if term.op == "number":
+        return {ONE: term.value}
+    if term.op == "add":
+        total: dict[Term, fmpq] = {}
+        for arg in term.args:
+            for atom, amount in linear(arg).items():
+                total[atom] = total.get(atom, fmpq(0)) + amount
+        return total
+    if term.op != "mul":
+        return {term: fmpq(1)}
+    if term.args[0].op == "number":
+        return {atom: term.args[0].value * amount for atom, amount in linear(mul(*term.args[1:])).items()}
+    return {mul(*sorted(map(collected, term.args), key=repr)): fmpq(1)}
+
+
+def collected(term: Term) -> Term:
+    """With like terms collected, in one order."""
+    if not term.args:
+        return term
+    parts = sorted(linear(term).items(), key=lambda part: repr(part[0]))
+    return add(*(number(amount) * atom for atom, amount in parts if amount))
 
 
 def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
-    """Replaces free variables, all at once. An index that would capture a variable is renamed."""
+    """Replaces free variables, all at once. An index that would capture a variable is renamed.
+
+    The value of a function is a function, or a formula in `hole`s.
+    """
     done: dict[Term, Term] = {}
 
     def visit(part: Term) -> Term:
-        if not part.args:
+        if not part.args and (part in values or not part.function):
             return values.get(part, part)
         if part not in done:
-            if not any(name in values for name in part.free):
-                done[part] = part
-            elif part.op == "sum":
-                index, low, high, body = part.args
-                inner = {name: values.get(name, name) for name in body.free if name is not index}
-                fresh = index
-                while any(fresh in value.free for value in inner.values()):
-                    fresh = variable(fresh.name + "'", "index", True)
-                done[part] = summation(
-                    fresh, visit(low), visit(high), substitute(body, {**inner, index: fresh})
-                )
-            else:
-                done[part] = rebuilt(part.op, tuple(map(visit, part.args)))
+            done[part] = changed(part) if any(name in values for name in part.free) else part
         return done[part]
+
+    def changed(part: Term) -> Term:
+        if part.function:
+            indices, value = [visit(index) for index in part.indices], visit(part.function)
+            if value.op == "function":
+                return member(value, *indices)
+            return substitute(value, {hole(position): i for position, i in enumerate(indices, 1)})
+        if not OPERATORS[part.op].binds:
+            args = tuple(map(visit, part.args))
+            return make(part.op, args, part.name) if part.name else rebuilt(part.op, args)
+        index, *ends, body = part.args
+        inner = {name: values[name] for name in body.free if name in values and index not in name.free}
+        taken = (body.free - {index}).union(*[value.free for value in inner.values()])
+        fresh = index
+        while fresh in taken:
+            fresh = variable(fresh.name + "'", "index", True)
+        return make(part.op, (fresh, *map(visit, ends), substitute(body, {**inner, index: fresh})))
 
     return visit(term)
 
@@ -226,7 +331,7 @@ def subterms(*terms: Term) -> Iterator[Term]:
         if term not in seen:
             seen.add(term)
             yield term
-            stack.extend(reversed(term.args))
+            stack.extend(reversed((term.function, *term.indices) if term.function else term.args))
 
 
 def variables(*terms: Term) -> list[Term]:

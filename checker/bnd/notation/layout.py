@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
@@ -22,6 +23,11 @@ def unsigned(term: Term) -> Term | None:
     """x if `term` is written -x."""
     first, *rest = term.args if term.op == "mul" else (term,)
     return mul(number(-first.value), *rest) if first.op == "number" and first.value < 0 else None
+
+
+def filled(template: str, indices: list[str]) -> str:
+    """The name of a function, with these in its holes."""
+    return re.sub(r"#([0-9]+)", lambda hole: indices[int(hole[1]) - 1], template)
 
 
 def _over_and_under(term: Term) -> tuple[list[Term], list[Term]]:
@@ -61,6 +67,8 @@ class Layout(ABC):
         if term.op in ("number", "mul") or (term.op == "pow" and term.args[1] is MINUS_ONE):
             over, under = _over_and_under(term)
             return self.fraction(over, under) if under else self.factors(over)
+        if term.function:
+            return Formula(self.member(term.name, [self.write(index) for index in term.indices]))
         if not term.args:
             return Formula(self.name(term.name))
         if term.op == "add":
@@ -95,6 +103,9 @@ class Layout(ABC):
             magnitude = unsigned(term)
             parts += ("-" if magnitude else "+", self.operand(magnitude or term, OPERATOR))
         return Formula(" ".join(parts), SUM)
+
+    def member(self, template: str, indices: list[str]) -> str:
+        return filled(template, indices)
 
     @abstractmethod
     def name(self, name: str) -> str: ...

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 
 from bnd.kernel.statement import Claim
+from bnd.kernel.symbols import OPERATORS
 from bnd.kernel.terms import Term
-from bnd.notation.layout import OPERATOR, POWER, PRODUCT, Formula, Layout
+from bnd.notation.layout import OPERATOR, POWER, PRODUCT, Formula, Layout, filled
 
 _LETTERS = {"eps": r"\varepsilon"} | {
     letter: "\\" + letter
@@ -88,6 +89,10 @@ class _Latex(Layout):
     def name(self, name: str) -> str:
         return latex_name(name)
 
+    def member(self, template: str, indices: list[str]) -> str:
+        name, bracket = re.split(r"(?=[(\[]#1)", template, maxsplit=1)
+        return latex_name(name) + filled(bracket, indices)
+
     def bracketed(self, inner: str) -> str:
         return _fenced("(", inner, ")")
 
@@ -95,8 +100,8 @@ class _Latex(Layout):
         inner = ", ".join(args)
         if function == "sqrt":
             return rf"\sqrt{{{inner}}}"
-        if function == "ceil":
-            return _fenced(r"\lceil ", inner, r"\rceil")
+        if function in OPERATORS and (brackets := OPERATORS[function].brackets):
+            return _fenced(brackets[0] + " ", inner, brackets[1])
         return (r"\mathrm{poly}" if function == "poly" else "\\" + function) + self.bracketed(inner)
 
     def product(self, factors: list[str], varies: bool) -> str:

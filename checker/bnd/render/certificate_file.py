@@ -20,7 +20,8 @@ from flint import fmpq
 
 from bnd.kernel.certificate import Certificate, Proof, Step
 from bnd.kernel.statement import Claim, Statement
-from bnd.kernel.terms import FIXED, SCALES, VARYING, Term, make, subterms, variables
+from bnd.kernel.symbols import OPERATORS, SORTS
+from bnd.kernel.terms import SCALES, Term, make, subterms, variables
 from bnd.limits import MAX_DEPTH, MAX_DIGITS, MAX_FILE_BYTES, MAX_TERM_SIZE
 
 FORMAT, VERSION = "bnd certificate", 1
@@ -28,7 +29,6 @@ FORMAT, VERSION = "bnd certificate", 1
 MAX_BYTES = 5 * MAX_FILE_BYTES
 _MAX_SIZE, _MAX_DEPTH, _MAX_DIGITS, _MAX_CASE_DEPTH = 10 * MAX_TERM_SIZE, 5 * MAX_DEPTH, 4 * MAX_DIGITS, 5_000
 _MAX_INTEGER = 2**31
-_OPERATIONS = ("add", "mul", "pow", "min", "max", "ln", "log", "exp", "ceil", "sum")
 _ARGUMENTS = "has the wrong number or kind of arguments"
 _NUMBER = re.compile(rf"-?[0-9]{{1,{_MAX_DIGITS}}}(/[1-9][0-9]{{0,{_MAX_DIGITS - 1}}})?")
 _NAME = re.compile(r"[^\W\d][\w.']*([(\[].*[)\]])?")
@@ -142,7 +142,7 @@ class _Reader:
 
     def _term(self, entry: Any, where: str) -> Term:
         op = _typed(_typed(entry, dict, where).get("op"), str, f"{where}.op")
-        _expect(op in (*_OPERATIONS, "number", *VARYING, *FIXED), where, "has an unknown operation")
+        _expect(op in (*OPERATORS, "number", *SORTS), where, "has an unknown operation")
         args, name, integer = (), "", False
         if "args" in entry:
             _expect(len(entry) == 2, where, "has fields other than op and args")
@@ -189,7 +189,11 @@ class _Reader:
             return None if data is None else self.read(options[0], data, where)
         if isinstance(hint, UnionType):  # an argument of a rule
             is_term = type(data) is dict and data.keys() == {"term"}
-            return self.read(Term, data["term"], where) if is_term else self.read(int, data, where)
+            return (
+                self.read(Term, data["term"], where)
+                if is_term
+                else self.read(str if type(data) is str else int, data, where)
+            )
         if get_origin(hint) is tuple:
             hints = _items(hint, _typed(data, list, where))
             _expect(len(data) == len(hints), where, f"must have {len(hints)} items")

@@ -9,7 +9,7 @@ from itertools import islice
 from flint import arb, ctx
 
 from bnd.kernel.forms import Forms
-from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement
+from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement, sides
 from bnd.kernel.terms import ONE, Term, minimum
 from bnd.search.budget import Budget, Undecided
 from bnd.search.choices.choosing import Chooser, NoChoice
@@ -23,7 +23,7 @@ from bnd.search.proofs.prover import Stuck
 from bnd.search.proofs.proving import certified, needed_effort, start
 from bnd.search.proofs.styles import Style
 from bnd.search.refutation.growth import ALONG
-from bnd.search.refutation.instances import Values, free_scales, instance, points_near, sides
+from bnd.search.refutation.instances import Values, free_scales, instance, points_near
 from bnd.search.refutation.points import candidate_points, holds_at
 
 

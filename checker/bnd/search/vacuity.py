@@ -20,7 +20,7 @@ _SLACK = variable("slack", "param")
 
 
 def _quantities(given: Hypothesis) -> list[Term]:
-    return sorted((name for name in given.claim.free if name.op == "quantity"), key=lambda name: name.name)
+    return sorted((name for name in given.claim.free if name.op == "quantity"), key=repr)
 
 
 def vacuity(statement: Statement) -> Vacuity | None:
@@ -171,7 +171,7 @@ class _Givens:
     def _problem(self, slack: Term, members: list[int], provisos: tuple[Claim, ...]) -> Statement:
         """That the givens can hold is a theorem, with the quantities as open choices."""
         statement = self._statement
-        renamed = {name: variable(name.name, "positive") for i in members for name in self._names[i]}
+        renamed = {name: variable(repr(name), "positive") for i in members for name in self._names[i]}
         claims = [statement.hypotheses[i].claim for i in members]
         tight = renamed | {name: slack for claim in claims for name in claim.free if name.op == "slack"}
         goals = [

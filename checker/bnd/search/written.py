@@ -50,7 +50,7 @@ def _run(written: Statement, seconds: float, degrees: Certificate, refuting: boo
         budget = Budget(seconds / 20 if whole.is_spent() else seconds)
         failures.append(_Goal(attempts, budget, refuting).failure())
     certificate = degrees._replace(proof=walk.then((Goals((), tuple(attempts.proofs)),)))
-    theorem = check(written, certificate, forms)
+    theorem = check(written, certificate)
     goals = [
         proved(ledger, walk.context)
         if ledger.complete

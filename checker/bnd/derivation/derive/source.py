@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from bnd.derivation.derive.routes import Route
-from bnd.elaborate.families import is_integer_claim
-from bnd.kernel.statement import Claim
+from bnd.kernel.statement import Claim, integer_claim
 from bnd.kernel.terms import ONE, Term, add, mul, substitute, subterms, variable
 from bnd.notation import text
 from bnd.search.choices.formulas import formulas_under, length, spread
@@ -25,7 +24,7 @@ _LONGEST_LINE = 100
 
 def claim_text(claim: Claim) -> str:
     """Also for the claim that something is an integer, which has no spelling of its own."""
-    return text(Claim(claim.left, "<=", claim.right) if claim == is_integer_claim(claim.right) else claim)
+    return text(Claim(claim.left, "<=", claim.right) if claim == integer_claim(claim.right) else claim)
 
 
 def _lines(keyword: str, items: Iterable[str], ending: str = "") -> list[str]:

@@ -9,7 +9,7 @@ from bnd.derivation.repairs.products import Products
 from bnd.derivation.repairs.rates import joined
 from bnd.derivation.repairs.trials import Trials, without_goals
 from bnd.derivation.results import Advice
-from bnd.kernel.context import MARGIN
+from bnd.kernel.quantifiers import MARGIN
 from bnd.kernel.statement import Choice, Claim
 from bnd.kernel.terms import HALF, ONE, Term, maximum, minimum, number, substitute
 from bnd.notation import text

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from bnd.kernel.certificate import AskSolver, Axiom, Cases, Combination, Goals, Products
-from bnd.kernel.rules import candidates
+from bnd.kernel.check import Visit
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ZERO, Term, add, mul
+from bnd.kernel.theories.extremes import candidates
 from bnd.render.explanation.leaves import Case, Labels, Leaf, loosened
 from bnd.render.explanation.prose import CASE, Paragraph, Part, Phrase, joined, listed, opened, optional, say
-from bnd.render.explanation.replay import Visit, on_parameters
 from bnd.render.explanation.sizes import Sizes
 
 DENIAL: Case = (Axiom("denial", ()), 0)
@@ -41,7 +41,7 @@ class Narrator:
                 return self._cases(visit, step.axiom, target, rest)
             case Goals():
                 return Argument(self.goals(visit))
-            case Combination() if not all(on_parameters(visit.context.claim(f)) for f, _ in step.parts):
+            case Combination() if not all(visit.context.claim(f).plain for f, _ in step.parts):
                 words, used = Leaf(visit.context, step, self.sizes, self.labels).told(target)
                 return Argument((Paragraph(words),), frozenset(used))
             case Products() if any(sum(term.op != "number" for term in part) > 1 for part in step.parts):
@@ -51,7 +51,7 @@ class Narrator:
                 return Argument(evidence=("on the word of the solver z3",))
             case None if visit.context.assumed:
                 case, claim = next(reversed(visit.context.assumed.items()))
-                if not on_parameters(claim):
+                if not claim.plain:
                     words = say("But {} is impossible, by the signs of its terms.", claim)
                     return Argument((Paragraph(words),), frozenset([case]))
         return Argument()
@@ -86,7 +86,7 @@ class Narrator:
         if evidence:
             cases = joined([claims[case] for case in live], " or ")
             body.append(Paragraph(say("The assumptions give {}, {}.", cases, listed(evidence))))
-        if len({arguments[case].body for case in live}) == 1 and all(map(on_parameters, claims)):
+        if len({arguments[case].body for case in live}) == 1 and all(claim.plain for claim in claims):
             body += arguments[live[0]].body
         elif len({argument.body for argument in arguments}) == 1 and axiom.rule == "largest_summand":
             body.append(
@@ -151,9 +151,9 @@ def supposed(denied: Claim, case: Case, argument: Argument) -> Part:
 
 
 def _can_deny(claim: Claim) -> bool:
-    return claim.op in ("<", "<=") and not on_parameters(claim)
+    return claim.op in ("<", "<=") and not claim.plain
 
 
 def _matters(axiom: Axiom, case: int, claim: Claim, argument: Argument) -> bool:
     """A claim on parameters, or a sign, can be used without being cited."""
-    return (axiom, case) in argument.used or on_parameters(claim) or ZERO in (claim.left, claim.right)
+    return (axiom, case) in argument.used or claim.plain or ZERO in (claim.left, claim.right)

@@ -7,27 +7,25 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from bnd.kernel.certificate import Axiom, Combination, Fact
-from bnd.kernel.check import level
 from bnd.kernel.context import Context
 from bnd.kernel.field import NOUGHT, UNIT, Ratio, Scalar
 from bnd.kernel.forms import Form, combined
+from bnd.kernel.quantifiers import level
 from bnd.kernel.region import NIL, POSITIVE
+from bnd.kernel.rules import RULES
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, ZERO, Term, exp, mul
 from bnd.render.explanation.prose import Chain, Part, Phrase, joined, listed, optional, say
 from bnd.render.explanation.sizes import ABSORBED, Sizes, clamps, difference, linear, monomial, varying
 from bnd.render.scalars import as_term
+from bnd.search.hints import ROUNDING_RULES
 
 Case = tuple[Axiom, int]
 Labels = Mapping[tuple[str, object], str]  # by the rule "hypothesis" or "proved", and its first argument
 _LONGEST_RATIO = 40
 _COMPOUND = ("quantity", "add", "min", "max", "sum", "ceil")
 _PLAIN = ("largest_summand", "summand_below", "extreme_attained", "extreme_bounds")
-_NAMED_RULES = {
-    "weighted_mean": "weighted AM-GM",
-    "sum_peak": "pigeonhole",
-    "sum_share": "pigeonhole",
-}
+_CITED = ("weighted_mean", "sum_peak", "sum_share")  # the other rules need no name
 
 
 class Row(NamedTuple):
@@ -99,7 +97,7 @@ class Leaf:
         """The scale, if the row only says what it is set to, or undoes its clamping or rounding."""
         rule, args = row.fact.axiom
         if (
-            rule in ("chosen", "unclamped", "extreme_bounds", "rounding")
+            rule in ("chosen", "unclamped", "extreme_bounds", "in_range", *ROUNDING_RULES)
             and row.case not in self.context.assumed
         ):
             for scale, value in self.context.values.items():
@@ -108,8 +106,8 @@ class Leaf:
         return None
 
     def named(self, row: Row, claim: Claim) -> Part:
-        source = _NAMED_RULES.get(row.fact.axiom.rule)
-        return say("{} ({})", claim, source) if source else claim
+        rule = row.fact.axiom.rule
+        return say("{} ({})", claim, RULES[rule].words) if rule in _CITED else claim
 
     def weighted(self, row: Row, words: Part, in_logs: bool) -> Part:
         """How a row enters a sum of logarithms, or a sum of values."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from itertools import count
 
-from bnd.kernel.rules import GOAL_TIER, tier
+from bnd.kernel.quantifiers import GOAL_TIER, tier
 from bnd.kernel.statement import Statement
 from bnd.kernel.terms import Term, ln, make, subterms, variable
 

@@ -7,10 +7,12 @@ from itertools import groupby
 
 from bnd.elaborate.model import Block
 from bnd.kernel.certificate import Certificate
+from bnd.kernel.check import Visit, check
 from bnd.kernel.context import Context
-from bnd.kernel.rules import GOAL_TIER, tier
+from bnd.kernel.quantifiers import GOAL_TIER, level, tier
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import TWO, ZERO, Term, exp, ln, subterms
+from bnd.kernel.theories.sums import TROUGHS
 from bnd.render.explanation.argument import DENIAL, Argument, Narrator, supposed
 from bnd.render.explanation.leaves import Labels
 from bnd.render.explanation.names import Names
@@ -25,7 +27,6 @@ from bnd.render.explanation.prose import (
     optional,
     say,
 )
-from bnd.render.explanation.replay import Visit, replay
 from bnd.render.explanation.sizes import Sizes, monomial
 
 _DUTIES = {
@@ -45,7 +46,7 @@ class Telling:
     def __init__(self, block: Block, certificate: Certificate, labels: Labels) -> None:
         self.block, self.certificate, self.labels = block, certificate, labels
         self.narrator = Narrator(labels, self._goals)
-        self.visits = replay(block.statement, certificate)
+        self.visits = check(block.statement, certificate).trace
 
     def body(self) -> tuple[Paragraph, ...]:
         return self.narrator.argue(self.visits).body
@@ -134,14 +135,14 @@ class Telling:
             yield say("Take{} {}{}.", order, joined(groups, ", then "), why * theirs)
         constants = [letter for term, letter in names.given.items() if term.op == "hidden"]
         yield optional("The implied constants, written {}, are at least 1.", constants)
-        tiers = sorted((term for term in names.given if term.op == "tier"), key=lambda term: int(term.name))
+        tiers = sorted((term for term in names.given if term.op == "tier"), key=level)
         wording = "Fix {} in turn, each" if len(tiers) > 1 else "Fix {}"
         yield optional(
             wording + " large compared with the constants before it.", [names.given[t] for t in tiers]
         )
         yield optional("Put {}.", map(Definition, names.abbreviate()))
         indices = [term for term in names.given if term.op == "index"]
-        peaks = [say("{} in {}", i, i.args[0]) for i in indices if i.args[1:2] != (TWO,)]
+        peaks = [say("{} in {}", i, i.args[0]) for i in indices if i.name not in TROUGHS]
         yield optional(_PEAKS, peaks)
         yield optional(_TROUGHS, [say("{} in {}", i, i.args[0]) for i in indices if i.args[1:2] == (TWO,)])
 

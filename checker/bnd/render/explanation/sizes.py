@@ -8,8 +8,7 @@ from bnd.kernel.context import Context
 from bnd.kernel.field import NOUGHT, UNIT, Ratio, Rejected, Scalar
 from bnd.kernel.forms import Form, combined, is_negation
 from bnd.kernel.region import NEGATIVE, NONNEGATIVE, POSITIVE
-from bnd.kernel.rules import range_claim
-from bnd.kernel.statement import Claim, Goal, clamped
+from bnd.kernel.statement import Claim, Goal, clamped, range_claim
 from bnd.kernel.terms import (
     ONE,
     ZERO,

@@ -11,9 +11,9 @@ from math import ceil, floor, isfinite, log10
 from typing import NamedTuple
 
 from bnd.elaborate.model import Block
-from bnd.kernel.balls import enclosure
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, Term, number, rebuilt, substitute, variables
+from bnd.kernel.values import enclosure
 from bnd.notation import text
 from bnd.render import messages
 from bnd.render.graph.orders import Orders, true_at

@@ -8,14 +8,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from bnd.kernel.certificate import AskSolver, Axiom, Cases, Certificate, Combination, Goals, Products
-from bnd.kernel.check import level
+from bnd.kernel.check import Visit, check
 from bnd.kernel.context import Context
 from bnd.kernel.field import Scalar, product, total
 from bnd.kernel.forms import is_scalar
+from bnd.kernel.quantifiers import level
 from bnd.kernel.region import NIL
 from bnd.kernel.statement import Claim, Statement
 from bnd.kernel.terms import ONE, Term
-from bnd.render.explanation.replay import Visit, on_parameters, replay
 from bnd.render.smtlib.formulas import FALSE, Formulas, every, obligation, some
 from bnd.render.smtlib.hints import hints
 
@@ -27,7 +27,7 @@ _OPENING = [
 
 
 def smtlib(statement: Statement, certificate: Certificate) -> str:
-    visits = replay(statement, certificate)
+    visits = check(statement, certificate).trace
     context = visits[0].context
     script = _Script(Formulas(context.forms, context.region.limits))
     lines = list(script.proof(visits))
@@ -42,7 +42,7 @@ class _Script:
         return self.formulas.sign(context.gap(claim), _GAP[claim.op])
 
     def _suppose(self, context: Context, claim: Claim) -> Iterator[str]:
-        if on_parameters(claim):
+        if claim.plain:
             yield from obligation("no denominator vanishes", self.formulas.defined(context.gap(claim)))
             yield f"(assert {self._holds(context, claim)})"
 
@@ -72,7 +72,7 @@ class _Script:
                     yield from self._hinted(context, self._combination(context, step))
                 case Products():
                     yield from self._hinted(context, self._products(context, step))
-                case None if not all(map(on_parameters, list(context.assumed.values())[-1:])):
+                case None if not all(claim.plain for claim in list(context.assumed.values())[-1:]):
                     yield "; this case ends by the signs of terms with scales, which only the kernel checks"
                 case None | AskSolver():
                     yield from obligation("no parameters are left", FALSE)

@@ -7,11 +7,11 @@ from fractions import Fraction
 
 from flint import fmpq
 
-from bnd.kernel.field import UNIT, Polynomial, Powers, Ratio, Scalar, is_whole
+from bnd.kernel.field import UNIT, Polynomial, Powers, Ratio, Scalar
 from bnd.kernel.forms import Forms
 from bnd.kernel.region import Limits
-from bnd.kernel.rules import candidates
-from bnd.kernel.terms import Term
+from bnd.kernel.terms import Term, is_integer, is_whole
+from bnd.kernel.theories.extremes import candidates
 from bnd.notation import text, to_sympy
 from bnd.render.terminal.style import harmless
 
@@ -79,7 +79,7 @@ class Formulas:
     def _symbol(self, position: int) -> str:
         if position not in self._symbols:
             term, name = self.field.symbols[position], f"x{len(self._symbols)}"
-            whole = term.integer or term.op == "ceil"
+            whole = is_integer(term)
             self._symbols[position] = f"(to_real {name})" if whole else name
             self.header.append(
                 f"(declare-const {name} {'Int' if whole else 'Real'}) ; {harmless(text(term))}"
@@ -102,7 +102,7 @@ class Formulas:
             middle = fmpq(*Fraction(str(value.evalf(_DIGITS))).as_integer_ratio())
             radius = abs(middle) / 10 ** (_DIGITS - 3)
             yield f"(< {_numeral(middle - radius)} {name} {_numeral(middle + radius)})"
-        if term.op in ("min", "max", "log"):
+        if candidates(term):
             gaps = [
                 own - scalar(part) if term.op != "min" else scalar(part) - own for part in candidates(term)
             ]

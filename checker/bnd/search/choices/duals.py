@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import chain
 
 from bnd.kernel.forms import Forms
-from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement
+from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement, sides
 from bnd.kernel.terms import ONE, ZERO, Term, maximum, mul, number, substitute
 from bnd.search.budget import Budget, giving_way
 from bnd.search.choices.choosing import NoChoice
@@ -24,7 +24,6 @@ from bnd.search.refutation.instances import (
     free_scales,
     instance,
     points_near,
-    sides,
     sign_of_constant,
 )
 from bnd.search.refutation.points import candidate_points

@@ -7,9 +7,10 @@ from dataclasses import replace
 from enum import Enum
 from functools import cached_property
 
-from bnd.kernel.context import MARGIN, Context
+from bnd.kernel.context import Context
 from bnd.kernel.field import LIMITS, UNIT, Scalar
 from bnd.kernel.forms import Form, combined
+from bnd.kernel.quantifiers import MARGIN
 from bnd.kernel.statement import Claim, Hypothesis, Statement
 from bnd.kernel.terms import (
     ONE,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from bnd.kernel.certificate import Axiom
-from bnd.kernel.context import Context
+from bnd.kernel.context import Context, simplest_first
 from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Forms
 from bnd.kernel.region import NEGATIVE, NONZERO, POSITIVE
@@ -21,14 +21,9 @@ SECONDS = 5.0
 
 def begin(statement: Statement, forms: Forms, budget: Budget, degrees: tuple[Term, ...] = ()) -> Walk:
     """The start of a certificate: the assumptions, the simplest first, since they shift the best."""
-    for name in variables(*statement.terms()):
-        if name.op == "param":
-            forms.field.symbol(name)
     walk = Walk(Context(statement, forms, degrees), budget)
     claims = statement.assumptions
-    waiting = sorted(
-        range(len(claims)), key=lambda i: (len(claims[i].free), claims[i].left.size + claims[i].right.size)
-    )
+    waiting = simplest_first(claims)
     while waiting and not walk.context.absurd:
         for position in waiting:
             if define(walk, claims[position].left) and define(walk, claims[position].right):

@@ -12,17 +12,8 @@ from bnd.kernel import solver
 from bnd.kernel.certificate import AskSolver, Axiom, Cases, Proof, Step
 from bnd.kernel.context import SIGN_OF_GAP, Context
 from bnd.kernel.field import UNIT, Factor, Ratio, Rejected, Scalar
-from bnd.kernel.region import (
-    NEGATIVE,
-    NIL,
-    NONNEGATIVE,
-    NONPOSITIVE,
-    POSITIVE,
-    Region,
-    is_integer_symbol,
-    sign_of,
-)
-from bnd.kernel.terms import ZERO, Term, number
+from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE, Region, sign_of
+from bnd.kernel.terms import ZERO, Term, is_integer, number
 from bnd.search.budget import Budget, OutOfSteps, Undecided
 from bnd.search.parameters.products import refute_by_products
 from bnd.search.parameters.samples import Sample, generic_samples, parameters, simple_samples
@@ -204,10 +195,8 @@ def _explore_thoroughly(walk: Walk, plain: Context, solve: Solve) -> Proof:
     if not any(map(is_opaque, symbols)) and (products := refute_by_products(context.region, budget, depth=2)):
         return walk.then((products,))
     answer, model = solver.ask(context.region, integers=False)
-    if answer == "sat" and any(is_integer_symbol(field.symbols[i]) for i in model):
-        fractional = [
-            i for i, value in model.items() if is_integer_symbol(field.symbols[i]) and _exact(value).q > 1
-        ]
+    if answer == "sat" and any(is_integer(field.symbols[i]) for i in model):
+        fractional = [i for i, value in model.items() if is_integer(field.symbols[i]) and _exact(value).q > 1]
         if fractional and sum(axiom.rule == "gap" for axiom, _ in context.assumed) < 4:
             axiom = Axiom(
                 "gap", (field.symbols[fractional[0]], number(int(_exact(model[fractional[0]]).floor())))

@@ -9,11 +9,11 @@ from random import Random
 
 from flint import arb, ctx, fmpq
 
-from bnd.kernel.balls import enclosure
 from bnd.kernel.context import Context
-from bnd.kernel.field import NOUGHT, UNIT, Factor, Polynomial, Ratio, Scalar, is_whole, raised
+from bnd.kernel.field import NOUGHT, UNIT, Factor, Polynomial, Ratio, Scalar
 from bnd.kernel.region import ANY, NIL, NONNEGATIVE, POSITIVE, Region, sign_of
 from bnd.kernel.terms import Term, number
+from bnd.kernel.values import enclosure, rational_value
 from bnd.search.budget import Undecided
 
 Point = dict[Term, fmpq]
@@ -23,32 +23,6 @@ _TAME = _DECADE**18  # beyond this, a constant's rounding would outweigh what "<
 
 class TooLarge(Undecided):
     pass
-
-
-def rational_value(term: Term, point: Point) -> fmpq | None:
-    """The exact value, where it is plainly rational."""
-    if not term.args:
-        return term.value if term.op == "number" else point.get(term)
-    if term.op not in ("add", "mul", "min", "max", "ceil") and not (
-        term.op == "pow" and is_whole(term.args[1])
-    ):
-        return None
-    args = [value for arg in term.args if (value := rational_value(arg, point)) is not None]
-    if len(args) < len(term.args) or (term.op == "pow" and not args[0] and args[1] <= 0):
-        return None
-    match term.op:
-        case "add":
-            return sum(args, NOUGHT)
-        case "mul":
-            for factor in args[1:]:
-                args[0] *= factor
-            return args[0]
-        case "pow":
-            return fmpq(raised(args[0], int(args[1].p)))
-        case "ceil":
-            return fmpq(args[0].ceil())
-        case _:
-            return min(args) if term.op == "min" else max(args)
 
 
 def as_rational(ball: arb) -> fmpq:

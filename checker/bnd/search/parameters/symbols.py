@@ -11,9 +11,10 @@ from bnd.kernel.certificate import Axiom
 from bnd.kernel.context import Context
 from bnd.kernel.field import Factor, Rejected
 from bnd.kernel.region import NEGATIVE, NIL, POSITIVE, Region
-from bnd.kernel.rules import candidates
-from bnd.kernel.terms import ONE, Term, add, ln, mul, number, rebuilt
+from bnd.kernel.terms import ONE, Term, add, is_integer, ln, mul, number, rebuilt
+from bnd.kernel.theories.extremes import candidates
 from bnd.search.budget import Undecided
+from bnd.search.hints import linear_facts
 from bnd.search.parameters.samples import value_at
 
 # A number such as ln(2) is enclosed to this many parts. The first makes for proofs that can be read.
@@ -32,9 +33,9 @@ def sign_axiom(context: Context, term: Term) -> Iterator[Axiom]:
         return
     sign = context.signs.sign(term)
     if not sign & NEGATIVE:
-        yield Axiom("evident", (term, int(not sign & NIL)))
+        yield Axiom("evident", (term, "<=" if sign & NIL else "<"))
     if not sign & POSITIVE:
-        yield Axiom("evident", (-term, int(not sign & NIL)))
+        yield Axiom("evident", (-term, "<=" if sign & NIL else "<"))
 
 
 def _positive_argument(context: Context, log: Term) -> Term:
@@ -63,13 +64,13 @@ def _nested(context: Context, symbol: Term) -> list[Term]:
 
 
 def _enclosed(symbol: Term, parts: int) -> Iterator[Axiom]:
-    if not symbol.free and symbol.op != "ceil":
+    if not symbol.free and not is_integer(symbol):
         try:
             middle = (value_at(symbol, {}) * parts).floor()
         except Undecided:
             return
-        yield Axiom("evident", (symbol - number(fmpq(middle - 1, parts)), 1))
-        yield Axiom("evident", (number(fmpq(middle + 2, parts)) - symbol, 1))
+        yield Axiom("evident", (symbol - number(fmpq(middle - 1, parts)), "<"))
+        yield Axiom("evident", (number(fmpq(middle + 2, parts)) - symbol, "<"))
 
 
 def fine_enclosures(symbols: list[Term]) -> list[Axiom]:
@@ -79,10 +80,7 @@ def fine_enclosures(symbols: list[Term]) -> list[Axiom]:
 def basic_facts(context: Context, symbol: Term) -> Iterator[Axiom]:
     """Unconditional facts that are cheap to keep."""
     yield from _enclosed(symbol, _COARSE)
-    if symbol.op in ("min", "max", "log"):
-        yield from (Axiom("extreme_bounds", (symbol, i)) for i in range(len(candidates(symbol))))
-    elif symbol.op == "ceil":
-        yield from (Axiom("rounding", (symbol, way)) for way in (0, 1))
+    yield from linear_facts(symbol)
     for inner in _nested(context, symbol):
         yield from basic_facts(context, inner)
     yield from sign_axiom(context, ln(_positive_argument(context, symbol)) if symbol.op == "ln" else symbol)
@@ -97,16 +95,14 @@ def compared_with_one(context: Context, power: Term) -> Iterator[Axiom]:
     for inner in context.forms.field.symbols_in(context.forms.scalar(ln(power))):
         if is_opaque(inner):
             yield from basic_facts(context, inner)
-    yield from (
-        Axiom("monotone", (*pair, strict)) for pair in permutations((ONE, power)) for strict in (0, 1)
-    )
+    yield from (Axiom("monotone", (*pair, op)) for pair in permutations((ONE, power)) for op in ("<=", "<"))
 
 
 def further_facts(context: Context, symbols: list[Term], factors: list[Factor]) -> Iterator[Axiom]:
     """Facts and clauses for when the basic ones do not empty a region."""
     compared = [ONE]
     for symbol in symbols:
-        if symbol.op in ("min", "max", "log"):
+        if candidates(symbol):
             yield Axiom("extreme_attained", (symbol,))
         elif symbol.op in ("ln", "exp") or (symbol.op == "pow" and symbol.args[1].op != "number"):
             inner = _positive_argument(context, symbol) if symbol.op == "ln" else symbol
@@ -124,7 +120,7 @@ def further_facts(context: Context, symbols: list[Term], factors: list[Factor]) 
     pairs = [pair for pair in permutations(dict.fromkeys(compared[:7]), 2) if pair[0].free | pair[1].free]
     for factor in factors:
         pairs += _products_compared(context, factor)
-    yield from (Axiom("monotone", (*pair, strict)) for pair in pairs for strict in (0, 1) if mul(*pair).plain)
+    yield from (Axiom("monotone", (*pair, op)) for pair in pairs for op in ("<=", "<") if mul(*pair).plain)
 
 
 def _products_compared(context: Context, factor: Factor) -> list[tuple[Term, Term]]:

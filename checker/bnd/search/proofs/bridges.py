@@ -14,9 +14,8 @@ from flint import arb, ctx, fmpq
 from bnd.kernel.certificate import Axiom
 from bnd.kernel.field import NOUGHT, UNIT, Rejected
 from bnd.kernel.forms import combined
-from bnd.kernel.rules import tier
-from bnd.kernel.signs import is_integer
-from bnd.kernel.terms import ONE, Term, exp, mul, number, variable
+from bnd.kernel.quantifiers import tier
+from bnd.kernel.terms import ONE, Term, exp, is_integer, mul, number, variable
 from bnd.search.parameters.samples import TooLarge, as_rational
 from bnd.search.proofs.lifting import lifted
 from bnd.search.proofs.pool import BOUNDED_TIER, Pool
@@ -154,7 +153,7 @@ def _from_values(tableau: Tableau, u: Term, v: Term) -> Term | None:
         return None
     opposite = combined([(forms.value(u), -UNIT)])
     best, threshold = None, fmpq(10**9)
-    positivity = [Axiom("evident", (term, 1)) for term in (u, v)]
+    positivity = [Axiom("evident", (term, "<")) for term in (u, v)]
     for _ in range(_REFINEMENTS):
         coefficients, offset = tableau.numeric(combined([(opposite, UNIT), ({v: threshold}, UNIT)]))
         found = tableau.probe(coefficients, offset)

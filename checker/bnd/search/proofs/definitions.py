@@ -9,10 +9,13 @@ from bnd.kernel.context import Context
 from bnd.kernel.field import UNIT
 from bnd.kernel.forms import combined
 from bnd.kernel.region import POSITIVE
-from bnd.kernel.rules import candidates, range_claim
-from bnd.kernel.signs import index_of, is_integer, summand
-from bnd.kernel.statement import Claim
-from bnd.kernel.terms import ONE, SCALES, TWO, ZERO, Term, add, exp, ln, mul, substitute, subterms
+from bnd.kernel.rules import LOWER, UPPER
+from bnd.kernel.statement import Claim, range_claim
+from bnd.kernel.terms import ONE, SCALES, TWO, ZERO, Term, add, exp, is_integer, ln, mul, substitute, subterms
+from bnd.kernel.theories.sums import TROUGHS, index_of, summand
+from bnd.search import hints
+
+_GEOMETRIC = ("geometric from the start", "geometric from the end")
 
 
 class Definitions:
@@ -30,27 +33,21 @@ class Definitions:
             yield (
                 Axiom("log_below_power", (term, self._rate)) if upper else Axiom("extreme_bounds", (term, 0))
             )
-        elif term.op in ("min", "max", "log"):
-            if upper == (term.op == "min"):
-                yield from (Axiom("extreme_bounds", (term, i)) for i in range(len(candidates(term))))
-            else:
-                yield Axiom("extreme_attained", (term,))
-        elif term.op == "ceil":
-            ways = ((1, 2) if fine else (2,)) if upper else (0, 3)
-            yield from (Axiom("rounding", (term, way)) for way in ways)
-            if upper and self._exact and is_integer(term.args[0]):
-                yield Axiom("gap", (term, term.args[0]))
         elif term.op == "index" and term.args:
-            yield Axiom("index_range", (term, int(upper)))
+            yield Axiom("index_range", (term, _side(upper)))
             if not upper and self.is_past_a_zero(term):
                 yield Axiom("in_range", (term,))
-                yield Axiom("sum_trough", (term.args[0], int(term.args[2].value.p), 1))
+                yield Axiom("trough_place", (term.args[0], term.name))
         elif term.op == "sum" and fine:
             yield from self._sum_above(term) if upper else self._sum_below(term)
+        elif term.args:
+            yield from hints.bounds(term, upper, fine)
+            if self._exact and is_integer(term) and is_integer(term.args[0]) and len(term.args) == 1:
+                yield Axiom("gap", (term, term.args[0]) if upper else (term.args[0], term))
 
     def is_past_a_zero(self, index: Term) -> bool:
         """Whether it is a late index of a sum whose first term may be zero."""
-        return index.args[1:2] == (TWO,) and self._may_vanish(index.args[0])
+        return bool(index.args) and index.name in TROUGHS and self._may_vanish(index.args[0])
 
     def _may_vanish(self, whole: Term) -> bool:
         return self._context.signs.sign(summand(whole, index_of(whole))) != POSITIVE
@@ -60,9 +57,9 @@ class Definitions:
         if scale in context.values:
             proved_range = None if self._exact else self._range_goal(scale)
             if proved_range is None:
-                yield Axiom("chosen", (scale, int(upper)))
+                yield Axiom("chosen", (scale, _side(upper)))
             else:
-                yield Axiom("unclamped", (scale, proved_range, int(upper)))
+                yield Axiom("unclamped", (scale, proved_range, _side(upper)))
         if scale.op == ("small" if upper else "large") and (ranges or scale not in context.values):
             yield Axiom("in_range", (scale,))
 
@@ -82,15 +79,17 @@ class Definitions:
 
     def _sum_above(self, whole: Term) -> Iterator[Axiom]:
         geometric, polynomial, mirrored = _growth(whole)
-        wanted = [0] + [1, 5] * geometric + [2, 3, 4] * polynomial + [6, 7, 8] * mirrored
+        wanted = ["even", *_GEOMETRIC * geometric]
+        for end, is_wanted in (("start", polynomial), ("end", mirrored)):
+            wanted += [f"{shape} from the {end}" for shape in ("steep", "shallow", "harmonic")] * is_wanted
         centre = self._centre(whole, geometric)
         if centre is ZERO and not geometric and whole.args[1].varies:
             centre = ln(whole.args[1])  # in a tail, powers of the index change only after that many terms
-        wanted += [9 if geometric else 10] * (centre is not ZERO)
-        yield from (Axiom("sum_peak", (whole, self._rate, centre, position)) for position in wanted)
+        wanted += [f"{'geometric' if geometric else 'power'} about the centre"] * (centre is not ZERO)
+        yield from (Axiom("sum_peak", (whole, self._rate, centre, share)) for share in wanted)
         yield from self._moving_rate(whole)
         if self._exact and self._context.goal and self._context.goal.claim.op != "<~":
-            yield Axiom("sum_share", (whole, TWO, 0))
+            yield Axiom("sum_share", (whole, TWO, "even"))
             if not self._may_vanish(whole):
                 yield from self._power_shares(whole) if polynomial else self._geometric_shares(whole)
 
@@ -100,17 +99,15 @@ class Definitions:
         for atom, amount in forms.log(summand(whole, index)).items():
             if atom.op == "mul" and index in atom.args:
                 slope = mul(forms.field.term(amount / 2), *[part for part in atom.args if part is not index])
-                yield from (
-                    Axiom("sum_peak", (whole, rate, ZERO, way)) for rate, way in ((-slope, 1), (slope, 5))
-                )
+                for rate, share in zip((-slope, slope), _GEOMETRIC, strict=True):
+                    yield Axiom("sum_peak", (whole, rate, ZERO, share))
 
     def _power_shares(self, whole: Term) -> Iterator[Axiom]:
         forms, index = self._context.forms, index_of(whole)
         if exponent := forms.log(summand(whole, index)).get(ln(index - whole.args[1] + ONE)):
             decay = forms.field.term(-exponent)
-            yield from (
-                Axiom("sum_share", (whole, *args)) for args in ((ONE / decay, 3), (decay, 4), (TWO, 5))
-            )
+            for ratio, shape in ((ONE / decay, "shallow"), (decay, "steep"), (TWO, "harmonic")):
+                yield Axiom("sum_share", (whole, ratio, f"{shape} from the start"))
 
     def _centre(self, whole: Term, geometric: bool) -> Term:
         """The index, or for powers its log, at which one part of the summand overtakes another."""
@@ -130,17 +127,22 @@ class Definitions:
         quotient = forms.value(summand(whole, low + ONE) / summand(whole, low))
         if list(quotient) == [ONE]:
             ratio = forms.field.term(quotient[ONE])
-            yield from (Axiom("sum_share", (whole, ONE / ratio, 1)), Axiom("sum_share", (whole, ratio, 2)))
+            for step, share in zip((ONE / ratio, ratio), _GEOMETRIC, strict=True):
+                yield Axiom("sum_share", (whole, step, share))
 
     def _sum_below(self, whole: Term) -> Iterator[Axiom]:
         geometric, polynomial, _ = _growth(whole)
         if (centre := self._centre(whole, geometric)) is not ZERO:
-            yield from (
-                Axiom("sum_term", (whole, centre if geometric else exp(centre), way)) for way in range(3)
-            )
-        ways = (0, 1, 3, 2, 4) if polynomial else (0, 1, 3)
-        for way in (1, 2) if self._may_vanish(whole) else ways:
-            yield from (Axiom("sum_trough", (whole, way, locate)) for locate in (0, 1))
+            place = centre if geometric else exp(centre)
+            yield Axiom("sum_term", (whole, place))
+            yield from (Axiom("term_place", (whole, place, side)) for side in (UPPER, LOWER))
+        troughs = TROUGHS if polynomial else ("first", "last", "least")
+        for which in ("last", "least of the later half") if self._may_vanish(whole) else troughs:
+            yield from (Axiom(rule, (whole, which)) for rule in ("sum_trough", "trough_place"))
+
+
+def _side(upper: bool) -> str:
+    return UPPER if upper else LOWER
 
 
 def _growth(whole: Term) -> tuple[bool, bool, bool]:

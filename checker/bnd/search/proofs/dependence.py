@@ -78,7 +78,7 @@ def _cancelling(
         side = UNIT if sign & POSITIVE else -UNIT
         for bound in (NOUGHT,) if own else (NOUGHT, _GENEROUS, _listed_bound(walk, amount, listed)):
             if _nonnegative(walk, amount * side + bound):
-                return Fact(Axiom("evident", (atom if side > 0 else -atom, 0))), amount * side + bound
+                return Fact(Axiom("evident", (atom if side > 0 else -atom, "<="))), amount * side + bound
     if own and atom.op == "ln":
         # ln x <= x - 1 turns the log into a rational function, which the last atom then bounds.
         inner = -atom.args[0] if signs.sign(atom.args[0]) == NEGATIVE else atom.args[0]

@@ -7,11 +7,10 @@ from math import inf
 
 from bnd.kernel.certificate import Axiom, Cases, Proof
 from bnd.kernel.context import Context
-from bnd.kernel.field import is_whole
+from bnd.kernel.quantifiers import GOAL_TIER, tier
 from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
-from bnd.kernel.rules import GOAL_TIER, tier
 from bnd.kernel.signs import Unsettled
-from bnd.kernel.terms import ZERO, Term, subterms
+from bnd.kernel.terms import ZERO, Term, is_whole, subterms
 from bnd.search.budget import Budget, OutOfSteps, Undecided
 from bnd.search.parameters.domain import establish
 from bnd.search.parameters.regions import Inhabited, Walk, explore, fork, inhabited
@@ -22,6 +21,7 @@ from bnd.search.proofs.pool import Index, Literal, Pool
 from bnd.search.proofs.prover import Prover, Stuck
 from bnd.search.proofs.styles import Effort, Style
 from bnd.search.proofs.tableau import Tableau
+from bnd.search.proofs.zeros import proved_with_zeros
 
 DENIAL = Axiom("denial", ())
 _MAX_FORKS = 5
@@ -41,12 +41,15 @@ class GoalProver:
         def solve(inner: Context, sample: Sample) -> Proof:
             return self._refute(inner, sample, style, DENIAL, 0, _MAX_FORKS)
 
-        return solve(context, sample) if sample else explore(context, self.budget, solve)
+        def everywhere(inner: Context) -> Proof:
+            return solve(inner, sample) if sample else explore(inner, self.budget, solve)
+
+        return proved_with_zeros(context, self.budget, everywhere)
 
     def _refute(
         self, context: Context, sample: Sample, style: Style, axiom: Axiom, case: int, forks: int
     ) -> Proof:
-        walk = Walk(context, self.budget)
+        walk, tried = Walk(context, self.budget), set[Term]()
         while True:
             try:
                 claim = walk.context.clause(axiom)[case]
@@ -60,7 +63,9 @@ class GoalProver:
                 if not self._establish(walk, sample, needed):
                     raise Undecided("a term of the goal is not seen to be positive") from None
                 continue
-            if not [needed for needed in pool.unsettled if self._establish(walk, sample, needed)]:
+            fresh = [needed for needed in pool.unsettled if needed.term not in tried]
+            tried.update(needed.term for needed in fresh if needed.sign == POSITIVE)
+            if not [needed for needed in fresh if self._establish(walk, sample, needed)]:
                 break
         if pool.false_axiom:
             return walk.then((Cases(pool.false_axiom, ((),)),))
@@ -98,7 +103,7 @@ class GoalProver:
             part.op in ("pow", "exp") and not is_whole(part.args[-1]) and part.args[-1].free
             for part in subterms(claim.left, claim.right)
         ):
-            walk.learn([Axiom("monotone", (claim.left, claim.right, int(claim.op == "<")))])
+            walk.learn([Axiom("monotone", (claim.left, claim.right, claim.op))])
         try:
             return walk.then(explore(walk.context, self.budget, inhabited))
         except Inhabited as found:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from bnd.kernel.certificate import Axiom, Cases, Step
+from bnd.kernel.quantifiers import tier
 from bnd.kernel.region import POSITIVE
-from bnd.kernel.rules import tier
 from bnd.kernel.terms import Term, exp, ln, mul, substitute
 from bnd.search.budget import Budget, OutOfTime, Undecided
+from bnd.search.hints import ROUNDING_RULES
 from bnd.search.parameters.samples import Sample
 from bnd.search.proofs.pool import Literal, Pool, Row
 from bnd.search.proofs.prover import Prover, Stuck
@@ -46,7 +47,7 @@ class Lemmas:
         """Innermost first, since a lemma may need those inside it."""
         for clause in reversed(list(self._pool.branching)):
             rule, (subject, *_) = clause[0].axiom
-            if rule in ("largest_summand", "extreme_attained", "rounding") and isinstance(subject, Term):
+            if rule in ("largest_summand", "extreme_attained", *ROUNDING_RULES) and isinstance(subject, Term):
                 for bound in self._candidates(subject) if subject.op != "log" else ():
                     if step := self._attempt(clause, subject, bound):
                         self._bounds[subject] = bound

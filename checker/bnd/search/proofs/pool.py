@@ -13,10 +13,10 @@ from bnd.kernel.certificate import Axiom, Fact
 from bnd.kernel.context import SIGN_OF_GAP, Context
 from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Form
-from bnd.kernel.region import NEGATIVE, NONNEGATIVE, POSITIVE
-from bnd.kernel.signs import Unsettled, is_integer
+from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, POSITIVE
+from bnd.kernel.signs import Unsettled
 from bnd.kernel.statement import Claim, Statement
-from bnd.kernel.terms import ONE, ZERO, Term, floored_log, mul, variables
+from bnd.kernel.terms import ONE, ZERO, Term, floored_log, is_integer, mul, variables
 from bnd.search.parameters.symbols import sign_axiom
 from bnd.search.proofs.definitions import Definitions
 from bnd.search.proofs.styles import Effort, Style
@@ -37,6 +37,7 @@ class Literal:
     axiom: Axiom
     case: int
     claim: Claim
+    is_false: bool = False  # by the signs of its sides
     rows: list[Row] = field(default_factory=list)
 
 
@@ -70,6 +71,11 @@ class Pool:
         self.asymptotic = _hides_a_constant(self.context.clause(axiom)[case]) and not self.style.tight
         self.include_stated(axiom)
         root = self.root = self.clauses[axiom][case]
+        goal = self.context.goal
+        if goal and axiom.rule == "denial" and goal.claim.op == "<~" and not root.rows:
+            self.unsettled.append(Unsettled(goal.claim.right, POSITIVE))
+        for position in range(len(goal.within)) if goal else ():
+            self.include_stated(Axiom("goal_range", (position,)))
         self.branching = [clause for clause in self.branching if clause[0].axiom != axiom]
         for (split, side), claim in self.context.assumed.items():
             if (claim.left.varies or claim.right.varies) and split not in self.clauses:
@@ -95,8 +101,12 @@ class Pool:
                     self.unsettled.append(fault)
             if any(claim.op not in ("<", "<=") for claim in clause):
                 clause = ()
-            self.clauses[axiom] = [Literal(axiom, case, claim) for case, claim in enumerate(clause)]
-            if len(clause) == 1 and self.style.effort and self.context.rules_out(clause[0]):
+            may_vanish = self.style.effort or NIL in self.context.signs.known.values()
+            self.clauses[axiom] = [
+                Literal(axiom, case, claim, bool(may_vanish) and self.context.rules_out(claim))
+                for case, claim in enumerate(clause)
+            ]
+            if len(clause) == 1 and self.clauses[axiom][0].is_false:
                 self.false_axiom = axiom
             if len(clause) > 1:
                 self.branching.append(self.clauses[axiom])
@@ -120,8 +130,10 @@ class Pool:
     def add_row(self, literal: Literal, logs: bool, times: Term = ONE) -> bool:
         try:
             ruled_out = logs and self.context.rules_out(literal.claim)
-            form = self.context.form(literal.claim, logs and not ruled_out, times)
             logs &= not ruled_out
+            if logs and self.context.signs.sign(literal.claim.left) != POSITIVE:
+                return False
+            form = self.context.form(literal.claim, logs, times)
         except Rejected:
             return False
         row = Row(Fact(literal.axiom, literal.case, logs, times), form, literal)
@@ -207,7 +219,7 @@ class Pool:
             term, upper, bool(effort or self.style.whole), fine=bool(effort)
         ):
             self.include(axiom, True)
-            if axiom.rule in ("sum_trough", "sum_term") and axiom.args[2]:
+            if axiom.rule in ("trough_place", "term_place"):
                 self.include(axiom, False)
         for position in self._givens.get(term, ()):
             if not self.asymptotic or self.style.whole or self._may_bound(position, term, upper):
@@ -249,7 +261,7 @@ class Pool:
         if term in self.amounts or not term.varies or self.context.signs.sign(term) != POSITIVE:
             return
         self.amounts[term] = None
-        self.include(Axiom("evident", (term, 1)), False)
+        self.include(Axiom("evident", (term, "<")), False)
         if term.op in ("mul", "pow"):
             self.include(Axiom("in_range", (term,)), False)
         if self.asymptotic:
@@ -287,7 +299,12 @@ class Pool:
                 continue
             logs = factor.op == "ln"
             rounded = factor.integer and factor in self.context.values
-            if not logs and not rounded and factor.op not in ("log", "ceil", "index"):
+            if (
+                not logs
+                and not rounded
+                and factor.op not in ("log", "index")
+                and not (factor.args and is_integer(factor))
+            ):
                 continue
             self._scaled += 1
             inner = factor.args[0] if logs else factor

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from flint import fmpq
 
 from bnd.kernel.certificate import Cases, Combination, Proof
-from bnd.kernel.check import level
 from bnd.kernel.context import Context
 from bnd.kernel.field import Ratio, Scalar, total
 from bnd.kernel.forms import combined
+from bnd.kernel.quantifiers import level
 from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, POSITIVE
 from bnd.kernel.terms import ONE, Term
 from bnd.search.budget import OutOfSteps, Undecided
@@ -114,6 +114,9 @@ class Prover:
         proofs: dict[int, Proof] = {}
         used: Used = set()
         for literal in clause:
+            if literal.is_false:
+                proofs[literal.case] = ()
+                continue
             self.tableau.assume(literal)
             try:
                 proof, needs = self._search()

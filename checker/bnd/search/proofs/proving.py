@@ -9,9 +9,10 @@ from flint import fmpq
 
 from bnd.kernel.certificate import Certificate, Goals, Proof
 from bnd.kernel.check import Ledger, Theorem, check, prove_goal, resolve
-from bnd.kernel.context import TINY, Context
+from bnd.kernel.context import Context
 from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Forms
+from bnd.kernel.quantifiers import TINY
 from bnd.kernel.region import POSITIVE
 from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement
 from bnd.kernel.terms import Term, number, subterms
@@ -218,6 +219,6 @@ def certified(
                 raise failure
             if failure and position >= optional:
                 return None
-        theorem = check(statement, Certificate(walk.then((Goals((), tuple(attempts.proofs)),))), forms)
+        theorem = check(statement, Certificate(walk.then((Goals((), tuple(attempts.proofs)),))))
         return theorem if all(ledger.complete for ledger in theorem.ledgers[optional:]) else None
     return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import IntEnum
 
-from bnd.kernel.context import TINY
+from bnd.kernel.quantifiers import TINY
 from bnd.kernel.terms import Term
 
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 from flint import fmpq
 
-from bnd.kernel.check import level
 from bnd.kernel.field import NOUGHT, UNIT
 from bnd.kernel.forms import Form
+from bnd.kernel.quantifiers import level
 from bnd.kernel.terms import ONE, Term
 from bnd.search.budget import Budget
 from bnd.search.parameters.samples import Sample, TooLarge
@@ -91,6 +91,8 @@ class Tableau:
         return excess
 
     def holds(self, literal: Literal) -> bool:
+        if literal.is_false:
+            return False
         return literal in self.active or all(self._excess(self._of_row(row)) <= 0 for row in literal.rows)
 
     def _switch_on(self, row: Row) -> None:
@@ -136,6 +138,8 @@ class Tableau:
         return sum((self._of_row(row)[1] * weight for row, weight in weights.items()), NOUGHT)
 
     def admits(self, literal: Literal) -> bool:
+        if literal.is_false:
+            return False
         self.assume(literal)
         found = self.simplex.conflict()
         self.retract(literal)

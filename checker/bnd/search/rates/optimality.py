@@ -68,7 +68,7 @@ class Optimality:
         try:
             walk = start(statement, forms, self._budget, (DEGREE,))
             proof = walk.then(explore(walk.context, self._budget, Chooser(self._budget).solve))
-            theorem = check(statement, Certificate(proof, (DEGREE,)), forms)
+            theorem = check(statement, Certificate(proof, (DEGREE,)))
         except OutOfTime:
             raise
         except (Undecided, Rejected, NoChoice):

@@ -7,8 +7,8 @@ from functools import cache
 
 from flint import arb, ctx
 
-from bnd.kernel.balls import enclosure
 from bnd.kernel.terms import ONE, Term, floored_log, mul, number, subterms, variable
+from bnd.kernel.values import enclosure
 
 ALONG = variable("along a curve", "large")
 _BITS = 700

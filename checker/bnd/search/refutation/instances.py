@@ -15,8 +15,9 @@ from bnd.kernel.forms import Forms, is_negation
 from bnd.kernel.region import sign_of
 from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement
 from bnd.kernel.terms import ONE, SCALES, ZERO, Term, minimum, rebuilt, substitute, variables
+from bnd.kernel.values import rational_value
 from bnd.search.budget import Undecided
-from bnd.search.parameters.samples import Sample, rational_value, simple_samples, value_at
+from bnd.search.parameters.samples import Sample, simple_samples, value_at
 from bnd.search.refutation.growth import ALONG
 
 Values = dict[Term, Term]
@@ -106,10 +107,6 @@ def free_scales(statement: Statement, *terms: Term) -> list[Term]:
         if value := chosen.get(name):
             names += [other for other in variables(value) if other not in names]
     return [name for name in names if name.op in SCALES and name not in chosen and name is not ALONG]
-
-
-def sides(*claims: Claim) -> list[Term]:
-    return [side for claim in claims for side in (claim.left, claim.right)]
 
 
 def bearing_on(statement: Statement, claims: list[Claim]) -> list[Hypothesis]:

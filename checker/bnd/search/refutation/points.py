@@ -12,15 +12,16 @@ from flint import arb, ctx, fmpq
 
 from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Forms
-from bnd.kernel.statement import Claim, Hypothesis, Statement, clamped
+from bnd.kernel.statement import Claim, Hypothesis, Statement, clamped, sides
 from bnd.kernel.terms import ONE, ZERO, Term, number, substitute, variable, variables
+from bnd.kernel.values import rational_value
 from bnd.notation import to_sympy
 from bnd.search.budget import Budget
 from bnd.search.outcome import Counterexample
-from bnd.search.parameters.samples import by_weight, rational_value
+from bnd.search.parameters.samples import by_weight
 from bnd.search.refutation.extremes import Extremes, in_order, inlined
 from bnd.search.refutation.growth import evaluated
-from bnd.search.refutation.instances import Values, bearing_on, free_scales, sides, sign_of_constant
+from bnd.search.refutation.instances import Values, bearing_on, free_scales, sign_of_constant
 from bnd.search.refutation.witnesses import loosened, with_degree, without_slack
 
 _SIZES = [fmpq(n) for n in ("1", "2", "3/2", "10", "3", "5/2", "11/10", "100", "7", "1000", "1001/1000")]

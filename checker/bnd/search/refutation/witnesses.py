@@ -12,8 +12,7 @@ from itertools import chain, islice, product
 from flint import fmpq
 
 from bnd.kernel.forms import Forms
-from bnd.kernel.rules import range_claim
-from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement, clamped
+from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement, clamped, range_claim, sides
 from bnd.kernel.terms import (
     HALF,
     ONE,
@@ -28,9 +27,9 @@ from bnd.kernel.terms import (
     variable,
     variables,
 )
+from bnd.kernel.values import rational_value
 from bnd.search.budget import Budget, OutOfTime, Undecided
 from bnd.search.parameters.domain import begin
-from bnd.search.parameters.samples import rational_value
 from bnd.search.proofs.goals import GoalProver
 from bnd.search.proofs.prover import Stuck
 from bnd.search.proofs.proving import certified, needed_effort
@@ -38,7 +37,7 @@ from bnd.search.proofs.styles import Effort, Style
 from bnd.search.refutation.curves import LOG, Curve, patterns, rays
 from bnd.search.refutation.extremes import Extremes, in_order, inlined
 from bnd.search.refutation.growth import ALONG, Growth
-from bnd.search.refutation.instances import Values, bearing_on, free_scales, sides, sign_of_constant
+from bnd.search.refutation.instances import Values, bearing_on, free_scales, sign_of_constant
 
 _SLOW = floored_log(floored_log(LOG))
 _FAR = ALONG ** number(1000)

@@ -1,0 +1,121 @@
+"""The order in which the variables of a statement are fixed, and what each may depend on.
+
+A hidden constant is exp(c) for a "hidden" variable c >= 0. A bound that the proof sets is exp(T) for a "tier"
+variable T, which is taken large enough for all constants of lower tiers; the goal's own is the highest.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from bnd.kernel.monotonicity import trend
+from bnd.kernel.region import NEGATIVE, Limits
+from bnd.kernel.statement import Claim, Hypothesis, Statement, sides
+from bnd.kernel.terms import SCALES, UNKNOWNS, Term, make, number, variable, variables
+
+MARGIN, TINY = variable("margin", "tiny"), variable("tiny", "tiny")  # before a given's slack, and last of all
+GOAL_TIER = 10**9  # above any number of lemmas and provisos
+FOR_ALL, THERE_IS, SMALL_ENOUGH, LARGE_ENOUGH = "for all", "there is", "small enough", "large enough"
+
+
+def tier(level: int) -> Term:
+    return make("tier", (), "tier", indices=(number(level),))
+
+
+def hidden(line: str, position: int, level: int = 0) -> Term:
+    """Of a "given" or a "goal". It may depend on the tier of this level, which bounds its provisos."""
+    return make("hidden", (), line, indices=(number(position), number(level)))
+
+
+def level(atom: Term) -> int:
+    """Orders the constants: each tier comes after the one below it, and before what depends on it."""
+    constants = (name for name in atom.free if name.op in ("tier", "hidden"))
+    return max((2 * int(c.indices[-1].value) + (1 if c.op == "tier" else 2) for c in constants), default=0)
+
+
+class Quantifier(NamedTuple):
+    kind: str
+    variable: Term
+    sees: tuple[Term, ...] | None = None  # all that it may depend on, if not all that comes before it
+
+
+class Prefix:
+    """`chosen_degrees` are those of the choices, in the order in which a certificate takes them large."""
+
+    def __init__(self, statement: Statement, chosen_degrees: tuple[Term, ...] = ()) -> None:
+        self.statement, self._chosen_degrees = statement, chosen_degrees
+
+    def __iter__(self) -> Iterator[Quantifier]:
+        statement = self.statement
+        own = [index for goal in statement.goals for index in goal.indices]
+        yield from (Quantifier(FOR_ALL, name) for name in self.parameters if name not in own)
+        for name, (_, kind) in self.limits.items():
+            yield Quantifier({"small": SMALL_ENOUGH, "large": LARGE_ENOUGH, "any": FOR_ALL}[kind], name)
+        for choice in statement.choices:
+            yield Quantifier(THERE_IS, choice.scale, self.seen_by_a_choice)
+        yield from (Quantifier(FOR_ALL, name) for name in self.parameters if name in own)
+        for position, given in enumerate(statement.hypotheses):
+            if given.claim.op == "<~":
+                yield Quantifier(FOR_ALL, hidden("given", position), self.seen_by_a_given(given))
+        for position, goal in enumerate(statement.goals):
+            if goal.claim.op == "<~":
+                yield Quantifier(THERE_IS, hidden("goal", position), self.seen_by_a_constant(goal.claim))
+        chosen = {choice.scale for choice in statement.choices}
+        for name in self._variables:
+            if name.op in (*SCALES, "index", *UNKNOWNS) and name not in chosen and not name.function:
+                yield Quantifier(FOR_ALL, name)
+
+    @cached_property
+    def _variables(self) -> list[Term]:
+        return variables(*self.statement.terms())
+
+    @cached_property
+    def parameters(self) -> tuple[Term, ...]:
+        return tuple(name for name in self._variables if name.op == "param")
+
+    def seen_by_a_constant(self, claim: Claim) -> tuple[Term, ...]:
+        return self.parameters if claim.depends is None else claim.depends
+
+    def seen_by_a_given(self, given: Hypothesis) -> tuple[Term, ...]:
+        slacks = [name for name in variables(*sides(*given.claims)) if name.op == "slack"]
+        return (*self.seen_by_a_constant(given.claim), *slacks)
+
+    @cached_property
+    def seen_by_a_choice(self) -> tuple[Term, ...]:
+        """No quantity, no hidden constant and no index."""
+        limits = [name for name in self.limits if name.op == "degree" or name is MARGIN]
+        own = {index for goal in self.statement.goals for index in goal.indices}
+        return (*[n for n in self._variables if n.op in ("param", *SCALES) and n not in own], *limits)
+
+    @cached_property
+    def limits(self) -> Limits:
+        """A degree in a given is not ours to pick, and may depend on that given's slack.
+
+        Where a higher degree only weakens the given, the given also holds for all that are large enough.
+        """
+        statement = self.statement
+        early: list[Term] = []
+        slacks: list[Term] = []
+        late: list[Term] = []
+        rigid: set[Term] = set()
+        for given in statement.hypotheses:
+            _, bound, *others = terms = sides(given.claim, *given.provided)
+            names = variables(*[term for term in terms if term.has_limit])
+            own, degrees = ([name for name in names if name.op == sort] for sort in ("slack", "degree"))
+            slacks += own
+            (late if own else early).extend(degrees)
+            elsewhere = given.claim.left.free.union(*[term.free for term in others])
+            rigid.update(name for name in degrees if name in elsewhere or trend(bound, name) & NEGATIVE)
+        written = [choice.value for choice in statement.choices if choice.value]
+        written += sides(*[claim for goal in statement.goals for claim in goal.claims])
+        ours = [name for name in variables(*[t for t in written if t.has_limit]) if name.op == "degree"]
+        rigid.update(set(ours) & {*early, *late})
+        margin = [MARGIN] if any(choice.value is None for choice in statement.choices) else []
+        chosen = [name for name in self._chosen_degrees if name.op == "degree"]
+        limits: Limits = {}
+        for name in (*[n for n in early if n not in late], *margin, *slacks, *late, *chosen, *ours, TINY):
+            kind = "small" if name.op != "degree" else "any" if name in rigid else "large"
+            limits.setdefault(name, (len(limits), kind))
+        return limits

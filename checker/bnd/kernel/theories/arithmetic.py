@@ -1,0 +1,202 @@
+"""Sums, products and powers, and the order of the reals."""
+
+from __future__ import annotations
+
+from functools import reduce
+from math import prod
+from sys import maxsize
+from typing import TYPE_CHECKING
+
+from flint import arb, fmpq
+
+from bnd.kernel.field import NOUGHT, UNIT, raised, total
+from bnd.kernel.forms import is_negation, is_scalar
+from bnd.kernel.monotonicity import log_sign
+from bnd.kernel.region import ANY, NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, plus, times
+from bnd.kernel.rules import Clause, at_most, require, rule
+from bnd.kernel.statement import Claim
+from bnd.kernel.symbols import Operator, SignOf, declare
+from bnd.kernel.terms import ONE, ZERO, Term, add, is_integer, is_whole, ln, make, mul, number, power
+
+if TYPE_CHECKING:
+    from bnd.kernel.context import Context
+    from bnd.kernel.signs import Signs
+
+
+def everywhere(term: Term, signs: Signs) -> None:
+    """The domain of an operator that is defined wherever its arguments are."""
+
+
+def rising(term: Term, position: int, sign: SignOf) -> int:
+    return NONNEGATIVE
+
+
+def of_integers(term: Term) -> bool:
+    return all(map(is_integer, term.args))
+
+
+def _product_sign(factors: tuple[Term, ...], sign: SignOf) -> int:
+    return reduce(times, map(sign, factors), POSITIVE)
+
+
+def _sum_log_sign(term: Term, sign: SignOf) -> int:
+    if any(sign(arg) & NEGATIVE for arg in term.args):
+        return ANY
+    positive = [arg for arg in term.args if sign(arg) == POSITIVE]
+    if all(log_sign(arg, sign) & NEGATIVE for arg in positive):
+        return ANY
+    return POSITIVE if len(positive) > 1 else NONNEGATIVE
+
+
+def _product_log_sign(term: Term, sign: SignOf) -> int:
+    return plus(sign(ln(arg)) if sign(arg) == POSITIVE else ANY for arg in term.args)
+
+
+def _power_domain(base: Term, exponent: Term, signs: Signs) -> None:
+    if is_whole(exponent):
+        if exponent.value <= 0:
+            signs.need(base, NONZERO)
+    elif base.op in ("mul", "pow") and not is_negation(base):
+        # The normal form writes (x*y)^e as x^e * y^e, and (x^a)^e as x^(a*e).
+        for factor in base.args if base.op == "mul" else base.args[:1]:
+            _power_domain(factor, exponent, signs)
+    elif signs.sign(base) != POSITIVE:
+        may_vanish = is_scalar(exponent) and (base.varies or exponent.op == "number")
+        signs.need(base, NONNEGATIVE if may_vanish and signs.sign(exponent) == POSITIVE else POSITIVE)
+
+
+def _power_sign(term: Term, sign: SignOf) -> int:
+    base, exponent = term.args
+    if is_whole(exponent):
+        return sign(base) if exponent.value.p % 2 else times(sign(base), sign(base)) & NONNEGATIVE
+    return sign(base) if sign(base) == POSITIVE or sign(exponent) == POSITIVE else ANY
+
+
+def _power_log_sign(term: Term, sign: SignOf) -> int:
+    base, exponent = term.args
+    return times(sign(ln(base)), sign(exponent)) if sign(base) == POSITIVE else ANY
+
+
+def _power_slope(term: Term, position: int, sign: SignOf) -> int:
+    base, exponent = term.args
+    if sign(base) == POSITIVE:
+        return sign(ln(base) if position else exponent)
+    return NONNEGATIVE if not position and not sign(base) & NEGATIVE and sign(exponent) == POSITIVE else ANY
+
+
+def _power_enclosure(base: arb, exponent: arb) -> arb:
+    if base.is_zero():
+        return base if exponent > 0 else arb.nan()
+    return base**exponent
+
+
+def _rational_power(base: fmpq, exponent: fmpq) -> fmpq | None:
+    if not base:
+        return base if exponent > 0 else None
+    return fmpq(raised(base, int(exponent.p))) if exponent.q == 1 else base if base == 1 else None
+
+
+declare(
+    Operator(
+        "add",
+        (1, maxsize),
+        everywhere,
+        sign=lambda term, sign: plus(map(sign, term.args)),
+        log_sign=_sum_log_sign,
+        is_integer=of_integers,
+        slope=rising,
+        enclosure=lambda *args: reduce(arb.__add__, args),
+        rational=lambda *args: sum(args, NOUGHT),
+        build=add,
+        sympy="Add",
+    ),
+    Operator(
+        "mul",
+        (1, maxsize),
+        everywhere,
+        sign=lambda term, sign: _product_sign(term.args, sign),
+        log_sign=_product_log_sign,
+        is_integer=of_integers,
+        slope=lambda term, at, sign: _product_sign(term.args[:at] + term.args[at + 1 :], sign),
+        enclosure=lambda *args: reduce(arb.__mul__, args),
+        rational=lambda *args: prod(args, start=UNIT),
+        build=mul,
+        sympy="Mul",
+    ),
+    Operator(
+        "pow",
+        (2, 2),
+        lambda term, signs: _power_domain(term.args[0], term.args[1], signs),
+        sign=_power_sign,
+        log_sign=_power_log_sign,
+        is_integer=lambda term: is_whole(term.args[1]) and term.args[1].value >= 0 and of_integers(term),
+        slope=_power_slope,
+        enclosure=_power_enclosure,
+        rational=_rational_power,
+        build=power,
+        sympy="Pow",
+    ),
+)
+
+
+@rule("comparing two terms")
+def split(context: Context, left: Term, right: Term) -> Clause:
+    return at_most(left, right), Claim(right, "<", left)
+
+
+@rule("whether a constant vanishes")
+def nonzero(context: Context, term: Term) -> Clause:
+    require(term.plain, "not a constant")
+    return Claim(ZERO, "!=", term), Claim(ZERO, "=", term)
+
+
+@rule("the gap between integers")
+def gap(context: Context, left: Term, right: Term) -> Clause:
+    require(is_integer(left) and is_integer(right), "only integers leave a gap")
+    return at_most(left, right), at_most(right + ONE, left)
+
+
+@rule("its sign")
+def evident(context: Context, term: Term, op: str) -> Clause:
+    context.need_sign(term, {"<": POSITIVE, "<=": NONNEGATIVE}[op])
+    return (Claim(ZERO, op, term),)
+
+
+@rule("a term of a sum")
+def summand_below(context: Context, whole: Term, position: int) -> Clause:
+    require(whole.op == "add", "not a sum")
+    for other, part in enumerate(whole.args):
+        if other != position:
+            context.need_sign(part, NONNEGATIVE)
+    return (at_most(whole.args[position], whole),)
+
+
+@rule("the largest term of a sum")
+def largest_summand(context: Context, whole: Term, *positions: int) -> Clause:
+    """A sum of n terms is at most n times one of them. Terms that are not positive need not count."""
+    require(whole.op == "add" and positions, "not a sum")
+    for other, part in enumerate(whole.args):
+        if other not in positions:
+            context.need_sign(part, NONPOSITIVE)
+    require(len(set(positions)) == len(positions), "a term is counted twice")
+    return tuple(at_most(whole, number(len(positions)) * whole.args[position]) for position in positions)
+
+
+@rule("the power of a root")
+def root(context: Context, base: Term, order: int) -> Clause:
+    context.need_sign(base, NONNEGATIVE)
+    require(order > 1, "not a root")
+    # A sum of one term keeps the normal form from undoing the root.
+    return (Claim(make("add", (base ** (ONE / number(order)),)) ** number(order), "=", base),)
+
+
+@rule("weighted AM-GM")
+def weighted_mean(context: Context, *weights_then_terms: Term) -> Clause:
+    count = len(weights_then_terms) // 2
+    pairs = list(zip(weights_then_terms[:count], weights_then_terms[count:], strict=True))
+    for weight, term in pairs:
+        context.need_sign(weight, NONNEGATIVE)
+        context.need_sign(term, NONNEGATIVE if context.signs.sign(weight) == POSITIVE else POSITIVE)
+    excess = total([-UNIT, *[context.forms.scalar(weight) for weight, _ in pairs]])
+    require(context.region.sign(excess) == NIL, "the weights must add up to 1")
+    return (at_most(mul(*[term**weight for weight, term in pairs]), add(*[w * term for w, term in pairs])),)

@@ -1,0 +1,192 @@
+"""Finite sums of terms >= 0, over a range that is not empty. Each rule speaks of some index in the range."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from bnd.kernel.field import Rejected
+from bnd.kernel.region import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE
+from bnd.kernel.rules import LOWER, UPPER, Clause, at_most, bounded, require, rule
+from bnd.kernel.statement import Claim
+from bnd.kernel.symbols import Operator, SignOf, declare
+from bnd.kernel.terms import (
+    MINUS_ONE,
+    ONE,
+    TWO,
+    Term,
+    exp,
+    floored_log,
+    is_integer,
+    ln,
+    make,
+    maximum,
+    minimum,
+    number,
+    substitute,
+)
+
+if TYPE_CHECKING:
+    from bnd.kernel.context import Context
+    from bnd.kernel.signs import Signs
+
+
+def index_of(whole: Term, which: str = "", *more: Term) -> Term:
+    """Some index in the range of the sum. The rule that uses a name says which; without one, it is any."""
+    return make("index", (whole, *more), which)
+
+
+def summand(whole: Term, index: Term) -> Term:
+    return substitute(whole.args[3], {whole.args[0]: index})
+
+
+def _check_range(whole: Term, signs: Signs) -> None:
+    require(whole.op == "sum" and is_integer(whole.args[1]), "not a sum that starts at an integer")
+    signs.check(whole.args[1])
+    signs.need(whole.args[2] - whole.args[1], NONNEGATIVE)
+
+
+def _sum_domain(whole: Term, signs: Signs) -> None:
+    _check_range(whole, signs)
+    signs.need(summand(whole, index_of(whole)), NONNEGATIVE)
+
+
+def _index_domain(index: Term, signs: Signs) -> None:
+    _check_range(index.args[0], signs)
+    require(index.name or len(index.args) == 1, "an index has no name")
+    if index.name:
+        signs.check(index.args[0])
+
+
+def _sum_sign(whole: Term, sign: SignOf) -> int:
+    _, low, high, _ = whole.args
+    if sign(summand(whole, index_of(whole))) & NEGATIVE:
+        return ANY
+    if is_integer(low) and not sign(high - low) & NEGATIVE:
+        for index in (index_of(whole), low, *[low + ONE] * (not sign(high - low - ONE) & NEGATIVE)):
+            with suppress(Rejected):
+                if sign(summand(whole, index)) == POSITIVE:
+                    return POSITIVE
+    return NONNEGATIVE
+
+
+def _sum_slope(whole: Term, position: int, sign: SignOf) -> int:
+    """A body that only the signs of its own index could settle is not looked into."""
+    if position == 3:
+        return NONNEGATIVE
+    return ANY if _sum_sign(whole, sign) & NEGATIVE else NONPOSITIVE if position == 1 else NONNEGATIVE
+
+
+def _index_sign(index: Term, sign: SignOf) -> int:
+    low = sign(index.args[0].args[1])
+    return ANY if low & NEGATIVE else low | POSITIVE
+
+
+declare(
+    Operator("sum", (4, 4), _sum_domain, sign=_sum_sign, slope=_sum_slope, binds=True, has_own_check=True),
+    Operator("index", (1, 3), _index_domain, sign=_index_sign, is_integer=lambda _: True, has_own_check=True),
+)
+
+
+def _distances(whole: Term, index: Term) -> tuple[Term, Term, Term]:
+    """The length of a sum's range, and how far an index is from each end. All count from 1."""
+    require(whole.op == "sum", "not a sum over levels")
+    _, low, high, _ = whole.args
+    return high - low + ONE, index - low + ONE, high - index + ONE
+
+
+def shares(whole: Term, index: Term, rate: Term, centre: Term) -> dict[str, Term]:
+    """Functions of the index that each add up to at most 1 over the range, for any rate > 0 and centre."""
+    length, first, last = _distances(whole, index)
+    found = {"even": ONE / length}
+    for end, distance in (("start", first), ("end", last)):
+        found |= {
+            f"geometric from the {end}": rate * exp(-rate * distance),
+            f"steep from the {end}": rate / (ONE + rate) * distance ** (MINUS_ONE - rate),
+            f"shallow from the {end}": rate / (ONE + rate) * distance ** (rate - ONE) / length**rate,
+            f"harmonic from the {end}": ONE / (TWO * distance * floored_log(length)),
+        }
+    for shape, place, width in (("geometric", index, ONE), ("power", ln(first), first)):
+        decay = exp(-rate * maximum(place - centre, centre - place))
+        found[f"{shape} about the centre"] = rate / (TWO * (ONE + rate) * width) * decay
+    return found
+
+
+@rule("the range of the sum")
+def index_range(context: Context, index: Term, side: str) -> Clause:
+    require(index.op == "index" and index.args, "not the index of a sum")
+    _, low, high, _ = index.args[0].args
+    return (bounded(index, side, {UPPER: high, LOWER: low}[side]),)
+
+
+@rule("pigeonhole")
+def sum_peak(context: Context, whole: Term, rate: Term, centre: Term, share: str) -> Clause:
+    """At some index the summand has its share of the sum, for the mean of all the `shares`."""
+    context.need_sign(rate, POSITIVE)
+    peak = index_of(whole, "peak", rate, centre)
+    found = shares(whole, peak, rate, centre)
+    return (at_most(whole * found[share], number(len(found)) * summand(whole, peak)),)
+
+
+@rule("pigeonhole")
+def sum_share(context: Context, whole: Term, ratio: Term, share: str) -> Clause:
+    """The same for one share, with nothing lost."""
+    require(ratio.plain, "the ratio is a constant")
+    context.need_sign(ratio - ONE, POSITIVE)
+    peak = index_of(whole, f"peak of the share {share}", ratio)
+    length, first, last = _distances(whole, peak)
+    amount = {
+        "even": ONE / length,
+        "geometric from the start": (ratio - ONE) / ratio**first,
+        "geometric from the end": (ratio - ONE) / ratio**last,
+        "shallow from the start": (ONE - ONE / ratio) * (length / first) ** (ONE / ratio) / length,
+        "steep from the start": (ONE - ONE / ratio) / first**ratio,
+        "harmonic from the start": ONE / (first * (ONE + ln(length))),
+    }[share]
+    return (at_most(whole * amount, summand(whole, peak)),)
+
+
+TROUGHS = ("first", "last", "least", "least of the later half", "least against the harmonic series")
+
+
+def _trough(whole: Term, which: str) -> tuple[Term, Claim]:
+    """How often the term at this index fits into the sum, and where the index lies."""
+    length, first, last = _distances(whole, index_of(whole, which))
+    return {
+        "first": (ONE, at_most(first, ONE)),
+        "last": (ONE, Claim(last, "<", TWO)),
+        "least of the later half": (length / number(4), Claim(length, "<", TWO * first)),
+        "least": (length if is_integer(length) else length / TWO, at_most(ONE, first)),
+        "least against the harmonic series": (first * floored_log(length), at_most(ONE, first)),
+    }[which]
+
+
+@rule("a lower bound on the sum by one term")
+def sum_trough(context: Context, whole: Term, which: str) -> Clause:
+    return (at_most(_trough(whole, which)[0] * summand(whole, index_of(whole, which)), whole),)
+
+
+@rule("the place of that term")
+def trough_place(context: Context, whole: Term, which: str) -> Clause:
+    return (_trough(whole, which)[1],)
+
+
+def _last_up_to(whole: Term, centre: Term) -> Term:
+    """The last index up to the centre, or the first of all if there is none."""
+    require(whole.op == "sum", "not a sum over levels")
+    return index_of(whole, "last up to", centre)
+
+
+@rule("a term of the sum")
+def sum_term(context: Context, whole: Term, centre: Term) -> Clause:
+    return (at_most(summand(whole, _last_up_to(whole, centre)), whole),)
+
+
+@rule("the place of that term")
+def term_place(context: Context, whole: Term, centre: Term, side: str) -> Clause:
+    index, (_, low, high, _) = _last_up_to(whole, centre), whole.args
+    places = {
+        UPPER: at_most(index, maximum(low, centre)),
+        LOWER: Claim(minimum(centre, high), "<", index + ONE),
+    }
+    return (places[side],)

@@ -1,0 +1,47 @@
+"""Which rules bound a function's value. An extreme needs no entry: its record lists its candidates."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bnd.kernel.certificate import Axiom
+from bnd.kernel.symbols import OPERATORS
+from bnd.kernel.terms import Term
+from bnd.kernel.theories.extremes import candidates
+
+
+class Hint(NamedTuple):
+    rule: str  # it takes the term alone
+    upper: bool
+    in_values: bool = True  # it is a single claim that is linear in the value and the argument
+    in_logs: bool = True  # it is of use where constant factors do not count
+
+
+_HINTS = {
+    "ceil": (
+        Hint("ceiling_above", upper=False),
+        Hint("ceiling_within_one", upper=True, in_logs=False),
+        Hint("ceiling_within_twice", upper=True, in_values=False),
+        Hint("in_range", upper=False, in_values=False),
+    ),
+}
+ROUNDING_RULES = tuple(hint.rule for hints in _HINTS.values() for hint in hints if hint.rule != "in_range")
+
+
+def bounds(term: Term, upper: bool, fine: bool) -> Iterator[Axiom]:
+    """Unless `fine`, only those that hold up to a constant factor."""
+    if count := len(candidates(term)):
+        if upper == OPERATORS[term.op].is_least:
+            yield from (Axiom("extreme_bounds", (term, position)) for position in range(count))
+        else:
+            yield Axiom("extreme_attained", (term,))
+    for hint in _HINTS.get(term.op, ()):
+        if hint.upper == upper and (fine or hint.in_logs):
+            yield Axiom(hint.rule, (term,))
+
+
+def linear_facts(term: Term) -> Iterator[Axiom]:
+    """Those that need no cases."""
+    yield from (Axiom("extreme_bounds", (term, position)) for position in range(len(candidates(term))))
+    yield from (Axiom(hint.rule, (term,)) for hint in _HINTS.get(term.op, ()) if hint.in_values)

@@ -1,0 +1,60 @@
+"""Quantities may be zero, and logarithms need them positive. A proof is sought as if they were positive.
+
+Mostly the kernel sees from the facts of a step that they are. Elsewhere zero is a case of its own.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from bnd.kernel.certificate import Axiom, Cases, Proof
+from bnd.kernel.check import Ledger, run
+from bnd.kernel.context import Context
+from bnd.kernel.field import Rejected
+from bnd.kernel.region import NONNEGATIVE, POSITIVE
+from bnd.kernel.signs import Signs
+from bnd.kernel.terms import ZERO, Term, variables
+from bnd.search.budget import Budget, Undecided
+
+
+class _Hopeful(Signs):
+    def sign(self, term: Term) -> int:
+        sign = super().sign(term)
+        return POSITIVE if sign == NONNEGATIVE and term.op == "quantity" else sign
+
+
+def proved_with_zeros(context: Context, budget: Budget, prove: Callable[[Context], Proof]) -> Proof:
+    """`prove` is given a context in which each quantity that is not known to be zero is positive."""
+    signs, terms = context.signs, [term for term in context.statement.terms() if term.has_unknown]
+    names = [name for name in variables(*terms) if name.sign == NONNEGATIVE and name.has_unknown]
+    if not names:
+        return prove(context)
+    proof = prove(context.with_signs(_Hopeful(signs.forms, signs.region, signs.known, set())))
+    if _is_accepted(context, [], proof):
+        return proof
+    needed = [name for name in names if name.op == "quantity" and signs.sign(name) == NONNEGATIVE]
+    if not _is_accepted(context, needed, proof):
+        raise Undecided("the proof that was found needs the terms of a sum to be positive")
+    for name in reversed(needed[:]):
+        budget.spend()
+        if _is_accepted(context, [other for other in needed if other is not name], proof):
+            needed.remove(name)
+    steps = []
+    for name in needed:
+        split = Axiom("split", (name, ZERO))
+        zero, context = (context.in_case(split, *case) for case in enumerate(context.clause(split)))
+        steps.append(Cases(split, (proved_with_zeros(zero, budget, prove), None)))
+    return (*steps, *proof)
+
+
+def _is_accepted(context: Context, positive: list[Term], proof: Proof) -> bool:
+    signs = context.signs
+    if positive:
+        context = context.with_signs(
+            signs.narrowed(signs.region, signs.known | dict.fromkeys(positive, POSITIVE))
+        )
+    try:
+        run(context, proof, Ledger())
+    except Rejected:
+        return False
+    return True
