@@ -75,10 +75,7 @@ def _tied(one: Term, other: Term) -> list[Line]:
     provided = tuple(
         Claim(x, "<=", y) for a, b in pairs if not (a.plain and b.plain) for x, y in ((a, b), (b, a))
     )
-    return [
-        Line(Claim(x, "<=", y), provided, when, role="proved", derived=True)
-        for x, y in ((one, other), (other, one))
-    ]
+    return [Line(Claim(x, "<=", y), provided, when, role="proved") for x, y in ((one, other), (other, one))]
 
 
 def ground(composition: Composition, grounding: Grounding) -> Grounded:
