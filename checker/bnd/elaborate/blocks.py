@@ -15,6 +15,7 @@ from bnd.elaborate.lines import Lines, with_one_slack
 from bnd.elaborate.model import Block, Origin
 from bnd.elaborate.scope import CONSTANT_ROLES, Abandoned
 from bnd.elaborate.steps import Step, Steps
+from bnd.elaborate.wellformedness import check_assumptions, check_lines
 from bnd.kernel.composition import Composition
 from bnd.kernel.field import Rejected
 from bnd.kernel.grounding import Grounded, ground
@@ -32,7 +33,7 @@ def elaborate(draft: Draft, applications: Sequence[Application]) -> Block:
     lines = Lines(draft)
     for line in draft.source.lines:
         lines.read(line)
-    signs = lines.judge_assumptions()
+    signs = check_assumptions(lines)
     if signs is None:
         raise Abandoned
     uses = []
@@ -45,7 +46,7 @@ def elaborate(draft: Draft, applications: Sequence[Application]) -> Block:
         proposition = _proposition(draft, applications, uses)
         with draft.attempt(), suppress(Rejected):  # the lines are judged next, with a better message
             composition = steps.composed(proposition)
-    lines.judge(signs, composition)
+    check_lines(lines, signs, composition)
     with draft.attempt():
         _require_goal(draft)
     draft.stop_at_errors()

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from bnd.diagnostics import InputError, Span
+from bnd.diagnostics import InputError
 from bnd.elaborate.draft import has, named
 from bnd.elaborate.growth import is_at_least_a_constant, is_bounded, loosening
+from bnd.elaborate.places import Places
 from bnd.elaborate.signs import Signs, is_coefficient
 from bnd.kernel.proposition import Line
 from bnd.kernel.statement import Claim
@@ -15,24 +15,6 @@ from bnd.kernel.terms import ONE, ZERO, Term, is_whole, rebuilt, subterms
 from bnd.notation import text
 
 _ASSUME = "rule this out with `assume`"
-
-
-class Places(NamedTuple):
-    """Where the terms of one line were written."""
-
-    line: Span
-    own: Mapping[Term, Span]
-    of_lets: Mapping[Term, Span]
-    poly_arguments: Mapping[Term, Sequence[tuple[Term, Span]]]
-
-    def error(self, terms: Sequence[Term], message: str, hint: str = "") -> InputError:
-        """Points at the first of these terms that was written as such."""
-        for term in terms:
-            if term in self.own:
-                return InputError(self.own[term], message, hint)
-            if term in self.of_lets:
-                return InputError(self.of_lets[term], message, hint, (self.line, "used here"))
-        return InputError(self.line, message, hint)
 
 
 class Judge:

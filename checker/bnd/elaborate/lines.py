@@ -4,34 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from bnd.diagnostics import InputError, Span
 from bnd.elaborate.declarations import free_indices, is_constant
 from bnd.elaborate.draft import Draft, has, named
 from bnd.elaborate.expressions import Evaluator, Locals, Mode
-from bnd.elaborate.judge import Judge, Places, admit
+from bnd.elaborate.places import Places, Value
 from bnd.elaborate.scope import CONSTANT_ROLES
-from bnd.elaborate.signs import Signs
-from bnd.kernel.composition import Composition
-from bnd.kernel.grounding import family_range
 from bnd.kernel.proposition import Chosen, Line
 from bnd.kernel.statement import Claim
-from bnd.kernel.terms import SCALES, UNKNOWNS, ZERO, Term, substitute, variable
+from bnd.kernel.terms import SCALES, UNKNOWNS, Term, substitute, variable
 from bnd.notation import text
 from bnd.syntax import tree
 
 VARYING = (*SCALES, *UNKNOWNS, "index")
 _FLIPPED = {">": "<", ">=": "<=", ">~": "<~"}
 _EXACT = Mode(exact_logs=True, hides_factors=False)
-
-
-class Value(NamedTuple):
-    """A formula that stands outside a claim. `use` is "constant", "rate", or the role that it fixes."""
-
-    term: Term
-    use: str
-    places: Places
 
 
 class Lines:
@@ -244,53 +232,6 @@ class Lines:
             raise InputError(name.span, message, "write that dependence out, for example with `poly`")
         return symbol.term
 
-    def judge_assumptions(self) -> Signs | None:
-        """What is known of the parameters, or None if that has an error."""
-        slacks = [symbol.term for symbol in self.scope.names.values() if symbol.role == "slack"]
-        known = Signs([Claim(ZERO, "<", slack) for slack in slacks])
-        errors = len(self.draft.errors)
-        if self.lacks_assumption:
-            return None
-        with self.draft.attempt():
-            signs = admit(known, self.assumptions)
-            if not _is_plainly_met(signs.assumptions) and signs.domain.find() is None:
-                raise self._contradiction(known, signs.assumptions[len(slacks) :])
-            return signs
-        return None if len(self.draft.errors) > errors else known.narrowed([c for c, _ in self.assumptions])
-
-    def _contradiction(self, known: Signs, claims: Sequence[Claim]) -> InputError:
-        count = next(n for n in range(1, len(claims) + 1) if known.domain.find(*claims[:n]) is None)
-        last, places = claims[count - 1], dict(self.assumptions)
-        noun = (
-            "integer" if last.free and all(name.integer for name in last.free) else "value of the parameters"
-        )
-        earlier = dict.fromkeys(
-            places[c].line for c in claims[: count - 1] if not c.free.isdisjoint(last.free)
-        )
-        related = [(span, "assumed here") for span in earlier if span.line != places[last].line.line]
-        message = f"no {noun} meets these assumptions, so everything would follow"
-        return InputError(places[last].line, message, "", *related)
-
-    def judge(self, signs: Signs, composition: Composition | None) -> None:
-        """Conditions come first, so that the other lines are judged on the range that they leave."""
-        draft = self.draft
-        brought = (*composition.hypotheses, *composition.conditions) if composition else ()
-        signs = signs.narrowed([b.claim for b in brought if b.step is not None and _narrows(b)])
-        others = []
-        for bound, places in self.bounds:
-            if bound.role != "show" and _narrows(bound):
-                with draft.attempt():
-                    _judge_bound(bound, places, signs)
-                    signs = signs.narrowed([bound.claim])
-            else:
-                others.append((bound, places))
-        for bound, places in others:
-            with draft.attempt():
-                _judge_bound(bound, places, signs)
-        for value in self.values:
-            with draft.attempt():
-                _judge_value(value, signs)
-
 
 def with_one_slack(bound: Line) -> Line:
     """Reads a given's slack as the one positive number that it is in the goals."""
@@ -305,50 +246,3 @@ def with_one_slack(bound: Line) -> Line:
 def _is_on_parameters(claim: Claim) -> bool:
     """Such a proviso says the same as a `when`."""
     return claim.op != "<~" and not has(claim.free, *VARYING, "slack", "degree")
-
-
-def _narrows(bound: Line) -> bool:
-    is_unconditional = not (bound.when or bound.provided) and not bound.indices and bound.role != "proved"
-    return is_unconditional and not has(bound.claim.free, *UNKNOWNS, "slack", "degree")
-
-
-def _judge_bound(bound: Line, places: Places, signs: Signs) -> None:
-    signs = signs.narrowed(
-        [*[family_range(index) for index in bound.indices if index.op == "param"], *bound.within]
-    )
-    if bound.when:
-        whole, signs = signs, admit(signs, [(claim, places) for claim in bound.when])
-        if whole.domain.find(*bound.when) is None:
-            raise InputError(places.line, "no value of the parameters meets this `when` and the assumptions")
-    for proviso in bound.provided:
-        Judge(signs, places).claim(proviso)
-        if proviso.op != "<~" and not has(proviso.free, "quantity"):
-            signs = signs.narrowed([proviso])
-    judge = Judge(signs, places)
-    judge.claim(bound.claim)
-    judge.directions(bound)
-
-
-def _judge_value(value: Value, signs: Signs) -> None:
-    judge = Judge(signs, value.places)
-    if value.use == "rate":
-        return judge.rate(value.term)
-    judge.defined(value.term)
-    if value.use not in ("constant", "large"):  # a large scale is clamped at 1, and its range is a goal
-        noun = "quantity" if value.use == "quantity" else "scale"
-        judge.positive(value.term, f"it cannot be the value of a {noun}")
-    return None
-
-
-def _is_plainly_met(claims: Sequence[Claim]) -> bool:
-    """Whether each claim just puts a parameter above a number, or above parameters that come no higher."""
-    waiting = list(claims)
-    while waiting:
-        if not all(claim.op in ("<", "<=") and claim.right.op == "param" for claim in waiting):
-            return False
-        lower = frozenset().union(*(claim.left.free for claim in waiting))
-        left_over = [claim for claim in waiting if claim.right in lower]
-        if len(left_over) == len(waiting):
-            return False
-        waiting = left_over
-    return True
