@@ -3,20 +3,22 @@
 import math
 from fractions import Fraction
 
-from kernel_kit import L, N, a, b, c, claim, h, i, j, k, n, q, x
+from kernel_kit import L, N, a, b, c, claim, h, i, j, k, n, q, u, x, y
 from mpmath import MPContext
 
 from bnd.kernel.field import Ratio
 from bnd.kernel.region import NEGATIVE, NIL, POSITIVE
-from bnd.kernel.terms import ceil, exp, floored_log, ln, maximum, minimum, summation
+from bnd.kernel.symbols import OPERATORS
+from bnd.kernel.terms import ceil, maximum, minimum, rebuilt, summation
 
 mp = MPContext()
 mp.dps = 60
 NOISE = mp.mpf(10) ** -35
 # One parameter of each sign, one that may vanish, and one of which nothing is known.
 ASSUMED = (claim(0, "<", a), claim(b, "<", 0), claim(0, "<=", k))
-LEAVES = (a, b, c, k, h, N, L, x, q, *map(n, (0, 1, 2, 3, -1, "1/2", "-3/2")))
+LEAVES = (a, b, c, k, h, N, L, x, q, y, u, *map(n, (0, 1, 2, 3, -1, "1/2", "-3/2")))
 EXPONENTS = (*map(n, (2, 3, -1, -2, 0, "1/2", "1/2", "1/3", "-1/2", "3/2")), a, b, k, h, a + b)
+UNARY = [name for name, operator in OPERATORS.items() if operator.arity == (1, 1)]
 
 
 class Undefined(Exception):
@@ -87,6 +89,8 @@ def value(term, point, loosely=False):
         return Fraction(1) if term.op == "log" and log < 1 else log
     if term.op == "pow":
         return _power(*args)
+    if term.op == "abs":
+        return abs(args[0])
     if term.op in ("exp", "ceil"):
         return mp.exp(real(args[0])) if term.op == "exp" else Fraction(_ceiling(args[0]))
     return {"add": sum, "mul": math.prod, "min": min, "max": max}[term.op](alike(args))
@@ -133,6 +137,8 @@ def draw_point(rng):
         L: Fraction(rng.randint(1, 6)),
         x: size(),
         q: size(),
+        y: size() * rng.randrange(2),
+        u: size() * rng.choice((-1, 0, 1)),
     }
 
 
@@ -154,7 +160,7 @@ def draw_term(rng, depth, leaves=LEAVES):
         case 8:
             return one * one
         case 9 | 10:
-            return rng.choice((ln, floored_log, exp, ceil))(one)
+            return rebuilt(rng.choice(UNARY), (one,))
         case 11 | 12:
             return rng.choice((minimum, maximum))(one, other)
     return draw_sum(rng, depth - 1, leaves)

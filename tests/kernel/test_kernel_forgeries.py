@@ -28,8 +28,21 @@ from bnd.kernel.certificate import Axiom, Certificate, Fact, Goals
 from bnd.kernel.check import check
 from bnd.kernel.field import Rejected
 from bnd.kernel.quantifiers import hidden
+from bnd.kernel.region import ANY
 from bnd.kernel.statement import Hypothesis
-from bnd.kernel.terms import HALF, MINUS_ONE, ONE, TWO, ZERO, floored_log, make, maximum, summation, variable
+from bnd.kernel.terms import (
+    HALF,
+    MINUS_ONE,
+    ONE,
+    TWO,
+    ZERO,
+    floored_log,
+    function,
+    make,
+    maximum,
+    summation,
+    variable,
+)
 
 
 def test_a_power_that_a_rule_makes_is_not_split_over_negative_factors():
@@ -49,7 +62,7 @@ def test_the_first_term_of_a_sum_is_not_split_over_negative_factors():
     # The sum is 0, since its one index k^2 is at least 1.
     whole = summation(i, k * k, k * k, maximum(ZERO, ONE - i**HALF))
     stated = statement(claim(0, "<", whole), assume=[claim(k, "<", 0)])
-    assert not proves(stated, (adding(fact("evident", whole, 1), fact("denial")),))
+    assert not proves(stated, (adding(fact("evident", whole, "<"), fact("denial")),))
 
 
 @pytest.mark.parametrize(
@@ -61,7 +74,9 @@ def test_the_first_term_of_a_sum_is_not_split_over_negative_factors():
         ("pow", (TWO, MINUS_ONE), "", True),
         ("hidden", (MINUS_ONE,), "given 0@0"),
         ("pow", (a,)),
-        ("floor", (a,)),
+        ("factorial", (a,)),  # an operator without a record
+        ("add", (function("f(#1)", ANY), a)),
+        ("param", (), "a", False, 0, (a,)),
         ("sum", (a, ONE, TWO, a)),
     ],
     ids=str,
@@ -120,7 +135,7 @@ def _using(*args):
 
 def _with_constant(name):
     return Certificate(
-        (Goals((), ((adding(logs("hypothesis", 0, 0), logs("denial"), fact("evident", name, 0)),),)),)
+        (Goals((), ((adding(logs("hypothesis", 0, 0), logs("denial"), fact("evident", name, "<=")),),)),)
     )
 
 
@@ -128,7 +143,7 @@ MALFORMED = {
     "a level that is a float": _using(0, 0.5),
     "a position that is a bool": _using(False, 0),
     "a position that is text": _using("0", 0),
-    "the constant of a given that is not there": _with_constant(hidden("given 7")),
+    "the constant of a given that is not there": _with_constant(hidden("given", 7)),
     "a constant with no level": _with_constant(variable("c", "hidden")),
     "a tier with no level": _with_constant(variable("top", "tier")),
     "numbers in place of terms": Certificate((cases(axiom("split", 1, 2), (), ()),)),

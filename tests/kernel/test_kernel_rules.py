@@ -7,7 +7,29 @@ from fractions import Fraction
 from itertools import product
 
 import pytest
-from kernel_kit import L, M, N, a, axiom, b, c, claim, eps, h, i, inside, k, n, p, q, sigma, statement, x
+from kernel_kit import (
+    L,
+    M,
+    N,
+    a,
+    axiom,
+    b,
+    c,
+    claim,
+    eps,
+    h,
+    i,
+    inside,
+    k,
+    n,
+    p,
+    q,
+    sigma,
+    statement,
+    u,
+    x,
+    y,
+)
 from kernel_points import (
     ASSUMED,
     NOISE,
@@ -23,7 +45,7 @@ from kernel_points import (
 
 from bnd.kernel.field import Rejected
 from bnd.kernel.quantifiers import GOAL_TIER, hidden, tier
-from bnd.kernel.rules import RULES, trough
+from bnd.kernel.rules import LOWER, RULES, UPPER
 from bnd.kernel.statement import Goal, Hypothesis, clamped, range_claim
 from bnd.kernel.terms import (
     HALF,
@@ -37,18 +59,19 @@ from bnd.kernel.terms import (
     make,
     maximum,
     minimum,
+    rebuilt,
     subterms,
     summation,
     variable,
 )
-from bnd.kernel.theories.sums import index_of, shares
+from bnd.kernel.theories.sums import TROUGHS, index_of, shares
 
 STATED = statement(
     range_claim(M, ONE / h),
     Goal(claim(q, "<~", 1), when=(claim(0, "<", c),)),
     Goal(range_claim(eps, h), when=(claim(0, "<", c),)),
     claim(p, "<~", h),
-    claim(q, "<~", h),
+    Goal(claim(q, "<~", h), indices=(i,), within=(claim(1, "<=", i),)),
     assume=ASSUMED,
     given=[
         Hypothesis(claim(q, "<~", h), provided=(claim(N, "<~", x),)),
@@ -60,8 +83,11 @@ STATED = statement(
     choose=[(M, ONE / h), (eps, h), (x, c)],
 )
 WHOLE, EMPTY, SIGNED = (summation(i, ONE, *rest) for rest in ((N, i), (ZERO, i), (N, c * i)))
-PEAK, SHARE, TERM = (index_of(WHOLE, *map(n, tag)) for tag in ((0, a, 1), (1, 2, 0), (3, x)))
+PEAK, TERM = index_of(WHOLE, "peak", a, ONE), index_of(WHOLE, "last up to", x)
+SHARE, LEAST = index_of(WHOLE, "peak of the share even", TWO), index_of(WHOLE, "least")
 UNDEFINED = ONE / c
+NO_TROUGHS = [(WHOLE, "peak"), (SIGNED, "first"), (EMPTY, "first"), (N, "first")]
+NOT_CEILINGS = [(exp(c),), (c,), (ceil(UNDEFINED),)]
 
 
 def at_most(left, right):
@@ -73,16 +99,17 @@ USES = {
     "assumption": ((1,), [claim(b, "<", 0)], [(3,), (-1,), (a,), ()]),
     "hypothesis": (
         (0, 2),
-        [claim(exp(tier(2)) * x, "<", N), at_most(q, exp(hidden("given 0", 2)) * h)],
+        [claim(exp(tier(2)) * x, "<", N), at_most(q, exp(hidden("given", 0, 2)) * h)],
         [(0, GOAL_TIER), (0, -1), (-5, 0), (1, 0), (2, 0), (3, 0), (4, 0), (5, 0)],
     ),
-    "proved": ((0,), [at_most(1, exp(hidden("goal 0")) * (ONE / h))], [(1,), (3,), (4,), (-5,)]),
+    "proved": ((0,), [at_most(1, exp(hidden("goal", 0)) * (ONE / h))], [(1,), (3,), (4,), (-5,)]),
     "denial": ((), [claim(exp(tier(GOAL_TIER)) * h, "<", q)], [(0,), (q,)]),
-    "chosen": ((M, 1), [at_most(M, maximum(ONE, ONE / h))], [(N, 1), (q, 0), (x, 0)]),
+    "goal_range": ((0,), [at_most(1, i)], [(1,), (-1,), (i,)]),
+    "chosen": ((M, UPPER), [at_most(M, maximum(ONE, ONE / h))], [(N, UPPER), (q, LOWER), (x, LOWER), (M, 1)]),
     "unclamped": (
-        (M, 0, 1),
-        [at_most(M, exp(hidden("goal 0")) * (ONE / h))],
-        [(M, 1, 1), (M, 4, 1), (eps, 0, 0), (eps, 2, 0), (x, 0, 0), (N, 0, 0)],
+        (M, 0, UPPER),
+        [at_most(M, exp(hidden("goal", 0)) * (ONE / h))],
+        [(M, 1, UPPER), (M, 4, UPPER), (eps, 0, LOWER), (eps, 2, LOWER), (x, 0, LOWER), (N, 0, LOWER)],
     ),
     "in_range": ((h,), [at_most(h, 1)], [(x,), (q,), (c,), (h * N,), (-N,), (h**c,)]),
     "split": (
@@ -96,7 +123,21 @@ USES = {
         [at_most(k, L), at_most(L + ONE, k)],
         [(a, k), (k, N), (k * HALF, ZERO), (TWO**-k, ZERO), (WHOLE, k), (ONE / L, ZERO)],
     ),
-    "evident": ((a * h, 1), [claim(0, "<", a * h)], [(k, 1), (c, 0), (b, 0), (N - ONE, 1), (c / c, 0)]),
+    "evident": (
+        (a * h, "<"),
+        [claim(0, "<", a * h)],
+        [
+            (k, "<"),
+            (c, "<="),
+            (b, "<="),
+            (N - ONE, "<"),
+            (c / c, "<="),
+            (y, "<"),
+            (u, "<="),
+            (a, "="),
+            (y / y, "<="),
+        ],
+    ),
     "summand_below": ((c + h, 0), [at_most(c, c + h)], [(c + h, 1), (a * h, 0), (a + h, 2), (a + h, -1)]),
     "largest_summand": (
         (h + b + c, 0, 2),
@@ -113,14 +154,20 @@ USES = {
         [at_most(a, minimum(a, h)), at_most(h, minimum(a, h))],
         [(a + h,), (a,), (maximum(a, UNDEFINED),)],
     ),
-    "rounding": ((ceil(c), 1), [claim(ceil(c), "<", c + ONE)], [(exp(c), 1), (c, 0), (ceil(c), 4)]),
-    "tangent": ((x,), [at_most(ln(x), x - ONE)], [(c,), (k,), (b,)]),
+    "ceiling_above": ((ceil(c),), [at_most(c, ceil(c))], NOT_CEILINGS),
+    "ceiling_within_one": ((ceil(c),), [claim(ceil(c), "<", c + ONE)], NOT_CEILINGS),
+    "ceiling_within_twice": ((ceil(c),), [at_most(ceil(c), TWO * c), at_most(ceil(c), 1)], NOT_CEILINGS),
+    "tangent": ((x,), [at_most(ln(x), x - ONE)], [(c,), (k,), (b,), (y,)]),
     "log_below_power": (
         (floored_log(x), a),
         [at_most(floored_log(x), x**a / a), at_most(floored_log(x), 1)],
         [(ln(x), a), (floored_log(N), k), (floored_log(N), b), (floored_log(N), h), (floored_log(c), a)],
     ),
-    "monotone": ((a, h, 1), [at_most(h, a), claim(ln(a), "<", ln(h))], [(b, a, 0), (a, k, 0), (c, c, 1)]),
+    "monotone": (
+        (a, h, "<"),
+        [at_most(h, a), claim(ln(a), "<", ln(h))],
+        [(b, a, "<="), (a, k, "<="), (c, c, "<"), (a, h, "="), (a, h, "<~")],
+    ),
     "root": (
         (k, 2),
         [claim(make("add", (k**HALF,)) ** TWO, "=", k)],
@@ -132,40 +179,45 @@ USES = {
         [(HALF, ONE, h, N), (TWO, -ONE, h, N), (HALF, HALF, c, N), (ONE, h, N), (), (h, ONE - h, x, N)],
     ),
     "index_range": (
-        (PEAK, 1),
+        (PEAK, UPPER),
         [at_most(PEAK, N)],
-        [(i, 0), (WHOLE, 0), (index_of(EMPTY), 0), (index_of(SIGNED, ONE), 0)],
+        [
+            (index, LOWER)
+            for index in (i, WHOLE, index_of(EMPTY), index_of(SIGNED, "first"), index_of(WHOLE, "", a))
+        ],
     ),
     "sum_peak": (
-        (WHOLE, a, ONE, 0),
+        (WHOLE, a, ONE, "even"),
         [at_most(WHOLE * (ONE / N), n(11) * PEAK)],
         [
-            (WHOLE, k, ONE, 0),
-            (WHOLE, h - ONE, ONE, 0),
-            (WHOLE, a, ONE, 11),
-            (SIGNED, a, ONE, 0),
-            (N, a, ONE, 0),
+            (WHOLE, k, ONE, "even"),
+            (WHOLE, h - ONE, ONE, "even"),
+            (WHOLE, a, ONE, "all"),
+            (SIGNED, a, ONE, "even"),
+            (N, a, ONE, "even"),
         ],
     ),
     "sum_share": (
-        (WHOLE, TWO, 0),
+        (WHOLE, TWO, "even"),
         [at_most(WHOLE * (ONE / N), SHARE)],
-        [(WHOLE, ONE, 1), (WHOLE, a, 1), (WHOLE, N + ONE, 1), (WHOLE, TWO, 6), (EMPTY, TWO, 0)],
+        [
+            *[(WHOLE, ratio, "geometric from the start") for ratio in (ONE, a, N + ONE)],
+            (WHOLE, TWO, "all"),
+            (EMPTY, TWO, "even"),
+        ],
     ),
-    "sum_trough": (
-        (WHOLE, 3, 0),
-        [at_most(N / TWO * trough(WHOLE, 3), WHOLE)],
-        [(WHOLE, 5, 0), (SIGNED, 0, 0), (EMPTY, 0, 0), (N, 0, 0)],
-    ),
-    "sum_term": (
-        (WHOLE, x, 0),
-        [at_most(TERM, WHOLE)],
-        [(SIGNED, x, 0), (WHOLE, UNDEFINED, 0), (WHOLE, x, 3)],
+    "sum_trough": ((WHOLE, "least"), [at_most(N / TWO * LEAST, WHOLE)], NO_TROUGHS),
+    "trough_place": ((WHOLE, "least"), [at_most(1, LEAST)], NO_TROUGHS),
+    "sum_term": ((WHOLE, x), [at_most(TERM, WHOLE)], [(SIGNED, x), (WHOLE, UNDEFINED), (N, x)]),
+    "term_place": (
+        (WHOLE, x, UPPER),
+        [at_most(TERM, maximum(ONE, x))],
+        [(SIGNED, x, UPPER), (WHOLE, UNDEFINED, LOWER), (WHOLE, x, "near")],
     ),
 }
 REFUSALS = (Rejected, LookupError, TypeError, ValueError)  # `check` turns the others into the first
-OF_THE_STATEMENT = ("assumption", "hypothesis", "proved", "denial", "chosen", "unclamped")
-OF_SUMS = ("index_range", "sum_peak", "sum_share", "sum_trough", "sum_term")
+OF_THE_STATEMENT = ("assumption", "hypothesis", "proved", "denial", "goal_range", "chosen", "unclamped")
+OF_SUMS = ("index_range", "sum_peak", "sum_share", "sum_trough", "sum_term", "trough_place", "term_place")
 
 
 def last_goal():
@@ -193,7 +245,9 @@ def draw_argument(rng, name):
     one, other = draw_term(rng, 2), draw_term(rng, 1)
     shaped = {
         "whole": lambda: one + other + draw_term(rng, 1),
-        "extreme": lambda: rng.choice((minimum(one, other), maximum(one, other), floored_log(one))),
+        "extreme": lambda: rng.choice(
+            (minimum(one, other), maximum(one, other), floored_log(one), rebuilt("abs", (one,)))
+        ),
         "rounded": lambda: ceil(one),
         "log": lambda: floored_log(rng.choice((one, one, b * b, N, ONE / h, floored_log(x)))),
         "rate": lambda: rng.choice((a, HALF, other)),
@@ -206,9 +260,11 @@ def draw_arguments(rng, rule):
         weight = rng.choice((HALF, ZERO, n("1/3"), a / (a + ONE), k / (k + TWO), a))
         return weight, ONE - weight, draw_term(rng, 2), draw_term(rng, 1)
     args = []
-    for name, parameter in list(inspect.signature(RULES[rule]).parameters.items())[1:]:
+    for name, parameter in list(inspect.signature(RULES[rule].instance).parameters.items())[1:]:
         if parameter.kind is parameter.VAR_POSITIONAL:
             args += rng.sample(range(3), rng.randint(1, 3))
+        elif name == "op":
+            args.append(rng.choice(("<", "<=")))
         else:
             args.append(rng.randrange(4) if parameter.annotation == "int" else draw_argument(rng, name))
     return args
@@ -229,11 +285,11 @@ def test_some_claim_of_each_clause_is_true(rule):
 @pytest.mark.parametrize("scale", [M, variable("K", "large", True), eps], ids=repr)
 def test_clamping_and_rounding_cost_at_most_twice_the_constant_of_the_range(scale):
     context = inside(statement(range_claim(scale, x), claim(q, "<~", 1), choose=[(scale, x)]), 1, (0,))
-    uses = [axiom("chosen", scale, side) for side in (0, 1)] + [
-        axiom("unclamped", scale, 0, s) for s in (0, 1)
+    uses = [axiom("chosen", scale, side) for side in (LOWER, UPPER)] + [
+        axiom("unclamped", scale, 0, s) for s in (LOWER, UPPER)
     ]
     for size in map(Fraction, ("1/5", "9/10", "1", "11/10", "5")):
-        point = {x: size, exp(hidden("goal 0")): 2 * max(1, size if scale.op == "small" else 1 / size)}
+        point = {x: size, exp(hidden("goal", 0)): 2 * max(1, size if scale.op == "small" else 1 / size)}
         point[scale] = value(clamped(scale, x), point)
         assert all(holds(context.clause(use)[0], point) for use in uses)
 
@@ -242,14 +298,14 @@ def test_a_small_integer_is_not_unclamped():
     unit = variable("unit", "small", True)
     context = inside(statement(range_claim(unit, h), claim(q, "<~", 1), choose=[(unit, h)]), 1, (0,))
     with pytest.raises(Rejected):
-        context.clause(axiom("unclamped", unit, 0, 1))
+        context.clause(axiom("unclamped", unit, 0, UPPER))
 
 
 @pytest.mark.parametrize("high", ["-2", "-19/10", "-101/100", "-1", "-1/100", "0", "5/2", "12"])
 def test_each_share_adds_up_to_at_most_one(high):
     whole = summation(i, n(-2), n(high), ONE)
     for rate, centre in product(("1/100", "1/2", "1", "3/2", "9"), ("-2", "0", "1/3", "2")):
-        for position, share in enumerate(shares(whole, i, n(rate), n(centre))):
+        for position, share in shares(whole, i, n(rate), n(centre)).items():
             parts = []
             for index in indices(whole, {}):
                 with suppress(Unclear):  # the far tail of a fast decay
@@ -260,15 +316,20 @@ def test_each_share_adds_up_to_at_most_one(high):
 def uses_of_one_index(rng, rule, whole):
     """All that the rule says of one tagged index."""
     rate, centre = rng.choice((a, HALF, TWO)), draw_term(rng, 1)
+    names, which = list(shares(whole, i, rate, centre)), rng.choice(TROUGHS)
+    lossless = ["even", "geometric from the end", *[name for name in names if "start" in name]]
     return {
-        "sum_peak": lambda: [(whole, rate, centre, position) for position in range(11)],
-        "sum_share": lambda: [(whole, ONE + rate, rng.randrange(6))],
-        "sum_trough": lambda: [(whole, way, locate) for way in [rng.randrange(5)] for locate in (0, 1)],
-        "sum_term": lambda: [(whole, centre, way) for way in range(3)],
-    }[rule]()
+        "sum_peak": [(rule, whole, rate, centre, share) for share in names],
+        "sum_share": [(rule, whole, ONE + rate, rng.choice(lossless))],
+        "sum_trough": [(rule, whole, which), ("trough_place", whole, which)],
+        "sum_term": [
+            (rule, whole, centre),
+            *[("term_place", whole, centre, side) for side in (LOWER, UPPER)],
+        ],
+    }[rule]
 
 
-@pytest.mark.parametrize("rule", OF_SUMS[1:])
+@pytest.mark.parametrize("rule", OF_SUMS[1:5])
 def test_one_index_in_the_range_meets_all_that_is_said_of_it(rule):
     rng, context, compared = random.Random(rule), last_goal(), 0
     for _ in range(100):
@@ -276,10 +337,10 @@ def test_one_index_in_the_range_meets_all_that_is_said_of_it(rule):
         tight = summation(i, ONE, rng.choice((N, L)), rng.choice((ONE, ONE / i, i**b, TWO**-i, TWO**i)))
         whole = rng.choice((tight, draw_sum(rng, 2)))
         with suppress(Rejected, Unclear):
-            claims = [context.clause(axiom(rule, *args))[0] for args in uses_of_one_index(rng, rule, whole)]
+            claims = [context.clause(axiom(*use))[0] for use in uses_of_one_index(rng, rule, whole)]
             parts = subterms(*[side for part in claims for side in (part.left, part.right)])
             index = next((t for t in parts if t.op == "index" and t.args[:1] == (whole,)), index_of(whole))
-            claims += [context.clause(axiom("index_range", index, side))[0] for side in (0, 1)]
+            claims += [context.clause(axiom("index_range", index, side))[0] for side in (LOWER, UPPER)]
             point = draw_point(rng)
             point[whole] = value(whole, point)
             places = [point | {index: place} for place in indices(whole, point)]

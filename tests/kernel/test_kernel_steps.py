@@ -58,12 +58,12 @@ def accepts(stated, *proof):
         return False
 
 
-SPLIT, CAPPED = ("split", h, eps), ("split", hidden("given 0"), ONE)
+SPLIT, CAPPED = ("split", h, eps), ("split", hidden("given", 0), ONE)
 STRAY = variable("stray", "tiny")
 BELOW = (adding(fact(*SPLIT), fact("denial")),)
 EITHER = statement(claim(h, "<=", eps))
 CHOOSING = statement(claim(x, "<=", h), given=[claim(q, "<~", 1)], choose=[(x, None)])
-CHOSEN = (adding(fact("chosen", x, 1), fact("denial")),)
+CHOSEN = (adding(fact("chosen", x, "upper"), fact("denial")),)
 
 # For each kind of step: a correct use, then forged ones. Each is a statement and the proof of its goal.
 INSIDE = {
@@ -90,7 +90,7 @@ INSIDE = {
             (
                 cases(
                     axiom("split", ZERO, h - eps),
-                    *[(adding(fact("evident", h - eps, 0), fact("denial")),)] * 2,
+                    *[(adding(fact("evident", h - eps, "<="), fact("denial")),)] * 2,
                 ),
             ),
         ),
@@ -128,7 +128,7 @@ INSIDE = {
         "the weights are zero": (FALSE, (adding((DENIAL, 0)),)),
         "a weight may be zero": (
             statement(claim(0, "<=", -ONE), assume=[claim(0, "<=", a)]),
-            (adding((fact("denial"), a), (fact("evident", ONE, 0), 0)),),
+            (adding((fact("denial"), a), (fact("evident", ONE, "<="), 0)),),
         ),
         "the sum is only not strict": (
             statement(claim(h, "<", 1)),
@@ -191,11 +191,11 @@ OUTSIDE = {
     "a choice of a quantity": (statement(claim(x, "<=", q), choose=[(x, None)]), Goals((q,), (CHOSEN,))),
     "a choice of a hidden constant": (
         statement(claim(x, "<=", h), choose=[(x, None)]),
-        Goals((h + ZERO * hidden("given 0"),), (CHOSEN,)),
+        Goals((h + ZERO * hidden("given", 0),), (CHOSEN,)),
     ),
     "a circular choice": (
         statement(claim(1, "<=", 0), choose=[(x, None)]),
-        Goals((x + ONE,), ((adding(fact("chosen", x, 0)),),)),
+        Goals((x + ONE,), ((adding(fact("chosen", x, "lower")),),)),
     ),
     "a scale is chosen twice": (statement(claim(x, "<=", h), choose=[(x, N), (x, h)]), Goals((), (CHOSEN,))),
     "a choice follows a case on a quantity": (
@@ -236,7 +236,7 @@ def test_of_the_ways_to_reach_the_goals_only_the_first_is_accepted(name):
         statement(claim(0, "<=", 1), given=[Hypothesis(claim(q, "<~", h), when=(claim(sigma, "<", 1),))]),
         statement(claim(sigma, "<=", 1)),
         statement(claim(q, "<=", 1), choose=[(q, ONE)]),
-        *[statement(claim(name, "<=", 1)) for name in (TINY, tier(0), hidden("given 0"))],
+        *[statement(claim(name, "<=", 1)) for name in (TINY, tier(0), hidden("given", 0))],
     ],
 )
 def test_a_statement_of_the_wrong_shape_is_rejected(stated):

@@ -66,11 +66,19 @@ class Signs:
         if term not in self._signs:
             self._signs[term] = sign = self.known.get(term, ANY)  # also ends a recursion through forms
             if sign not in EXACT:
-                sign = sign & sign_by_parts(term, self.sign) or sign
+                sign = sign & sign_by_parts(term, self._if_defined if term.op == "sum" else self.sign) or sign
             if sign not in EXACT:
                 sign = sign & self._by_value(term) or sign
             self._signs[term] = sign
         return self._signs[term]
+
+    def _if_defined(self, term: Term) -> int:
+        """For a summand at some index, whose normal form may need more than that of the sum."""
+        try:
+            self.check(term)
+        except Rejected:
+            return ANY
+        return self.sign(term)
 
     def _by_value(self, term: Term) -> int:
         for bits in _PRECISIONS if term.args and not term.free and not term.varies else ():

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from bnd.kernel.field import Rejected
 from bnd.kernel.region import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE
 from bnd.kernel.rules import LOWER, UPPER, Clause, at_most, bounded, require, rule
 from bnd.kernel.statement import Claim
@@ -64,14 +62,12 @@ def _sum_sign(whole: Term, sign: SignOf) -> int:
         return ANY
     if is_integer(low) and not sign(high - low) & NEGATIVE:
         for index in (index_of(whole), low, *[low + ONE] * (not sign(high - low - ONE) & NEGATIVE)):
-            with suppress(Rejected):
-                if sign(summand(whole, index)) == POSITIVE:
-                    return POSITIVE
+            if sign(summand(whole, index)) == POSITIVE:
+                return POSITIVE
     return NONNEGATIVE
 
 
 def _sum_slope(whole: Term, position: int, sign: SignOf) -> int:
-    """A body that only the signs of its own index could settle is not looked into."""
     if position == 3:
         return NONNEGATIVE
     return ANY if _sum_sign(whole, sign) & NEGATIVE else NONPOSITIVE if position == 1 else NONNEGATIVE
