@@ -89,6 +89,8 @@ def value(term, point, loosely=False):
         return Fraction(1) if term.op == "log" and log < 1 else log
     if term.op == "pow":
         return _power(*args)
+    if term.op == "floor":
+        return Fraction(-_ceiling(-args[0]))
     if term.op == "abs":
         return abs(args[0])
     if term.op in ("exp", "ceil"):

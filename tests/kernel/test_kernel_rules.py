@@ -87,7 +87,8 @@ PEAK, TERM = index_of(WHOLE, "peak", a, ONE), index_of(WHOLE, "last up to", x)
 SHARE, LEAST = index_of(WHOLE, "peak of the share even", TWO), index_of(WHOLE, "least")
 UNDEFINED = ONE / c
 NO_TROUGHS = [(WHOLE, "peak"), (SIGNED, "first"), (EMPTY, "first"), (N, "first")]
-NOT_CEILINGS = [(exp(c),), (c,), (ceil(UNDEFINED),)]
+FLOOR, NOT_FLOORS = rebuilt("floor", (c,)), [(ceil(c),), (c,), (rebuilt("floor", (UNDEFINED,)),)]
+NOT_CEILINGS = [(FLOOR,), (c,), (ceil(UNDEFINED),)]
 
 
 def at_most(left, right):
@@ -157,6 +158,9 @@ USES = {
     "ceiling_above": ((ceil(c),), [at_most(c, ceil(c))], NOT_CEILINGS),
     "ceiling_within_one": ((ceil(c),), [claim(ceil(c), "<", c + ONE)], NOT_CEILINGS),
     "ceiling_within_twice": ((ceil(c),), [at_most(ceil(c), TWO * c), at_most(ceil(c), 1)], NOT_CEILINGS),
+    "floor_below": ((FLOOR,), [at_most(FLOOR, c)], NOT_FLOORS),
+    "floor_within_one": ((FLOOR,), [claim(c, "<", FLOOR + ONE)], NOT_FLOORS),
+    "floor_within_half": ((FLOOR,), [claim(c, "<", TWO * FLOOR), claim(c, "<", 1)], NOT_FLOORS),
     "tangent": ((x,), [at_most(ln(x), x - ONE)], [(c,), (k,), (b,), (y,)]),
     "log_below_power": (
         (floored_log(x), a),
@@ -248,7 +252,7 @@ def draw_argument(rng, name):
         "extreme": lambda: rng.choice(
             (minimum(one, other), maximum(one, other), floored_log(one), rebuilt("abs", (one,)))
         ),
-        "rounded": lambda: ceil(one),
+        "rounded": lambda: rebuilt(rng.choice(("ceil", "floor")), (one,)),
         "log": lambda: floored_log(rng.choice((one, one, b * b, N, ONE / h, floored_log(x)))),
         "rate": lambda: rng.choice((a, HALF, other)),
     }

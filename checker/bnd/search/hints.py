@@ -25,6 +25,12 @@ _HINTS = {
         Hint("ceiling_within_twice", upper=True, in_values=False),
         Hint("in_range", upper=False, in_values=False),
     ),
+    "floor": (
+        Hint("floor_below", upper=True),
+        Hint("floor_within_one", upper=False, in_logs=False),
+        Hint("floor_within_half", upper=False, in_values=False),
+        Hint("in_range", upper=False, in_values=False),
+    ),
 }
 ROUNDING_RULES = tuple(hint.rule for hints in _HINTS.values() for hint in hints if hint.rule != "in_range")
 

@@ -6,15 +6,22 @@ from typing import TYPE_CHECKING
 
 from flint import arb, fmpq
 
-from bnd.kernel.region import NEGATIVE, NIL
+from bnd.kernel.region import NEGATIVE, NIL, POSITIVE
 from bnd.kernel.rules import Clause, at_most, require, rule
 from bnd.kernel.statement import Claim
-from bnd.kernel.symbols import Operator, declare
-from bnd.kernel.terms import ONE, TWO, Term
+from bnd.kernel.symbols import Operator, SignOf, declare
+from bnd.kernel.terms import ONE, TWO, Term, ln
 from bnd.kernel.theories.arithmetic import everywhere, rising
 
 if TYPE_CHECKING:
     from bnd.kernel.context import Context
+
+
+def _floor_sign(term: Term, sign: SignOf) -> int:
+    [exact] = term.args
+    may_vanish = sign(exact) & POSITIVE and (sign(exact) != POSITIVE or sign(ln(exact)) & NEGATIVE)
+    return sign(exact) | NIL * bool(may_vanish)
+
 
 declare(
     Operator(
@@ -29,7 +36,20 @@ declare(
         word="ceil",
         brackets=(r"\lceil", r"\rceil"),
         sympy="ceiling",
-    )
+    ),
+    Operator(
+        "floor",
+        (1, 1),
+        everywhere,
+        sign=_floor_sign,
+        is_integer=lambda _: True,
+        slope=rising,
+        enclosure=arb.floor,
+        rational=lambda value: fmpq(value.floor()),
+        word="floor",
+        brackets=(r"\lfloor", r"\rfloor"),
+        sympy="floor",
+    ),
 )
 
 
@@ -51,3 +71,19 @@ def ceiling_within_one(context: Context, rounded: Term) -> Clause:
 @rule("rounding up at most doubles")
 def ceiling_within_twice(context: Context, rounded: Term) -> Clause:
     return at_most(rounded, TWO * _unrounded(rounded, "ceil")), at_most(rounded, ONE)
+
+
+@rule("rounding down")
+def floor_below(context: Context, rounded: Term) -> Clause:
+    return (at_most(rounded, _unrounded(rounded, "floor")),)
+
+
+@rule("rounding down takes less than 1")
+def floor_within_one(context: Context, rounded: Term) -> Clause:
+    return (Claim(_unrounded(rounded, "floor"), "<", rounded + ONE),)
+
+
+@rule("rounding down at most halves")
+def floor_within_half(context: Context, rounded: Term) -> Clause:
+    exact = _unrounded(rounded, "floor")
+    return Claim(exact, "<", TWO * rounded), Claim(exact, "<", ONE)
