@@ -21,14 +21,13 @@ from bnd.derivation.derive.results import Derivation, DeriveError
 from bnd.derivation.graph import derivation_graph
 from bnd.derivation.repairs.advising import advised
 from bnd.derivation.results import Checked, Report
-from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Choice, Claim
 from bnd.kernel.terms import SCALES, Term
 from bnd.notation import to_sympy
 from bnd.render.statement import goal_text
 from bnd.render.terminal.report import error_text, report_text
-from bnd.render.terminal.style import Style
-from bnd.search.choices.formulas import tidy
+from bnd.render.terminal.style import Palette
+from bnd.search.parameters.simplifying import DomainSimplifier
 
 Path = str | os.PathLike[str]
 
@@ -87,11 +86,11 @@ def _values(choices: Iterable[Choice]) -> dict[Symbol, Expr]:
 
 
 def _exponents(claim: Claim, assumptions: tuple[Claim, ...]) -> dict[Symbol, Expr]:
-    forms, found = Forms(), {}
-    for atom, amount in forms.log(claim.right).items() if claim.op == "<~" else ():
+    simplifier, found = DomainSimplifier(assumptions), {}
+    for atom, amount in simplifier.forms.log(claim.right).items() if claim.op == "<~" else ():
         base: Term = atom.args[0] if atom.op == "ln" else atom
         if base.op in SCALES and base is not atom:
-            found[to_sympy(base)] = to_sympy(tidy(forms.field.term(amount), assumptions))
+            found[to_sympy(base)] = to_sympy(simplifier.term(amount))
         elif base.varies and base.op != "log":
             return {}
     return found
@@ -179,7 +178,7 @@ class Theorem(_Shown):
         return _svg(self._report, self.name, view)
 
     def __repr__(self) -> str:
-        return report_text(Report(self._report.project, {self._checked.block: self._checked}, ()), Style())
+        return report_text(Report(self._report.project, {self._checked.block: self._checked}, ()), Palette())
 
 
 class Result(_Shown):
@@ -202,7 +201,7 @@ class Result(_Shown):
 
     def _require_no_errors(self) -> None:
         if self.errors:
-            raise Error(error_text(self._report.project, self.errors, Style()))
+            raise Error(error_text(self._report.project, self.errors, Palette()))
 
     @property
     def graph(self) -> nx.DiGraph:
@@ -223,7 +222,7 @@ class Result(_Shown):
         return _svg(self._report, None, view)
 
     def __repr__(self) -> str:
-        return report_text(self._report, Style())
+        return report_text(self._report, Palette())
 
 
 class Routes(_Shown):
@@ -296,5 +295,5 @@ def derive(
         return Routes(derive(os.fspath(path), start, to, minimize, at, texts, seconds))
     except DeriveError as fault:
         if fault.project:
-            raise Error(error_text(fault.project, fault.project.errors, Style())) from None
+            raise Error(error_text(fault.project, fault.project.errors, Palette())) from None
         raise Error("; ".join(filter(None, (fault.message, fault.hint)))) from None

@@ -10,7 +10,7 @@ from measuring import Target, best, duration, megabytes, print_table
 
 from bnd.derivation.checking import check
 from bnd.render.terminal.report import report_text
-from bnd.render.terminal.style import Style
+from bnd.render.terminal.style import Palette
 
 GROWTH, MEMORY = 20, 10**9
 PER_FILE = 50
@@ -61,7 +61,7 @@ def heading(small, large):
 
 
 def printed(path):
-    return report_text(check([str(path)]), Style(colour=False))
+    return report_text(check([str(path)]), Palette(colour=False))
 
 
 def warm(options, name, source):

@@ -16,7 +16,7 @@ from bnd.elaborate.model import Block
 from bnd.elaborate.project import load
 from bnd.kernel.terms import subterms
 from bnd.render.terminal.report import report_text
-from bnd.render.terminal.style import Style
+from bnd.render.terminal.style import Palette
 from bnd.resources import THEOREMS
 from bnd.search.decide import decide
 from bnd.search.outcome import PROVED, REFUTED, UNKNOWN
@@ -99,7 +99,7 @@ def from_text_to_text(options, project, blocks):
     deciding, report = best(
         options, partial(judged, loaded, lambda tasks: (decided(*task) for task in tasks))
     )
-    printing, _ = best(options, partial(report_text, report, Style(colour=False)))
+    printing, _ = best(options, partial(report_text, report, Palette(colour=False)))
     return loading, deciding, printing
 
 

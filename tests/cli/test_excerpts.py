@@ -2,13 +2,13 @@ import pytest
 
 from bnd.diagnostics import Diagnostic, Span
 from bnd.render.terminal.excerpts import Excerpts
-from bnd.render.terminal.style import Style
+from bnd.render.terminal.style import Palette
 
 
 def excerpt(line, word="oops", message="m"):
     column = line.index(word) + 1
     diagnostic = Diagnostic(Span("a.bnd", 1, column, 1, column + len(word)), message)
-    return Excerpts({"a.bnd": line}, Style()).diagnostic(diagnostic)
+    return Excerpts({"a.bnd": line}, Palette()).diagnostic(diagnostic)
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_a_message_cannot_steer_the_terminal():
 
 def test_a_file_without_text_gets_its_place_alone():
     diagnostic = Diagnostic(Span("gone.bnd", 1, 1, 1, 1), "no such file", "check the name")
-    assert Excerpts({}, Style()).diagnostic(diagnostic) == [
+    assert Excerpts({}, Palette()).diagnostic(diagnostic) == [
         "error: no such file",
         " --> gone.bnd:1:1",
         "  = hint: check the name",

@@ -10,7 +10,7 @@ from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ZERO, maximum, minimum, number, variable
 from bnd.kernel.values import rational_value
 from bnd.notation import text
-from bnd.search.choices.formulas import tidy
+from bnd.search.parameters.simplifying import tidy
 
 COST = "show error <~ eps; minimize cost"
 

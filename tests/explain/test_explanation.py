@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from bnd.analysis.order import varying
 from bnd.cli import main
 from bnd.derivation.checking import check
 from bnd.kernel.context import Context
@@ -17,7 +18,7 @@ from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Claim, Goal, Statement
 from bnd.kernel.terms import ONE, TWO, exp, floored_log, mul, number, variable
 from bnd.render.explanation import document, explain
-from bnd.render.explanation.sizes import Sizes, varying
+from bnd.render.explanation.sizes import Sizes
 from bnd.resources import THEOREMS
 from bnd.search.decide import decide
 

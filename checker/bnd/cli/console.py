@@ -10,7 +10,7 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TextIO
 
-from bnd.render.terminal.style import Style, harmless
+from bnd.render.terminal.style import Palette, harmless
 
 if TYPE_CHECKING:
     from bnd.derivation.results import Report
@@ -39,8 +39,8 @@ def is_terminal(stream: TextIO) -> bool:
     return capable and stream.isatty() and os.environ.get("TERM") != "dumb"
 
 
-def style_for(stream: TextIO) -> Style:
-    return Style(colour=is_terminal(stream) and not os.environ.get("NO_COLOR"))
+def style_for(stream: TextIO) -> Palette:
+    return Palette(colour=is_terminal(stream) and not os.environ.get("NO_COLOR"))
 
 
 def complain(message: str, hint: str = "") -> None:

@@ -8,11 +8,8 @@ from copy import copy
 from math import inf
 from time import process_time
 
+from bnd.analysis.undecided import Undecided as Undecided
 from bnd.kernel.field import Rejected
-
-
-class Undecided(Exception):
-    """The search gave up. The message says what stood in the way."""
 
 
 class OutOfTime(Undecided):

@@ -8,12 +8,13 @@ from itertools import islice
 
 from flint import arb, ctx
 
+from bnd.analysis.order import outwards
 from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement, sides
 from bnd.kernel.terms import ONE, Term, minimum
 from bnd.search.budget import Budget, Undecided
 from bnd.search.choices.choosing import Chooser, NoChoice
-from bnd.search.choices.systems import DEGREE, outwards
+from bnd.search.choices.systems import DEGREE
 from bnd.search.outcome import Vacuity
 from bnd.search.parameters.domain import SECONDS
 from bnd.search.parameters.regions import explore

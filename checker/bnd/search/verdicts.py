@@ -6,12 +6,14 @@ from dataclasses import fields, replace
 from itertools import chain, count
 from typing import Any
 
+from bnd.analysis.scalars import TermWriter
 from bnd.kernel.certificate import Certificate
 from bnd.kernel.check import Ledger, Theorem
 from bnd.kernel.context import Context
+from bnd.kernel.field import Ratio
+from bnd.kernel.forms import Form
 from bnd.kernel.statement import Statement
 from bnd.kernel.terms import Term, maximum, substitute, variable, variables
-from bnd.search.choices.elimination import monomial
 from bnd.search.outcome import PROVED, REFUTED, UNKNOWN, Counterexample, GoalOutcome, Outcome
 from bnd.search.parameters.samples import parameters, value_at
 
@@ -31,11 +33,19 @@ def _explicit_constant(ledger: Ledger, context: Context) -> Term | None:
     givens = [context.statement.hypotheses[i].claim for i in ledger.hypotheses]
     if not givens or not ledger.floors or any(claim.op == "<~" for claim in givens):
         return None
-    terms = list(dict.fromkeys(monomial(floor, context) for floor in ledger.floors))
+    terms = list(
+        dict.fromkeys(TermWriter(context).monomial(_in_field(floor, context)) for floor in ledger.floors)
+    )
     if not all(term.plain for term in terms):
         return None
     numbers = sorted((term for term in terms if not term.free), key=lambda term: value_at(term, {}))
     return maximum(*numbers[-1:], *[term for term in terms if term.free])
+
+
+def _in_field(form: Form, context: Context) -> Form:
+    """The kernel's check has a field of its own."""
+    read = context.forms.field.read
+    return {a: read(c.powers[0][0].field.term(c)) if type(c) is Ratio else c for a, c in form.items()}
 
 
 def refuted(statement: Statement, found: Counterexample) -> GoalOutcome:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bnd.analysis.length import length
 from bnd.derivation.derive.results import Derived, Rival
 from bnd.derivation.derive.routes import Path, public_names
 from bnd.derivation.pruning import essential
 from bnd.kernel.statement import Claim
-from bnd.search.choices.formulas import formulas_under, length
 from bnd.search.choices.merging import overlap
 from bnd.search.parameters.domain import Domain
+from bnd.search.parameters.simplifying import DomainSimplifier
 
 
 def ranked(theorems: Sequence[Derived]) -> list[Derived]:
@@ -76,5 +77,5 @@ def _rival(one: Derived, other: Derived) -> Rival | None:
     if narrower and _is_at_most(one, other, both):
         return Rival(one.name, narrower)
     better = Claim(one.exponent, "<", other.exponent)
-    simpler = formulas_under(both.assumptions).condition(better)
+    simpler = DomainSimplifier(both.assumptions).condition(better)
     return Rival(one.name, (*narrower, min(simpler, better, key=lambda c: length(c.left) + length(c.right))))

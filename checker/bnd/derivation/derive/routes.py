@@ -76,7 +76,7 @@ def public_names(block: Block) -> list[Term]:
     ]
 
 
-class Route:
+class PathPlan:
     """Steps share parameters and inputs of one name. Each keeps its other scales to itself.
 
     `at` fixes parameters and inputs, and `constant_inputs` makes parameters of all the other inputs.

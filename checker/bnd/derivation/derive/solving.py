@@ -5,39 +5,41 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from bnd.analysis.order import maximands
 from bnd.derivation.derive.bench import Bench
 from bnd.derivation.derive.results import Closed, Derived
-from bnd.derivation.derive.routes import Path, Route, fresh
+from bnd.derivation.derive.routes import Path, PathPlan, fresh
 from bnd.derivation.derive.source import Writer, claim_text
 from bnd.derivation.pruning import essential
 from bnd.elaborate.scope import listed
 from bnd.kernel.field import Rejected
 from bnd.kernel.statement import Claim, Statement
 from bnd.kernel.terms import ZERO, Term, substitute, variables
+from bnd.notation import text
 from bnd.search.budget import Budget, Undecided
-from bnd.search.choices.formulas import tidy
 from bnd.search.outcome import Regime
 from bnd.search.parameters.domain import Domain
-from bnd.search.rates.leading import maximands
+from bnd.search.parameters.simplifying import tidy
 from bnd.search.rates.levels import behind
 from bnd.search.rates.optimality import Optimality
 from bnd.search.rates.optimum import Regimes
 from bnd.search.rates.programme import Problem, Programme
+from bnd.search.refutation.extremes import Unbounded
 
 
 def solve(bench: Bench, path: Path, field: str, at: Mapping[str, Term]) -> list[Derived | Closed]:
     """An input that the route cannot keep track of, as in `N^d` or `exp(d)`, becomes a parameter."""
-    route = Route(path, at)
+    route = PathPlan(path, at)
     found = _Solver(bench, route, field).results()
     if route.inputs and not any(isinstance(result, Derived) for result in found):
-        again = _Solver(bench, Route(path, at, constant_inputs=True), field).results()
+        again = _Solver(bench, PathPlan(path, at, constant_inputs=True), field).results()
         found = again if any(isinstance(result, Derived) for result in again) else found
     bench.names.update(result.name for result in found if isinstance(result, Derived))
     return found
 
 
 class _Solver:
-    def __init__(self, bench: Bench, route: Route, field: str) -> None:
+    def __init__(self, bench: Bench, route: PathPlan, field: str) -> None:
         self._bench, self._route, self._field = bench, route, field
         self._assumptions: tuple[Claim, ...] = ()
 
@@ -54,9 +56,11 @@ class _Solver:
         try:
             rough = Programme(problem, Budget(self._bench.seconds), rough=True)
             return self._sharp(rough, parts) or self._theorems(rough)
-        except (Undecided, Rejected) as fault:
-            names = _unbounded(problem.statement, parts) if "has no upper bound" in str(fault) else []
+        except Unbounded as fault:
+            names = _unbounded(problem.statement, parts)
             return [self._closed(f"nothing bounds {listed(names)}" if names else str(fault))]
+        except (Undecided, Rejected) as fault:
+            return [self._closed(str(fault))]
 
     def _sharp(self, rough: Programme, parts: list[Term]) -> list[Derived | Closed]:
         """Theorems with exact logs and powers of inputs, where nothing else is lost and they stay short."""
@@ -162,4 +166,4 @@ class _Solver:
 
 def _unbounded(statement: Statement, parts: Sequence[Term]) -> list[str]:
     bounded = frozenset().union(*[given.claim.left.free for given in statement.hypotheses])
-    return [name.name for name in variables(*parts) if name.op == "quantity" and name not in bounded]
+    return [text(name) for name in variables(*parts) if name.op == "quantity" and name not in bounded]

@@ -6,19 +6,21 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from bnd.derivation.derive.routes import Route
+from bnd.analysis.length import length
+from bnd.analysis.order import maximands, outwards, rate
+from bnd.analysis.simplification import spread
+from bnd.derivation.derive.routes import PathPlan
 from bnd.kernel.statement import Claim, integer_claim
 from bnd.kernel.terms import ONE, Term, add, mul, substitute, subterms, variable
 from bnd.notation import text
-from bnd.search.choices.formulas import formulas_under, length, spread
-from bnd.search.choices.systems import DEGREE, outwards
+from bnd.search.choices.systems import DEGREE
 from bnd.search.outcome import Regime
-from bnd.search.rates.leading import maximands, rate
+from bnd.search.parameters.simplifying import DomainSimplifier
 from bnd.search.rates.levels import behind
 from bnd.search.rates.programme import Programme
 
 _LONGEST_INLINE = 12  # characters of an exponent; a longer one gets a name
-_LONGEST_DIVISOR = 20  # by `formulas.length`
+_LONGEST_DIVISOR = 20  # by `length`
 _LONGEST_LINE = 100
 
 
@@ -38,7 +40,7 @@ def _lines(keyword: str, items: Iterable[str], ending: str = "") -> list[str]:
 
 
 class Writer:
-    def __init__(self, route: Route, field: str, name: str, assumptions: Sequence[Claim]) -> None:
+    def __init__(self, route: PathPlan, field: str, name: str, assumptions: Sequence[Claim]) -> None:
         self._route, self._field, self._name, self._assumptions = route, field, name, assumptions
         self._eps, self._slack = variable(route.eps, "small"), variable(route.slack, "param")
         self._accuracy = f"show error <~ {route.eps}"
@@ -74,25 +76,25 @@ class Writer:
     def answers(self, programme: Programme, regime: Regime) -> Iterator[str]:
         """Theorems that state the regime's bound: with its choices written out, and then with them open."""
         assert regime.bound and regime.exponent
-        route, formulas, room = self._route, formulas_under(self._assumptions), programme.needs_room
-        parts, whole = maximands(regime.exponent), formulas.tidy(regime.exponent)
+        route, simplifier, room = self._route, DomainSimplifier(self._assumptions), programme.needs_room
+        parts, whole = maximands(regime.exponent), simplifier.tidy(regime.exponent)
         # A long exponent in a denominator, or a long max in an exponent, would slow the proof.
         is_plain = len(parts) == 1 and not regime.when and length(whole) <= _LONGEST_DIVISOR
         is_short = is_plain if room else len(parts) <= 2
-        rates, lets = [whole] if is_short else list(map(formulas.tidy, parts)), []
+        rates, lets = [whole] if is_short else list(map(simplifier.tidy, parts)), []
         is_named = room or (not is_short and regime.bound is rate(self._eps, regime.exponent))
         if is_named and (len(rates) > 1 or len(text(whole)) > _LONGEST_INLINE):
             names = [route.new_name(f"rate_{n + 1}" if rates[1:] else "rate") for n in range(len(rates))]
             lets = [f"let {name} = {text(value)}" for name, value in zip(names, rates, strict=True)]
             rates = [variable(name, "param") for name in names]
         named = add(*[rate(self._eps, exponent + self._slack if room else exponent) for exponent in rates])
-        bound = named if is_named else formulas.tidy(spread(regime.bound), is_short)
+        bound = named if is_named else simplifier.tidy(spread(regime.bound), is_short)
         if regime.choices:
             margin = self._slack / add(*rates, ONE) if is_short else self._slack
             tolerance, value = self._tolerance(programme, margin)
             chosen = [f"choose {route.tolerance} = {value}"] if value else []
             for scale, power in ((choice.scale, choice.value) for choice in regime.choices if choice.value):
-                power = substitute(formulas.tidy(spread(power), is_short), {self._eps: tolerance})
+                power = substitute(simplifier.tidy(spread(power), is_short), {self._eps: tolerance})
                 chosen.append(f"choose {scale.name} = {text(power)}")
             stated = bound
             if room and not is_short:

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bnd.derivation.repairs.products import Products
 from bnd.derivation.repairs.rates import joined
 from bnd.derivation.repairs.trials import Trials, without_goals
+from bnd.derivation.repairs.worst_case import WorstCase
 from bnd.derivation.results import Advice
 from bnd.kernel.quantifiers import MARGIN
 from bnd.kernel.statement import Choice, Claim
 from bnd.kernel.terms import HALF, ONE, Term, maximum, minimum, number, substitute
 from bnd.notation import text
-from bnd.search.choices.formulas import tidy
 from bnd.search.decide import follows
 from bnd.search.outcome import PROVED, Piece
+from bnd.search.parameters.simplifying import tidy
 from bnd.search.proofs.proving import needed_effort
 from bnd.search.proofs.styles import Effort
 from bnd.search.refutation.instances import bearing_on
@@ -51,7 +51,7 @@ def _found(trials: Trials, opened: list[int]) -> tuple[Piece, ...]:
 
 def _written(trials: Trials, goal: int, opened: list[int], pieces: tuple[Piece, ...]) -> Iterator[Advice]:
     """As one formula for each scale if one is found, and otherwise left to the search."""
-    block, products = trials.block, Products(trials, goal)
+    block, worst = trials.block, WorstCase(trials, goal)
     origins = {block.statement.choices[i].scale: block.choices[i] for i in opened}
     span, values = block.goals[goal].span, {}
     for scale in origins:
@@ -64,7 +64,7 @@ def _written(trials: Trials, goal: int, opened: list[int], pieces: tuple[Piece, 
     needs_margin = any(MARGIN in value.free for value in values.values())
     for margin in _margins(trials) if needs_margin else [MARGIN]:
         written = {
-            scale: _plain(products, scale, substitute(value, {MARGIN: margin}))
+            scale: _plain(worst, scale, substitute(value, {MARGIN: margin}))
             for scale, value in values.items()
         }
         bindings = {scale: f"{text(scale)} = {text(value)}" for scale, value in written.items()}
@@ -81,15 +81,15 @@ def _written(trials: Trials, goal: int, opened: list[int], pieces: tuple[Piece, 
         yield Advice("choice", span, ", ".join(map(text, origins)), edits, goal, pieces=pieces)
 
 
-def _plain(products: Products, scale: Term, value: Term) -> Term:
+def _plain(worst: WorstCase, scale: Term, value: Term) -> Term:
     """As one product, where constant factors do not count."""
-    statement = products.context.statement
+    statement = worst.context.statement
     is_exact = needed_effort(statement.terms()) == Effort.EXACT or any(
         goal.claim.op != "<~" and goal.claim.left.varies for goal in statement.goals
     )
     if is_exact or value.op not in ("mul", "pow"):
         return tidy(value, statement.assumptions)
-    return joined(products, [value if scale.op == "large" else ONE / value], scale.op == "large")
+    return joined(worst, [value if scale.op == "large" else ONE / value], scale.op == "large")
 
 
 def _in_range(trials: Trials, scale: Term, value: Term) -> Term:

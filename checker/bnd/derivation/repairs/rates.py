@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from bnd.analysis.order import outwards
 from bnd.derivation.pruning import pruned
-from bnd.derivation.repairs.products import Products
 from bnd.derivation.repairs.trials import Trials, without_goals
+from bnd.derivation.repairs.worst_case import WorstCase
 from bnd.derivation.results import Advice
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, Term, add, maximum, minimum, mul, substitute, subterms, variable, variables
 from bnd.notation import text
-from bnd.search.choices.elimination import monomial
-from bnd.search.choices.formulas import tidy
-from bnd.search.choices.systems import DEGREE, outwards
+from bnd.search.choices.systems import DEGREE
 from bnd.search.decide import follows
 from bnd.search.outcome import PROVED
+from bnd.search.parameters.simplifying import tidy
 
 _MAX_OPTIONS = 4
 _NEW_SLACK = variable("sigma", "param")
@@ -27,14 +27,14 @@ def rates(trials: Trials, goal: int) -> Iterator[Advice]:
     if not shown or claim.op != "<~":
         return
     # The side that is bounded has the quantities, or else was written first.
-    comparison, holds = shown[1], [any(n.op == "quantity" for n in s.free) for s in (claim.left, claim.right)]
+    comparison, holds = shown[1], (claim.left.has_unknown, claim.right.has_unknown)
     is_flipped = comparison.op == ">~"
     is_upper = holds[0] if holds[0] != holds[1] else not is_flipped
     subject = claim.left if is_upper else claim.right
     sides = [comparison.left, comparison.right]
     position = int(is_upper != is_flipped or comparison.op == "~")
     chosen = {choice.scale for choice in trials.block.statement.choices}
-    is_explicit = all(name.op != "quantity" and name not in chosen for name in subject.free)
+    is_explicit = not subject.has_unknown and subject.free.isdisjoint(chosen)
     for bound in bounds(trials, goal, subject if is_upper else ONE / subject, is_upper):
         if (is_explicit and bound.size >= subject.size) or any(part.op == "sum" for part in subterms(bound)):
             continue  # it would only say again what was written
@@ -75,10 +75,10 @@ def constants(trials: Trials, goal: int) -> Iterator[Advice]:
 
 def bounds(trials: Trials, goal: int, target: Term, is_upper: bool) -> Iterator[Term]:
     """Upper bounds on the target, or their reciprocals, the shortest first."""
-    products, block = Products(trials, goal), trials.block
+    worst, block = WorstCase(trials, goal), trials.block
     slack = block.slacks[0] if block.slacks else _NEW_SLACK
     if any(choice.value is None for choice in block.statement.choices):
-        others = replace(without_goals(block, [goal]), assumptions=products.assumptions)
+        others = replace(without_goals(block, [goal]), assumptions=worst.assumptions)
         regimes = trials.decide(others, minimize=target).regimes
         best = [
             part for r in regimes if r.bound for part in (r.bound.args if r.bound.op == "add" else [r.bound])
@@ -88,46 +88,46 @@ def bounds(trials: Trials, goal: int, target: Term, is_upper: bool) -> Iterator[
         spare = mul(*[outwards(name) ** DEGREE for name in block.inputs])
         factors = dict.fromkeys((ONE, spare, room, room * spare)) if best else ()
         for factor in factors:
-            yield joined(products, [part * factor for part in best], is_upper)
+            yield joined(worst, [part * factor for part in best], is_upper)
         return
     found = []
-    for option in products.of(Claim(target, "<~", ONE))[:_MAX_OPTIONS]:
+    for option in worst.of(Claim(target, "<~", ONE))[:_MAX_OPTIONS]:
         trials.budget.spend()
         option = [substitute(part, {n: slack for n in part.free if n.op == "slack"}) for part in option]
-        found.append(joined(products, option, is_upper))
-    found = _undominated(products, found, least=is_upper)
-    yield tidy((minimum if is_upper else maximum)(*found), products.assumptions)
+        found.append(joined(worst, option, is_upper))
+    found = _undominated(worst, found, least=is_upper)
+    yield tidy((minimum if is_upper else maximum)(*found), worst.assumptions)
     # Sums, roundings and clamps are not multiplied out, but the worst case may be the one that was found.
     example = trials.outcome.goals[goal].counterexample
     if is_upper and example and example.excess and example.along not in example.excess.free:
-        yield joined(products, [block.statement.goals[goal].claim.right * example.excess], True)
+        yield joined(worst, [block.statement.goals[goal].claim.right * example.excess], True)
 
 
-def joined(products: Products, parts: list[Term], is_upper: bool) -> Term:
+def joined(worst: WorstCase, parts: list[Term], is_upper: bool) -> Term:
     """Their sum, without the terms that others absorb, and with one `poly` in front."""
     polys: dict[Term, None] = {}
     terms = []
     for part in parts:
         form = {}
-        for atom, amount in sorted(products.form(part).items(), key=lambda item: item[0].size):
-            plain = products.at_zero(amount, "degree")
+        for atom, amount in sorted(worst.form(part).items(), key=lambda item: item[0].size):
+            plain = worst.at_zero(amount, "degree")
             if plain != amount:
                 polys |= dict.fromkeys(outwards(name) for name in variables(atom) if name.varies)
             elif plain:
                 form[atom] = plain if is_upper else -plain
-        terms.append(monomial(form, products.context))
-    total = (add if is_upper else minimum)(*_undominated(products, terms, least=not is_upper))
-    total = tidy(total, products.assumptions)
+        terms.append(worst.writer.monomial(form))
+    total = (add if is_upper else minimum)(*_undominated(worst, terms, least=not is_upper))
+    total = tidy(total, worst.assumptions)
     if not polys:
         return total
     return mul(*polys) ** DEGREE * total if is_upper else total / mul(*polys) ** DEGREE
 
 
-def _undominated(products: Products, terms: list[Term], least: bool) -> list[Term]:
+def _undominated(worst: WorstCase, terms: list[Term], least: bool) -> list[Term]:
     def is_dominated(term: Term, others: list[Term]) -> bool:
         if not others:
             return False
         claim = Claim(minimum(*others), "<~", term) if least else Claim(term, "<~", add(*others))
-        return follows(claim, products.assumptions, products.conditions)
+        return follows(claim, worst.assumptions, worst.conditions)
 
     return list(pruned(terms, is_dominated))

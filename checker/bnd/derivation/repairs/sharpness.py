@@ -38,7 +38,7 @@ def _is_better(trials: Trials, goal: int, new: Claim) -> bool:
         return substitute(term, slacks | {name: ONE for name in term.free if name.op == "degree"})
 
     better, worse = map(bare, bounds)
-    if any(name.op == "quantity" for name in worse.free):
+    if worse.has_unknown:
         return False
     statement = block.statement
     conditions = [

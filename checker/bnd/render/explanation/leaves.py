@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
+from bnd.analysis.order import difference, varying
 from bnd.kernel.certificate import Axiom, Combination, Fact
 from bnd.kernel.context import Context
 from bnd.kernel.field import NOUGHT, UNIT, Ratio, Scalar
@@ -16,8 +17,7 @@ from bnd.kernel.rules import RULES
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, ZERO, Term, exp, mul
 from bnd.render.explanation.prose import Chain, Part, Phrase, joined, listed, optional, say
-from bnd.render.explanation.sizes import ABSORBED, Sizes, clamps, difference, linear, monomial, varying
-from bnd.render.scalars import as_term
+from bnd.render.explanation.sizes import ABSORBED, Sizes, clamps, writer
 from bnd.search.hints import ROUNDING_RULES
 
 Case = tuple[Axiom, int]
@@ -28,7 +28,7 @@ _PLAIN = ("largest_summand", "summand_below", "extreme_attained", "extreme_bound
 _CITED = ("weighted_mean", "sum_peak", "sum_share")  # the other rules need no name
 
 
-class Row(NamedTuple):
+class Premise(NamedTuple):
     fact: Fact
     claim: Claim
     form: Form  # at most zero
@@ -53,11 +53,12 @@ def loosened(claim: Claim) -> Claim:
 class Leaf:
     def __init__(self, context: Context, step: Combination, sizes: Sizes, labels: Labels) -> None:
         self.context, self.sizes, self.labels = context, sizes, labels
+        self.writer = writer(context)
         merged: dict[Fact, Scalar] = {}
         for fact, weight in step.parts:
             merged[fact] = context.forms.field.read(weight) + merged.get(fact, NOUGHT)
         self.rows = [
-            Row(fact, claim := context.claim(fact), context.form(claim, fact.logs, fact.times), weight)
+            Premise(fact, claim := context.claim(fact), context.form(claim, fact.logs, fact.times), weight)
             for fact, weight in merged.items()
             if context.region.sign(weight) != NIL
         ]
@@ -79,7 +80,7 @@ class Leaf:
             return ruled_out, {row.case for row in (*used, anchor)}
         return self._contradiction(), {row.case for row in self.rows}
 
-    def _can_lead(self, row: Row) -> bool:
+    def _can_lead(self, row: Premise) -> bool:
         if row.fact.times is not ONE or self.context.region.sign(row.weight) != POSITIVE:
             return False
         if self.bound is None:
@@ -88,12 +89,12 @@ class Leaf:
             row.fact.logs and self.bound not in without_constant(row.claim.left).free | row.claim.right.free
         )
 
-    def label(self, row: Row) -> str:
+    def label(self, row: Premise) -> str:
         rule, args = row.fact.axiom
         failed_proviso = row.claim.op == "<" and any(name.op == "tier" for name in row.claim.left.free)
         return "" if failed_proviso or not args else self.labels.get((rule, args[0]), "")
 
-    def choice_behind(self, row: Row) -> Term | None:
+    def choice_behind(self, row: Premise) -> Term | None:
         """The scale, if the row only says what it is set to, or undoes its clamping or rounding."""
         rule, args = row.fact.axiom
         if (
@@ -105,13 +106,16 @@ class Leaf:
                     return scale
         return None
 
-    def named(self, row: Row, claim: Claim) -> Part:
+    def written(self, form: Form, in_logs: bool) -> Term:
+        return self.writer.monomial(form) if in_logs else self.writer.linear(form)
+
+    def named(self, row: Premise, claim: Claim) -> Part:
         rule = row.fact.axiom.rule
         return say("{} ({})", claim, RULES[rule].words) if rule in _CITED else claim
 
-    def weighted(self, row: Row, words: Part, in_logs: bool) -> Part:
+    def weighted(self, row: Premise, words: Part, in_logs: bool) -> Part:
         """How a row enters a sum of logarithms, or a sum of values."""
-        weight = as_term(self.context.region, row.weight) * row.fact.times
+        weight = self.writer.term(row.weight) * row.fact.times
         if row.fact.logs and in_logs and row.fact.times is ONE:
             return words if weight is ONE else say("{} (to the power {})", words, weight)
         words = say("the logarithm of {}", words) if row.fact.logs else words
@@ -126,7 +130,7 @@ class Leaf:
             scale = self.choice_behind(row)
             parts.append(say("the choice of {}", scale) if scale else self.weighted(row, words, in_logs))
         op = "<" if any(row.claim.op == "<" for row in self.rows) else "<="
-        rest = (monomial if in_logs else linear)(self.context, self.rest)
+        rest = self.written(self.rest, in_logs)
         return say(
             "{} {} gives {}, which is false{}.",
             "Multiplying" if in_logs else "Adding",
@@ -139,7 +143,7 @@ class Leaf:
 class _Chained:
     """Works inwards from both ends of the claim that `anchor` denies. Any order of the rows is valid."""
 
-    def __init__(self, leaf: Leaf, anchor: Row, rows: list[Row]) -> None:
+    def __init__(self, leaf: Leaf, anchor: Premise, rows: list[Premise]) -> None:
         self.leaf, self.context, self.in_logs = leaf, leaf.context, anchor.fact.logs
         self.loose = leaf.bound is not None
         self.op = "<~" if self.loose else "<="
@@ -152,7 +156,7 @@ class _Chained:
         self.terms: list[list[tuple[Term, str]]] = [
             [(end, "")] for end in ends
         ]  # each with the sign before it
-        self.used: list[Row] = []
+        self.used: list[Premise] = []
         self.sources: list[Part] = []  # cited before the chain
         self.aids: list[Part] = []  # and after it
 
@@ -164,7 +168,7 @@ class _Chained:
         form = {a: c for a, c in form.items() if not _is_compound(a) or self.context.region.sign(c) != NIL}
         if form != self.forms[side]:
             self.forms[side] = form
-            self.terms[side].append(((monomial if self.in_logs else linear)(self.context, form), op))
+            self.terms[side].append((self.leaf.written(form, self.in_logs), op))
 
     def _open_up(self, side: int) -> None:
         """Applies the rows that bound the quantities, sums and extremes on one side."""
@@ -192,12 +196,12 @@ class _Chained:
         self.waiting = [new for new, old in zip(rows, self.waiting, strict=True) if new.form or not old.form]
         self.sources += ["the choices"] * (before != self.forms)
 
-    def _cited(self, rows: list[Row], shown: bool = False) -> list[Part]:
+    def _cited(self, rows: list[Premise], shown: bool = False) -> list[Part]:
         """Terms of one sum are cited together, as their weighted geometric mean.
 
         With `shown`, the rows have their own step in the chain, which is enough for the plain ones.
         """
-        groups: dict[object, list[Row]] = {}
+        groups: dict[object, list[Premise]] = {}
         for row in rows:
             mean = row.fact.axiom.rule == "summand_below" and row.fact.logs and row.fact.times is ONE
             groups.setdefault(row.claim.right if mean else row.fact, []).append(row)
@@ -214,9 +218,7 @@ class _Chained:
             )
             if others:
                 whole = sum((other.weight for other in others), row.weight)
-                mean_of = [
-                    r.claim.left ** as_term(self.context.region, r.weight / whole) for r in (row, *others)
-                ]
+                mean_of = [r.claim.left ** self.leaf.writer.term(r.weight / whole) for r in (row, *others)]
                 claim, row = Claim(mul(*mean_of), "<=", claim.right), row._replace(weight=whole)
             words: Part = self.leaf.label(row) if row.fact.logs or not self.loose else ""
             words = words or self.leaf.named(row, claim)
@@ -241,12 +243,12 @@ class _Chained:
         if len(gap) == len(signs) == 1 and symbolic and isinstance(signs[0], Claim):
             why = say(", since the exponents differ by {}", listed(signs))
         elif signs and self.forms[1] and (symbolic or ABSORBED in signs):
-            ratio = monomial(self.context, gap)
+            ratio = self.leaf.writer.monomial(gap)
             shown = ratio if ratio.size <= _LONGEST_RATIO else "of the last two"
             why = say(", as the ratio {} is bounded: {}", shown, listed(signs))
         return joined([why, optional("; for the constant, use {}", [row.claim for row in constants])], "")
 
-    def told(self) -> tuple[Phrase, list[Row]]:
+    def told(self) -> tuple[Phrase, list[Premise]]:
         self._open_up(0)
         self._open_up(1)
         if self.loose:

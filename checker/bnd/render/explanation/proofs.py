@@ -27,7 +27,7 @@ from bnd.render.explanation.prose import (
     optional,
     say,
 )
-from bnd.render.explanation.sizes import Sizes, monomial
+from bnd.render.explanation.sizes import Sizes, writer
 
 _DUTIES = {
     "range": "A choice is indeed in range",
@@ -94,7 +94,7 @@ class Telling:
                 "The choices are"
                 if len(known) == len(context.values) > 1
                 else say("The choice of {} is", listed(known)),
-                listed(Chain(s, (("~", monomial(context, sizes.known[ln(s)])),)) for s in known),
+                listed(Chain(s, (("~", writer(context).monomial(sizes.known[ln(s)])),)) for s in known),
             )
 
     def letters(self, names: Names) -> Iterator[Part]:

@@ -21,7 +21,7 @@ from bnd.render.graph.model import (
     note,
     signed,
 )
-from bnd.render.graph.typeset import Definitions, Paragraph
+from bnd.render.graph.typeset import Definitions, TextBlock
 
 Attributes = Callable[[Node | Edge], str]
 _MARGIN, _PADDING_X, _PADDING_Y, _GAP = 16, 11, 7, 14
@@ -57,7 +57,7 @@ def _arrow(edge: Edge, curve: Curve) -> str:
     )
 
 
-def _centred(words: Paragraph, centre: Point, definitions: Definitions) -> str:
+def _centred(words: TextBlock, centre: Point, definitions: Definitions) -> str:
     return words.markup(centre[0] - words.width / 2, centre[1] - words.height / 2, definitions)
 
 
@@ -67,9 +67,9 @@ def _graph(picture: Picture, definitions: Definitions, attributes: Attributes) -
         (_KIND_WIDTH if n.status == PLAIN else _LABEL_WIDTH) if is_map else _CLAIM_WIDTH
         for n in picture.nodes
     ]
-    texts = [Paragraph(node.lines, limit, is_map) for node, limit in zip(picture.nodes, limits, strict=True)]
+    texts = [TextBlock(node.lines, limit, is_map) for node, limit in zip(picture.nodes, limits, strict=True)]
     sizes = [(words.width + 2 * _PADDING_X, words.height + 2 * _PADDING_Y) for words in texts]
-    labels = [Paragraph([edge.label], _LABEL_WIDTH, centred=True) for edge in picture.edges]
+    labels = [TextBlock([edge.label], _LABEL_WIDTH, centred=True) for edge in picture.edges]
     numbers = {node: number for number, node in enumerate(picture.nodes)}
     links = [
         Link(
@@ -110,14 +110,14 @@ def _legend(pictures: Sequence[Picture], definitions: Definitions) -> Drawn:
     entries += ((_band(sample, colour), (note(meaning),)) for colour, meaning in bands.items())
     x, markup = 0.0, ""
     for line, words in entries:
-        label = Paragraph([words], float("inf"))
+        label = TextBlock([words], float("inf"))
         markup += f'<g transform="translate({x:.1f})">{line}{label.markup(_SAMPLE + 5, 0, definitions)}</g>'
         x += _SAMPLE + 5 + label.width + 18
     return Drawn(markup, x - 18, 16 if entries else 0)
 
 
 def paragraph(lines: Sequence[Line], limit: float, definitions: Definitions) -> Drawn:
-    words = Paragraph(lines, limit)
+    words = TextBlock(lines, limit)
     return Drawn(words.markup(0, 0, definitions), words.width, words.height)
 
 

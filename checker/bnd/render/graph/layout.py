@@ -26,14 +26,14 @@ class Curve(NamedTuple):
     label: Point | None  # its centre
 
 
-class Layout(NamedTuple):
+class Placement(NamedTuple):
     width: float
     height: float
     centres: list[Point]
     curves: list[Curve]
 
 
-def _placed(sizes: Sequence[Point], links: Sequence[Link], direction: str) -> Layout:
+def _placed(sizes: Sequence[Point], links: Sequence[Link], direction: str) -> Placement:
     """Graphviz gets no text, so it needs no fonts."""
     crowd = max(Counter(end for link in links for end in link[:2]).values(), default=0)
     gap = (0.3 if any(link.label for link in links) else 0.4) + min(crowd / 50, 4)
@@ -56,10 +56,10 @@ def _placed(sizes: Sequence[Point], links: Sequence[Link], direction: str) -> La
     for edge in sorted(placed.get("edges", ()), key=lambda edge: int(edge["id"])):
         tip, *points = map(point, edge["pos"].split())
         curves.append(Curve(points, tip, point(edge["lp"]) if "lp" in edge else None))
-    return Layout(width, height, [point(node["pos"]) for node in placed.get("objects", ())], curves)
+    return Placement(width, height, [point(node["pos"]) for node in placed.get("objects", ())], curves)
 
 
-def layout(sizes: Sequence[Point], links: Sequence[Link]) -> Layout:
+def layout(sizes: Sequence[Point], links: Sequence[Link]) -> Placement:
     """Downwards if that fits a page, and otherwise whichever way is narrower."""
     down = _placed(sizes, links, "TB")
     if down.width <= _PAGE_WIDTH:

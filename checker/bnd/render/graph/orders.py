@@ -5,25 +5,45 @@ No verdict rests on it. What it cannot simplify for all parameters, it leaves as
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import product
 from math import prod
 
-from bnd.kernel.field import NOUGHT, UNIT, Rejected, Scalar
-from bnd.kernel.forms import Form, Forms, combined
-from bnd.kernel.statement import Claim, Statement
-from bnd.kernel.terms import ONE, SCALES, ZERO, Term, floored_log, maximum, mul, substitute, variables
+from bnd.analysis.order import (
+    alternatives,
+    decays,
+    difference,
+    growth,
+    is_log,
+    order,
+    power_of,
+    undominated,
+    why_bounded,
+)
+from bnd.kernel.field import UNIT, Ratio, Rejected, Scalar
+from bnd.kernel.forms import Form
+from bnd.kernel.statement import Claim
+from bnd.kernel.terms import (
+    SCALES,
+    ZERO,
+    Term,
+    add,
+    ln,
+    maximum,
+    mul,
+    rebuilt,
+    substitute,
+)
 from bnd.notation.layout import unsigned
-from bnd.render.scalars import as_term
-from bnd.search.budget import Budget, Undecided
-from bnd.search.choices.systems import outwards
-from bnd.search.parameters.domain import SECONDS, Domain, begin
+from bnd.search.budget import Undecided
+from bnd.search.parameters.domain import Domain
+from bnd.search.parameters.simplifying import DomainSimplifier
 from bnd.search.refutation.instances import is_true
 
 Order = list[Form]
-_MOST_TERMS = 12
+_MOST_TERMS = 12  # more would not fit in a box
 _LIMITS = ("slack", "degree")  # both are taken to be 0
 
 
@@ -55,13 +75,11 @@ class Orders:
     def __init__(self, assumptions: Sequence[Claim]) -> None:
         self.known: dict[Term, Order] = {}
         self._loose: set[Term] = set()
-        self._forms, self._domain = Forms(), Domain(assumptions)
-        self._signs: dict[tuple[Scalar, str], bool] = {}
+        self._domain, self._writer = Domain(assumptions), DomainSimplifier(())
+        self._signs: dict[tuple[Scalar, bool], bool] = {}
         self._sample: dict[Term, Term] = {}
-        self._written: Callable[[Scalar], Term] = self._forms.field.term
         with suppress(Undecided):
-            context = begin(Statement(tuple(assumptions), (), (), ()), self._forms, Budget(SECONDS)).context
-            self._written = partial(as_term, context.region)
+            self._writer = DomainSimplifier(assumptions)
             self._sample = self._domain.find() or {}
 
     def learn(self, name: Term, bound: Term) -> None:
@@ -77,113 +95,84 @@ class Orders:
         """Of a `when` or a `provided`. False also where it is not plain."""
         if claim.op != "<~":
             return not (claim.left.varies or claim.right.varies) and self._domain.holds(claim)
-        if any(name.op == "quantity" for name in claim.right.free) or self.is_loose(claim.left * claim.right):
+        if claim.right.has_unknown or self.is_loose(claim.left * claim.right):
             return False
         return self.within(self.of(claim.left), self.of(claim.right))
 
     def within(self, low: Order, high: Order) -> bool:
         return all(any(self.below(a, b) for b in high) for a in low)
 
+    def below(self, low: Form, high: Form, at: dict[Term, Term] | None = None) -> bool:
+        """For all parameters, or `at` these. False also where it is not plain."""
+        decay = decays(difference(low, high))
+        return decay is not None and why_bounded(decay, partial(self._has_sign, at=at)) is not None
+
     def terms(self, order: Order) -> list[Term]:
-        return [mul(*(base ** self._written(power) for base, power in form.items())) for form in order]
+        return list(map(self._writer.monomial, order))
 
     def exponent(self, term: Term, scale: Term) -> Term | None:
         """How fast it grows as a small scale shrinks or a large one grows, if that is a power."""
-        order = self.of(term)
-        if scale.op == "positive" or not is_settled(order):
+        found = self.of(term)
+        if scale.op == "positive" or not is_settled(found):
             return None
-        return maximum(*(self._written(_growth(scale, form.get(scale, NOUGHT))) for form in order))
+        return maximum(*(self._writer.term(growth(form, scale)) for form in found))
 
     def of(self, term: Term) -> Order:
         """An upper bound; for a term without quantities, also a lower one."""
-        if not term.varies:
-            return [{}]
-        if term in self.known:
-            return self.known[term]
-        with suppress(Rejected):
-            if 0 < len(order := self._compound(term)) <= _MOST_TERMS:
-                return order
-        return [{term: UNIT}]
+        forms, grows = self._writer.forms, partial(self._has_sign, strict=True)
+        with suppress(Rejected, Undecided):
+            pieces = alternatives(self._put_in(term), self._is_opened, self._sign)[0]
+            found = undominated((order(piece, forms, grows) for piece in pieces), self.below)
+            if len(found) <= _MOST_TERMS:
+                return found
+        return [{ln(term): UNIT}]
 
-    def _compound(self, term: Term) -> Order:
-        match term.op, term.args:
-            case (("add" | "max"), args) if not any(map(unsigned, args)):
-                return self.largest(form for arg in args for form in self.of(arg))
-            case "ceil", [inner]:
-                return self.of(inner + ONE)
-            case "mul", args:
-                order: Order = [{}]
-                for arg in args:
-                    pairs = product(order, self.of(arg))
-                    order = self.largest(combined([(a, UNIT), (b, UNIT)]) for a, b in pairs)
-                    if len(order) > _MOST_TERMS:
-                        return []
-                return order
-            case "pow", [base, exponent] if not exponent.varies:
-                exponent = substitute(exponent, {name: ZERO for name in exponent.free if name.op in _LIMITS})
-                power, inner_order = self._forms.scalar(exponent), self.of(base)
-                two_sided = len(inner_order) == 1 and all(name.op != "quantity" for name in base.free)
-                if two_sided or self._is(power, "<="):
-                    return self.largest(combined([(form, power)]) for form in inner_order)
-                return [{base: power}]
-            case "min", args:
-                options = [self.of(arg) for arg in args]
-                if any(name.op == "quantity" for name in term.free):  # any one of them is an upper bound
-                    options = [option for option in options if is_settled(option)] or options
-                for option in options:
-                    if all(self.within(option, other) for other in options):
-                        return option
-            case "log", [inner]:
-                [form, *others] = self.of(inner)
-                if not others and len(form) == 1:
-                    [(scale, power)] = form.items()
-                    if scale.op in ("small", "large") and self._is(_growth(scale, power), "<"):
-                        return [{floored_log(outwards(scale)): UNIT}]
-        return []
+    def _put_in(self, term: Term, rises: bool = True) -> Term:
+        """With what is known in place of scales and, where the term `rises` with them, of quantities."""
+        if term in self.known and (rises or term.op != "quantity"):
+            return add(*self.terms(self.known[term]))
+        if term.op == "pow" and not term.args[1].varies:
+            base, exponent = term.args
+            exponent = substitute(exponent, {name: ZERO for name in exponent.free if name.op in _LIMITS})
+            if term.varies and not base.has_unknown:
+                return power_of(add(*self.terms(self.of(base))), exponent)
+            return power_of(self._put_in(base, rises and self._sign(exponent) > 0), exponent)
+        if term.op == "min" and term.varies and (rises or not term.has_unknown):
+            options = list(map(self.of, term.args))
+            if term.has_unknown:  # any one of them is an upper bound
+                options = [option for option in options if is_settled(option)] or options
+            [least, *others] = undominated(options, lambda one, other: self.within(other, one))
+            return term if others else add(*self.terms(least))
+        if term.op in ("add", "mul", "max", "ceil", "log") and self._is_opened(term):
+            return rebuilt(term.op, tuple(self._put_in(arg, rises) for arg in term.args))
+        return term
 
-    def largest(self, forms: Iterable[Form]) -> Order:
-        kept: Order = []
-        for form in forms:
-            if not any(self.below(form, other) for other in kept):
-                kept = [*(other for other in kept if not self.below(other, form)), form]
-        return kept
+    def _is_opened(self, term: Term) -> bool:
+        if term.op == "pow" and not term.args[1].varies:
+            return term.varies and self._sign(term.args[1]) > 0
+        return term.varies and term.op != "min" and (term.op != "add" or len(summands(term)) > 1)
 
-    def below(self, low: Form, high: Form, at: dict[Term, Term] | None = None) -> bool:
-        """For all parameters, or `at` these. False also where it is not plain."""
-        gap = combined([(high, UNIT), (low, -UNIT)])
-        for base, power in gap.items():
-            if base.op not in ("small", "large", "log"):
-                return False
-            if not self._is(_growth(base, power), "<=", at):
-                scales = [name for name in variables(base) if name.varies]
-                absorbed = base.op == "log" and all(
-                    scale.op in SCALES and self._is(_growth(scale, gap.get(scale, NOUGHT)), "<", at)
-                    for scale in scales
-                )
-                if not absorbed:
-                    return False
-        return True
+    def _sign(self, exponent: Term) -> int:
+        return int(self._has_sign(self._writer.forms.scalar(exponent), strict=False))
 
-    def _is(self, scalar: Scalar, op: str, at: dict[Term, Term] | None = None) -> bool:
-        """Whether `0 op scalar`."""
-        claim = Claim(ZERO, op, self._forms.field.term(scalar))
+    def _has_sign(self, scalar: Scalar, strict: bool, at: dict[Term, Term] | None = None) -> bool:
+        """Whether it is at least zero or, if `strict`, above it."""
+        if type(scalar) is not Ratio:
+            return bool(scalar > 0 if strict else scalar >= 0)
+        claim = Claim(ZERO, "<" if strict else "<=", self._writer.term(scalar))
         if at is not None or not claim.free:
             return true_at([claim], at or {})
-        if (scalar, op) not in self._signs:
+        if (scalar, strict) not in self._signs:
             # One sample rejects most false claims, which are the slow ones to decide.
             plausible = not claim.free <= self._sample.keys() or true_at([claim], self._sample)
-            self._signs[scalar, op] = plausible and self._domain.holds(claim)
-        return self._signs[scalar, op]
-
-
-def _growth(base: Term, power: Scalar) -> Scalar:
-    return -power if base.op == "small" else power
+            self._signs[scalar, strict] = plausible and self._domain.holds(claim)
+        return self._signs[scalar, strict]
 
 
 def is_settled(order: Order) -> bool:
     """Whether it is all powers and logs of scales."""
     return all(
-        (base.op in SCALES or base.op == "log") and all(name.op != "quantity" for name in base.free)
+        atom.op == "ln" and (atom.args[0].op in SCALES or is_log(atom)) and not atom.has_unknown
         for form in order
-        for base in form
+        for atom in form
     )

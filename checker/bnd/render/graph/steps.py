@@ -136,8 +136,9 @@ class _Derivation:
             balanced = (note("decided by  "), note("all of its terms")._replace(marked=True))
             node.lines.append(balanced if marked == parts else (note("decided by  "), *_sum(marked, marked)))
         terms = self.orders.terms(order)
-        is_new = add(*terms) is not side and (side is claim.right or order != self.orders.of(claim.right))
-        if is_new and (side.args or is_settled(order)) and side.free & self.orders.known.keys():
+        is_put_in = side.free & self.orders.known.keys() and side.free != add(*terms).free
+        is_new = is_put_in and (side is claim.right or order != self.orders.of(claim.right))
+        if is_new and (side.args or is_settled(order)):
             relation = _relation("<~~" if self.orders.is_loose(side) else "<~")
             node.lines.append(
                 (note("left side" if side is claim.left else "right side"), relation, *_sum(terms))

@@ -197,7 +197,7 @@ class _Row(NamedTuple):
     width: float
 
 
-class Paragraph:
+class TextBlock:
     """Lines, wrapped at `limit`. An empty line is a small gap."""
 
     def __init__(self, lines: Sequence[Line], limit: float, centred: bool = False) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 
 from bnd.diagnostics import Diagnostic, Span
-from bnd.render.terminal.style import Style, harmless, width
+from bnd.render.terminal.style import Palette, harmless, width
 
 _LONGEST_LINE = 140
 _CONTEXT = 30
@@ -25,7 +25,7 @@ def _cut(before: str, marked: str, after: str) -> tuple[str, str, str]:
 
 
 class Excerpts:
-    def __init__(self, texts: Mapping[str, str], style: Style) -> None:
+    def __init__(self, texts: Mapping[str, str], style: Palette) -> None:
         self._texts = texts
         self._style = style
         self._lines: dict[str, list[str]] = {}

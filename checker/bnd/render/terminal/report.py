@@ -13,14 +13,14 @@ from bnd.render import advice, messages
 from bnd.render.failures import counterexamples, failures
 from bnd.render.statement import hypothesis_text, statement_lines
 from bnd.render.terminal.excerpts import Excerpts
-from bnd.render.terminal.style import Style, harmless
+from bnd.render.terminal.style import Palette, harmless
 from bnd.render.trust import Given, trusted_givens
 from bnd.search.outcome import PROVED, REFUTED, UNKNOWN
 
 _INDENT = " " * len("refuted  ")
 
 
-def _verdict_line(checked: Checked, style: Style) -> str:
+def _verdict_line(checked: Checked, style: Palette) -> str:
     block = checked.block
     paint = style.good if checked.ok else style.doubtful if checked.verdict == UNKNOWN else style.bad
     line = paint(checked.verdict) + _INDENT[len(checked.verdict) :] + style.strong(harmless(block.name))
@@ -61,7 +61,7 @@ def _dependence_by_goal(checked: Checked) -> Iterator[str]:
             yield f"in {messages.goal(block, index)}, {messages.depends_on(result.depends)}"
 
 
-def _summary(report: Report, theorems: list[Checked], style: Style) -> str:
+def _summary(report: Report, theorems: list[Checked], style: Palette) -> str:
     counts = Counter((checked.verdict, checked.ok) for checked in theorems)
     labels = {
         (PROVED, True): "proved",
@@ -79,12 +79,12 @@ def _summary(report: Report, theorems: list[Checked], style: Style) -> str:
     return f"{style.good('ok') if report.ok else style.bad('failed')}: {', '.join(parts)}"
 
 
-def error_text(project: Project, errors: Iterable[Diagnostic], style: Style) -> str:
+def error_text(project: Project, errors: Iterable[Diagnostic], style: Palette) -> str:
     excerpts = Excerpts(project.texts, style)
     return "\n\n".join("\n".join(excerpts.diagnostic(error)) for error in errors)
 
 
-def report_text(report: Report, style: Style, *, trust: bool = False, verbose: bool = False) -> str:
+def report_text(report: Report, style: Palette, *, trust: bool = False, verbose: bool = False) -> str:
     theorems = report.theorems
     trusted = trusted_givens(report.project) if trust else {}
     paragraphs = []

@@ -26,7 +26,7 @@ def width(words: str) -> int:
     )
 
 
-class Style:
+class Palette:
     def __init__(self, colour: bool = False) -> None:
         self.colour = colour
 

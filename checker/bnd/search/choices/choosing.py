@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
+from bnd.analysis.scalars import TermWriter
 from bnd.kernel.certificate import Goals, Proof
 from bnd.kernel.context import Context
 from bnd.kernel.field import UNIT, Ratio, Rejected, Scalar
@@ -118,7 +119,7 @@ class Chooser:
 def _alike(context: Context, sample: Sample, trace: list[Scalar]) -> Context:
     """The part of the case where elimination goes as at the sample: the place to look for simple values."""
     for scalar in trace:
-        term = context.forms.field.term(scalar)
+        term = TermWriter(context).term(scalar)
         if (
             term.free
             and term.plain

@@ -6,14 +6,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from bnd.analysis.order import difference, undominated
+from bnd.analysis.scalars import TermWriter
 from bnd.kernel.context import Context
 from bnd.kernel.field import NOUGHT, UNIT, Ratio, Scalar
 from bnd.kernel.forms import Form, combined
-from bnd.kernel.region import NEGATIVE, NONNEGATIVE, plus, times
-from bnd.kernel.terms import ONE, Term, exp, ln, maximum, minimum, mul
+from bnd.kernel.region import NONNEGATIVE, plus, times
+from bnd.kernel.terms import ONE, Term, ln, maximum, minimum
 from bnd.search.budget import Budget, Undecided
 from bnd.search.parameters.samples import Sample
-from bnd.search.parameters.symbols import with_positive_logs
 
 _MAX_ROWS = 1500
 
@@ -22,6 +23,17 @@ _MAX_ROWS = 1500
 class Constraint:
     form: Form  # at most zero
     sources: frozenset[int]
+
+
+class _WriterNearSample(TermWriter):
+    """A value is written before its case is narrowed to the signs that the sample has."""
+
+    def __init__(self, context: Context, sample: Sample) -> None:
+        super().__init__(context)
+        self._sample = sample
+
+    def magnitude(self, term: Term) -> Term:
+        return -self.defined(term) if self._sample(self.forms.scalar(term)) < 0 else self.defined(term)
 
 
 class Elimination:
@@ -98,29 +110,12 @@ class Elimination:
         return found
 
     def undominated(self, forms: list[Form], least: bool) -> list[Form]:
-        kept: list[Form] = []
-        for form in forms:
-            if not any(self._at_most(*((other, form) if least else (form, other))) for other in kept):
-                kept = [o for o in kept if not self._at_most(*((form, o) if least else (o, form)))] + [form]
-        return kept
+        return undominated(forms, lambda a, b: self._at_most(b, a) if least else self._at_most(a, b))
 
     def _at_most(self, left: Form, right: Form) -> bool:
-        gap = combined([(right, UNIT), (left, -UNIT)]).items()
+        gap = difference(right, left).items()
         region, signs = self.context.region, self.context.signs
         return not plus(times(region.sign(amount), signs.sign(atom)) for atom, amount in gap) & ~NONNEGATIVE
 
     def product(self, form: Form) -> Term:
-        return monomial(form, self.context)
-
-
-def monomial(form: Form, context: Context) -> Term:
-    """The term with this logarithm."""
-    term = context.forms.field.term
-    factors = []
-    for atom, amount in form.items():
-        if atom.op != "ln":
-            factors.append(exp(term(amount) * atom))
-        else:
-            base = with_positive_logs(context.region, atom.args[0])
-            factors.append((-base if context.signs.sign(base) == NEGATIVE else base) ** term(amount))
-    return with_positive_logs(context.region, mul(*factors))
+        return _WriterNearSample(self.context, self.sample).monomial(form)

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from bnd.analysis.length import is_negative
+from bnd.analysis.simplification import Simplifier
 from bnd.kernel.statement import Choice, Claim, Statement
 from bnd.kernel.terms import ZERO, Term, add
 from bnd.search.budget import Budget, Undecided
-from bnd.search.choices.formulas import Formulas, formulas_under, is_negative
 from bnd.search.outcome import Piece
 from bnd.search.parameters.domain import Domain
+from bnd.search.parameters.simplifying import DomainSimplifier
 from bnd.search.refutation.instances import is_true
 
 Result = TypeVar("Result")
@@ -83,8 +85,8 @@ def merged(
                 kept = rest
         grown = [(w, r) for w, r in grown if not (serves(result, (w, r)) and known.imply(w, kept))]
         grown.append((tuple(kept), result))
-    formulas = formulas_under(assumptions)
-    return [(tuple(map(formulas.condition, readable(when))), result) for when, result in grown]
+    simplifier = DomainSimplifier(assumptions)
+    return [(tuple(map(simplifier.condition, readable(when))), result) for when, result in grown]
 
 
 def equations(when: tuple[Claim, ...]) -> int:
@@ -110,13 +112,13 @@ def _summands(term: Term) -> list[Term]:
     return list(term.args) if term.op == "add" else [] if term is ZERO else [term]
 
 
-def tidy_choices(choices: Sequence[Choice], formulas: Formulas) -> tuple[Choice, ...]:
-    return tuple(Choice(choice.scale, choice.value and formulas.tidy(choice.value)) for choice in choices)
+def tidy_choices(choices: Sequence[Choice], simplifier: Simplifier) -> tuple[Choice, ...]:
+    return tuple(Choice(choice.scale, choice.value and simplifier.tidy(choice.value)) for choice in choices)
 
 
 def merged_pieces(statement: Statement, pieces: list[Piece]) -> tuple[Piece, ...]:
     cases = [(piece.when if len(pieces) > 1 else (), piece.choices) for piece in pieces]
     return tuple(
-        Piece(when, tidy_choices(choices, formulas_under((*statement.assumptions, *when))))
+        Piece(when, tidy_choices(choices, DomainSimplifier((*statement.assumptions, *when))))
         for when, choices in merged(statement.assumptions, cases, lambda found, case: found == case[1])
     )

@@ -7,6 +7,8 @@ from dataclasses import replace
 from enum import Enum
 from functools import cached_property
 
+from bnd.analysis.order import all_bounded, outwards
+from bnd.analysis.scalars import TermWriter, at_zero
 from bnd.kernel.context import Context
 from bnd.kernel.field import LIMITS, UNIT, Scalar
 from bnd.kernel.forms import Form, combined
@@ -15,12 +17,10 @@ from bnd.kernel.statement import Claim, Hypothesis, Statement
 from bnd.kernel.terms import (
     ONE,
     SCALES,
-    ZERO,
     Term,
     exp,
     floored_log,
     ln,
-    maximum,
     mul,
     rebuilt,
     substitute,
@@ -28,9 +28,8 @@ from bnd.kernel.terms import (
     variables,
 )
 from bnd.search.budget import Budget, Undecided
-from bnd.search.choices.elimination import Elimination, monomial
+from bnd.search.choices.elimination import Elimination
 from bnd.search.parameters.samples import Sample
-from bnd.search.refutation.expansion import all_bounded
 from bnd.search.refutation.extremes import Extremes, in_order, inlined, no_bound
 from bnd.search.refutation.instances import bearing_on, is_true
 
@@ -43,11 +42,6 @@ class Logs(Enum):
     GUESSED = 0  # it takes the value that it has when logs are ignored
     ABSORBED = 1  # a small margin pays for it
     IGNORED = 2
-
-
-def outwards(scale: Term) -> Term:
-    """The scale, turned so that it is at least 1."""
-    return {"small": ONE / scale, "large": scale}.get(scale.op) or maximum(scale, ONE / scale)
 
 
 class System:
@@ -128,8 +122,7 @@ class System:
     def _at_the_limit(self, scalar: Scalar) -> Scalar:
         """With no slack, and with degrees of zero."""
         forms = self.context.forms
-        limits = {name: ZERO for name in forms.field.symbols_in(scalar) if name.op in LIMITS}
-        return forms.scalar(substitute(forms.field.term(scalar), limits)) if limits else scalar
+        return at_zero(forms, scalar, [name for name in forms.field.symbols_in(scalar) if name.op in LIMITS])
 
     @cached_property
     def poly_bases(self) -> list[Term]:
@@ -221,16 +214,15 @@ class System:
         side = -UNIT if self.sample(amount) > 0 else UNIT
         if powers and side > 0:
             amount = amount / 2  # the other half pays for the powers
-        room = monomial(combined([({a: c for a, c in rest.items() if a not in powers}, side)]), self.context)
-        bound = floored_log(room) / self.context.forms.field.term(-amount * side)
+        writer = TermWriter(self.context)
+        room = writer.monomial({atom: c * side for atom, c in rest.items() if c and atom not in powers})
+        bound = floored_log(room) / writer.term(-amount * side)
         return combined([(self.context.forms.log(bound), side), (self.context.forms.log(atom), -side)])
 
     def is_hopeless(self, elimination: Elimination) -> bool:
         """Whether what is left asks for a power of a free scale to be bounded."""
         hypotheses = self.context.statement.hypotheses
-        if self.has_exponentials or any(
-            all(n.op != "quantity" for n in given.claim.free) for given in hypotheses
-        ):
+        if self.has_exponentials or not all(given.claim.has_unknown for given in hypotheses):
             return False
         for form in elimination.left_over:
             bases = {atom.args[0]: c for atom, c in form.items() if atom.op == "ln" and atom.varies}

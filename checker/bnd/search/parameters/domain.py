@@ -75,7 +75,7 @@ class Domain:
         self.assumptions = tuple(assumptions)
         self._start: Context | None = None
 
-    def _context(self) -> Context:
+    def context(self) -> Context:
         if self._start is None:
             self._start = begin(Statement(self.assumptions, (), (), ()), Forms(), Budget(SECONDS)).context
         return self._start
@@ -83,7 +83,7 @@ class Domain:
     def find(self, *claims: Claim) -> dict[Term, Term] | None:
         """Small parameter values that meet these claims too, or None if there are none."""
         try:
-            walk = Walk(self._context(), Budget(SECONDS))
+            walk = Walk(self.context(), Budget(SECONDS))
             for claim in claims:
                 for name in variables(claim.left, claim.right):
                     walk.context.forms.field.symbol(name)
@@ -106,7 +106,7 @@ class Domain:
 
     def holds(self, claim: Claim) -> bool:
         try:
-            context = self._context()
+            context = self.context()
             context.need(claim)
         except (Rejected, Undecided):
             try:

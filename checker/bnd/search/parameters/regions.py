@@ -8,6 +8,7 @@ from typing import Any
 
 from flint import fmpq
 
+from bnd.analysis.scalars import TermWriter
 from bnd.kernel import solver
 from bnd.kernel.certificate import AskSolver, Axiom, Cases, Proof, Step
 from bnd.kernel.context import SIGN_OF_GAP, Context
@@ -22,7 +23,6 @@ from bnd.search.parameters.symbols import (
     fine_enclosures,
     further_facts,
     is_opaque,
-    with_positive_logs,
 )
 
 _STEPS_FOR_A_CASE = 25
@@ -102,7 +102,7 @@ class Walk:
         def others(context: Context) -> Proof:
             return explore(context, self.budget, solve)
 
-        term = with_positive_logs(self.context.region, term)
+        term = TermWriter(self.context).defined(term)
         if sign in (NONNEGATIVE, NEGATIVE, NIL):
             self.keep(Axiom("split", (ZERO, term)), int(sign == NEGATIVE), others)
         if sign in (NONPOSITIVE, POSITIVE, NIL):

@@ -7,11 +7,13 @@ from itertools import combinations, permutations
 
 from flint import fmpq
 
+from bnd.analysis.scalars import TermWriter
 from bnd.kernel.certificate import Axiom
 from bnd.kernel.context import Context
 from bnd.kernel.field import Factor, Rejected
-from bnd.kernel.region import NEGATIVE, NIL, POSITIVE, Region
-from bnd.kernel.terms import ONE, Term, add, is_integer, ln, mul, number, rebuilt
+from bnd.kernel.forms import Form
+from bnd.kernel.region import NEGATIVE, NIL, POSITIVE
+from bnd.kernel.terms import ONE, Term, is_integer, ln, mul, number
 from bnd.kernel.theories.extremes import candidates
 from bnd.search.budget import Undecided
 from bnd.search.hints import linear_facts
@@ -36,22 +38,6 @@ def sign_axiom(context: Context, term: Term) -> Iterator[Axiom]:
         yield Axiom("evident", (term, "<=" if sign & NIL else "<"))
     if not sign & POSITIVE:
         yield Axiom("evident", (-term, "<=" if sign & NIL else "<"))
-
-
-def _positive_argument(context: Context, log: Term) -> Term:
-    """The atom ln(x) means ln|x|."""
-    inner = log.args[0]
-    return -inner if context.signs.sign(inner) == NEGATIVE else inner
-
-
-def with_positive_logs(region: Region, term: Term) -> Term:
-    """The field keeps ln(1 - q) as ln(q - 1), which is not defined outside it."""
-    if not term.args or term.op == "sum":
-        return term
-    args = tuple(with_positive_logs(region, arg) for arg in term.args)
-    if term.op == "ln" and term.plain and region.sign(region.field.read(term.args[0])) == NEGATIVE:
-        return ln(add(*[-part for part in reversed(args[0].args)]) if args[0].op == "add" else -args[0])
-    return term if args == term.args else rebuilt(term.op, args)
 
 
 def _nested(context: Context, symbol: Term) -> list[Term]:
@@ -83,7 +69,7 @@ def basic_facts(context: Context, symbol: Term) -> Iterator[Axiom]:
     yield from linear_facts(symbol)
     for inner in _nested(context, symbol):
         yield from basic_facts(context, inner)
-    yield from sign_axiom(context, ln(_positive_argument(context, symbol)) if symbol.op == "ln" else symbol)
+    yield from sign_axiom(context, TermWriter(context).defined(symbol))
     if symbol.op == "pow" and symbol.args[1].op == "number":
         yield Axiom("root", (symbol.args[0], int(symbol.args[1].value.q)))
     elif symbol.op in ("pow", "exp") and symbol.free:
@@ -100,12 +86,12 @@ def compared_with_one(context: Context, power: Term) -> Iterator[Axiom]:
 
 def further_facts(context: Context, symbols: list[Term], factors: list[Factor]) -> Iterator[Axiom]:
     """Facts and clauses for when the basic ones do not empty a region."""
-    compared = [ONE]
+    compared, writer = [ONE], TermWriter(context)
     for symbol in symbols:
         if candidates(symbol):
             yield Axiom("extreme_attained", (symbol,))
         elif symbol.op in ("ln", "exp") or (symbol.op == "pow" and symbol.args[1].op != "number"):
-            inner = _positive_argument(context, symbol) if symbol.op == "ln" else symbol
+            inner = writer.magnitude(symbol.args[0]) if symbol.op == "ln" else symbol
             compared.append(inner)
             if inner.free:
                 yield from (Axiom("tangent", (term,)) for term in (inner, ONE / inner))
@@ -113,7 +99,7 @@ def further_facts(context: Context, symbols: list[Term], factors: list[Factor]) 
                 compared.append(symbol.args[0])
     logs = sorted((symbol for symbol in symbols if symbol.op == "ln"), key=lambda log: not log.free)
     # The log of a product is kept as a sum of logs: ln(1 - a/b) as ln(b - a) - ln(b).
-    for u, v in combinations([_positive_argument(context, log) for log in logs[:3]], 2):
+    for u, v in combinations([writer.magnitude(log.args[0]) for log in logs[:3]], 2):
         if u.free:
             yield from (Axiom("tangent", (term,)) for term in (u / v, v / u, u * v))
     compared += [part for log in logs for part in _nested(context, log) if part.op == "exp"]
@@ -126,12 +112,10 @@ def further_facts(context: Context, symbols: list[Term], factors: list[Factor]) 
 def _products_compared(context: Context, factor: Factor) -> list[tuple[Term, Term]]:
     """A sum of logs has the sign of a comparison between two products."""
     symbols = factor.field.symbols
-    sides: tuple[list[Term], list[Term]] = ([], [])
+    sides: tuple[Form, Form] = ({}, {})
     for monomial, amount in factor.poly.items():
         if sum(monomial) != 1 or symbols[monomial.index(1)].op != "ln" or abs(amount) > 8:
             return []
-        sides[amount > 0].append(
-            _positive_argument(context, symbols[monomial.index(1)]) ** number(abs(amount))
-        )
-    left, right = mul(*sides[0]), mul(*sides[1])
+        sides[amount > 0][symbols[monomial.index(1)]] = abs(amount)
+    left, right = map(TermWriter(context).monomial, sides)
     return [(left, right), (right, left)] if len(factor.poly) > 1 else []

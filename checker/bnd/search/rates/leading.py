@@ -4,39 +4,20 @@ from __future__ import annotations
 
 from itertools import islice
 
+from bnd.analysis.order import growth, is_log, rate
+from bnd.analysis.scalars import TermWriter
 from bnd.kernel.context import Context
-from bnd.kernel.field import NOUGHT, Scalar
+from bnd.kernel.field import Scalar
 from bnd.kernel.forms import Form
 from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement
 from bnd.kernel.terms import ONE, Term, add, ln, maximum
 from bnd.search.budget import Budget
 from bnd.search.choices.choosing import case_of
-from bnd.search.choices.elimination import Elimination, monomial
-from bnd.search.choices.formulas import power_of
+from bnd.search.choices.elimination import Elimination
 from bnd.search.parameters.samples import Sample, generic_samples
-from bnd.search.parameters.symbols import with_positive_logs
 from bnd.search.proofs.proving import certified
 
 _SAMPLES = 24
-
-
-def growth(form: Form, scale: Term) -> Scalar:
-    """Its power of the scale, turned so that the scale grows."""
-    amount = form.get(ln(scale), NOUGHT)
-    return -amount if scale.op == "small" else amount
-
-
-def rate(scale: Term, exponent: Term) -> Term:
-    """eps^-exponent, or n^exponent."""
-    return power_of(scale, -exponent if scale.op == "small" else exponent)
-
-
-def maximands(exponent: Term) -> tuple[Term, ...]:
-    return exponent.args if exponent.op == "max" else (exponent,)
-
-
-def is_log(atom: Term) -> bool:
-    return atom.op == "ln" and atom.args[0].op == "log"
 
 
 def conditions_of(statement: Statement) -> tuple[Hypothesis, ...]:
@@ -44,7 +25,7 @@ def conditions_of(statement: Statement) -> tuple[Hypothesis, ...]:
     return tuple(
         Hypothesis(given.claim, when=given.when)
         for given in statement.hypotheses
-        if not given.provided and all(name.op != "quantity" for name in given.claim.free)
+        if not given.provided and not given.claim.has_unknown
     )
 
 
@@ -53,6 +34,7 @@ class Leading:
 
     def __init__(self, statement: Statement, main: Term | None, context: Context, budget: Budget) -> None:
         self._statement, self._main, self._context, self._budget = statement, main, context, budget
+        self._writer = TermWriter(context)
 
     def terms(self, bounds: list[Form], solution: Elimination, sample: Sample) -> list[Form]:
         """Without those that the others outweigh all over the case."""
@@ -82,23 +64,23 @@ class Leading:
         return [[point(growth(bound, self._main)) for bound in bounds] for point in points]
 
     def is_within(self, low: list[Form], high: list[Form]) -> bool:
-        left, right = (add(*[monomial(form, self._context) for form in forms]) for forms in (low, high))
+        left, right = (add(*map(self._writer.monomial, forms)) for forms in (low, high))
         assumptions = (*self._statement.assumptions, *case_of(self._context))
         asked = Statement(assumptions, conditions_of(self._statement), (), (Goal(Claim(left, "<~", right)),))
         return certified(asked, self._budget, quick=True) is not None
 
     def exponent(self, bounds: list[Form]) -> Term:
         assert self._main
-        powers = dict.fromkeys(self._context.forms.field.term(growth(bound, self._main)) for bound in bounds)
-        return with_positive_logs(self._context.region, maximum(*sorted(powers, key=repr)))
+        powers = dict.fromkeys(self._writer.term(growth(bound, self._main)) for bound in bounds)
+        return maximum(*sorted(powers, key=repr))
 
     def sum(self, bounds: list[Form]) -> Term:
         """Terms that differ only in their power of the main scale are one, with a `max` in the exponent."""
         alike: dict[tuple[Term, Term], list[Form]] = {}
         for bound in bounds:
             atoms = sorted((atom for atom in bound if not self._main or atom is not ln(self._main)), key=repr)
-            powers = monomial({atom: bound[atom] for atom in atoms if not is_log(atom)}, self._context)
-            logs = monomial({atom: bound[atom] for atom in atoms if is_log(atom)}, self._context)
+            powers = self._writer.monomial({atom: bound[atom] for atom in atoms if not is_log(atom)})
+            logs = self._writer.monomial({atom: bound[atom] for atom in atoms if is_log(atom)})
             alike.setdefault((powers, logs), []).append(bound)
         terms = [
             powers * (rate(self._main, self.exponent(forms)) if self._main else ONE) * logs

@@ -7,11 +7,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from bnd.analysis.order import growth, outwards
+from bnd.analysis.scalars import TermWriter
+from bnd.kernel.context import Context
 from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Choice, Claim, Statement
 from bnd.kernel.terms import ONE, Term, floored_log, ln, rebuilt, substitute, subterms
-from bnd.search.choices.systems import outwards
-from bnd.search.rates.leading import growth
 from bnd.search.refutation.extremes import inlined
 
 
@@ -79,18 +80,17 @@ class Levels:
             args[-1] = substitute(term.args[-1], {level: ln(level) for level in self._levels})
         return rebuilt(term.op, tuple(args))
 
-    def choices(self, values: dict[Term, Term]) -> tuple[Choice, ...]:
+    def choices(self, values: dict[Term, Term], context: Context) -> tuple[Choice, ...]:
         """For the statement as it was written."""
         if self._levels and values:
             values = inlined(values)
-            values |= {level: _logarithm(values[level]) for level in self._levels}
+            values |= {level: _logarithm(values[level], context) for level in self._levels}
         return tuple(Choice(scale, value) for scale, value in values.items())
 
 
-def _logarithm(value: Term) -> Term:
+def _logarithm(value: Term, context: Context) -> Term:
     """log(eps^-a) is a * log(1/eps)."""
-    forms = Forms()
-    form, scales = forms.log(value), [name for name in value.free if name.varies]
+    form, scales = context.forms.log(value), [name for name in value.free if name.varies]
     if len(scales) == 1 and list(form) == [ln(scales[0])] and scales[0].op != "positive":
-        return forms.field.term(growth(form, scales[0])) * floored_log(outwards(scales[0]))
+        return TermWriter(context).term(growth(form, scales[0])) * floored_log(outwards(scales[0]))
     return floored_log(value) if scales else ONE

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bnd.analysis.order import alternatives, outwards, without_numbers
+from bnd.analysis.simplification import spread
 from bnd.kernel.certificate import Certificate
 from bnd.kernel.check import check
 from bnd.kernel.field import UNIT, Rejected
@@ -14,9 +16,8 @@ from bnd.kernel.terms import ONE, ZERO, Term, add, floored_log, minimum, mul, va
 from bnd.search.budget import Budget, OutOfTime, Undecided
 from bnd.search.choices.choosing import Chooser, NoChoice
 from bnd.search.choices.duals import forced, meets_givens, worst_quantities
-from bnd.search.choices.formulas import spread
 from bnd.search.choices.merging import equations, overlap
-from bnd.search.choices.systems import DEGREE, outwards
+from bnd.search.choices.systems import DEGREE
 from bnd.search.outcome import Regime
 from bnd.search.parameters.domain import Domain
 from bnd.search.parameters.regions import explore
@@ -25,7 +26,6 @@ from bnd.search.proofs.proving import certified, start
 from bnd.search.rates.leading import conditions_of
 from bnd.search.rates.programme import Consequence, Programme
 from bnd.search.rates.ways import BEST
-from bnd.search.refutation.expansion import alternatives, without_numbers
 from bnd.search.refutation.instances import bearing_on
 from bnd.search.refutation.witnesses import with_degree
 

@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from bnd.kernel.forms import Forms
+from bnd.analysis.length import length
+from bnd.analysis.order import growth, rate
+from bnd.analysis.scalars import TermWriter
 from bnd.kernel.statement import Choice, Claim, Statement
 from bnd.kernel.terms import Term, ln, make
 from bnd.search.budget import Budget, Undecided
-from bnd.search.choices.formulas import formulas_under, length
 from bnd.search.choices.merging import Case, merged, overlap, tidy_choices
 from bnd.search.outcome import Regime
 from bnd.search.parameters.domain import Domain
-from bnd.search.rates.leading import growth, rate
+from bnd.search.parameters.simplifying import DomainSimplifier
 from bnd.search.rates.optimality import Optimality
 from bnd.search.rates.programme import Problem, Programme
 
@@ -62,7 +63,8 @@ class Regimes:
         self._budget = budget
         self._cases, self._main = programme.cases, programme.main
         self._assumptions = programme.problem.statement.assumptions
-        self._forms = Forms()
+        context = Domain(self._assumptions).context()
+        self._forms, self._writer = context.forms, TermWriter(context)
 
     def stated(self) -> list[Regime]:
         apart = self._merged(self._cases)
@@ -93,7 +95,7 @@ class Regimes:
         """Of a power of the main scale."""
         if not term or not self._main or not self._forms.log(term).keys() <= {ln(self._main)}:
             return None
-        return self._forms.field.term(growth(self._forms.log(term), self._main))
+        return self._writer.term(growth(self._forms.log(term), self._main))
 
     def _joined(self, regimes: list[Regime]) -> Regime | None:
         """One regime for them all, with a min or a max in its bound and in its choices."""
@@ -130,10 +132,10 @@ class Regimes:
 
 
 def tidied(regime: Regime, assumptions: Sequence[Claim]) -> Regime:
-    formulas = formulas_under((*assumptions, *regime.when))
+    simplifier = DomainSimplifier((*assumptions, *regime.when))
     return replace(
         regime,
-        bound=regime.bound and formulas.tidy(regime.bound),
-        exponent=regime.exponent and formulas.tidy(regime.exponent),
-        choices=tidy_choices(regime.choices, formulas),
+        bound=regime.bound and simplifier.tidy(regime.bound),
+        exponent=regime.exponent and simplifier.tidy(regime.exponent),
+        choices=tidy_choices(regime.choices, simplifier),
     )

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bnd.analysis.order import growth, is_log, outwards, without_numbers
+from bnd.analysis.scalars import TermWriter
 from bnd.kernel.certificate import Proof
 from bnd.kernel.context import Context
 from bnd.kernel.field import LIMITS, NOUGHT, UNIT, Scalar
@@ -14,16 +16,15 @@ from bnd.kernel.statement import Claim, Statement
 from bnd.kernel.terms import ONE, ZERO, Term, floored_log, ln, mul, substitute, variable
 from bnd.search.budget import Budget, Undecided
 from bnd.search.choices.choosing import case_of
-from bnd.search.choices.elimination import Elimination, monomial
-from bnd.search.choices.systems import Logs, System, outwards
+from bnd.search.choices.elimination import Elimination
+from bnd.search.choices.systems import Logs, System
 from bnd.search.outcome import Regime
 from bnd.search.parameters.regions import Walk, explore
 from bnd.search.parameters.samples import Sample
 from bnd.search.proofs.proving import start
-from bnd.search.rates.leading import Leading, conditions_of, growth, is_log
+from bnd.search.rates.leading import Leading, conditions_of
 from bnd.search.rates.levels import Levels
 from bnd.search.rates.ways import BEST, Contest, Way, Winner
-from bnd.search.refutation.expansion import without_numbers
 
 
 class Problem(NamedTuple):
@@ -78,7 +79,8 @@ class Programme:
         reasons = [self._consequences(walk.context, way, tags) for way in ways] if tags else []
 
         def record(winner: Winner) -> None:
-            choices, loose = self._levels.choices(winner.values), self.needs_room or bool(self.spared)
+            choices = self._levels.choices(winner.values, winner.context)
+            loose = self.needs_room or bool(self.spared)
             self.cases.append(Regime(case_of(winner.context), winner.bound, winner.exponent, choices, loose))
             self.reasons.append(reasons)
 
@@ -177,7 +179,7 @@ class Programme:
         forms = [bound | {ln(BEST): -UNIT} for bound in way.bounds] or [self._relevant(context, way.rows[0])]
         for row, form in zip(way.rows, forms, strict=True):
             sources = [_lossless(piece) for piece, tag in tags.items() if ln(tag) in row]
-            found.append(Consequence(monomial(form, context), tuple(sources)))
+            found.append(Consequence(TermWriter(context).monomial(form), tuple(sources)))
         return found
 
 

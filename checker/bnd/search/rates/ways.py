@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from bnd.analysis.order import growth, is_log, outwards
 from bnd.kernel.certificate import Proof
 from bnd.kernel.context import Context
 from bnd.kernel.field import UNIT, Scalar
@@ -14,10 +15,9 @@ from bnd.kernel.statement import Statement
 from bnd.kernel.terms import Term, floored_log, ln, minimum, substitute, variable
 from bnd.search.budget import Budget
 from bnd.search.choices.elimination import Elimination
-from bnd.search.choices.systems import outwards
 from bnd.search.parameters.regions import Solve, Walk
 from bnd.search.parameters.samples import Sample
-from bnd.search.rates.leading import Leading, growth, is_log
+from bnd.search.rates.leading import Leading
 
 BEST = variable("the best bound", "positive")
 

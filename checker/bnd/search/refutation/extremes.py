@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from bnd.analysis.order import alternatives
 from bnd.kernel.field import UNIT
 from bnd.kernel.forms import Forms, combined
 from bnd.kernel.statement import Claim, Hypothesis
 from bnd.kernel.terms import ONE, Term, ln, maximum, minimum, mul, substitute, variables
 from bnd.search.budget import Undecided
-from bnd.search.refutation.expansion import alternatives
 
 Sign = Callable[[Term], int]
 
@@ -128,8 +128,12 @@ class Extremes:
         return found
 
 
+class Unbounded(Undecided):
+    """No given bounds some quantity from above."""
+
+
 def no_bound(upper: bool) -> Term:
-    raise Undecided(f"a quantity has no {'upper' if upper else 'lower'} bound")
+    raise Unbounded("a quantity has no upper bound") if upper else Undecided("a quantity has no lower bound")
 
 
 def inlined(values: dict[Term, Term]) -> dict[Term, Term]:

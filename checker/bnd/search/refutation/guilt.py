@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from flint import arb
 
+from bnd.analysis.order import alternatives, without_numbers
 from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Claim, Statement
 from bnd.kernel.terms import ONE, ZERO, Term, substitute, variables
 from bnd.search.budget import Undecided
 from bnd.search.outcome import Counterexample
-from bnd.search.refutation.expansion import alternatives, without_numbers
 from bnd.search.refutation.extremes import Extremes, in_order, inlined
 from bnd.search.refutation.growth import ALONG
 from bnd.search.refutation.instances import Values, is_true, sign_of_constant

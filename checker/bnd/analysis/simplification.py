@@ -2,78 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from bnd.analysis.length import in_order_of_length, is_negative, length, sorted_sum
+from bnd.analysis.order import power_of, undominated
+from bnd.analysis.scalars import TermWriter, factor_power
 from bnd.kernel.context import Context
 from bnd.kernel.field import NOUGHT, UNIT, Factor, Ratio, Scalar, total
-from bnd.kernel.forms import Forms, is_negation, is_scalar
-from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, plus, sign_of
-from bnd.kernel.statement import Claim, Statement
-from bnd.kernel.terms import MINUS_ONE, ONE, ZERO, Term, add, make, mul, number, rebuilt, subterms
-from bnd.search.budget import Budget
-from bnd.search.parameters.domain import SECONDS, begin
-from bnd.search.parameters.samples import Sample, generic_samples
-from bnd.search.parameters.symbols import with_positive_logs
+from bnd.kernel.forms import is_negation, is_scalar
+from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE
+from bnd.kernel.statement import Claim
+from bnd.kernel.terms import MINUS_ONE, ONE, Term, add, make, rebuilt
 
 _LONGEST_SPLIT = 60  # monomials in a numerator; a longer one is left as it is
-_DEEPEST_GATHERING = 4
-_MOST_PAIRED = 6
+_DEEPEST_GATHERING = 4  # brackets within brackets, beyond which nothing reads better
+_MOST_PAIRED = 6  # arguments of a min or max; trying all pairs of more is slow
 _OPPOSITE = {"min": "max", "max": "min"}
-
-
-def is_negative(term: Term) -> bool:
-    """Whether it is written with a minus sign."""
-    return is_negation(term) or (term.op == "number" and term.value < 0)
-
-
-def length(term: Term) -> float:
-    """How hard it is to read: its names and numbers, with a surcharge for brackets and for nesting."""
-    if not term.args:
-        return 1 + (term.op == "number" and term.value.q > 1)
-    if term.op == "add":
-        return sum(length(arg) + 0.6 + 0.5 * (is_negative(arg) and _divides(arg)) for arg in term.args) - 1
-    if _is_divisor(term):
-        return length(term.args[0]) + 1
-    if term.op != "mul":
-        return sum(map(length, term.args))
-    factors = [arg for arg in term.args if arg is not MINUS_ONE]
-    nesting = sum(max(map(_nesting, arg.args)) for arg in factors if arg.op == "add")
-    if _divides(term):
-        nesting += sum(0.3 for arg in factors if arg.op == "add")
-        nesting += 3 * any(map(_has_fraction, factors))
-    return sum(length(arg) - _is_divisor(arg) for arg in factors) + nesting + all(map(_is_divisor, factors))
-
-
-def _factors(term: Term) -> tuple[Term, ...]:
-    return term.args if term.op == "mul" else (term,)
-
-
-def _is_divisor(term: Term) -> bool:
-    return term.op == "pow" and term.args[1] is MINUS_ONE
-
-
-def _divides(term: Term) -> bool:
-    return any(map(_is_divisor, _factors(term)))
-
-
-def _has_fraction(term: Term) -> bool:
-    """Under a min or a max."""
-    return any(part.op in _OPPOSITE and any(map(_is_divisor, subterms(part))) for part in subterms(term))
-
-
-def _nesting(summand: Term) -> float:
-    """The surcharge for having it within brackets."""
-    return 3 if _divides(summand) else 1.5 * any(factor.op == "add" for factor in _factors(summand))
-
-
-def _in_sum(term: Term) -> tuple[bool, float, str]:
-    return is_negative(term), length(term), repr(term)
-
-
-def _in_product(term: Term) -> tuple[bool, bool, float, str]:
-    return bool(term.args), term.integer, length(term), repr(term)
 
 
 def _powers(scalar: Scalar) -> dict[Factor, int]:
@@ -84,25 +29,11 @@ def _amount(scalar: Scalar) -> Scalar:
     return scalar.coefficient if type(scalar) is Ratio else scalar
 
 
-def _sum(terms: Iterable[Term]) -> Term:
-    flat = add(*terms)
-    return add(*sorted(flat.args, key=_in_sum)) if flat.op == "add" else flat
-
-
-def _listed(op: str, terms: Iterable[Term]) -> Term:
-    return make(op, tuple(sorted(terms, key=_in_sum)))
-
-
-def _raised(factor: Factor, times: int) -> Scalar:
-    return Ratio(UNIT, ((factor, times),))
-
-
-class Formulas:
+class Simplifier(TermWriter):
     """What it writes equals what it was given, all over the context's parameters."""
 
     def __init__(self, context: Context) -> None:
-        self._forms, self._field, self._region = context.forms, context.forms.field, context.region
-        self._context = context
+        super().__init__(context)
         self._polynomials: dict[tuple[Factor, bool], Term] = {}
         self._extremes: dict[tuple[str, tuple[Scalar, ...]], Term] = {}
         self._splits: dict[Scalar, list[Scalar]] = {}
@@ -112,9 +43,9 @@ class Formulas:
         if not term.args:
             return term
         if term.op in _OPPOSITE and term.plain:
-            return self.extreme(term.op, [self._forms.scalar(arg) for arg in term.args])
+            return self.extreme(term.op, [self.forms.scalar(arg) for arg in term.args])
         if is_scalar(term):
-            return self.constant(self._forms.scalar(term))
+            return self.term(self.forms.scalar(term))
         if join and term.op in _OPPOSITE and (joined := self._as_one_power(term)):
             return joined
         if term.op == "pow" and term.args[1].op == "number":
@@ -123,7 +54,7 @@ class Formulas:
 
     def _as_one_power(self, term: Term) -> Term | None:
         """min(eps^a, eps^b) is eps^max(a, b)."""
-        monomials = [self._forms.monomial(arg) for arg in term.args if arg is not ONE]
+        monomials = [self.forms.monomial(arg) for arg in term.args if arg is not ONE]
         bases = list(dict.fromkeys(base for monomial in monomials for base in monomial))
         if len(bases) != 1 or bases[0].op not in ("small", "large"):
             return None
@@ -131,55 +62,38 @@ class Formulas:
         op = _OPPOSITE[term.op] if bases[0].op == "small" else term.op
         return power_of(bases[0], self.extreme(op, exponents))
 
-    def constant(self, scalar: Scalar) -> Term:
+    def term(self, scalar: Scalar) -> Term:
         if self._is_below_zero(scalar):
-            return -self.constant(-scalar)
-        return _sum(map(self._product, self._summands(scalar)))
-
-    def _is_below_zero(self, scalar: Scalar) -> bool:
-        return self._region.sign(scalar) in (NEGATIVE, NONPOSITIVE)
-
-    @cached_property
-    def _samples(self) -> list[Sample]:
-        return list(generic_samples(self._context, 12))
-
-    def _likely_sign(self, factor: Factor) -> int:
-        """Only for looks, so samples may settle it."""
-        sign = self._region.factor_sign(factor) & NONZERO
-        if sign == NONZERO and len(factor.poly) > 1:
-            sign = plus(sign_of(sample(_raised(factor, 1))) for sample in self._samples) & NONZERO or sign
-        return sign
+            return -self.term(-scalar)
+        return sorted_sum(map(self._product, self._summands(scalar)))
 
     def extreme(self, op: str, scalars: Sequence[Scalar]) -> Term:
         """The min or max, with what its arguments share taken out where that is shorter."""
         beaten = NONPOSITIVE if op == "max" else NONNEGATIVE
-        kept: list[Scalar] = []
-        for scalar in scalars:
-            if all(self._region.sign(scalar - other) & ~beaten for other in kept):
-                kept = [*[other for other in kept if self._region.sign(other - scalar) & ~beaten], scalar]
+        kept = undominated(scalars, lambda one, other: not self._region.sign(one - other) & ~beaten)
         if len(kept) == 1:
-            return self.constant(kept[0])
+            return self.term(kept[0])
         if all(not scalar or self._is_below_zero(scalar) for scalar in kept):
             return -self.extreme(_OPPOSITE[op], [-scalar for scalar in kept])
         return self._gathered(op, tuple(kept), _DEEPEST_GATHERING)
 
     def _gathered(self, op: str, scalars: tuple[Scalar, ...], depth: int) -> Term:
         if (op, scalars) not in self._extremes:
-            options = [_listed(op, map(self.constant, scalars))]
+            options = [make(op, tuple(in_order_of_length(map(self.term, scalars))))]
             if depth and (factor := self._shared_factor(scalars)) != UNIT:
                 inner = self._gathered(op, tuple(scalar / factor for scalar in scalars), depth - 1)
                 options.append(self._product(factor) * inner)
             if depth and (base := self._shared_summand(scalars)):
                 inner = self._gathered(op, tuple(scalar - base for scalar in scalars), depth - 1)
-                options.append(self.constant(base) + inner)
+                options.append(self.term(base) + inner)
             if depth and 2 < len(scalars) <= _MOST_PAIRED:
-                options.append(_listed(op, self._paired(op, scalars)))
+                options.append(make(op, tuple(in_order_of_length(self._paired(op, scalars)))))
             self._extremes[op, scalars] = min(reversed(options), key=length)
         return self._extremes[op, scalars]
 
     def _paired(self, op: str, scalars: tuple[Scalar, ...]) -> list[Term]:
         """The arguments, with those that have most in common taken two at a time."""
-        single = {scalar: self.constant(scalar) for scalar in scalars}
+        single = {scalar: self.term(scalar) for scalar in scalars}
         pairs = {pair: self._gathered(op, pair, _DEEPEST_GATHERING) for pair in combinations(scalars, 2)}
         gains = {pair: sum(length(single[one]) for one in pair) - length(pairs[pair]) for pair in pairs}
         found = []
@@ -212,7 +126,7 @@ class Formulas:
             if self._region.factor_sign(factor) in (POSITIVE, NEGATIVE) and all(
                 c * times > 0 for c in counts
             ):
-                shared *= _raised(factor, min(counts, key=abs))
+                shared *= factor_power(factor, min(counts, key=abs))
         return -shared if self._is_below_zero(shared) else shared
 
     def _summands(self, scalar: Scalar) -> list[Scalar]:
@@ -240,7 +154,7 @@ class Formulas:
         sums = [factor for factor, times in powers.items() if times == 1 and len(factor.poly) > 1]
         if not sums or len((longest := max(sums, key=self._size)).poly) > _LONGEST_SPLIT:
             return
-        rest = scalar / _raised(longest, 1)
+        rest = scalar / factor_power(longest, 1)
         divisors = [factor.poly for factor, times in powers.items() if times < 0 and len(factor.poly) > 1]
         for divisor in (*[self._field.ring.gens[i] for i in longest.symbols], *divisors):
             remainder = longest.poly.rem(divisor)
@@ -250,51 +164,21 @@ class Formulas:
                     rest * self._field.factored(remainder),
                 )
 
-    def _product(self, scalar: Scalar) -> Term:
-        if type(scalar) is not Ratio:
-            return number(scalar)
-        signs = {factor: self._likely_sign(factor) for factor, _ in scalar.powers}
-        turned = {factor: sign == NEGATIVE for factor, sign in signs.items()}
-        amount = scalar.coefficient * (-1) ** sum(times % 2 for f, times in scalar.powers if turned[f])
-        for factor, times in scalar.powers:
-            if amount < 0 and times % 2 and signs[factor] == NONZERO and min(factor.poly.values()) < 0:
-                turned[factor], amount = True, -amount
-        over: list[Term] = []
-        under: list[Term] = []
-        for factor, times in scalar.powers:
-            written = self._polynomial(factor, turned[factor]) ** number(abs(times))
-            (over if times > 0 else under).append(written)
-        divisors = [term**MINUS_ONE for term in sorted(under, key=_in_product)]
-        return mul(number(amount), *sorted(over, key=_in_product), *divisors)
-
     def _polynomial(self, factor: Factor, turned: bool) -> Term:
         if (factor, turned) not in self._polynomials:
-            symbols, read = self._field.symbols, self._forms.scalar
-            monomials = []
-            for counts, amount in factor.poly.items():
-                powers = [self._symbol(symbols[i]) ** number(counts[i]) for i in factor.symbols if counts[i]]
-                monomials.append(mul(number(-amount if turned else amount), *sorted(powers, key=_in_product)))
-            flat = _sum(monomials)
-            # s + k, to go with s - k.
-            if (
-                len(flat.args) == 2
-                and flat.op == "add"
-                and self._is_below_zero(read(flat.args[0] - flat.args[1]))
-            ):
-                flat = flat if is_negative(flat.args[1]) else add(*reversed(flat.args))
-            self._polynomials[factor, turned] = flat
-            if len(monomials) > 2:
-                whole = _raised(factor, 1)
-                collected = _sum(map(self._product, self._summands(-whole if turned else whole)))
+            flat = self._polynomials[factor, turned] = super()._polynomial(factor, turned)
+            if len(factor.poly) > 2:
+                whole = factor_power(factor, 1)
+                collected = sorted_sum(map(self._product, self._summands(-whole if turned else whole)))
                 self._polynomials[factor, turned] = min(flat, collected, key=length)
         return self._polynomials[factor, turned]
 
     def _symbol(self, symbol: Term) -> Term:
-        return self.tidy(symbol) if symbol.op in _OPPOSITE else with_positive_logs(self._region, symbol)
+        return self.tidy(symbol) if symbol.op in _OPPOSITE else self.defined(symbol)
 
     def condition(self, claim: Claim) -> Claim:
         """`0 < (s - 2*r + 1)/s` becomes `2*r < s + 1`."""
-        gap = self._forms.scalar(claim.right) - self._forms.scalar(claim.left)
+        gap = self.forms.scalar(claim.right) - self.forms.scalar(claim.left)
         if type(gap) is not Ratio:
             return claim
         sign, rest = self._region.unsettled(gap)
@@ -307,18 +191,9 @@ class Formulas:
         right = total(part for part in parts if not is_negative(self._product(part)))
         options = [(side - gap, side) for side in (self._field.factored(above), right)]
         sides = min(
-            ([self.constant(side) for side in pair] for pair in options), key=lambda p: sum(map(length, p))
+            ([self.term(side) for side in pair] for pair in options), key=lambda p: sum(map(length, p))
         )
         return Claim(sides[0], claim.op, sides[1])
-
-
-def formulas_under(assumptions: Sequence[Claim]) -> Formulas:
-    return Formulas(begin(Statement(tuple(assumptions), (), (), ()), Forms(), Budget(SECONDS)).context)
-
-
-def tidy(term: Term, assumptions: Sequence[Claim] = ()) -> Term:
-    """The same term, wherever the assumptions hold."""
-    return formulas_under(assumptions).tidy(term)
 
 
 def spread(term: Term) -> Term:
@@ -332,7 +207,3 @@ def spread(term: Term) -> Term:
             op = extreme.op if (sign is ONE) == (base.op == "large") else _OPPOSITE[extreme.op]
             return make(op, tuple(spread(power_of(base, sign * arg)) for arg in extreme.args))
     return rebuilt(term.op, tuple(map(spread, term.args)))
-
-
-def power_of(base: Term, exponent: Term) -> Term:
-    return ONE if exponent is ZERO else base**exponent

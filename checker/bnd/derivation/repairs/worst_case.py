@@ -4,23 +4,23 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from bnd.analysis.order import Alternatives, all_bounded, order
+from bnd.analysis.scalars import TermWriter, at_zero
 from bnd.derivation.repairs.trials import Trials
-from bnd.kernel.field import UNIT, Scalar
-from bnd.kernel.forms import Form, Forms, combined
+from bnd.kernel.field import Scalar
+from bnd.kernel.forms import Form, Forms
 from bnd.kernel.statement import Claim
-from bnd.kernel.terms import ONE, ZERO, Term, floored_log, rebuilt, substitute, subterms, variables
+from bnd.kernel.terms import Term, substitute
 from bnd.search.budget import Undecided
-from bnd.search.choices.systems import outwards
 from bnd.search.parameters.samples import generic_samples
 from bnd.search.proofs.proving import start
-from bnd.search.refutation.expansion import Alternatives, all_bounded
 from bnd.search.refutation.extremes import Extremes, in_order, inlined, no_bound
 from bnd.search.refutation.instances import is_true
 
-_MAX_PRODUCTS = 40
+_MAX_PRODUCTS = 40  # a repair that is made of more would not be read
 
 
-class Products:
+class WorstCase:
     """Where the sign of an exponent matters, it is taken at one sample of the goal's parameters."""
 
     def __init__(self, trials: Trials, goal: int) -> None:
@@ -28,6 +28,7 @@ class Products:
         self.assumptions = (*statement.assumptions, *statement.goals[goal].when)
         self.forms, self._statement = Forms(), replace(statement, assumptions=self.assumptions)
         self.context = start(self._statement, self.forms, trials.budget).context
+        self.writer = TermWriter(self.context)
         sample = next(generic_samples(self.context), None)
         if sample is None:
             raise Undecided("no sample of the parameters")
@@ -57,29 +58,8 @@ class Products:
 
     def form(self, product: Term) -> Form:
         """Its logarithm, up to a constant."""
-        return combined(
-            (self.form(atom.args[0]) if atom.op == "log" else {_plain_logs(atom): UNIT}, amount)
-            for atom, amount in self.forms.log(product).items()
-            if atom.varies
-        )
+        return order(product, self.forms)
 
     def at_zero(self, amount: Scalar, *roles: str) -> Scalar:
-        term = self.forms.field.term(amount)
-        return self.forms.scalar(substitute(term, {name: ZERO for name in term.free if name.op in roles}))
-
-
-def _plain_logs(atom: Term) -> Term:
-    """Under `ln`, the log of any power of eps is as good as log(1/eps)."""
-
-    def plain(term: Term) -> Term:
-        if term.op != "log":
-            return rebuilt(term.op, tuple(map(plain, term.args))) if term.args and term.op != "exp" else term
-        inner = term.args[0]
-        scales = [name for name in variables(inner) if name.varies]
-        parts = list(subterms(inner))
-        is_power = all(p.op != "exp" and not (p.op == "pow" and p.args[1].varies) for p in parts)
-        if len(scales) == 1 and scales[0].op != "positive" and is_power and inner.op != "log":
-            return floored_log(outwards(scales[0]))
-        return floored_log(plain(inner)) if scales else ONE
-
-    return plain(atom) if atom.op == "ln" else atom
+        names = [name for name in self.forms.field.symbols_in(amount) if name.op in roles]
+        return at_zero(self.forms, amount, names)
