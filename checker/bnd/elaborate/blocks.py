@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from bnd.diagnostics import InputError
+from bnd.elaborate import narrowing
 from bnd.elaborate.consistency import check_consistency
 from bnd.elaborate.declarations import Application, declare
 from bnd.elaborate.draft import Draft, has, named
@@ -14,7 +15,7 @@ from bnd.elaborate.instances import grounding
 from bnd.elaborate.lines import Lines, with_one_slack
 from bnd.elaborate.model import Block, Origin
 from bnd.elaborate.scope import CONSTANT_ROLES, Abandoned
-from bnd.elaborate.steps import Step, Steps
+from bnd.elaborate.steps import Step, Steps, declared_scales
 from bnd.elaborate.wellformedness import check_assumptions, check_lines
 from bnd.kernel.composition import Composition
 from bnd.kernel.field import Rejected
@@ -51,6 +52,9 @@ def elaborate(draft: Draft, applications: Sequence[Application]) -> Block:
         _require_goal(draft)
     draft.stop_at_errors()
     composition = composition or steps.composed(proposition)
+    draft.notes += narrowing.notes(composition, steps)
+    proposition = narrowing.with_room(proposition, composition, declared_scales(draft), steps)
+    composition = steps.composed(proposition)
     with draft.attempt():
         _check_searched_choices(composition, steps)
     block = _assemble(draft, proposition, composition, steps)

@@ -56,7 +56,7 @@ class Steps:
         return composition
 
     def origin(self, line: Line) -> Origin:
-        return self._origin(line.role, line.origin, line.step)
+        return self._origin("condition" if line.role == "room" else line.role, line.origin, line.step)
 
     def choice_origin(self, chosen: Chosen) -> Origin:
         return self._origin(
@@ -167,6 +167,12 @@ class Step:
         host = application.links.get(name)
         if name in application.imposed or (host and host.role in CONSTANT_ROLES):
             self.valued.append(symbol.term)
+        declared = declared_scales(self.draft).get(host.name) if host else None
+        if host and declared and symbol.integer and not declared.integer and declared.role == host.role:
+            message = f"`{host.name}` is an integer in `{self.name}`, which says nothing of its other values"
+            rounded = f"{self.name}({name} = ceil({host.name}))"
+            hint = f"declare `{declared.role} {host.name}: int`, or write `{rounded}`"
+            raise InputError(self.span, message, hint, (host.span, "declared here"))
         if host:
             return host.term if host.role in SCALES else self._constant_scale(symbol, host.term)
         node = application.values[name]
@@ -203,6 +209,6 @@ class Step:
         return value
 
 
-def declared_scales(draft: Draft) -> set[str]:
+def declared_scales(draft: Draft) -> dict[str, tree.Declare]:
     lines = (line for line in draft.source.lines if isinstance(line, tree.Declare) and line.role in SCALES)
-    return {name.name for line in lines for name in line.names}
+    return {name.name: line for line in lines for name in line.names}

@@ -90,6 +90,7 @@ class Composition:
                     self.hypotheses.append(line)
         self.hypotheses += proposition.hypotheses
         self.conditions += [line for line in proposition.goals if line.role == "condition"]
+        self.room = [line for line in proposition.goals if line.role == "room"]
         self.shows = [line for line in proposition.goals if line.role == "show"]
         for line in self.hypotheses:
             is_limit = line.role == "condition"
@@ -159,7 +160,7 @@ def _of_families(line: Line) -> list[Term]:
 def _check_own_lines(proposition: Proposition) -> None:
     parameters = set(proposition.parameters)
     require(all(name.op == "param" for name in parameters), "a parameter is of another sort")
-    roles = (("assume",), ("given", "condition"), ("show", "condition"))
+    roles = (("assume",), ("given", "condition"), ("show", "condition", "room"))
     degrees: list[Term] = []
     for lines, allowed in zip(
         (proposition.assumptions, proposition.hypotheses, proposition.goals), roles, strict=True

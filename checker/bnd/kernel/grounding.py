@@ -113,7 +113,7 @@ def _goals(composition: Composition, more_sides: Sequence[Line]) -> list[Line]:
     # A premise may need bounds that hold only once the conditions are met.
     conditions, premises = composition.conditions, composition.premises
     early, late = ([], premises) if conditions else (premises, [])
-    return [*sides.values(), *early, *ranges, *conditions, *late, *composition.shows]
+    return [*sides.values(), *composition.room, *early, *ranges, *conditions, *late, *composition.shows]
 
 
 def _waiting(composition: Composition, goals: Sequence[Line]) -> list[Line]:
@@ -128,14 +128,14 @@ def _waiting(composition: Composition, goals: Sequence[Line]) -> list[Line]:
         if goal.role in ("premise", "condition") and goal.step is not None
     }
     sides = sum(goal.role == "side" for goal in goals)
-    preliminaries = max((n for n, goal in numbered if goal.role in ("side", "condition")), default=0)
+    preliminaries = max((n for n, goal in numbered if goal.role in ("side", "room", "condition")), default=0)
     suspects = set(
         map(id, entangled(composition.hypotheses, composition.assumed.sign) if preliminaries else ())
     )
     lists_parameters = any(goal.claim.depends is not None for goal in goals)
     lines = []
     for line in composition.hypotheses:
-        claim, after = line.claim, sides
+        claim, after = line.claim, sides + len(composition.room) * (line.step is not None)
         if line.role != "condition":
             after = max(
                 0 if line.step is None else by_step.get(line.step, 0), preliminaries * (id(line) in suspects)

@@ -14,7 +14,8 @@ from bnd.kernel.terms import Term, variables
 class Line(Hypothesis):
     """`role` is "assume" for an assumption. For a hypothesis it is "given" (trusted), "condition" (narrows
     the range) or "proved" (a goal of a step). For a goal it is "show", "range" (of a choice), "condition",
-    "side" (a step's assumption, or what a value has to meet) or "premise" (a step's given).
+    "side" (a step's assumption, or what a value has to meet), "premise" (a step's given) or "room" (that a
+    step's own scales can meet its conditions).
 
     A family's index is a "param". It runs over the integers >= 0 or, if it is real, over the numbers > 0.
     """

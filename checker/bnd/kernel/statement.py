@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bnd.kernel.terms import ONE, Term, ceil, maximum, minimum, substitute
 
@@ -110,6 +110,29 @@ class Statement:
     def claims(self) -> list[Claim]:
         lines: tuple[Hypothesis | Goal, ...] = (*self.hypotheses, *self.goals)
         return [*self.assumptions, *[claim for line in lines for claim in line.claims]]
+
+    def substituted(self, values: Mapping[Term, Term]) -> Statement:
+        """For values that rename scales and quantities."""
+
+        def moved(claims: tuple[Claim, ...]) -> tuple[Claim, ...]:
+            return tuple(claim.substituted(values) for claim in claims)
+
+        hypotheses, general = (
+            tuple(
+                replace(
+                    h, claim=h.claim.substituted(values), provided=moved(h.provided), within=moved(h.within)
+                )
+                for h in lines
+            )
+            for lines in (self.hypotheses, self.general)
+        )
+        choices = tuple(
+            Choice(substitute(c.scale, values), c.value and substitute(c.value, values)) for c in self.choices
+        )
+        goals = tuple(
+            replace(g, claim=g.claim.substituted(values), within=moved(g.within)) for g in self.goals
+        )
+        return replace(self, hypotheses=hypotheses, general=general, choices=choices, goals=goals)
 
     def terms(self) -> list[Term]:
         found = [

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from bnd.derivation.results import Checked
 from bnd.elaborate.model import Block
@@ -85,6 +86,12 @@ def _at_a_point(block: Block, claim: Claim, example: Counterexample) -> str:
 
 def counterexample(block: Block, index: int, example: Counterexample) -> list[str]:
     """A line or a few on why goal number `index` does not follow."""
+    if example.unclamped:
+        choices = [f"`{choice_text(c)}`" for c in block.statement.choices if c.scale in example.unclamped]
+        cause = (
+            f"it holds only if {' or '.join(choices)} is cut off at 1; if that is meant, write `min` or `max`"
+        )
+        return [*counterexample(block, index, replace(example, unclamped=())), cause]
     claim = block.statement.goals[index].claim
     if example.kind == "point":
         return [_at_a_point(block, claim, example)]

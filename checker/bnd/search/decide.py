@@ -7,6 +7,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from bnd.kernel.field import Rejected
 from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement
@@ -15,6 +16,7 @@ from bnd.search.budget import Budget, Undecided
 from bnd.search.outcome import PROVED, UNKNOWN, Outcome
 from bnd.search.parameters.domain import SECONDS
 from bnd.search.proofs.proving import certified
+from bnd.search.unclamped import without_clamping
 from bnd.search.verdicts import all_unknown
 from bnd.search.written import decide_written
 
@@ -34,16 +36,21 @@ def decide(
 ) -> Outcome:
     """Each goal may take `seconds`. What only some statements need is imported when one does."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK_FRAMES))
+    outcome = _decided(statement, seconds)
+    if outcome.verdict == PROVED:
+        outcome = without_clamping(statement, outcome, partial(_decided, seconds=seconds))
+    return _with_best_rates(outcome, statement, minimize, inputs, Budget(seconds)) if minimize else outcome
+
+
+def _decided(statement: Statement, seconds: float) -> Outcome:
     try:
         if all(choice.value for choice in statement.choices):
-            outcome = decide_written(statement, seconds)
-        else:
-            from bnd.search.opened import decide_opened
+            return decide_written(statement, seconds)
+        from bnd.search.opened import decide_opened
 
-            outcome = decide_opened(statement, seconds)
+        return decide_opened(statement, seconds)
     except (Undecided, Rejected) as fault:
-        outcome = all_unknown(statement, str(fault))
-    return _with_best_rates(outcome, statement, minimize, inputs, Budget(seconds)) if minimize else outcome
+        return all_unknown(statement, str(fault))
 
 
 def _with_best_rates(

@@ -40,7 +40,8 @@ def chosen(statement: Statement, chooser: Chooser) -> Outcome:
     walk = start(statement, forms, chooser.budget, (DEGREE,))
     certificate = Certificate(walk.then(explore(walk.context, chooser.budget, chooser.solve)), (DEGREE,))
     theorem = check(statement, certificate)
-    goals = [proved(ledger, walk.context) if ledger.complete else TOO_DEPENDENT for ledger in theorem.ledgers]
+    assumed = theorem.trace[len(walk.steps)].context
+    goals = [proved(ledger, assumed) if ledger.complete else TOO_DEPENDENT for ledger in theorem.ledgers]
     return replace(summed_up(goals, theorem, certificate), pieces=merged_pieces(statement, chooser.pieces))
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
 from bnd.kernel.certificate import Certificate
 from bnd.kernel.statement import Choice, Claim
-from bnd.kernel.terms import Term
+from bnd.kernel.terms import Term, substitute
 
 PROVED, REFUTED, UNKNOWN = "proved", "refuted", "unknown"
 
@@ -31,6 +32,17 @@ class Counterexample:
     sides: tuple[str, str] | None = None  # at a point: the two sides, as decimals
     ratios: tuple[tuple[float, float], ...] = ()  # (log10 t, log10 of left/right), for plots
     conflict: tuple[int, ...] = ()  # "dual": the goals that no one choice meets together
+    unclamped: tuple[Term, ...] = ()  # it needs these chosen scales to take their values as written
+
+    def substituted(self, values: dict[Term, Term]) -> Counterexample:
+        changes: dict[str, Any] = {}
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if isinstance(value, Term):
+                changes[field.name] = substitute(value, values)
+            elif isinstance(value, dict):
+                changes[field.name] = {substitute(k, values): substitute(v, values) for k, v in value.items()}
+        return replace(self, **changes)
 
 
 @dataclass(frozen=True, slots=True)

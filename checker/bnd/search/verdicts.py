@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import fields, replace
 from itertools import chain, count
-from typing import Any
 
 from bnd.analysis.scalars import TermWriter
 from bnd.kernel.certificate import Certificate
@@ -13,7 +11,7 @@ from bnd.kernel.context import Context
 from bnd.kernel.field import Ratio
 from bnd.kernel.forms import Form
 from bnd.kernel.statement import Statement
-from bnd.kernel.terms import Term, maximum, substitute, variable, variables
+from bnd.kernel.terms import Term, maximum, variable, variables
 from bnd.search.outcome import PROVED, REFUTED, UNKNOWN, Counterexample, GoalOutcome, Outcome
 from bnd.search.parameters.samples import parameters, value_at
 
@@ -54,15 +52,7 @@ def refuted(statement: Statement, found: Counterexample) -> GoalOutcome:
         return GoalOutcome(REFUTED, found)
     taken = {name.name for name in variables(*statement.terms())}
     name = next(name for name in chain("tuvw", map("t{}".format, count())) if name not in taken)
-    values = {found.along: variable(name, "large")}
-    changes: dict[str, Any] = {}
-    for field in fields(found):
-        value = getattr(found, field.name)
-        if isinstance(value, Term):
-            changes[field.name] = substitute(value, values)
-        elif isinstance(value, dict):
-            changes[field.name] = {key: substitute(term, values) for key, term in value.items()}
-    return GoalOutcome(REFUTED, replace(found, **changes))
+    return GoalOutcome(REFUTED, found.substituted({found.along: variable(name, "large")}))
 
 
 def summed_up(goals: list[GoalOutcome], theorem: Theorem, certificate: Certificate) -> Outcome:

@@ -52,7 +52,7 @@ def _run(written: Statement, seconds: float, degrees: Certificate, refuting: boo
     certificate = degrees._replace(proof=walk.then((Goals((), tuple(attempts.proofs)),)))
     theorem = check(written, certificate)
     goals = [
-        proved(ledger, walk.context)
+        proved(ledger, theorem.trace[len(walk.steps)].context)
         if ledger.complete
         else failure or _too_dependent(attempts, position, Budget(seconds), refuting)
         for position, (ledger, failure) in enumerate(zip(theorem.ledgers, failures, strict=True))
