@@ -36,8 +36,7 @@ def test_logs_in_a_bound_quantity_follow_the_goals(read, relation):
     assert read.verdict(source) == "proved"
 
 
-def test_an_exact_log_is_no_quantity_where_it_vanishes(read):
-    source = """lemma l { quantity t; given gap <= t }
-    theorem a { large X; use l(t = ln(X)); show l.gap <= X }"""
-    [error] = read.errors(source)
-    assert "cannot be the value of a quantity" in error.message
+def test_a_quantity_may_be_bound_to_a_log_that_vanishes_unless_the_step_divides_by_it(read):
+    host = "theorem a { large X; use l(t = ln(X)); show l.gap <= X }"
+    assert read.verdict("lemma l { quantity t; given gap <= t }; " + host) == "proved"
+    assert read.verdict("lemma l { quantity t; given gap/t <= 1 }; " + host) != "proved"

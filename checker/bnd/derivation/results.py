@@ -6,8 +6,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bnd.diagnostics import Diagnostic, Span
+from bnd.elaborate.hidden_factors import hidden_factors
 from bnd.elaborate.model import Block, Project
+from bnd.elaborate.scope import listed
+from bnd.kernel.context import Assumed
 from bnd.kernel.statement import Claim
+from bnd.notation import text
 from bnd.search.outcome import PROVED, REFUTED, Outcome, Piece
 
 
@@ -46,6 +50,21 @@ class Checked:
     @property
     def ok(self) -> bool:
         return self.outcome is None or self.verdict == (REFUTED if self.block.keyword == "refute" else PROVED)
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader must know in order not to take the verdict for more than it is."""
+        block, notes = self.block, [] if self.verdict == REFUTED else list(self.block.notes)
+        sign = Assumed(block.statement.assumptions).sign
+        results = self.outcome.goals if self.outcome else ()
+        for goal, origin, result in zip(block.statement.goals, block.goals, results, strict=False):
+            if origin.role != "show" or result.verdict != PROVED or goal.claim.op != "<~":
+                continue
+            if factors := hidden_factors(goal.claim, result.depends, sign):
+                what = "factors {} are" if len(factors) > 1 else "factor {} is"
+                note = f"the {what.format(listed(map(text, factors)))} not checked"
+                notes.append(f"line {origin.span.line}: {note}, since the constant may hide any such factor")
+        return list(dict.fromkeys(notes))
 
 
 @dataclass(frozen=True, slots=True)

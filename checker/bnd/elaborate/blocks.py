@@ -10,13 +10,19 @@ from bnd.diagnostics import InputError
 from bnd.elaborate import narrowing
 from bnd.elaborate.consistency import check_consistency
 from bnd.elaborate.declarations import Application, declare
+from bnd.elaborate.divisors import (
+    make_positive,
+    note_positive_quantities,
+    require_positive_quantities,
+    state_nonzero_divisors,
+)
 from bnd.elaborate.draft import Draft, has, named
 from bnd.elaborate.instances import grounding
 from bnd.elaborate.lines import Lines, with_one_slack
 from bnd.elaborate.model import Block, Origin
 from bnd.elaborate.scope import CONSTANT_ROLES, Abandoned
 from bnd.elaborate.steps import Step, Steps, declared_scales
-from bnd.elaborate.wellformedness import check_assumptions, check_lines
+from bnd.elaborate.wellformedness import Wellformedness, check_assumptions
 from bnd.kernel.composition import Composition
 from bnd.kernel.field import Rejected
 from bnd.kernel.grounding import Grounded, ground
@@ -31,6 +37,7 @@ def elaborate(draft: Draft, applications: Sequence[Application]) -> Block:
     with draft.attempt():
         declare(draft, applications)
     draft.stop_at_errors()
+    make_positive(draft)
     lines = Lines(draft)
     for line in draft.source.lines:
         lines.read(line)
@@ -42,12 +49,15 @@ def elaborate(draft: Draft, applications: Sequence[Application]) -> Block:
         with draft.attempt():
             uses.append(Step(lines, application, signs).use())
     lines.read_unused_lets()
+    require_positive_quantities(lines, signs)
+    state_nonzero_divisors(draft, signs)
     steps, composition = Steps(draft, applications), None
     if len(uses) == len(applications):
         proposition = _proposition(draft, applications, uses)
         with draft.attempt(), suppress(Rejected):  # the lines are judged next, with a better message
             composition = steps.composed(proposition)
-    check_lines(lines, signs, composition)
+    wellformedness = Wellformedness(lines, composition)
+    wellformedness.check_lines(signs)
     with draft.attempt():
         _require_goal(draft)
     draft.stop_at_errors()
@@ -57,7 +67,10 @@ def elaborate(draft: Draft, applications: Sequence[Application]) -> Block:
     composition = steps.composed(proposition)
     with draft.attempt():
         _check_searched_choices(composition, steps)
+    note_positive_quantities(draft, applications)
     block = _assemble(draft, proposition, composition, steps)
+    wellformedness.check_against_givens(block.statement)
+    draft.stop_at_errors()
     with draft.attempt():
         check_consistency(composition, block, steps.origin, signs)
     draft.stop_at_errors()

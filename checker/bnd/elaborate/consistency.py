@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from bnd.diagnostics import InputError
+from bnd.elaborate.known import Known, at
 from bnd.elaborate.model import Block, Origin
-from bnd.elaborate.signs import Signs, at
 from bnd.kernel.composition import Composition
 from bnd.kernel.entanglement import entangled
 from bnd.kernel.grounding import ground, index_assumptions
@@ -17,7 +17,7 @@ from bnd.search.outcome import Vacuity
 
 
 def check_consistency(
-    composition: Composition, block: Block, origin: Callable[[Line], Origin], signs: Signs
+    composition: Composition, block: Block, origin: Callable[[Line], Origin], signs: Known
 ) -> None:
     """Judges the block before its own choices, so with every condition as a limit on the range."""
     general = [line for line in composition.hypotheses if line.indices]
@@ -48,7 +48,7 @@ def check_consistency(
         suspects = [line for line in suspects if line not in goals]  # whether they are met is a goal
 
 
-def _vacuity(composition: Composition, lines: Sequence[Line], signs: Signs) -> Vacuity | None:
+def _vacuity(composition: Composition, lines: Sequence[Line], signs: Known) -> Vacuity | None:
     from bnd.search.vacuity import vacuity
 
     behind = composition.behind(name for line in lines for name in line.free)

@@ -26,6 +26,7 @@ class Draft:
     scope: Scope
     start: Kind | None  # of an arrow
     target: Kind | None
+    positive: frozenset[str] = frozenset()  # the quantities that an earlier reading saw it divide by
     fields: dict[str, Symbol] = field(default_factory=dict)
     assumptions: list[Line] = field(default_factory=list)
     hypotheses: list[Line] = field(default_factory=list)  # with the conditions, also those that become goals

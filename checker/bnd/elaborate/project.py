@@ -12,6 +12,7 @@ import networkx as nx
 from bnd.diagnostics import Diagnostic, InputError, Span
 from bnd.elaborate.blocks import elaborate
 from bnd.elaborate.declarations import Application
+from bnd.elaborate.divisors import ReadAgain
 from bnd.elaborate.draft import Draft
 from bnd.elaborate.memory import Memory
 from bnd.elaborate.model import Kind, Project
@@ -208,10 +209,12 @@ class _Loader:
         self.project.errors += found.errors
         self.project.references += found.references
 
-    def _elaborated(self, node: _Node, is_step: bool) -> tuple[Summary | None, Project]:
+    def _elaborated(
+        self, node: _Node, is_step: bool, positive: frozenset[str] = frozenset()
+    ) -> tuple[Summary | None, Project]:
         summary, found = None, Project()
         draft = Draft(
-            node.block, Scope(found.references if self.keeps_trees else []), node.start, node.target
+            node.block, Scope(found.references if self.keeps_trees else []), node.start, node.target, positive
         )
         applications = [
             Application(step, other.summary, on) for step, other, on in node.steps if other.summary
@@ -221,6 +224,8 @@ class _Loader:
                 block = elaborate(draft, applications)
                 summary = summarise(draft, block) if is_step else None
                 found.blocks.append(block)
+        except ReadAgain as again:
+            return self._elaborated(node, is_step, again.positive)
         except (RecursionError, MemoryError):
             message = (
                 f"with its `let`s and steps written out, `{draft.name}` is too deep or too large to check"

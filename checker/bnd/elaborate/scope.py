@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bnd.diagnostics import InputError, Span
-from bnd.kernel.region import POSITIVE
+from bnd.kernel.region import NONNEGATIVE
 from bnd.kernel.terms import SCALES, Term, function, quantity, variable
 from bnd.syntax import tree
 
@@ -28,7 +28,7 @@ class Symbol:
     integer: bool = False
     is_input: bool = False
     let: tree.Let | None = None
-    sign: int = POSITIVE  # of a quantity or a family
+    sign: int = NONNEGATIVE  # of a quantity or a family
 
     @cached_property
     def term(self) -> Term:
@@ -59,6 +59,11 @@ class Scope:
             message = f"`{name}` is declared twice: it is already {first.noun}"
             raise InputError(symbol.span, message, "rename one of them", (first.span, "first declared here"))
         return symbol
+
+    def quantities(self) -> list[Symbol]:
+        """With the families, and those of the steps."""
+        symbols = (symbol for names in (self.names, *self.owners.values()) for symbol in names.values())
+        return [symbol for symbol in dict.fromkeys(symbols) if symbol.role in QUANTITY_ROLES]
 
     def find(self, name: tree.Name) -> Symbol | None:
         """None for a bare name that is not declared."""

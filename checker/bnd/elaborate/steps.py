@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from bnd.diagnostics import InputError
 from bnd.elaborate.declarations import Application
 from bnd.elaborate.draft import Draft, has, named
+from bnd.elaborate.known import Known
 from bnd.elaborate.lines import Lines
 from bnd.elaborate.model import Origin
 from bnd.elaborate.scope import CONSTANT_ROLES, Symbol
-from bnd.elaborate.signs import Signs
 from bnd.elaborate.sizes import check_operands
 from bnd.kernel.composition import Circular, Composition, NoPremise, Tied, compose
 from bnd.kernel.proposition import Chosen, Line, Proposition, Use
@@ -81,8 +81,8 @@ class Steps:
 
 
 class Step:
-    def __init__(self, lines: Lines, application: Application, signs: Signs) -> None:
-        self.lines, self.draft, self.signs = lines, lines.draft, signs
+    def __init__(self, lines: Lines, application: Application, known: Known) -> None:
+        self.lines, self.draft, self.known = lines, lines.draft, known
         self.application, self.summary = application, application.summary
         self.name, self.span = application.summary.block.name, application.step.span
         self.values: dict[Term, Term] = {}  # of the step's variables, in the host
@@ -190,7 +190,7 @@ class Step:
     def _constant_scale(self, symbol: Symbol, value: Term) -> Term:
         """Clamping a positive constant changes it by a constant factor."""
         ends = {"small": (value, ONE), "large": (ONE, value)}.get(symbol.role)
-        if ends and not self.signs.at_most(*ends):
+        if ends and not self.known.at_most(*ends):
             return clamped(symbol.term, value)
         return ceil(value) if symbol.integer and not is_integer(value) else value
 

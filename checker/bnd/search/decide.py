@@ -24,7 +24,10 @@ _STACK_FRAMES = 20_000  # a proof nests once for each clause that it splits on
 
 
 def follows(claim: Claim, assumptions: Sequence[Claim], conditions: Sequence[Claim] = ()) -> bool:
-    statement = Statement(tuple(assumptions), tuple(map(Hypothesis, conditions)), (), (Goal(claim),))
+    return is_proved(Statement(tuple(assumptions), tuple(map(Hypothesis, conditions)), (), (Goal(claim),)))
+
+
+def is_proved(statement: Statement) -> bool:
     try:
         return certified(statement, Budget(SECONDS)) is not None
     except Undecided:

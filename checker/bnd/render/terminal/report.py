@@ -42,6 +42,7 @@ def _details(checked: Checked) -> Iterator[str]:
             yield from advice.repairs(checked, index)
     if checked.outcome:
         yield from messages.findings(block, checked.outcome)
+    yield from checked.notes
     yield from advice.spare(checked)
 
 

@@ -1,0 +1,93 @@
+"""What a block says by dividing: that a quantity is positive, or that a divisor in a given is not zero."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bnd.elaborate.declarations import Application
+from bnd.elaborate.domains import Need, is_idle, needs, vanishing_with
+from bnd.elaborate.draft import Draft, named
+from bnd.elaborate.known import Known
+from bnd.elaborate.lines import Lines
+from bnd.elaborate.scope import listed
+from bnd.kernel.grounding import family_range
+from bnd.kernel.proposition import Line
+from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, NONZERO, POSITIVE
+from bnd.kernel.statement import Claim, sides
+from bnd.kernel.terms import ZERO, Term, rebuilt
+
+
+class ReadAgain(Exception):
+    """A quantity's sign is a part of its term, so the block has to be read anew with these positive."""
+
+    def __init__(self, positive: frozenset[str]) -> None:
+        self.positive = positive
+
+
+def on_its_range(line: Line, known: Known) -> Known:
+    families = [family_range(index) for index in line.indices if index.op == "param"]
+    return known.narrowed([*families, *line.within])
+
+
+def make_positive(draft: Draft) -> None:
+    for symbol in draft.scope.quantities():
+        if symbol.name in draft.positive and symbol.sign == NONNEGATIVE:
+            symbol.sign = POSITIVE
+
+
+def require_positive_quantities(lines: Lines, known: Known) -> None:
+    """Raises ReadAgain for those that the block divides by, or takes the log of."""
+    found = [
+        name.function or name
+        for terms, line in (
+            *[(sides(*line.claims), line) for line, _ in lines.bounds],
+            *[([value.term], None) for value in lines.values],
+        )
+        for need in needs(*[term for term in terms if term.has_unknown])
+        for name in vanishing_with(need.part)
+        if not need.sign & NIL
+        and not is_idle(need, on_its_range(line, known).narrowed(line.when) if line else known)
+    ]
+    draft = lines.draft
+    positive = {symbol.name for symbol in draft.scope.quantities() if symbol.term in found}
+    if not positive <= draft.positive:
+        raise ReadAgain(draft.positive | positive)
+
+
+def note_positive_quantities(draft: Draft, applications: Sequence[Application]) -> None:
+    """A scale that a step chooses may show as a quantity, and is positive anyway."""
+    chosen = [a.own.get(name) for a in applications for name in a.summary.chosen_names]
+    symbols = [s for s in draft.scope.quantities() if s.sign == POSITIVE and s not in chosen]
+    if symbols:
+        names = listed(symbol.name for symbol in symbols)
+        draft.notes.append(f"this is about positive values of {names}: a formula is not defined at zero")
+
+
+def state_nonzero_divisors(draft: Draft, known: Known) -> None:
+    """Adds what the givens and conditions say by dividing by a `real`, or by a sum of quantities."""
+    stated = [
+        _nonzero(line, need, known)
+        for line in draft.hypotheses
+        if line.role == "given"
+        for need in needs(line.claim.left, line.claim.right)
+        if need.part.has_unknown and not need.part.has_limit and not need.sign & NIL
+        if need.sign == NONZERO or not known.sign(need.part) & NEGATIVE
+        if not (known.is_evident(need.claim) or is_idle(need, on_its_range(line, known).narrowed(line.when)))
+    ]
+    draft.hypotheses += dict.fromkeys(stated)
+
+
+def _nonzero(line: Line, need: Need, known: Known) -> Line:
+    size: Term = rebuilt("abs", (need.part,)) if known.sign(need.part) & NEGATIVE else need.part
+    indices = named(("index",), *sides(*need.where))
+    within = [claim for claim in need.where if not claim.free.isdisjoint(indices)]
+    others = [claim for claim in need.where if claim not in within]
+    return replace(
+        line,
+        claim=Claim(ZERO, "<", size),
+        provided=(*line.provided, *[claim for claim in others if not claim.plain]),
+        when=(*line.when, *[claim for claim in others if claim.plain]),
+        indices=tuple(dict.fromkeys((*line.indices, *indices))),
+        within=(*line.within, *within),
+    )

@@ -1,0 +1,122 @@
+"""What a formula needs in order to be defined, as the records of its operators say."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from bnd.elaborate.draft import named
+from bnd.elaborate.known import Known, having
+from bnd.kernel.monotonicity import shape_sign, sign_by_parts
+from bnd.kernel.region import NIL, NONNEGATIVE, NONZERO
+from bnd.kernel.signs import Signs
+from bnd.kernel.statement import Claim
+from bnd.kernel.symbols import OPERATORS, SignOf
+from bnd.kernel.terms import ZERO, Term, is_integer
+
+
+class Need(NamedTuple):
+    """`whole` is defined only if `part` has this sign wherever the claims `where` hold."""
+
+    whole: Term
+    part: Term
+    sign: int
+    where: tuple[Claim, ...] = ()  # the ranges of the sums around it, and that an exponent is not positive
+
+    @property
+    def claim(self) -> Claim:
+        return having(self.part, self.sign)
+
+
+class _Asked(Signs):
+    """Stands in for the kernel's signs, to hear all that an operator asks of them."""
+
+    def __init__(self) -> None:
+        self.needs: list[tuple[Term, int]] = []
+
+    def need(self, term: Term, sign: int) -> None:
+        self.needs.append((term, sign))
+
+    def check(self, term: Term) -> None:
+        """The arguments have had their turn."""
+
+    def sign(self, term: Term) -> int:
+        return shape_sign(term)
+
+
+def needs(*terms: Term) -> list[Need]:
+    """Those that the shape of a part does not meet, the innermost first."""
+    found: list[Need] = []
+    seen: set[Term] = set()
+
+    def visit(term: Term) -> None:
+        if term in seen or not (term.args or term.indices):
+            return
+        seen.add(term)
+        binds = bool(term.args) and OPERATORS[term.op].binds
+        for part in term.args[:-1] if binds else term.args or term.indices:
+            visit(part)
+        if binds:
+            index, low, high, body = term.args
+            ends = Claim(low, "<=", index), Claim(index, "<=", high)
+            for need in needs(body):
+                is_hidden = any(index in (end.left, end.right) for end in need.where)  # by an inner index
+                found.append(need if is_hidden else need._replace(where=(*ends, *need.where)))
+        elif term.args:
+            found.extend(need for need in _own_needs(term) if shape_sign(need.part) & ~need.sign)
+
+    for term in terms:
+        visit(term)
+    return found
+
+
+def _own_needs(term: Term) -> Iterator[Need]:
+    """The kernel asks more of a power than that it has a value, for the sake of its normal forms."""
+    if term.op != "pow":
+        asked = _Asked()
+        OPERATORS[term.op].domain(term, asked)
+        yield from (Need(term, part, sign) for part, sign in asked.needs)
+        return
+    base, exponent = term.args
+    if not is_integer(exponent):
+        yield Need(term, base, NONNEGATIVE)
+    if shape_sign(base) & NIL:
+        divides = Claim(exponent, "<" if is_integer(exponent) and not vanishing_with(base) else "<=", ZERO)
+        where = () if Known().is_evident(divides) else (divides,)
+        if not Known().is_evident(divides.negated()):
+            yield from (Need(term, factor, NONZERO, where) for factor in _factors(base))
+
+
+def _factors(term: Term) -> Iterator[Term]:
+    if term.op in ("mul", "pow"):
+        for factor in term.args if term.op == "mul" else term.args[:1]:
+            yield from _factors(factor)
+    else:
+        yield term
+
+
+def is_idle(need: Need, known: Known) -> bool:
+    """Whether it is of an exponent that cannot occur."""
+    return (
+        bool(need.where)
+        and need.where[-1].right is ZERO
+        and (known.narrowed(need.where[:-1]).holds(need.where[-1].negated()))
+    )
+
+
+def vanishing_with(term: Term) -> list[Term]:
+    """The quantities >= 0 that each make the term zero, if they are."""
+    names = [name for name in named(("quantity",), term) if name.sign == NONNEGATIVE]
+    return [name for name in names if supposing({name: NIL})(term) == NIL]
+
+
+def supposing(signs: Mapping[Term, int], otherwise: SignOf = shape_sign) -> SignOf:
+    """The signs of terms, if these have those signs."""
+
+    def sign(term: Term) -> int:
+        if term in signs:
+            return signs[term]
+        by_parts = sign_by_parts(term, sign)
+        return by_parts & otherwise(term) or by_parts
+
+    return sign
