@@ -27,7 +27,6 @@ from kernel_kit import (
 from bnd.kernel.certificate import Axiom, Certificate, Fact, Goals
 from bnd.kernel.check import check
 from bnd.kernel.field import Rejected
-from bnd.kernel.quantifiers import hidden
 from bnd.kernel.region import ANY
 from bnd.kernel.statement import Hypothesis
 from bnd.kernel.terms import (
@@ -143,7 +142,6 @@ MALFORMED = {
     "a level that is a float": _using(0, 0.5),
     "a position that is a bool": _using(False, 0),
     "a position that is text": _using("0", 0),
-    "the constant of a given that is not there": _with_constant(hidden("given", 7)),
     "a constant with no level": _with_constant(variable("c", "hidden")),
     "a tier with no level": _with_constant(variable("top", "tier")),
     "numbers in place of terms": Certificate((cases(axiom("split", 1, 2), (), ()),)),

@@ -71,7 +71,7 @@ STATED = statement(
     Goal(claim(q, "<~", 1), when=(claim(0, "<", c),)),
     Goal(range_claim(eps, h), when=(claim(0, "<", c),)),
     claim(p, "<~", h),
-    Goal(claim(q, "<~", h), indices=(i,), within=(claim(1, "<=", i),)),
+    Goal(claim(q, "<~", h), (claim(b, "<", 0),), indices=(i,), within=(claim(1, "<=", i),)),
     assume=ASSUMED,
     given=[
         Hypothesis(claim(q, "<~", h), provided=(claim(N, "<~", x),)),
@@ -103,8 +103,13 @@ USES = {
         [claim(exp(tier(2)) * x, "<", N), at_most(q, exp(hidden("given", 0, 2)) * h)],
         [(0, GOAL_TIER), (0, -1), (-5, 0), (1, 0), (2, 0), (3, 0), (4, 0), (5, 0)],
     ),
-    "proved": ((0,), [at_most(1, exp(hidden("goal", 0)) * (ONE / h))], [(1,), (3,), (4,), (-5,)]),
+    "proved": (
+        (0,),
+        [at_most(1, exp(hidden("goal", 0)) * (ONE / h))],
+        [(1,), (3,), (4,), (-5,), (0, GOAL_TIER)],
+    ),
     "denial": ((), [claim(exp(tier(GOAL_TIER)) * h, "<", q)], [(0,), (q,)]),
+    "goal_case": ((0,), [claim(b, "<", 0)], [(1,), (-1,), (b,)]),
     "goal_range": ((0,), [at_most(1, i)], [(1,), (-1,), (i,)]),
     "chosen": ((M, UPPER), [at_most(M, maximum(ONE, ONE / h))], [(N, UPPER), (q, LOWER), (x, LOWER), (M, 1)]),
     "unclamped": (
@@ -220,7 +225,16 @@ USES = {
     ),
 }
 REFUSALS = (Rejected, LookupError, TypeError, ValueError)  # `check` turns the others into the first
-OF_THE_STATEMENT = ("assumption", "hypothesis", "proved", "denial", "goal_range", "chosen", "unclamped")
+OF_THE_STATEMENT = (
+    "assumption",
+    "hypothesis",
+    "proved",
+    "denial",
+    "goal_case",
+    "goal_range",
+    "chosen",
+    "unclamped",
+)
 OF_SUMS = ("index_range", "sum_peak", "sum_share", "sum_trough", "sum_term", "trough_place", "term_place")
 
 

@@ -1,5 +1,6 @@
 """Each kind of step, the order of the limits and constants, and what a proof is said to rest on."""
 
+from dataclasses import replace
 from typing import get_args
 
 import pytest
@@ -16,6 +17,7 @@ from kernel_kit import (
     eps,
     fact,
     h,
+    i,
     k,
     ledgers,
     logs,
@@ -30,12 +32,33 @@ from kernel_kit import (
     x,
 )
 
-from bnd.kernel.certificate import AskSolver, Cases, Certificate, Combination, Goals, Products, Step
+from bnd.kernel.certificate import (
+    AskSolver,
+    Cases,
+    Certificate,
+    Combination,
+    Goals,
+    Have,
+    Instantiate,
+    Pointwise,
+    Products,
+    Step,
+)
 from bnd.kernel.check import check
 from bnd.kernel.field import Rejected
-from bnd.kernel.quantifiers import TINY, hidden, tier
+from bnd.kernel.quantifiers import (
+    CONSTANT,
+    CONSTANT_TIER,
+    GOAL_TIER,
+    THRESHOLD,
+    TINY,
+    TOLERANCE,
+    hidden,
+    tier,
+)
+from bnd.kernel.region import POSITIVE
 from bnd.kernel.statement import Goal, Hypothesis
-from bnd.kernel.terms import HALF, ONE, TWO, ZERO, floored_log, ln, variable
+from bnd.kernel.terms import HALF, ONE, TWO, ZERO, exp, floored_log, function, ln, member, variable
 
 DENIAL, GIVEN, DENIED = logs("denial"), logs("hypothesis", 0, 0), cases(axiom("denial"), None)
 BY_THE_GIVEN = (adding(GIVEN, DENIAL),)
@@ -64,6 +87,20 @@ BELOW = (adding(fact(*SPLIT), fact("denial")),)
 EITHER = statement(claim(h, "<=", eps))
 CHOOSING = statement(claim(x, "<=", h), given=[claim(q, "<~", 1)], choose=[(x, None)])
 CHOSEN = (adding(fact("chosen", x, "upper"), fact("denial")),)
+
+F = function("f[#1]", POSITIVE)
+FOR_EACH = Hypothesis(claim(member(F, i), "<~", h), indices=(i,), within=(claim(0, "<=", i),))
+AT_ONE = replace(statement(claim(member(F, ONE), "<~", h)), general=(FOR_EACH,))
+OWN_CONSTANT = claim(TWO * exp(hidden("given", 0)), "<~", 1)
+LOW = "split", i, ONE
+SIGN_OF_H, BELOW_ONE = fact("evident", h, "<"), fact("in_range", h)
+
+
+def pointwise(facts, *renaming, proof=(DENIED,), assumptions=0):
+    """The facts become assumptions, and the last one is denied."""
+    taken_in = [cases(axiom("assumption", position), None) for position in range(assumptions)]
+    return (Pointwise(tuple(facts), renaming, Certificate((*taken_in, Goals((), (proof,))))),)
+
 
 # For each kind of step: a correct use, then forged ones. Each is a statement and the proof of its goal.
 INSIDE = {
@@ -164,6 +201,87 @@ INSIDE = {
             statement(claim(1, "<~", h), assume=[claim(0, "<=", a), claim(a, "<=", 0)]),
             (Products(((a,), (-a,))),),
         ),
+    },
+    Have: {
+        "a claim serves the goal": (
+            follows(claim(q, "<~", h), claim(q, "<~", h)),
+            (Have(Goal(claim(q, "<~", h)), BY_THE_GIVEN), adding(logs("hypothesis", 1, 0), DENIAL)),
+        ),
+        "a claim has no proof": (FALSE, (Have(FALSE.goals[0], ()), *BY_THE_GIVEN)),
+        "a claim proves itself": (FALSE, (Have(FALSE.goals[0], BY_THE_GIVEN), *BY_THE_GIVEN)),
+        "a claim outweighs its own constant": (
+            FALSE,
+            (Have(Goal(OWN_CONSTANT), (adding(DENIAL),)), adding(GIVEN)),
+        ),
+        "a claim inherits the goal's tier": (
+            FALSE,
+            (DENIED, Have(Goal(claim(exp(tier(GOAL_TIER)), "<~", 1)), ()), *BY_THE_GIVEN),
+        ),
+        "a claim is used outside its range": (
+            statement(claim(h, "<=", eps)),
+            (
+                Have(
+                    Goal(claim(h, "<=", eps), within=(claim(h, "<=", eps),)),
+                    (adding(fact("goal_range", 0), fact("denial")),),
+                ),
+                adding(fact("hypothesis", 0, 0), fact("denial")),
+            ),
+        ),
+        "an index is generalised from a case": (
+            statement(Goal(claim(1, "<~", h), indices=(i,), within=(claim(i, "<=", 1),))),
+            (
+                cases(
+                    axiom(*LOW),
+                    None,
+                    (adding(fact(*LOW, case=1), fact("goal_range", 0)),),
+                ),
+                Have(Goal(claim(i, "<=", 1), indices=(i,)), (adding(fact(*LOW), fact("denial")),)),
+                Instantiate(0, (TWO,)),
+                adding(fact("hypothesis", 0, 0)),
+            ),
+        ),
+    },
+    Instantiate: {
+        "within the range": (AT_ONE, (Instantiate(0, (ONE,)), *BY_THE_GIVEN)),
+        "at another index": (AT_ONE, (Instantiate(0, (TWO,)), *BY_THE_GIVEN)),
+        "outside the range": (
+            replace(statement(claim(member(F, -ONE), "<~", h)), general=(FOR_EACH,)),
+            (Instantiate(0, (-ONE,)), *BY_THE_GIVEN),
+        ),
+        "at a scale that is no integer": (
+            replace(statement(claim(member(F, N), "<~", h)), general=(FOR_EACH,)),
+            (Instantiate(0, (N,)), *BY_THE_GIVEN),
+        ),
+        "before its premises": (
+            replace(AT_ONE, general=(replace(FOR_EACH, after=1),)),
+            (Instantiate(0, (ONE,)), *BY_THE_GIVEN),
+        ),
+        "from the end of the list": (AT_ONE, (Instantiate(-1, (ONE,)), *BY_THE_GIVEN)),
+    },
+    Pointwise: {
+        "a scale as a parameter": (
+            statement(claim(h * h, "<=", h)),
+            pointwise([SIGN_OF_H, BELOW_ONE, fact("denial")], (h, a), assumptions=2),
+        ),
+        "the facts hold together": (
+            statement(claim(h, "<=", h * h)),
+            pointwise([SIGN_OF_H, fact("denial")], (h, a)),
+        ),
+        "two terms get one name": (EITHER, pointwise([fact("denial")], (h, a), (eps, a))),
+        "a name is taken": (statement(claim(h, "<=", a)), pointwise([fact("denial")], (h, a))),
+        "a scale gets another range": (
+            statement(claim(x, "<=", 1)),
+            pointwise([fact("denial")], (x, h), proof=(adding(fact("denial"), BELOW_ONE),)),
+        ),
+        "a real becomes an integer": (
+            statement(claim(x, "<=", x * x)),
+            pointwise([fact("denial")], (x, k), proof=(DENIED, AskSolver())),
+        ),
+        "a scale becomes a degree": (
+            statement(claim(1, "<=", x)),
+            pointwise([fact("denial")], (x, ours), proof=(adding(fact("denial")),)),
+        ),
+        "the inner goal has no proof": (EITHER, pointwise([fact("denial")], proof=None)),
     },
     AskSolver: {
         "an empty case": (statement(claim(TWO * a * b, "<=", a * a + TWO * b * b)), (DENIED, AskSolver())),
@@ -363,3 +481,35 @@ def test_a_constant_depends_on_the_bound_of_its_proviso():
 def test_a_constant_under_an_exponential_is_not_absorbed():
     stated = follows(claim(ln(q), "<~", N), claim(ln(q), "<=", n(1000) * N))
     assert not proves(stated, (adding(fact("hypothesis", 0, 0), fact("denial")),))
+
+
+BEYOND = (claim(THRESHOLD, "<=", N),)
+
+
+def test_a_goal_beyond_a_threshold_outweighs_a_constant_and_no_other_goal_does():
+    given, goal = claim(q, "<~", 1), claim(q, "<=", N)
+    proof = (adding(GIVEN, DENIAL, logs("goal_range", 0)),)
+    assert proves(follows(given, Goal(goal, within=BEYOND)), proof)
+    assert not proves(follows(given, goal), proof)
+
+
+def test_a_given_beyond_a_threshold_says_nothing_before_it():
+    given, use = Hypothesis(claim(q, "<=", 1), BEYOND), ("hypothesis", 0, 0)
+    proof = (
+        cases(axiom(*use), (adding(logs(*use), logs("goal_range", 0)),), None),
+        adding(fact(*use, case=1), fact("denial")),
+    )
+    assert proves(follows(given, Goal(given.claim, within=BEYOND)), proof)
+    assert not proves(follows(given, Goal(given.claim, within=(claim(2, "<=", N),))), proof)
+
+
+@pytest.mark.parametrize(("level", "is_accepted"), [(CONSTANT_TIER + 1, True), (CONSTANT_TIER, False)])
+def test_a_givens_tolerance_is_taken_after_the_goals(level, is_accepted):
+    small = claim(q, "<=", TOLERANCE)
+    assert proves(follows(small, small), (adding(logs("hypothesis", 0, level), DENIAL),)) == is_accepted
+
+
+def test_a_goals_constant_comes_before_its_tolerance():
+    proof = (adding(GIVEN, DENIAL),)
+    assert proves(follows(claim(q, "<~", 1), claim(q, "<=", CONSTANT)), proof)
+    assert not proves(follows(claim(q, "<~", 1), claim(q, "<=", CONSTANT * TOLERANCE)), proof)

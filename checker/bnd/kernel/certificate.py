@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from bnd.kernel.statement import Goal
 from bnd.kernel.terms import ONE, Term
 
 
@@ -49,6 +50,28 @@ class AskSolver(NamedTuple):
     """No parameters are left, on z3's word."""
 
 
+class Have(NamedTuple):
+    """Proves a claim on the way. It joins the hypotheses or, if it has indices, the general ones."""
+
+    goal: Goal
+    proof: Proof
+
+
+class Instantiate(NamedTuple):
+    """A general hypothesis, at these values of its indices, joins the hypotheses."""
+
+    position: int
+    values: tuple[Term, ...]
+
+
+class Pointwise(NamedTuple):
+    """The facts cannot hold together, whatever numbers the renamed terms are: see `lemmas.abstracted`."""
+
+    facts: tuple[Fact, ...]
+    renaming: tuple[tuple[Term, Term], ...]
+    certificate: Certificate
+
+
 class Goals(NamedTuple):
     """Makes the open choices, then refutes the denial of each goal. A goal without a proof stays unproved."""
 
@@ -56,7 +79,7 @@ class Goals(NamedTuple):
     proofs: tuple[Proof | None, ...]
 
 
-Step = Cases | Combination | Products | AskSolver | Goals
+Step = Cases | Combination | Products | AskSolver | Have | Instantiate | Pointwise | Goals
 Proof = tuple[Step, ...]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from bnd.kernel import solver
+from bnd.kernel import lemmas, solver
 from bnd.kernel.certificate import (
     AskSolver,
     Axiom,
@@ -14,6 +14,9 @@ from bnd.kernel.certificate import (
     Certificate,
     Combination,
     Goals,
+    Have,
+    Instantiate,
+    Pointwise,
     Products,
     Proof,
     Step,
@@ -36,6 +39,7 @@ class Ledger:
     complete: bool = True
     solver_trusted: bool = False
     hypotheses: set[int] = field(default_factory=set)
+    general: set[int] = field(default_factory=set)
     goals: set[int] = field(default_factory=set)
     depends: set[Term] = field(default_factory=set)  # the parameters that its constant may depend on
     asked: set[Factor] = field(default_factory=set)  # signs that hold only in the limit
@@ -79,7 +83,7 @@ def with_degrees(statement: Statement, fixed: tuple[tuple[Term, Term], ...]) -> 
     """Gives values to degrees that are ours to pick."""
     if not fixed:
         return statement
-    theirs = {name for given in statement.hypotheses for name in given.free}
+    theirs = {name for given in (*statement.hypotheses, *statement.general) for name in given.free}
     for degree, value in fixed:
         require(degree.op == "degree" and degree not in theirs and value.plain, "not a degree to pick")
     values = {degree: maximum(ZERO, value) for degree, value in fixed}
@@ -91,6 +95,7 @@ def with_degrees(statement: Statement, fixed: tuple[tuple[Term, Term], ...]) -> 
 def _check_shape(statement: Statement) -> None:
     conditions = [claim for given in statement.hypotheses for claim in given.when]
     conditions += [claim for goal in statement.goals for claim in goal.when]
+    conditions += [claim for given in statement.general for claim in given.when]
     for claim in (*statement.assumptions, *conditions):
         require(claim.op != "<~" and claim.plain, "not on parameters alone")
     for given in statement.hypotheses:
@@ -117,8 +122,10 @@ def resolve(context: Context, ledgers: Sequence[Ledger], position: int) -> None:
         for t in (a, *context.forms.field.symbols_in(c))
     ]
     names = set().union(*[term.free for term in terms])
-    for constant in [name for name in names if name.op == "hidden" and name.name == "given"]:
-        names.update(context.prefix.seen_by_a_given(statement.hypotheses[int(constant.indices[0].value)]))
+    constants = {int(n.indices[0].value) for n in names if n.op == "hidden" and n.name.startswith("given")}
+    general = [statement.general[position] for position in ledger.general]
+    for given in (*[statement.hypotheses[i] for i in constants & ledger.hypotheses], *general):
+        names.update(context.prefix.seen_by_a_given(given))
     # Each goal has its own slack and its own `TINY`. A degree or a margin has to suit them all.
     for own, suited in ((True, (ledger,)), (False, ledgers)):
         if any(name.has_limit and (own or name.op == "degree" or name is MARGIN) for name in names):
@@ -126,14 +133,18 @@ def resolve(context: Context, ledgers: Sequence[Ledger], position: int) -> None:
                 n for other in suited for f in other.asked for i in f.symbols for n in symbols[i].free
             )
     degrees = {name for name in names if name.op == "degree"}
-    if degrees and any(degrees & given.free for given in statement.hypotheses):
+    if degrees and any(degrees & given.free for given in (*statement.hypotheses, *general)):
         names.update(context.prefix.parameters)
     ledger.depends = {name for name in names if name.op == "param"}
-    lemmas = {goal for i in ledger.hypotheses for goal in range(statement.hypotheses[i].after)}
-    for earlier in (ledgers[goal] for goal in ledger.goals | lemmas):
+    awaited = max(
+        (given.after for given in (*[statement.hypotheses[i] for i in ledger.hypotheses], *general)),
+        default=0,
+    )
+    for earlier in (ledgers[goal] for goal in ledger.goals.union(range(awaited))):
         ledger.complete &= earlier.complete
         ledger.solver_trusted |= earlier.solver_trusted
         ledger.hypotheses |= earlier.hypotheses
+        ledger.general |= earlier.general
         ledger.depends |= earlier.depends
     listed = statement.goals[position].claim.depends
     ledger.complete &= listed is None or ledger.depends <= set(listed)
@@ -151,6 +162,21 @@ def run(context: Context, proof: Proof, ledger: Ledger, goals: Sequence[Ledger] 
                     return visits
                 context = remaining
                 continue
+            case Have():
+                visits.append(
+                    Visit(context, step, (), (run(lemmas.entering(context, step.goal), step.proof, ledger),))
+                )
+                context = lemmas.having(context, step.goal)
+                continue
+            case Instantiate():
+                visits.append(Visit(context, step))
+                context = lemmas.instantiating(context, step)
+                ledger.general.update(
+                    {step.position}.intersection(range(len(context.prefix.statement.general)))
+                )
+                continue
+            case Pointwise():
+                return [*visits, _pointwise(context, step, ledger)]
             case Goals():
                 return [*visits, _goals(context, step, goals)]
             case Combination():
@@ -171,7 +197,7 @@ def _cases(
     context: Context, step: Cases, ledger: Ledger, goals: Sequence[Ledger]
 ) -> tuple[Visit, Context | None]:
     clause = context.clause(step.axiom)
-    _note(step.axiom, ledger)
+    _note(context, step.axiom, ledger)
     require(len(clause) == len(step.proofs) and step.proofs.count(None) <= 1, "a case has no proof")
     remaining = None
     branches: list[list[Visit] | None] = []
@@ -187,6 +213,15 @@ def _cases(
         else:
             branches.append(run(inner, proof, ledger, goals))
     return Visit(context, step, clause, tuple(branches)), remaining
+
+
+def _pointwise(context: Context, step: Pointwise, ledger: Ledger) -> Visit:
+    theorem = check(lemmas.abstracted(context, step.facts, step.renaming), step.certificate)
+    require(theorem.ledgers[0].complete, "the facts are not shown to contradict")
+    ledger.solver_trusted |= theorem.ledgers[0].solver_trusted
+    for fact in step.facts:
+        _note(context, fact.axiom, ledger)
+    return Visit(context, step, tuple(map(context.claim, step.facts)), (theorem.trace,))
 
 
 def _goals(context: Context, step: Goals, ledgers: Sequence[Ledger]) -> Visit:
@@ -212,10 +247,13 @@ def prove_goal(
     return visits
 
 
-def _note(axiom: Axiom, ledger: Ledger) -> None:
+def _note(context: Context, axiom: Axiom, ledger: Ledger) -> None:
     if axiom.rule in ("hypothesis", "proved", "unclamped"):
         position = next(arg for arg in axiom.args if isinstance(arg, int))
-        (ledger.hypotheses if axiom.rule == "hypothesis" else ledger.goals).add(position)
+        if axiom.rule != "hypothesis":
+            ledger.goals.add(position)
+        elif position < len(context.prefix.statement.hypotheses):  # or else a step of this proof added it
+            ledger.hypotheses.add(position)
 
 
 def _weight(context: Context, term: Term) -> tuple[Scalar, int]:
@@ -231,7 +269,7 @@ def _combination(context: Context, step: Combination, ledger: Ledger) -> None:
     region, parts, strict = context.region, [], False
     forms = context.forms_of([fact for fact, _ in step.parts])
     for (fact, term), form in zip(step.parts, forms, strict=True):
-        _note(fact.axiom, ledger)
+        _note(context, fact.axiom, ledger)
         weight, sign = _weight(context, term)
         strict |= context.claim(fact).op == "<" and sign == POSITIVE
         parts.append((form, weight))

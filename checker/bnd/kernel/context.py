@@ -11,7 +11,7 @@ from bnd.kernel.certificate import Axiom, Fact
 from bnd.kernel.field import Rejected, Scalar
 from bnd.kernel.forms import Form, Forms
 from bnd.kernel.monotonicity import shape_sign, sign_by_parts
-from bnd.kernel.quantifiers import Prefix
+from bnd.kernel.quantifiers import PLACEHOLDERS, Prefix
 from bnd.kernel.region import ANY, EXACT, NIL, NONNEGATIVE, NONZERO, POSITIVE, Region, flipped, plus
 from bnd.kernel.rules import RULES, Clause, require
 from bnd.kernel.signs import Positivity, Signs, Unsettled
@@ -50,12 +50,18 @@ class Context:
         other.signs, other._instances = signs, {}
         return other
 
+    def with_statement(self, statement: Statement) -> Context:
+        """The same statement, with more hypotheses."""
+        other = self._copy()
+        other.statement, other._instances = statement, dict(self._instances)
+        return other
+
     def _copy(self) -> Context:
         other = object.__new__(Context)
         other.__dict__.update(self.__dict__)
         return other
 
-    def _admit(self, term: Term) -> None:
+    def admit(self, term: Term) -> None:
         for name in term.free:
             require(name.op != "offset", "an offset stands outside the question of a sign")
             require(
@@ -68,7 +74,7 @@ class Context:
         if axiom not in self._instances:
             for arg in axiom.args:
                 if isinstance(arg, Term):
-                    self._admit(arg)
+                    self.admit(arg)
                 else:
                     require(type(arg) is str or (type(arg) is int and arg >= 0), "not a position")
             premises: list[tuple[Term, int]] = []
@@ -110,7 +116,7 @@ class Context:
         form = self.forms.difference(claim.left, claim.right, logs)
         if times is ONE:
             return form
-        self._admit(times)
+        self.admit(times)
         self.signs.need(times, POSITIVE)
         return self.forms.times(form, self.forms.value(times))
 
@@ -124,6 +130,14 @@ class Context:
 
     def need(self, claim: Claim) -> None:
         self.need_sign(claim.right - claim.left, SIGN_OF_GAP[claim.op])
+
+    def holds(self, claim: Claim) -> bool:
+        """Whether it is evident."""
+        try:
+            self.signs.need(claim.right - claim.left, SIGN_OF_GAP[claim.op])
+        except Rejected:
+            return False
+        return True
 
     def rules_out(self, claim: Claim) -> bool:
         """Whether a claim is false by the signs of its sides or, between numbers, of their difference."""
@@ -180,8 +194,13 @@ class Context:
 
     def proving(self, position: int, proved: frozenset[int]) -> Context:
         context = self.with_signs(self.signs.without_limits())
-        context.goal, context.proved = self.statement.goals[position], proved
-        for claim in (*context.goal.when, *context.goal.within):
+        context.proved = proved
+        return context.aiming_at(self.statement.goals[position])
+
+    def aiming_at(self, goal: Goal) -> Context:
+        context = self.with_signs(self.signs)
+        context.goal = goal
+        for claim in (*goal.when, *[claim for claim in goal.within if claim.free.isdisjoint(PLACEHOLDERS)]):
             context.signs.check(claim.right - claim.left)
             context = context.supposing(claim)
         return context
@@ -216,13 +235,7 @@ class Assumed:
 
     def holds(self, claim: Claim) -> bool:
         """False also where a side may be undefined."""
-        if claim.left.has_limit or claim.right.has_limit:
-            return False
-        try:
-            self.context.need(claim)
-        except Rejected:
-            return False
-        return True
+        return not (claim.left.has_limit or claim.right.has_limit) and self.context.holds(claim)
 
 
 def simplest_first(claims: Sequence[Claim]) -> list[int]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bnd.kernel.composition import Composition
-from bnd.kernel.context import Assumed
+from bnd.kernel.context import Assumed, Context
 from bnd.kernel.entanglement import entangled
 from bnd.kernel.proposition import Line
 from bnd.kernel.rules import require
@@ -49,14 +49,13 @@ def index_assumptions(goals: Sequence[Line]) -> list[Line]:
     return [Line(family_range(index), role="assume", origin=origin) for index, origin in origins.items()]
 
 
-def instance(line: Line, values: Sequence[Term], assumed: Assumed, serial: str) -> Line:
+def instance(line: Line, values: Sequence[Term], assumed: Assumed | Context, serial: str) -> Line:
     """A family's constant may depend on its index, which therefore cannot move with the scales."""
     given = dict(zip(line.indices, values, strict=True))
     needs = []
     for index, value in given.items():
         is_whole = is_integer(value) or not index.integer
         require(value.plain or (index.op == "index" and is_whole), "not a value of this index")
-        require(not value.has_limit and not value.has_unknown, "an index has no fixed value")
         needs += [integer_claim(value)] * (not is_whole)
         needs += [family_range(index).substituted(given)] * (index.op == "param")
     if any(index.op == "param" for index in line.indices):
@@ -87,6 +86,10 @@ def ground(composition: Composition, grounding: Grounding) -> Grounded:
     stated: list[list[Line]] = [[] if line.indices else [line] for line in lines]
     for serial, (position, values) in enumerate(grounding.instances):
         require(lines[position].indices, "a line without indices has no instances")
+        require(
+            all(v.plain or (v.varies and not v.has_limit and not v.has_unknown) for v in values),
+            "no fixed index",
+        )
         stated[position].append(instance(lines[position], values, assumed, str(serial)))
     hypotheses = [line for group in stated for line in group]
     hypotheses += [line for pair in grounding.ties for line in _tied(*pair)]

@@ -17,6 +17,13 @@ from bnd.kernel.terms import SCALES, UNKNOWNS, Term, make, number, variable, var
 
 MARGIN, TINY = variable("margin", "tiny"), variable("tiny", "tiny")  # before a given's slack, and last of all
 GOAL_TIER = 10**9  # above any number of lemmas and provisos
+CONSTANT_TIER = GOAL_TIER // 2  # of a goal's `CONSTANT`
+# A line that mentions these says: there is a CONSTANT >= 1 such that, for each small TOLERANCE, there is a
+# THRESHOLD >= 1 with which it holds. One that holds as n -> inf has THRESHOLD <= n as a proviso or a range.
+CONSTANT, TOLERANCE, THRESHOLD = (
+    variable(name, "placeholder") for name in ("constant", "tolerance", "threshold")
+)
+PLACEHOLDERS = frozenset((CONSTANT, TOLERANCE, THRESHOLD))
 FOR_ALL, THERE_IS, SMALL_ENOUGH, LARGE_ENOUGH = "for all", "there is", "small enough", "large enough"
 
 
@@ -25,7 +32,7 @@ def tier(level: int) -> Term:
 
 
 def hidden(line: str, position: int, level: int = 0) -> Term:
-    """Of a "given" or a "goal". It may depend on the tier of this level, which bounds its provisos."""
+    """Of a "given" or a "goal", or of its threshold. It may depend on the tier of this level."""
     return make("hidden", (), line, indices=(number(position), number(level)))
 
 
@@ -100,7 +107,7 @@ class Prefix:
         slacks: list[Term] = []
         late: list[Term] = []
         rigid: set[Term] = set()
-        for given in statement.hypotheses:
+        for given in (*statement.hypotheses, *[g for g in statement.general if g.indices[0].op == "index"]):
             _, bound, *others = terms = sides(given.claim, *given.provided)
             names = variables(*[term for term in terms if term.has_limit])
             own, degrees = ([name for name in names if name.op == sort] for sort in ("slack", "degree"))

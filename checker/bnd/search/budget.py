@@ -37,11 +37,17 @@ class Budget:
         self._deadline = process_time() + seconds
         self._steps, self._calls = inf, -1
         self.hard_cases = True  # whether a case on the parameters may take long products, or z3
+        self.depth = 0  # how many strategies are waiting for this search
 
     def limited(self, steps: int) -> Budget:
         """For an attempt that should give way to others. Steps, unlike seconds, are the same in every run."""
         part = copy(self)
         part._steps = steps
+        return part
+
+    def deeper(self) -> Budget:
+        part = copy(self)
+        part.depth += 1
         return part
 
     def without_hard_cases(self) -> Budget:

@@ -2,9 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from bnd.kernel.quantifiers import GOAL_TIER, hidden, tier
+from bnd.kernel.quantifiers import (
+    CONSTANT,
+    CONSTANT_TIER,
+    GOAL_TIER,
+    PLACEHOLDERS,
+    THRESHOLD,
+    TOLERANCE,
+    hidden,
+    tier,
+)
 from bnd.kernel.region import NONNEGATIVE, POSITIVE
 from bnd.kernel.rules import UPPER, Clause, at_most, bounded, require, rule
 from bnd.kernel.statement import Claim, Goal, clamped, range_claim
@@ -42,28 +52,55 @@ def hypothesis(context: Context, position: int, level: int) -> Clause:
     require(level < GOAL_TIER, "the goal's tier is its own")
     for claim in given.when:
         context.need(claim)
-    failures = [_stated(context, proviso, tier(level)).negated() for proviso in given.provided]
-    return (*failures, _stated(context, given.claim, hidden("given", position, level)))
+    return _granted(context, given.claim, given.provided, "given", position, level)
+
+
+def _granted(
+    context: Context, claim: Claim, provisos: Sequence[Claim], line: str, position: int, level: int
+) -> Clause:
+    """The tier of this level bounds the provisos, and sets the tolerance."""
+    constant = hidden(line, position, level)
+    values = {
+        CONSTANT: exp(constant),
+        TOLERANCE: exp(-tier(level)),
+        THRESHOLD: exp(hidden(f"{line}'s threshold", position, level)),
+    }
+    failures = [_stated(context, proviso.substituted(values), tier(level)).negated() for proviso in provisos]
+    return (*failures, _stated(context, claim.substituted(values), constant))
 
 
 @rule("an earlier goal")
-def proved(context: Context, position: int) -> Clause:
-    require(position in context.proved, "that goal is not proved")
+def proved(context: Context, position: int, level: int = 0) -> Clause:
+    require(position in context.proved and level < GOAL_TIER, "that goal is not proved")
     goal = context.statement.goals[position]
     for claim in goal.when:
         context.need(claim)
-    outside = [claim.negated() for claim in goal.within if claim not in _goal(context).within]
-    return (*outside, _stated(context, goal.claim, hidden("goal", position)))
+    ranges = [
+        claim for claim in goal.within if claim not in _goal(context).within or claim.free & PLACEHOLDERS
+    ]
+    return _granted(context, goal.claim, ranges, "goal", position, level)
+
+
+def _asked(claim: Claim) -> Claim:
+    tolerance = exp(-hidden("tolerance", 0, CONSTANT_TIER))
+    return claim.substituted(
+        {CONSTANT: exp(tier(CONSTANT_TIER)), TOLERANCE: tolerance, THRESHOLD: exp(tier(GOAL_TIER))}
+    )
 
 
 @rule("the denial of the goal")
 def denial(context: Context) -> Clause:
-    return (_stated(context, _goal(context).claim, tier(GOAL_TIER)).negated(),)
+    return (_stated(context, _asked(_goal(context).claim), tier(GOAL_TIER)).negated(),)
 
 
-@rule("the range of the index")
+@rule("the case of the goal")
+def goal_case(context: Context, position: int) -> Clause:
+    return (_goal(context).when[position],)
+
+
+@rule("the range of the goal")
 def goal_range(context: Context, position: int) -> Clause:
-    return (_goal(context).within[position],)
+    return (_asked(_goal(context).within[position]),)
 
 
 @rule("the choice")

@@ -18,6 +18,8 @@ declare(
     # The exponent of one `poly`.
     Sort("degree", NONNEGATIVE, ANY, varies=False, is_limit=True),
     Sort("tiny", POSITIVE, ANY, varies=False, is_limit=True, is_stated=False),
+    # In a line, one of `quantifiers.PLACEHOLDERS`.
+    Sort("placeholder", POSITIVE, ANY, varies=False),
     # The logarithms of a constant that a line hides, and of one that the proof takes large enough.
     Sort("hidden", NONNEGATIVE, ANY, varies=False, is_stated=False),
     Sort("tier", POSITIVE, ANY, varies=False, is_stated=False),

@@ -9,11 +9,12 @@ from typing import Any
 from flint import fmpq
 
 from bnd.analysis.scalars import TermWriter
-from bnd.kernel import solver
-from bnd.kernel.certificate import AskSolver, Axiom, Cases, Proof, Step
+from bnd.kernel import lemmas, solver
+from bnd.kernel.certificate import AskSolver, Axiom, Cases, Have, Instantiate, Proof, Step
 from bnd.kernel.context import SIGN_OF_GAP, Context
 from bnd.kernel.field import UNIT, Factor, Ratio, Rejected, Scalar
 from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE, Region, sign_of
+from bnd.kernel.statement import Goal
 from bnd.kernel.terms import ZERO, Term, is_integer, number
 from bnd.search.budget import Budget, OutOfSteps, Undecided
 from bnd.search.parameters.products import refute_by_products
@@ -57,6 +58,20 @@ class Walk:
         proofs = tuple(None if i == case else () if c.absurd else others(c) for i, c in enumerate(inner))
         self.steps.append(Cases(axiom, proofs))
         self.context = inner[case]
+
+    def have(self, goal: Goal, prove: Callable[[Context], Proof | None]) -> bool:
+        """Adds the claim to the hypotheses, or to the general ones, if `prove` finds its proof."""
+        inner = lemmas.entering(self.context, goal)
+        proof = () if inner.absurd else prove(inner)
+        if proof is not None:
+            self.steps.append(Have(goal, proof))
+            self.context = lemmas.having(self.context, goal)
+        return proof is not None
+
+    def instantiate(self, position: int, *values: Term) -> None:
+        step = Instantiate(position, values)
+        self.context = lemmas.instantiating(self.context, step)
+        self.steps.append(step)
 
     def learn(self, axioms: Iterable[Axiom]) -> list[Axiom]:
         """Assumes each axiom that leaves just one case, and returns those that leave several."""

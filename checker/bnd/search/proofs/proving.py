@@ -14,7 +14,7 @@ from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Forms
 from bnd.kernel.quantifiers import TINY
 from bnd.kernel.region import POSITIVE
-from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement
+from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement, sides
 from bnd.kernel.terms import Term, number, subterms
 from bnd.search.budget import Budget, OutOfSteps, OutOfTime, Undecided, giving_way
 from bnd.search.parameters.domain import begin, define
@@ -66,8 +66,8 @@ def start(statement: Statement, forms: Forms, budget: Budget, degrees: tuple[Ter
 class Attempts:
     """The goals of one statement, in one case of its parameters, with all choices made."""
 
-    def __init__(self, context: Context, sample: Sample | None = None) -> None:
-        self.context = context
+    def __init__(self, context: Context, sample: Sample | None = None, with_strategies: bool = True) -> None:
+        self.context, self._with_strategies = context, with_strategies
         self.proofs: list[Proof | None] = []
         self.proved: frozenset[int] = frozenset()
         self._ledgers = [Ledger() for _ in context.statement.goals]
@@ -115,7 +115,10 @@ class Attempts:
 
     def effort(self) -> Effort:
         if self._effort is None:
-            self._effort = needed_effort([*self.context.statement.terms(), *self.context.values.values()])
+            aim = sides(*self.context.goal.claims) if self.context.goal else []
+            self._effort = needed_effort(
+                [*self.context.statement.terms(), *self.context.values.values(), *aim]
+            )
         return self._effort
 
     def next_goal(self, budget: Budget, give_up: GiveUp = lambda *_: False) -> Failure | None:
@@ -123,42 +126,55 @@ class Attempts:
         position = len(self.proofs)
         self.proofs.append(None)
         try:
-            context, goal = self.entered(position)
+            context, _ = self.entered(position)
         except Rejected as fault:
             return Undecided(str(fault))
-        found = () if context.absurd else self._escalated(context, goal, budget, give_up)
+        found = () if context.absurd else self.escalated(context, budget, give_up)
         if not isinstance(found, tuple):
             return found
         self.proofs[position] = found
         self.proved |= {position}
         return None
 
-    def _escalated(self, context: Context, goal: Goal, budget: Budget, give_up: GiveUp) -> Proof | Failure:
+    def escalated(
+        self, context: Context, budget: Budget, give_up: GiveUp = lambda *_: False
+    ) -> Proof | Failure:
+        """Short attempts in each style, then the strategies, and last the attempts that ran out of steps."""
+        goal = context.goal
+        assert goal
         found: Proof | Failure = Undecided("no proof was found")
-        stuck = None
-        if (
-            goal.claim.op != "<~"
-            and self._sample
-            and not goal.when
-            and (goal.claim.left.varies or goal.claim.right.varies)
-        ):
+        stuck, long = None, []
+        if goal.claim.op != "<~" and self._sample and not goal.when and goal.claim.varies:
             stuck = Stuck(context, self._sample, {})  # a few points are quicker to try than an exact proof
         for style in self.styles(goal.claim):
             main = style.listed is None
             if main and style.effort == Effort.EXACT and stuck and give_up(stuck, False):
                 return stuck
-            found = (
-                self._attempt(context, style, budget.limited(_SHORT))
-                if style.effort
-                else self._restarted(context, style, budget)
-            )
-            if main and isinstance(found, OutOfSteps):
-                if stuck and give_up(stuck, True):
-                    return stuck
-                found = self._attempt(context, style, budget)
+            if style.effort:
+                found = self._attempt(context, style, budget.limited(_SHORT))
+            else:
+                found = self._restarted(context, style, budget)
             if isinstance(found, tuple | OutOfTime):
                 return found
+            long += [style] * (main and isinstance(found, OutOfSteps))
             stuck = found if main and isinstance(found, Stuck) else stuck
+        if self._with_strategies:
+            from bnd.search.strategies import by_a_strategy
+
+            if stuck and give_up(stuck, False):
+                return stuck
+            try:
+                if (proof := by_a_strategy(context, budget)) is not None:
+                    return proof
+            except OutOfTime as failure:
+                return failure
+        for style in long:
+            if stuck and give_up(stuck, True):
+                return stuck
+            found = self._attempt(context, style, budget)
+            if isinstance(found, tuple | OutOfTime):
+                return found
+            stuck = found if isinstance(found, Stuck) else stuck
         return stuck or found
 
     def _restarted(self, context: Context, style: Style, budget: Budget) -> Proof | Failure:
@@ -181,7 +197,7 @@ class Attempts:
             return failure
         except Rejected as fault:
             return Undecided(str(fault))
-        if style.listed is not None and not self._is_within_its_list(proof):
+        if style.listed is not None and self.proofs and not self._is_within_its_list(proof):
             return Undecided("the constant depends on further parameters")
         return proof
 
@@ -200,17 +216,29 @@ class Attempts:
         return self.context.proving(position, self.proved), self.context.statement.goals[position]
 
 
-def certified(
-    statement: Statement, budget: Budget, optional: int = 0, quick: bool = False, patient: bool = True
-) -> Theorem | None:
-    """The kernel's theorem, if all goals but perhaps the first `optional` are proved. No choice may be open.
+def proof_of(context: Context, budget: Budget, with_strategies: bool = True) -> Proof | None:
+    """Of the goal that the context has entered."""
+    found = () if context.absurd else Attempts(context, None, with_strategies).escalated(context, budget)
+    if isinstance(found, OutOfTime):
+        raise found
+    return found if isinstance(found, tuple) else None
+
+
+def certificate_of(
+    statement: Statement,
+    budget: Budget,
+    optional: int = 0,
+    quick: bool = False,
+    patient: bool = True,
+    with_strategies: bool = True,
+) -> Certificate | None:
+    """If all goals but perhaps the first `optional` are proved. No choice may be open.
 
     With `quick`, constants never count in a "<~". Unless `patient`, no long attempt is made.
     """
-    forms = Forms()
     with giving_way():
-        walk = start(statement, forms, budget)
-        attempts = Attempts(walk.context.choosing(()))
+        walk = start(statement, Forms(), budget)
+        attempts = Attempts(walk.context.choosing(()), None, with_strategies)
         for position in range(len(statement.goals)):
             failure = attempts.next_goal(
                 budget, lambda stuck, long: (quick and bool(stuck.model)) or (long and not patient)
@@ -219,6 +247,21 @@ def certified(
                 raise failure
             if failure and position >= optional:
                 return None
-        theorem = check(statement, Certificate(walk.then((Goals((), tuple(attempts.proofs)),))))
-        return theorem if all(ledger.complete for ledger in theorem.ledgers[optional:]) else None
+        return Certificate(walk.then((Goals((), tuple(attempts.proofs)),)))
+    return None
+
+
+def certified(
+    statement: Statement,
+    budget: Budget,
+    optional: int = 0,
+    quick: bool = False,
+    patient: bool = True,
+    with_strategies: bool = False,
+) -> Theorem | None:
+    """The kernel's theorem, if it accepts `certificate_of`."""
+    certificate = certificate_of(statement, budget, optional, quick, patient, with_strategies)
+    with giving_way():
+        theorem = check(statement, certificate) if certificate else None
+        return theorem if theorem and all(ledger.complete for ledger in theorem.ledgers[optional:]) else None
     return None

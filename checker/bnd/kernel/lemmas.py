@@ -1,0 +1,111 @@
+"""Claims that a proof states on its way: what they may mention, and what follows once they are proved."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bnd.kernel.certificate import Fact, Instantiate
+from bnd.kernel.context import Context
+from bnd.kernel.grounding import instance
+from bnd.kernel.proposition import Line
+from bnd.kernel.quantifiers import PLACEHOLDERS, level
+from bnd.kernel.rules import require
+from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement, sides
+from bnd.kernel.symbols import OPERATORS, SORTS
+from bnd.kernel.terms import ONE, Term, is_integer, ln, rebuilt, substitute
+
+_FIRST_CONSTANTS = 2  # the level of the hidden constants that depend on no tier
+
+
+def entering(context: Context, goal: Goal) -> Context:
+    """The context in which a claim is proved. That proof has tiers of its own, so it must inherit none."""
+    require(context.goal, "a claim stands outside a goal")
+    require(goal.claim.depends is None and all(claim.plain for claim in goal.when), "not a claim on the way")
+    require(all(claim.op in ("<", "<=") for claim in goal.within), "not the range of an index")
+    inherited = [*context.assumed.values(), *(context.goal.within if context.goal else ())]
+    around = frozenset().union(*[claim.free for claim in inherited], *[t.free for t in context.signs.known])
+    is_fresh = all(i.op == "index" and not i.args and i not in around for i in goal.indices)
+    require(is_fresh, "an index is not fresh")
+    for name in around.union(*[claim.free for claim in goal.claims]):
+        is_earlier = (
+            name.op != "hidden"
+            or name.name == "goal"
+            or name.indices[0].value < len(context.statement.hypotheses)
+        )
+        require(
+            name.op != "tier" and level(name) <= _FIRST_CONSTANTS and is_earlier,
+            "a constant is not yet fixed",
+        )
+        require(
+            name in context.region.limits or not SORTS[name.op].is_limit, "a limit is not the statement's"
+        )
+        require(name.op != "offset", "an offset stands outside the question of a sign")
+    return context.aiming_at(goal)
+
+
+def having(context: Context, goal: Goal) -> Context:
+    """The context once the claim is proved."""
+    if not goal.indices:
+        return _with_hypothesis(context, Hypothesis(goal.claim, goal.within, goal.when))
+    proved = Hypothesis(goal.claim, (), goal.when, 0, goal.indices, goal.within)
+    return context.with_statement(replace(context.statement, general=(*context.statement.general, proved)))
+
+
+def instantiating(context: Context, step: Instantiate) -> Context:
+    require(context.goal and type(step.position) is int and step.position >= 0, "not a position in a goal")
+    given = context.statement.general[step.position]
+    require(all(index.op == "index" for index in given.indices), "a family's instances are in the statement")
+    for value in step.values:
+        context.admit(value)
+        require(value.free.isdisjoint(PLACEHOLDERS), "a value holds a line's own constant")
+    line = Line(
+        given.claim, given.provided, given.when, given.after, given.indices, given.within, role="given"
+    )
+    return _with_hypothesis(context, instance(line, step.values, context, "").as_hypothesis())
+
+
+def _with_hypothesis(context: Context, given: Hypothesis) -> Context:
+    return context.with_statement(
+        replace(context.statement, hypotheses=(*context.statement.hypotheses, given))
+    )
+
+
+def abstracted(context: Context, facts: Sequence[Fact], renaming: Sequence[tuple[Term, Term]]) -> Statement:
+    """That the other facts refute the last. A renamed term is a new variable, of a sort that it plainly has.
+
+    So a scale can meet the rules for polynomials, as a parameter, and a parameter those for logs, as a scale.
+    """
+    require(context.goal and all(not fact.logs and fact.times is ONE for fact in facts), "not plain facts")
+    claims, names = [context.claim(fact) for fact in facts], dict(renaming)
+    taken = frozenset().union(*[claim.free for claim in claims])
+    require(
+        len(set(names.values())) == len(renaming) and taken.isdisjoint(names.values()), "a name is not new"
+    )
+    for term, name in renaming:
+        context.admit(term)
+        is_variable = name.op in SORTS and not name.args and not name.indices and name.op != "function"
+        require(is_variable and is_integer(term) >= name.integer, "not a variable for this term")
+        context.signs.need(term, name.sign)
+        if SORTS[name.op].log_sign != SORTS["param"].log_sign:
+            context.signs.need(ln(term), SORTS[name.op].log_sign)
+    *others, last = [Claim(_renamed(c.left, names), c.op, _renamed(c.right, names)) for c in claims]
+    require(
+        not any(t.has_limit or t.free & PLACEHOLDERS for t in sides(*others, last)), "a limit is not renamed"
+    )
+    hypotheses = tuple(Hypothesis(claim) for claim in others if not claim.plain)
+    return Statement(tuple(claim for claim in others if claim.plain), hypotheses, (), (Goal(last.negated()),))
+
+
+def _renamed(term: Term, names: dict[Term, Term]) -> Term:
+    known = dict(names)
+
+    def visit(part: Term) -> Term:
+        if part not in known:
+            is_opaque = not part.args or part.name or OPERATORS[part.op].binds
+            known[part] = (
+                substitute(part, names) if is_opaque else rebuilt(part.op, tuple(map(visit, part.args)))
+            )
+        return known[part]
+
+    return visit(term)

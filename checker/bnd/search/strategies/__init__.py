@@ -1,0 +1,30 @@
+"""Ways to prove a goal that the linear search leaves open. Each proposes a proof, or gives way."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from bnd.kernel.certificate import Proof
+from bnd.kernel.check import Ledger, run
+from bnd.kernel.context import Context
+from bnd.search.budget import Budget, giving_way
+from bnd.search.strategies import pointwise
+
+
+class Strategy(NamedTuple):
+    prove: Callable[[Context, Budget], Proof | None]  # the goal is the context's; it declines quickly
+    depth: int  # it is tried only while at most this many strategies are waiting
+
+
+STRATEGIES = (Strategy(pointwise.as_scales, 0), Strategy(pointwise.as_parameters, 2))
+
+
+def by_a_strategy(context: Context, budget: Budget) -> Proof | None:
+    for strategy in STRATEGIES:
+        with giving_way():
+            proof = strategy.prove(context, budget.deeper()) if budget.depth <= strategy.depth else None
+            if proof is not None:
+                run(context, proof, Ledger())
+                return proof
+    return None

@@ -1,0 +1,94 @@
+"""An exact goal is about numbers, so scales, quantities and parameters can stand in for one another."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from bnd.kernel.certificate import Axiom, Fact, Pointwise, Proof
+from bnd.kernel.context import Context
+from bnd.kernel.field import Rejected
+from bnd.kernel.lemmas import abstracted
+from bnd.kernel.region import ANY, NONNEGATIVE, POSITIVE
+from bnd.kernel.rules import LOWER, UPPER
+from bnd.kernel.statement import sides
+from bnd.kernel.terms import Term, is_integer, quantity, variable, variables
+from bnd.search.budget import Budget
+from bnd.search.proofs.proving import certificate_of
+
+DENIAL = Fact(Axiom("denial", ()))
+
+
+def exact_facts(context: Context) -> list[Fact]:
+    """The unconditional facts without hidden constants that are linked to the goal by their variables."""
+    assert context.goal
+    statement = context.statement
+    axioms = [Axiom("assumption", (position,)) for position in range(len(statement.assumptions))]
+    axioms += [Axiom("hypothesis", (position, 0)) for position in range(len(statement.hypotheses))]
+    axioms += [Axiom("proved", (position,)) for position in sorted(context.proved)]
+    axioms += [Axiom("goal_range", (position,)) for position in range(len(context.goal.within))]
+    axioms += [Axiom("goal_case", (position,)) for position in range(len(context.goal.when))]
+    axioms += [Axiom("chosen", (scale, side)) for scale in context.values for side in (UPPER, LOWER)]
+    claims = {}
+    for fact in dict.fromkeys([*map(Fact, axioms), *[Fact(*case) for case in context.assumed]]):
+        with suppress(Rejected):
+            claim = context.claim(fact)
+            if all(name.varies or name.op == "param" for name in claim.free):
+                claims[fact] = claim
+    reached, linked = set(context.goal.claim.free), set[Fact]()
+    while more := [fact for fact in claims if fact not in linked and claims[fact].free & reached]:
+        linked.update(more)
+        reached.update(*[claims[fact].free for fact in more])
+    return [fact for fact in claims if fact in linked]
+
+
+def sign_facts(context: Context, terms: Sequence[Term]) -> list[Fact]:
+    """What a term's sort says, for when it is renamed to a parameter."""
+    axioms = []
+    for term in terms:
+        if (sign := context.signs.sign(term)) in (POSITIVE, NONNEGATIVE):
+            axioms.append(Axiom("evident", (term, "<" if sign == POSITIVE else "<=")))
+        axioms += [Axiom("in_range", (term,))] * (term.op in ("small", "large"))
+    return list(map(Fact, axioms))
+
+
+def by_renaming(
+    context: Context, facts: Sequence[Fact], names: dict[Term, Term], budget: Budget
+) -> Proof | None:
+    renaming = tuple(names.items())
+    certificate = certificate_of(abstracted(context, facts, renaming), budget)
+    return certificate and (Pointwise(tuple(facts), renaming, certificate),)
+
+
+def as_parameters(context: Context, budget: Budget) -> Proof | None:
+    assert context.goal
+    if context.goal.claim.op == "<~" or context.goal.claim.plain:
+        return None
+    facts = exact_facts(context)
+    moving = [name for name in variables(*sides(*map(context.claim, [*facts, DENIAL]))) if name.varies]
+    names = {
+        name: variable(f"{name!r} as a number", "param", is_integer(name))
+        for name in moving
+        if name.op != "function"
+    }
+    return by_renaming(context, [*sign_facts(context, list(names)), *facts, DENIAL], names, budget)
+
+
+def as_scales(context: Context, budget: Budget) -> Proof | None:
+    assert context.goal
+    if context.goal.claim.op not in ("<", "<="):
+        return None
+    facts, names = [*exact_facts(context), DENIAL], {}
+    for name in variables(*sides(*map(context.claim, facts))):
+        if name.op == "param":
+            sign, own = context.signs.sign(name), f"{name.name} as a scale"
+            names[name] = (
+                variable(own, "positive", name.integer)
+                if sign == POSITIVE
+                else quantity(own, NONNEGATIVE if sign == NONNEGATIVE else ANY)
+            )
+    return (
+        by_renaming(context, [f for f in facts if context.claim(f).op in ("<", "<=")], names, budget)
+        if names
+        else None
+    )
