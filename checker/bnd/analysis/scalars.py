@@ -46,7 +46,7 @@ class TermWriter:
     """What it writes is defined, and equals what it was given, all over the context's parameters."""
 
     def __init__(self, context: Context) -> None:
-        self._context, self._region = context, context.region
+        self.context, self._region = context, context.region
         self.forms, self._field = context.forms, context.forms.field
 
     def term(self, scalar: Scalar) -> Term:
@@ -113,7 +113,7 @@ class TermWriter:
         return self._flat(self._field.expanded(whole.powers).mul_ground(whole.coefficient))
 
     def _sign(self, term: Term) -> int:
-        return self._context.signs.sign(term)
+        return self.context.signs.sign(term)
 
     def _likely_sign(self, factor: Factor) -> int:
         """Only for looks: a factor is turned so that it is positive."""

@@ -33,7 +33,7 @@ def check(
 def judged(project: Project, decide: Decide, seconds: float = 10, progress: Progress | None = None) -> Report:
     graph = _needed(project)
     order = [block for generation in nx.topological_generations(graph) for block in generation]
-    tasks = [_task(block, seconds) for block in order if _has_goals(block)]
+    tasks = [task_of(project, block, seconds) for block in order if _has_goals(block)]
     outcomes, done = decide(tasks), 0  # all at once, so that no core waits for another
     checked: dict[Block, Checked] = {}
     flaws: dict[Block, str] = {}  # why nothing can be proved from a block
@@ -63,8 +63,9 @@ def _has_goals(block: Block) -> bool:
     return bool(block.statement.goals or block.minimize)
 
 
-def _task(block: Block, seconds: float) -> Task:
-    return Task(block.statement, block.inputs, block.minimize[0] if block.minimize else None, seconds)
+def task_of(project: Project, block: Block, seconds: float) -> Task:
+    target = block.minimize[0] if block.minimize else None
+    return Task(block.statement, block.inputs, target, seconds, project.originals.get(block))
 
 
 def _flaw(block: Block, outcome: Outcome | None) -> str:

@@ -8,8 +8,10 @@ import signal
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
+from bnd.elaborate.rereading import Original
 from bnd.kernel.statement import Statement
 from bnd.kernel.terms import Term
 from bnd.search.decide import decide
@@ -22,11 +24,13 @@ _WARM_UP = 0.02  # seconds of work, after which its pace can be judged
 _WORTH_A_POOL = 0.15  # seconds of work that seem to be left
 
 
-class Task(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Task:
     statement: Statement
     inputs: tuple[Term, ...]
     minimize: Term | None
     seconds: float
+    original: Original | None = field(default=None, compare=False)  # an edit elsewhere moves its spans
 
 
 def unknown(statement: Statement, reason: str) -> Outcome:
@@ -37,7 +41,13 @@ def unknown(statement: Statement, reason: str) -> Outcome:
 
 def outcome_of(task: Task) -> Outcome:
     try:
-        return decide(task.statement, inputs=task.inputs, minimize=task.minimize, seconds=task.seconds)
+        outcome = decide(task.statement, inputs=task.inputs, minimize=task.minimize, seconds=task.seconds)
+        if not (outcome.pieces or outcome.regimes or any(goal.constant for goal in outcome.goals)):
+            return outcome
+        from bnd.derivation.reading_back import Reader
+
+        assert task.original, "a block that may print a formula is kept"
+        return Reader(task.original, task.seconds).confirmed(outcome)
     except RecursionError:
         return unknown(task.statement, "its formulas are nested too deeply for the search")
     except MemoryError:

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from bnd.diagnostics import Diagnostic, Span
 from bnd.kernel.grounding import Grounding
 from bnd.kernel.proposition import Proposition
 from bnd.kernel.statement import Statement
 from bnd.kernel.terms import Term
+
+if TYPE_CHECKING:
+    from bnd.elaborate.rereading import Original
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,5 +80,6 @@ class Project:
     texts: dict[str, str] = field(default_factory=dict)  # of every file read, by `Span.file`
     kinds: list[Kind] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)  # each after all that it rests on
+    originals: dict[Block, Original] = field(default_factory=dict)  # where a printed formula is read back
     errors: list[Diagnostic] = field(default_factory=list)
     references: list[tuple[Span, Span]] = field(default_factory=list)  # (use of a name, its definition)

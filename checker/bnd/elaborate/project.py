@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
 import networkx as nx
@@ -16,6 +16,7 @@ from bnd.elaborate.divisors import ReadAgain
 from bnd.elaborate.draft import Draft
 from bnd.elaborate.memory import Memory
 from bnd.elaborate.model import Kind, Project
+from bnd.elaborate.rereading import Original, may_print_formulas
 from bnd.elaborate.scope import Abandoned, Scope, suggestion
 from bnd.elaborate.sources import Source, Sources
 from bnd.elaborate.summary import Summary, summarise
@@ -206,6 +207,7 @@ class _Loader:
             (span.file, node.block.name.name), (inputs, is_step), lambda: self._elaborated(node, is_step)
         )
         self.project.blocks += found.blocks
+        self.project.originals |= found.originals
         self.project.errors += found.errors
         self.project.references += found.references
 
@@ -224,6 +226,10 @@ class _Loader:
                 block = elaborate(draft, applications)
                 summary = summarise(draft, block) if is_step else None
                 found.blocks.append(block)
+                if may_print_formulas(block):
+                    steps = tuple((a.step, a.summary, a.on_path) for a in applications)
+                    source = replace(node.block)  # the loader drops the lines of its own
+                    found.originals[block] = Original(block, source, node.start, node.target, positive, steps)
         except ReadAgain as again:
             return self._elaborated(node, is_step, again.positive)
         except (RecursionError, MemoryError):

@@ -107,12 +107,12 @@ class Analysis:
     async def _attempt(self, task: Task, seconds: float) -> None:
         started = monotonic()
         try:
-            outcome = await self.worker.run(verdicts_of, task._replace(seconds=seconds))
+            outcome = await self.worker.run(verdicts_of, replace(task, seconds=seconds))
         finally:
             if is_slow := monotonic() - started >= min(_QUICK, seconds):
                 self._slow.add(task)
         outcome = outcome or unknown(task.statement, "the process that searched for it ended")
-        is_open = outcome.reason or any(goal.verdict == UNKNOWN for goal in outcome.goals)
+        is_open = outcome.reason or outcome.withheld or any(goal.verdict == UNKNOWN for goal in outcome.goals)
         if seconds == task.seconds or not (is_slow and is_open):
             self._outcomes[task] = outcome
             self._slow.discard(task)

@@ -99,6 +99,7 @@ def _findings(block: Block, outcome: Outcome) -> Json:
             {"when": _texts(p.when), "values": _choices(p.choices)} for p in outcome.pieces if p.choices
         ],
         "regimes": [_regime(regime) for regime in outcome.regimes],
+        "withheld": outcome.withheld,
         "uncovered": [{"when": _texts(gap.claims), "example": _values(gap.example)} for gap in gaps(block)],
     }
 

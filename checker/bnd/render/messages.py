@@ -214,6 +214,7 @@ def findings(block: Block, outcome: Outcome) -> list[str]:
         *(constants(block, outcome) if proved else ()),
         *choices_found(outcome),
         *regimes(block, outcome),
+        *outcome.withheld,
         *(uncovered(block) if proved else ()),
         *([ON_SOLVERS_WORD] if outcome.solver_trusted else ()),
     ]

@@ -7,7 +7,7 @@ from typing import Any
 
 from bnd.kernel.certificate import Certificate
 from bnd.kernel.statement import Choice, Claim
-from bnd.kernel.terms import Term, substitute
+from bnd.kernel.terms import ONE, Term, substitute
 
 PROVED, REFUTED, UNKNOWN = "proved", "refuted", "unknown"
 
@@ -61,6 +61,7 @@ class Piece:
 
     when: tuple[Claim, ...]
     choices: tuple[Choice, ...]
+    checked: tuple[Choice, ...] = ()  # before tidying, if the kernel proved the goals with just these
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +76,9 @@ class Regime:
     choices: tuple[Choice, ...] = ()
     loose: bool = False  # the bound is the best only up to logs, slack or poly
     certified: bool = False  # the kernel checked that it is reached, and that the givens allow no better
+    scale: Term | None = None  # the one in which it has its exponent
+    room: Term = ONE  # what a loose bound may be off by, for all positive values of its parameters
+    checked: Regime | None = None  # as the kernel saw it: not tidied, and with no choice that failed
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +90,7 @@ class Outcome:
     pieces: tuple[Piece, ...] = ()
     regimes: tuple[Regime, ...] = ()  # of `minimize`
     reason: str = ""  # for an "unknown" that is not any one goal's
+    withheld: tuple[str, ...] = ()  # sentences on what was found and is not printed
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from itertools import chain, count
 
+from bnd.analysis.order import difference, undominated
 from bnd.analysis.scalars import TermWriter
 from bnd.kernel.certificate import Certificate
 from bnd.kernel.check import Ledger, Theorem
 from bnd.kernel.context import Context
 from bnd.kernel.field import Ratio
 from bnd.kernel.forms import Form
+from bnd.kernel.region import NEGATIVE
 from bnd.kernel.statement import Statement
 from bnd.kernel.terms import Term, maximum, variable, variables
 from bnd.search.outcome import PROVED, REFUTED, UNKNOWN, Counterexample, GoalOutcome, Outcome
-from bnd.search.parameters.samples import parameters, value_at
+from bnd.search.parameters.samples import parameters
 
 TOO_DEPENDENT = GoalOutcome(
     UNKNOWN, reason="the proof that was found has a constant that depends on further parameters"
@@ -31,13 +33,14 @@ def _explicit_constant(ledger: Ledger, context: Context) -> Term | None:
     givens = [context.statement.hypotheses[i].claim for i in ledger.hypotheses]
     if not givens or not ledger.floors or any(claim.op == "<~" for claim in givens):
         return None
-    terms = list(
-        dict.fromkeys(TermWriter(context).monomial(_in_field(floor, context)) for floor in ledger.floors)
-    )
-    if not all(term.plain for term in terms):
+    floors, writer = [_in_field(floor, context) for floor in ledger.floors], TermWriter(context)
+    if not all(atom.plain and context.forms.field.term(c).plain for f in floors for atom, c in f.items()):
         return None
-    numbers = sorted((term for term in terms if not term.free), key=lambda term: value_at(term, {}))
-    return maximum(*numbers[-1:], *[term for term in terms if term.free])
+
+    def is_below(low: Form, high: Form) -> bool:
+        return not context.signs.sign(writer.linear(difference(high, low))) & NEGATIVE
+
+    return maximum(*map(writer.monomial, undominated(floors, is_below)))
 
 
 def _in_field(form: Form, context: Context) -> Form:

@@ -37,6 +37,9 @@ class Bench:
             raise Undecided(project.errors[0].message)
         return project
 
+    def read(self, theorem: str) -> Block:
+        return next(block for block in self._load(theorem).blocks if block.span.file == self._file)
+
     def question(self, theorem: str) -> Block:
         """The block, once all that it rests on is proved."""
         project = self._load(theorem)

@@ -6,22 +6,39 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bnd.analysis.length import length
+from bnd.derivation.derive.bench import Bench
 from bnd.derivation.derive.results import Derived, Rival
 from bnd.derivation.derive.routes import Path, public_names
+from bnd.derivation.derive.source import on_parameters
 from bnd.derivation.pruning import essential
 from bnd.kernel.statement import Claim
-from bnd.search.choices.merging import overlap
+from bnd.kernel.terms import Term
 from bnd.search.parameters.domain import Domain
 from bnd.search.parameters.simplifying import DomainSimplifier
 
 
-def ranked(theorems: Sequence[Derived]) -> list[Derived]:
+def ranked(theorems: Sequence[Derived], bench: Bench) -> list[Derived]:
     """Each with its rivals. Arrows with other parameters answer another question, so they give no rival."""
     questions: dict[frozenset[str], list[Derived]] = {}
     for theorem in theorems:
         questions.setdefault(_parameters(theorem.path), []).append(theorem)
     found = {theorem.name: theorem for answers in questions.values() for theorem in _with_rivals(answers)}
-    return [found[theorem.name] for theorem in theorems]
+
+    def is_confirmed(rival: Rival, theorem: Derived) -> bool:
+        """As it is printed. A parameter that only the rival has may take any value that the rival allows."""
+        other, theirs = found[rival.name], _mentioned(theorem)
+        own = [claim for claim in other.assume if claim.free.isdisjoint(theirs)]
+        claims = [*other.assume, Claim(other.exponent, "<=", theorem.exponent)]
+        return not bench.flaw(on_parameters([*theorem.assume, *own, *rival.when], claims))
+
+    return [
+        replace(theorem, rivals=tuple(r for r in found[theorem.name].rivals if is_confirmed(r, theorem)))
+        for theorem in theorems
+    ]
+
+
+def _mentioned(theorem: Derived) -> frozenset[Term]:
+    return theorem.exponent.free.union(*[claim.free for claim in theorem.assume])
 
 
 def _parameters(path: Path) -> frozenset[str]:
@@ -56,7 +73,7 @@ def _is_as_good(one: Derived, other: Derived) -> bool:
     """All over the other's range. A parameter that only `one` has may take any value that `one` allows."""
     if one.path == other.path:
         return False
-    theirs = other.exponent.free.union(*[claim.free for claim in other.assume])
+    theirs = _mentioned(other)
     own = [claim for claim in one.assume if not claim.free <= theirs]
     if own and (one.when or not all(claim.free.isdisjoint(theirs) for claim in own)):
         return False
@@ -71,7 +88,7 @@ def _is_at_most(one: Derived, other: Derived, domain: Domain) -> bool:
 
 def _rival(one: Derived, other: Derived) -> Rival | None:
     both = Domain(tuple(dict.fromkeys((*other.assume, *one.assume))))
-    if one.path == other.path or not overlap(both, ()) or _is_at_most(other, one, both):
+    if one.path == other.path or not both.may_meet() or _is_at_most(other, one, both):
         return None
     narrower = essential(one.assume, other.assume)
     if narrower and _is_at_most(one, other, both):

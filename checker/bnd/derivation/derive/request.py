@@ -57,7 +57,7 @@ def derive(
             closed.append(Closed((), kind, reason))
             continue
         results = [result for path in many for result in solve(bench, path, cost, values)]
-        routes += ranked([result for result in results if isinstance(result, Derived)])
+        routes += ranked([result for result in results if isinstance(result, Derived)], bench)
         closed += [result for result in results if isinstance(result, Closed)]
     return Derivation(first, values, bench.imports, tuple(routes), tuple(closed))
 

@@ -9,12 +9,13 @@ from bnd.analysis.order import maximands
 from bnd.derivation.derive.bench import Bench
 from bnd.derivation.derive.results import Closed, Derived
 from bnd.derivation.derive.routes import Path, PathPlan, fresh
-from bnd.derivation.derive.source import Writer, claim_text
+from bnd.derivation.derive.source import TheoremWriter, claim_text, on_parameters
+from bnd.derivation.exponents import is_exponent
 from bnd.derivation.pruning import essential
 from bnd.elaborate.scope import listed
 from bnd.kernel.field import Rejected
 from bnd.kernel.statement import Claim, Statement
-from bnd.kernel.terms import ZERO, Term, substitute, variables
+from bnd.kernel.terms import ZERO, Term, substitute, variable, variables
 from bnd.notation import text
 from bnd.search.budget import Budget, Undecided
 from bnd.search.outcome import Regime
@@ -24,7 +25,7 @@ from bnd.search.rates.levels import behind
 from bnd.search.rates.optimality import Optimality
 from bnd.search.rates.optimum import Regimes
 from bnd.search.rates.programme import Problem, Programme
-from bnd.search.refutation.extremes import Unbounded
+from bnd.search.refutation.extremes import Unbounded, inlined
 
 
 def solve(bench: Bench, path: Path, field: str, at: Mapping[str, Term]) -> list[Derived | Closed]:
@@ -82,7 +83,9 @@ class _Solver:
         if Domain(list(route.assumptions)).find() is None:
             raise Undecided("no parameters meet the assumptions of all its steps")
         self._assumptions = essential(list(route.assumptions))
-        block = self._bench.question(Writer(route, self._field, self._name([]), self._assumptions).question())
+        block = self._bench.question(
+            TheoremWriter(route, self._field, self._name([]), self._assumptions).question()
+        )
         assert block.minimize
         statement = block.statement
         sides = [g.claim for g in statement.goals if not g.when and (g.claim.left - g.claim.right).plain]
@@ -120,10 +123,12 @@ class _Solver:
         route, flaw = self._route, ""
         assert regime.exponent
         stated = (*self._assumptions, *regime.when)
-        for theorem in Writer(route, self._field, name, stated).answers(programme, regime):
+        for theorem in TheoremWriter(route, self._field, name, stated).answers(programme, regime):
             if not (flaw := self._bench.flaw(theorem)):
                 assume = self._without_slack(stated) or ()
                 exponent = substitute(regime.exponent, dict.fromkeys(route.slacks, ZERO))
+                if not self._is_stated(tidied := tidy(exponent, assume), assume, theorem, regime):
+                    return self._closed("its exponent could not be confirmed as it would be printed", when)
                 optimal = self._is_unbeatable(programme, regime)
                 source = self._bench.source(theorem)
                 return Derived(
@@ -132,7 +137,7 @@ class _Solver:
                     self._field,
                     assume,
                     when,
-                    tidy(exponent, assume),
+                    tidied,
                     maximands(exponent),
                     optimal,
                     name,
@@ -140,6 +145,19 @@ class _Solver:
                     source,
                 )
         return self._closed(f"its theorem was not proved: {flaw}", when)
+
+    def _is_stated(self, exponent: Term, assume: Sequence[Claim], theorem: str, regime: Regime) -> bool:
+        """Whether the table's exponent, read back, is that of the theorem and of the best bound."""
+        table = self._bench.read(on_parameters(assume, [Claim(exponent, "=", exponent)])).statement
+        block, eps = self._bench.read(theorem), variable(self._route.eps, "small")
+        chosen = inlined({choice.scale: choice.value for choice in block.statement.choices if choice.value})
+        assert regime.bound
+        for bound in (substitute(block.statement.goals[-1].claim.right, chosen), regime.bound):
+            losses = [name for name in bound.free if name.op == "degree" or name in block.slacks]
+            bound = substitute(bound, dict.fromkeys(losses, ZERO))
+            if not is_exponent(table.goals[0].claim.left, bound, eps, table.assumptions, self._bench.seconds):
+                return False
+        return True
 
     def _is_unbeatable(self, programme: Programme, regime: Regime) -> bool:
         try:

@@ -10,8 +10,8 @@ from bnd.analysis.length import length
 from bnd.analysis.order import maximands, outwards, rate
 from bnd.analysis.simplification import spread
 from bnd.derivation.derive.routes import PathPlan
-from bnd.kernel.statement import Claim, integer_claim
-from bnd.kernel.terms import ONE, Term, add, mul, substitute, subterms, variable
+from bnd.kernel.statement import Claim, integer_claim, sides
+from bnd.kernel.terms import ONE, Term, add, mul, substitute, subterms, variable, variables
 from bnd.notation import text
 from bnd.search.choices.systems import DEGREE
 from bnd.search.outcome import Regime
@@ -39,7 +39,16 @@ def _lines(keyword: str, items: Iterable[str], ending: str = "") -> list[str]:
     return [row + ending for row in rows]
 
 
-class Writer:
+def on_parameters(assumptions: Sequence[Claim], claims: Sequence[Claim]) -> str:
+    """A theorem that states what a table says."""
+    declared = [
+        f"param {text(name)}{': int' * name.integer}" for name in variables(*sides(*assumptions, *claims))
+    ]
+    lines = [*_lines("assume", map(claim_text, assumptions)), *_lines("show", map(claim_text, claims))]
+    return "\n".join(["theorem table {", *declared, *lines, "}\n"])
+
+
+class TheoremWriter:
     def __init__(self, route: PathPlan, field: str, name: str, assumptions: Sequence[Claim]) -> None:
         self._route, self._field, self._name, self._assumptions = route, field, name, assumptions
         self._eps, self._slack = variable(route.eps, "small"), variable(route.slack, "param")

@@ -9,9 +9,8 @@ from bnd.derivation.repairs.rates import joined
 from bnd.derivation.repairs.trials import Trials, without_goals
 from bnd.derivation.repairs.worst_case import WorstCase
 from bnd.derivation.results import Advice
-from bnd.kernel.quantifiers import MARGIN
 from bnd.kernel.statement import Choice, Claim
-from bnd.kernel.terms import HALF, ONE, Term, maximum, minimum, number, substitute
+from bnd.kernel.terms import ONE, Term, maximum, minimum
 from bnd.notation import text
 from bnd.search.decide import follows
 from bnd.search.outcome import PROVED, Piece
@@ -20,7 +19,7 @@ from bnd.search.proofs.proving import needed_effort
 from bnd.search.proofs.styles import Effort
 from bnd.search.refutation.instances import bearing_on
 
-_MAX_SINGLES, _MAX_MARGINS = 4, 5
+_MAX_SINGLES = 4  # each costs a search
 
 
 def choices(trials: Trials, goal: int) -> Iterator[Advice]:
@@ -61,21 +60,16 @@ def _written(trials: Trials, goal: int, opened: list[int], pieces: tuple[Piece, 
             values[scale] = _in_range(trials, scale, value)
     if not values:
         return
-    needs_margin = any(MARGIN in value.free for value in values.values())
-    for margin in _margins(trials) if needs_margin else [MARGIN]:
-        written = {
-            scale: _plain(worst, scale, substitute(value, {MARGIN: margin}))
-            for scale, value in values.items()
-        }
-        bindings = {scale: f"{text(scale)} = {text(value)}" for scale, value in written.items()}
-        edits = tuple(
-            trials.rewritten(
-                origins[scale].span, bindings[scale] if origins[scale].role == "choose" else text(value)
-            )
-            for scale, value in written.items()
+    written = {scale: _plain(worst, scale, value) for scale, value in values.items()}
+    bindings = {scale: f"{text(scale)} = {text(value)}" for scale, value in written.items()}
+    edits = tuple(
+        trials.rewritten(
+            origins[scale].span, bindings[scale] if origins[scale].role == "choose" else text(value)
         )
-        piece = Piece((), tuple(Choice(*item) for item in written.items()))
-        yield Advice("choice", span, ", ".join(bindings.values()), edits, goal, pieces=(piece,))
+        for scale, value in written.items()
+    )
+    piece = Piece((), tuple(Choice(*item) for item in written.items()))
+    yield Advice("choice", span, ", ".join(bindings.values()), edits, goal, pieces=(piece,))
     if all(origin.role == "choose" for origin in origins.values()):
         edits = tuple(trials.rewritten(origin.span, text(scale)) for scale, origin in origins.items())
         yield Advice("choice", span, ", ".join(map(text, origins)), edits, goal, pieces=pieces)
@@ -96,14 +90,6 @@ def _in_range(trials: Trials, scale: Term, value: Term) -> Term:
     """The search counts on clamping, but a written choice has to be in its range."""
     statement = trials.block.statement
     claim = Claim(value, "<~", ONE) if scale.op == "small" else Claim(ONE, "<~", value)
-    if scale.op == "positive" or follows(claim.substituted({MARGIN: HALF}), statement.assumptions):
+    if scale.op == "positive" or follows(claim, statement.assumptions):
         return value
     return (minimum if scale.op == "small" else maximum)(ONE, value)
-
-
-def _margins(trials: Trials) -> list[Term]:
-    """The search leaves a margin that is "small enough", and source has to name one."""
-    block = trials.block
-    unit = block.slacks[0] if block.slacks else HALF
-    params = [name for name in block.variables if name.op == "param" and name not in block.slacks]
-    return [unit, unit * HALF, *(unit / name for name in params), unit / number(10)][:_MAX_MARGINS]

@@ -10,14 +10,16 @@ from itertools import islice
 
 from bnd.analysis.scalars import TermWriter
 from bnd.kernel.certificate import Goals, Proof
+from bnd.kernel.check import Ledger, prove_goal
 from bnd.kernel.context import Context
 from bnd.kernel.field import UNIT, Ratio, Rejected, Scalar
+from bnd.kernel.quantifiers import MARGIN
 from bnd.kernel.region import sign_of
 from bnd.kernel.statement import Choice, Claim
-from bnd.kernel.terms import ONE, ZERO, Term, subterms
+from bnd.kernel.terms import HALF, ONE, ZERO, Term, minimum, mul, substitute, subterms
 from bnd.search.budget import Budget, OutOfTime, Undecided
 from bnd.search.choices.elimination import Elimination
-from bnd.search.choices.systems import System
+from bnd.search.choices.systems import DEGREE, System
 from bnd.search.outcome import Piece
 from bnd.search.parameters.regions import Walk
 from bnd.search.parameters.samples import Sample
@@ -64,7 +66,7 @@ class Chooser:
             attempts, failure = self._tried(walk.context, sample, ordered)
             if failure is None:
                 choices = tuple(Choice(name, value) for name, value in values.items())
-                self.pieces.append(Piece(case_of(walk.context), choices))
+                self.pieces.append(_piece(choices, attempts, sample))
                 return walk.then((Goals(ordered, tuple(attempts.proofs)),))
             if isinstance(failure, Stuck):
                 failed.position = len(attempts.proofs) - 1
@@ -114,6 +116,29 @@ class Chooser:
                     walk.restrict(term, here, self.solve)
                     return True
         return False
+
+
+def _piece(choices: tuple[Choice, ...], attempts: Attempts, sample: Sample) -> Piece:
+    """The proof takes its margin small enough, and a choice that is printed has to name one."""
+    context, writer = attempts.context, TermWriter(attempts.context)
+    if not any(choice.value and MARGIN in choice.value.free for choice in choices):
+        return Piece(case_of(context), choices, choices)
+    ledger = Ledger()
+    for position, proof in enumerate(attempts.proofs):
+        prove_goal(context, position, frozenset(range(position)), proof or (), ledger)
+    limits = []  # where a sign that the proof relies on would change
+    for factor in sorted(ledger.asked, key=lambda factor: factor.serial):
+        if all(name.plain or name is MARGIN for name in (factor.field.symbols[i] for i in factor.symbols)):
+            start, *slopes = context.region.by_limit(factor)[1]
+            limits += [-start / slope for slope in slopes if sample(start) * sample(slope) < 0]
+    margin = minimum(*[writer.term(limit / 2) for limit in dict.fromkeys(limits)] or [HALF])
+
+    def named(value: Term) -> Term:
+        factors = value.args if value.op == "mul" else (value,)
+        powers = mul(*[substitute(f, {MARGIN: margin}) for f in factors if DEGREE not in f.free])
+        return mul(writer.monomial(context.forms.log(powers)), *[f for f in factors if DEGREE in f.free])
+
+    return Piece(case_of(context), tuple(Choice(c.scale, c.value and named(c.value)) for c in choices))
 
 
 def _alike(context: Context, sample: Sample, trace: list[Scalar]) -> Context:

@@ -19,13 +19,6 @@ Result = TypeVar("Result")
 Case = tuple[tuple[Claim, ...], Result]
 
 
-def overlap(domain: Domain, claims: Sequence[Claim]) -> bool:
-    try:
-        return domain.find(*claims) is not None
-    except Undecided:
-        return True
-
-
 class _Cases:
     """Tells whether conditions meet. Mostly a point seen before settles it, or their wording."""
 
@@ -118,7 +111,8 @@ def tidy_choices(choices: Sequence[Choice], simplifier: Simplifier) -> tuple[Cho
 
 def merged_pieces(statement: Statement, pieces: list[Piece]) -> tuple[Piece, ...]:
     cases = [(piece.when if len(pieces) > 1 else (), piece.choices) for piece in pieces]
+    checked = pieces[0].checked if len({piece.choices for piece in pieces}) == 1 else ()
     return tuple(
-        Piece(when, tidy_choices(choices, DomainSimplifier((*statement.assumptions, *when))))
+        Piece(when, tidy_choices(choices, DomainSimplifier((*statement.assumptions, *when))), checked)
         for when, choices in merged(statement.assumptions, cases, lambda found, case: found == case[1])
     )

@@ -104,6 +104,13 @@ class Domain:
             raise Undecided(str(fault)) from None
         return None
 
+    def may_meet(self, *claims: Claim) -> bool:
+        """True also where that is undecided."""
+        try:
+            return self.find(*claims) is not None
+        except Undecided:
+            return True
+
     def holds(self, claim: Claim) -> bool:
         try:
             context = self.context()

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from bnd.analysis.scalars import factor_power
 from bnd.analysis.simplification import Simplifier
-from bnd.kernel.field import Factor
+from bnd.kernel.field import LIMITS, Factor, Scalar
 from bnd.kernel.region import NONNEGATIVE, NONPOSITIVE, NONZERO, plus, sign_of
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ZERO, Term
@@ -23,9 +23,17 @@ class DomainSimplifier(Simplifier):
         self._proved: dict[Term, int] = {}
         super().__init__(self._domain.context())
 
+    def term(self, scalar: Scalar) -> Term:
+        """Of a slack or a degree, only that it is not negative is known here."""
+        limits = self._region.limits
+        for name in self._field.symbols_in(scalar):
+            if name.op in LIMITS:
+                limits.setdefault(name, (len(limits), "any"))
+        return super().term(scalar)
+
     @cached_property
     def _samples(self) -> list[Sample]:
-        return list(generic_samples(self._context, _ATTEMPTS_AT_SAMPLES))
+        return list(generic_samples(self.context, _ATTEMPTS_AT_SAMPLES))
 
     def _likely_sign(self, factor: Factor) -> int:
         sign = super()._likely_sign(factor)

@@ -16,7 +16,7 @@ from bnd.kernel.terms import ONE, ZERO, Term, add, floored_log, minimum, mul, va
 from bnd.search.budget import Budget, OutOfTime, Undecided
 from bnd.search.choices.choosing import Chooser, NoChoice
 from bnd.search.choices.duals import forced, meets_givens, worst_quantities
-from bnd.search.choices.merging import equations, overlap
+from bnd.search.choices.merging import equations
 from bnd.search.choices.systems import DEGREE
 from bnd.search.outcome import Regime
 from bnd.search.parameters.domain import Domain
@@ -38,19 +38,19 @@ class Optimality:
         self._programme, self._regime, self._budget = programme, regime, budget
         statement, self._target = programme.problem.statement, programme.problem.target
         assumptions = (*statement.assumptions, *regime.when)
-        self._room = ONE  # what a loose bound may be off by
+        self.room = ONE  # what a loose bound may be off by
         if programme.needs_room:
             assumptions += (Claim(ZERO, "<", _ROOM),)
-            self._room *= mul(*map(outwards, programme.scales)) ** _ROOM
+            self.room *= mul(*map(outwards, programme.scales)) ** _ROOM
         if programme.spared:
-            self._room *= mul(*map(outwards, programme.spared)) ** _SPARE_DEGREE
+            self.room *= mul(*map(outwards, programme.spared)) ** _SPARE_DEGREE
         self._domain = Domain(assumptions)
-        in_force = tuple(h for h in statement.hypotheses if not h.when or overlap(self._domain, h.when))
+        in_force = tuple(h for h in statement.hypotheses if not h.when or self._domain.may_meet(*h.when))
         self._statement = replace(statement, assumptions=assumptions, hypotheses=in_force)
 
     def _with_bound(self) -> Statement:
         assert self._regime.bound
-        goal = Goal(Claim(self._target, "<~", spread(self._regime.bound) * self._room))
+        goal = Goal(Claim(self._target, "<~", spread(self._regime.bound) * self.room))
         return replace(self._statement, goals=(*self._statement.goals, goal))
 
     def is_reached_by(self, choices: tuple[Choice, ...]) -> bool:
@@ -92,7 +92,7 @@ class Optimality:
     def _floors(self) -> list[tuple[Claim, Term | None]]:
         """What the goals should force. If they cannot be met, it is that some scale is bounded."""
         if self._regime.bound:
-            return [(Claim(spread(self._regime.bound), "<~", BEST * self._room), None)]
+            return [(Claim(spread(self._regime.bound), "<~", BEST * self.room), None)]
         scales = self._programme.scales
         return [(Claim(size(outwards(x)), "<~", ONE), x) for size in (mul, floored_log) for x in scales]
 
@@ -103,7 +103,9 @@ class Optimality:
             zip(programme.cases, programme.reasons, strict=True), key=lambda c: equations(c[0].when)
         )
         alike = [(case, ways) for case, ways in cases if bool(case.bound) == bool(self._regime.bound)]
-        return next((ways for case, ways in alike if len(alike) == 1 or overlap(self._domain, case.when)), [])
+        return next(
+            (ways for case, ways in alike if len(alike) == 1 or self._domain.may_meet(*case.when)), []
+        )
 
     def _follows(self, way: list[Consequence], floor: Claim, alone: Term | None) -> bool:
         """Term by term, each from its own sources: those of the others would lead the prover astray."""
@@ -117,8 +119,8 @@ class Optimality:
         if alone:
             return self._implies([source for step in way for source in step.sources], floor, alone)
         return all(
-            self._implies(step.sources, Claim(step.product, "<~", self._room), None) for step in way
-        ) and self._implies([step.product / self._room for step in way], floor, None)
+            self._implies(step.sources, Claim(step.product, "<~", self.room), None) for step in way
+        ) and self._implies([step.product / self.room for step in way], floor, None)
 
     def _implies(self, bounded: Sequence[Term], claim: Claim, alone: Term | None) -> bool:
         values = self._others_at_one(alone)

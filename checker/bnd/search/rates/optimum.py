@@ -9,10 +9,11 @@ from functools import cache
 from bnd.analysis.length import length
 from bnd.analysis.order import growth, rate
 from bnd.analysis.scalars import TermWriter
+from bnd.analysis.simplification import spread
 from bnd.kernel.statement import Choice, Claim, Statement
 from bnd.kernel.terms import Term, ln, make
 from bnd.search.budget import Budget, Undecided
-from bnd.search.choices.merging import Case, merged, overlap, tidy_choices
+from bnd.search.choices.merging import Case, merged, tidy_choices
 from bnd.search.outcome import Regime
 from bnd.search.parameters.domain import Domain
 from bnd.search.parameters.simplifying import DomainSimplifier
@@ -42,16 +43,21 @@ def best_rates(statement: Statement, target: Term, inputs: Sequence[Term], budge
 def _certified(programme: Programme, regime: Regime, budget: Budget) -> Regime | None:
     """None if the bound is not even reached."""
     optimality = Optimality(programme, regime, budget)
+    choices: tuple[Choice, ...] | None = regime.choices
     if regime.bound and not optimality.is_reached_by(regime.choices):
         domain = Domain((*programme.problem.statement.assumptions, *regime.when))
-        cases = [case for case in programme.cases if case.bound and overlap(domain, case.when)]
+        cases = [case for case in programme.cases if case.bound and domain.may_meet(*case.when)]
         others = dict.fromkeys(case.choices for case in cases if case.choices != regime.choices)
         choices = next(filter(optimality.is_reached_by, others), None)
         if choices is None and not optimality.is_reached():
             return None
         if others or not regime.loose:
             regime = replace(regime, choices=choices or ())
-    return replace(regime, certified=optimality.is_unbeatable())
+    regime = replace(regime, certified=optimality.is_unbeatable(), scale=programme.main, room=optimality.room)
+    proved = tuple(Choice(choice.scale, choice.value and spread(choice.value)) for choice in choices or ())
+    return replace(
+        regime, checked=replace(regime, bound=regime.bound and spread(regime.bound), choices=proved)
+    )
 
 
 class Regimes:
