@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from bnd.diagnostics import InputError
 from bnd.elaborate import narrowing
+from bnd.elaborate.assumptions import check_assumptions
 from bnd.elaborate.consistency import check_consistency
 from bnd.elaborate.declarations import Application, declare
 from bnd.elaborate.divisors import (
@@ -22,7 +23,7 @@ from bnd.elaborate.lines import Lines, with_one_slack
 from bnd.elaborate.model import Block, Origin
 from bnd.elaborate.scope import CONSTANT_ROLES, Abandoned
 from bnd.elaborate.steps import Step, Steps, declared_scales
-from bnd.elaborate.wellformedness import Wellformedness, check_assumptions
+from bnd.elaborate.wellformedness import check_lines
 from bnd.kernel.composition import Composition
 from bnd.kernel.field import Rejected
 from bnd.kernel.grounding import Grounded, ground
@@ -56,8 +57,7 @@ def elaborate(draft: Draft, applications: Sequence[Application]) -> Block:
         proposition = _proposition(draft, applications, uses)
         with draft.attempt(), suppress(Rejected):  # the lines are judged next, with a better message
             composition = steps.composed(proposition)
-    wellformedness = Wellformedness(lines, composition)
-    wellformedness.check_lines(signs)
+    check_lines(lines, signs, composition)
     with draft.attempt():
         _require_goal(draft)
     draft.stop_at_errors()
@@ -69,8 +69,6 @@ def elaborate(draft: Draft, applications: Sequence[Application]) -> Block:
         _check_searched_choices(composition, steps)
     note_positive_quantities(draft, applications)
     block = _assemble(draft, proposition, composition, steps)
-    wellformedness.check_against_givens(block.statement)
-    draft.stop_at_errors()
     with draft.attempt():
         check_consistency(composition, block, steps.origin, signs)
     draft.stop_at_errors()

@@ -64,6 +64,20 @@ def note_positive_quantities(draft: Draft, applications: Sequence[Application]) 
         draft.notes.append(f"this is about positive values of {names}: a formula is not defined at zero")
 
 
+def assume_nonzero_divisors(lines: Lines, known: Known) -> None:
+    known = known.narrowed(claim for claim, _ in lines.assumptions if not needs(*sides(claim)))
+    written = {line.claim: line for line in lines.draft.assumptions}
+    conditions = [(line, places) for line, places in lines.bounds if line.role == "assume" and not line.when]
+    for line, places in (*[(written[claim], places) for claim, places in lines.assumptions], *conditions):
+        for need in needs(*sides(line.claim)):
+            is_on_parameters = need.part.plain and need.part.free and not need.where
+            if need.sign == NONZERO and is_on_parameters and not known.holds(need.claim):
+                claim = Claim(need.part, "!=", ZERO)
+                lines.draft.assumptions.append(Line(claim, role="assume", origin=line.origin))
+                lines.assumptions.append((claim, places))
+                known = known.narrowed([claim] if not needs(need.part) else [])
+
+
 def state_nonzero_divisors(draft: Draft, known: Known) -> None:
     """Adds what the givens and conditions say by dividing by a `real`, or by a sum of quantities."""
     stated = [
@@ -72,8 +86,8 @@ def state_nonzero_divisors(draft: Draft, known: Known) -> None:
         if line.role == "given"
         for need in needs(line.claim.left, line.claim.right)
         if need.part.has_unknown and not need.part.has_limit and not need.sign & NIL
+        if not (is_idle(need, on_its_range(line, known).narrowed(line.when)) or known.is_evident(need.claim))
         if need.sign == NONZERO or not known.sign(need.part) & NEGATIVE
-        if not (known.is_evident(need.claim) or is_idle(need, on_its_range(line, known).narrowed(line.when)))
     ]
     draft.hypotheses += dict.fromkeys(stated)
 

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from bnd.elaborate.draft import named
-from bnd.elaborate.known import Known, having
-from bnd.kernel.monotonicity import shape_sign, sign_by_parts
-from bnd.kernel.region import NIL, NONNEGATIVE, NONZERO
+from bnd.elaborate.known import Known, having, supposing
+from bnd.kernel.monotonicity import shape_sign
+from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, NONZERO
 from bnd.kernel.signs import Signs
 from bnd.kernel.statement import Claim
-from bnd.kernel.symbols import OPERATORS, SignOf
+from bnd.kernel.symbols import OPERATORS
 from bnd.kernel.terms import ZERO, Term, is_integer
 
 
@@ -80,11 +80,13 @@ def _own_needs(term: Term) -> Iterator[Need]:
     base, exponent = term.args
     if not is_integer(exponent):
         yield Need(term, base, NONNEGATIVE)
-    if shape_sign(base) & NIL:
-        divides = Claim(exponent, "<" if is_integer(exponent) and not vanishing_with(base) else "<=", ZERO)
-        where = () if Known().is_evident(divides) else (divides,)
-        if not Known().is_evident(divides.negated()):
-            yield from (Need(term, factor, NONZERO, where) for factor in _factors(base))
+    # 0^0 is 1 for an integer exponent, but a quantity under it is taken to be positive.
+    op, divides = (
+        ("<", NEGATIVE) if is_integer(exponent) and not vanishing_with(base) else ("<=", NONPOSITIVE)
+    )
+    if shape_sign(base) & NIL and shape_sign(exponent) & divides:
+        where = (Claim(exponent, op, ZERO),) if shape_sign(exponent) & ~divides else ()
+        yield from (Need(term, factor, NONZERO, where) for factor in _factors(base))
 
 
 def _factors(term: Term) -> Iterator[Term]:
@@ -96,27 +98,13 @@ def _factors(term: Term) -> Iterator[Term]:
 
 
 def is_idle(need: Need, known: Known) -> bool:
-    """Whether it is of an exponent that cannot occur."""
-    return (
-        bool(need.where)
-        and need.where[-1].right is ZERO
-        and (known.narrowed(need.where[:-1]).holds(need.where[-1].negated()))
-    )
+    """Whether it is for an exponent that cannot occur."""
+    if not need.where or need.where[-1].left is not need.whole.args[-1]:
+        return False
+    return known.narrowed(need.where[:-1]).holds(need.where[-1].negated())
 
 
 def vanishing_with(term: Term) -> list[Term]:
     """The quantities >= 0 that each make the term zero, if they are."""
     names = [name for name in named(("quantity",), term) if name.sign == NONNEGATIVE]
     return [name for name in names if supposing({name: NIL})(term) == NIL]
-
-
-def supposing(signs: Mapping[Term, int], otherwise: SignOf = shape_sign) -> SignOf:
-    """The signs of terms, if these have those signs."""
-
-    def sign(term: Term) -> int:
-        if term in signs:
-            return signs[term]
-        by_parts = sign_by_parts(term, sign)
-        return by_parts & otherwise(term) or by_parts
-
-    return sign

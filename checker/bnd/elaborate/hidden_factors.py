@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 
 from bnd.diagnostics import InputError
-from bnd.elaborate.draft import named
+from bnd.elaborate.draft import has, named
 from bnd.kernel.proposition import Line
 from bnd.kernel.region import NEGATIVE
 from bnd.kernel.statement import Claim, sides
@@ -51,7 +51,7 @@ def hidden_factors(claim: Claim, depends: Collection[Term], sign: SignOf) -> lis
 
 def require_content(goal: Line, has_scale: bool, sign: SignOf) -> None:
     claim = goal.claim
-    if claim.op != "<~" or claim.depends is not None or any(index.op == "index" for index in goal.indices):
+    if goal.role != "show" or claim.op != "<~" or claim.depends is not None or has(goal.indices, "index"):
         return
     span, names = goal.origin.span, named(("param",), claim.right)
     uniform = "write `<~[]` for a constant that depends on no parameter"

@@ -7,11 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from bnd.elaborate.draft import named
+from bnd.elaborate.draft import has, named
 from bnd.kernel.context import SIGN_OF_GAP, Assumed
-from bnd.kernel.monotonicity import shape_sign
-from bnd.kernel.region import ANY, NEGATIVE, NONZERO
+from bnd.kernel.monotonicity import shape_sign, sign_by_parts
+from bnd.kernel.region import ANY, EXACT, NEGATIVE, NONZERO, plus
 from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement, sides
+from bnd.kernel.symbols import SignOf
 from bnd.kernel.terms import ONE, SCALES, ZERO, Term, variable, variables
 from bnd.notation import text
 from bnd.search.budget import Undecided
@@ -26,8 +27,7 @@ class Known:
 
     assumptions: tuple[Claim, ...] = ()  # on parameters
     conditions: tuple[Claim, ...] = ()  # on all else
-    givens: tuple[Hypothesis, ...] = ()
-    general: tuple[Hypothesis, ...] = ()  # the givens with indices, which a point has to meet too
+    givens: tuple[Hypothesis, ...] = ()  # those that are more than a claim
     choices: tuple[Choice, ...] = ()
 
     @cached_property
@@ -38,21 +38,36 @@ class Known:
     def _assumed(self) -> Assumed:
         return Assumed([*self.assumptions, *[claim for claim in self.conditions if claim.op != "<~"]])
 
+    @cached_property
+    def _stated_sign(self) -> SignOf:
+        """By the signs that are assumed in so many words. Most blocks need no more, and the rest is slow."""
+        signs: dict[Term, int] = {}
+        for claim in self.assumptions:
+            sign = plus((supposing(signs)(claim.left), SIGN_OF_GAP[claim.op]))
+            if claim.right.op == "param":
+                signs[claim.right] = sign & signs.get(claim.right, ANY) or sign
+        return supposing(signs)
+
     def narrowed(self, claims: Iterable[Claim]) -> Known:
-        known = self
-        for written in claims:
-            claim, ranges = _with_parameters(written, "slack", "degree")
-            is_plain = claim.plain and claim.op != "<~"
-            known = replace(
-                known,
-                assumptions=(*known.assumptions, *ranges, *[claim] * is_plain),
-                conditions=(*known.conditions, *[claim] * (not is_plain)),
-            )
-        return known
+        moved = [part for claim in claims for part in _with_parameters(claim, "slack", "degree")]
+        plain = [claim for claim in moved if claim.plain and claim.op != "<~"]
+        conditions = (*self.conditions, *[claim for claim in moved if claim not in plain])
+        return (
+            replace(self, assumptions=(*self.assumptions, *plain), conditions=conditions) if moved else self
+        )
+
+    def given(self, givens: Iterable[Hypothesis]) -> Known:
+        is_bare = {
+            g: len(g.claims) == 1 and not (g.indices or has(g.free, "slack", "degree")) for g in givens
+        }
+        known = self.narrowed(given.claim for given in is_bare if is_bare[given])
+        return replace(known, givens=tuple(given for given in is_bare if not is_bare[given]))
 
     def sign(self, term: Term) -> int:
         """As far as it is evident, wherever the term is defined."""
-        return self._assumed.sign(term)
+        sign = shape_sign(term)
+        sign = sign if sign in EXACT else self._stated_sign(term)
+        return sign if sign in EXACT else sign & self._assumed.sign(term) or sign
 
     def positive(self, term: Term) -> bool:
         return self.holds(Claim(ZERO, "<", term))
@@ -63,13 +78,13 @@ class Known:
     def is_evident(self, claim: Claim) -> bool:
         gap = claim.right if claim.left is ZERO else claim.right - claim.left
         ruled_out = ~SIGN_OF_GAP[claim.op]
-        return not shape_sign(gap) & ruled_out or not self.sign(gap) & ruled_out
+        return any(not sign(gap) & ruled_out for sign in (shape_sign, self._stated_sign, self.sign))
 
     def holds(self, claim: Claim) -> bool:
         """False also when undecided."""
         if claim.op != "<~" and self.is_evident(claim):
             return True
-        claim, ranges = _with_parameters(claim, "slack", "degree")
+        *ranges, claim = _with_parameters(claim, "slack", "degree")
         known = self.narrowed(ranges)
         if claim.plain and claim.op != "<~":
             return known.domain.holds(claim)
@@ -86,7 +101,7 @@ class Known:
         if self.holds(claim):
             return None
         with suppress(Undecided):
-            if not (self.givens or self.general or self.choices):
+            if not (self.givens or self.choices):
                 return self._failure_as_parameters(claim)
         return self._failure_by_refutation(claim)
 
@@ -99,15 +114,15 @@ class Known:
         claims = [Claim(ZERO, "<", other.right) if other.op == "<~" else other for other in bearing]
         sorts = (*SCALES, "index", "quantity", "slack", "degree")
         moved = [_with_parameters(other, *sorts) for other in (*claims, claim.negated())]
-        values = self.domain.find(*[part for other, ranges in moved for part in (*ranges, other)])
+        values = self.domain.find(*[part for parts in moved for part in parts])
         if values is None and any(other.op == "<~" for other in bearing):
             raise Undecided("a bound may be zero")
-        return None if values is None else at(values, named(("param",), *sides(moved[-1][0])))
+        return None if values is None else at(values, named(("param",), *sides(moved[-1][-1])))
 
     def _failure_by_refutation(self, claim: Claim) -> str:
         from bnd.search.decide import decide
 
-        claim, ranges = _with_parameters(claim, "slack", "degree")
+        *ranges, claim = _with_parameters(claim, "slack", "degree")
         if claim.op == "!=":
             claim = Claim(ZERO, "<", claim.right * claim.right)
         [goal] = decide(self.narrowed(ranges)._statement(claim), seconds=_SECONDS_FOR_A_POINT).goals
@@ -120,7 +135,21 @@ class Known:
         within = [other for other in self.conditions if named(("index",), *sides(other))]
         hypotheses = [Hypothesis(other) for other in self.conditions if other not in within]
         goal = Goal(claim, (), tuple(named(("index",), *sides(claim, *within))), tuple(within))
-        return Statement(self.assumptions, (*hypotheses, *self.givens), self.choices, (goal,), self.general)
+        hypotheses += [given for given in self.givens if not given.indices]
+        general = tuple(given for given in self.givens if given.indices)
+        return Statement(self.assumptions, tuple(hypotheses), self.choices, (goal,), general)
+
+
+def supposing(signs: Mapping[Term, int], otherwise: SignOf = shape_sign) -> SignOf:
+    """The signs of terms, if these have those signs."""
+
+    def sign(term: Term) -> int:
+        if term in signs:
+            return signs[term]
+        by_parts = sign_by_parts(term, sign)
+        return by_parts & otherwise(term) or by_parts
+
+    return sign
 
 
 def having(term: Term, sign: int) -> Claim:
@@ -135,10 +164,10 @@ def at(values: Mapping[Term, Term], names: Sequence[Term]) -> str:
     return f" at {', '.join(pairs)}" if pairs else ""
 
 
-def _with_parameters(claim: Claim, *sorts: str) -> tuple[Claim, list[Claim]]:
-    """The claim with a parameter for each variable of these sorts, and the ranges of those."""
+def _with_parameters(claim: Claim, *sorts: str) -> list[Claim]:
+    """Puts a parameter for each variable of these sorts: first their ranges, and last the claim."""
     names = {n: variable(f"{text(n)} ", "param", n.integer) for n in named(sorts, *sides(claim))}
     ranges = [having(own, name.sign) for name, own in names.items() if name.sign != ANY]
     ranges += [Claim(own, "<=", ONE) for name, own in names.items() if name.op == "small"]
     ranges += [Claim(ONE, "<=", own) for name, own in names.items() if name.op == "large"]
-    return claim.substituted(names) if names else claim, ranges
+    return [*ranges, claim.substituted(names) if names else claim]

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from bnd.diagnostics import InputError
-from bnd.elaborate.domains import supposing
 from bnd.elaborate.draft import named
 from bnd.elaborate.hidden_factors import without_constants
-from bnd.elaborate.known import Known
+from bnd.elaborate.known import Known, supposing
 from bnd.elaborate.places import Places
 from bnd.kernel.monotonicity import log_sign, trend
 from bnd.kernel.proposition import Line
