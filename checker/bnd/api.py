@@ -130,6 +130,7 @@ class Theorem(_Shown):
         self.name, self.verdict, self.ok = checked.block.name, checked.verdict, checked.ok
         self.file, self.line = checked.block.span.file, checked.block.span.line
         self.solver_trusted = checked.outcome.solver_trusted
+        self.notes = checked.notes
         self.advice = [(advice.kind, advice.source) for advice in checked.advice]
 
     @property

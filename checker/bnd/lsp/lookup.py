@@ -13,6 +13,7 @@ from bnd.kernel.terms import Term
 from bnd.notation import text
 from bnd.render import messages
 from bnd.render.statement import choice_text, goal_text, hypothesis_text
+from bnd.render.trust import stated_hypotheses
 from bnd.resources import THEOREMS
 from bnd.search.outcome import PROVED
 from bnd.syntax import tree
@@ -51,7 +52,7 @@ def _goal(checked: Checked, index: int) -> Section:
 def _summary(block: Block, checked: Checked | None) -> Section:
     """What it passes on."""
     statement, lines = block.statement, [f"{block.keyword} {block.name}"]
-    for given, origin in zip(statement.hypotheses, block.hypotheses, strict=True):
+    for given, origin in stated_hypotheses(block):
         if (
             origin.owner == block.name
             and origin.role == "given"
@@ -62,7 +63,7 @@ def _summary(block: Block, checked: Checked | None) -> Section:
     lines += (f"show {goal_text(goal)}" for goal, origin in shows if origin.role == "show")
     if not (checked and checked.outcome):
         return lines, [] if statement.goals else ["taken on trust"]
-    return lines, [checked.verdict, *messages.findings(block, checked.outcome)]
+    return lines, [checked.verdict, *checked.notes, *messages.findings(block, checked.outcome)]
 
 
 def _variable(block: Block, name: tree.Name) -> Term | None:
@@ -106,10 +107,9 @@ def hover(report: Report, written: tree.Block, place: Span) -> list[Section]:
         lines = [f"{role} {variable.name}{': int' * variable.integer}"]
         lines += (f"choose {choice_text(c)}" for c in statement.choices if c.scale is variable)
         lines += (f"assume {text(c)}" for c in statement.assumptions if variable in c.free)
-        if variable.op == "quantity":
-            lines += (
-                f"given {hypothesis_text(h)}" for h in statement.hypotheses if variable in h.claim.left.free
-            )
+        if variable.has_unknown:
+            givens = (given for given, _ in stated_hypotheses(block) if variable in given.claim.left.free)
+            lines += (f"given {hypothesis_text(given)}" for given in givens)
             goals = goals or [i for i, goal in enumerate(statement.goals) if variable in goal.claim.free]
         sections.append((lines, []))
     return sections + [_goal(checked, index) for index in goals]
@@ -151,7 +151,7 @@ def completions(project: Project, written: tree.Block | None, place: Span) -> di
     steps = [blocks[step.name.name] for path in paths for step in path.steps if step.name.name in blocks]
     target = steps[-1].target if steps else kinds.get(written.target.name) if written.target else None
     names = [name.name for name in _names(written) if not name.owner and not touches(name.span, place)]
-    names += (v.name for step in steps for v in step.variables if v.op != "quantity" and "." not in v.name)
+    names += (v.name for step in steps for v in step.variables if not v.has_unknown and "." not in v.name)
     return (
         dict.fromkeys(names, "variable")
         | dict.fromkeys(target.fields if target else (), "field")

@@ -141,6 +141,7 @@ def report_json(report: Report, *, verbose: bool = False) -> Json:
             "verdict": checked.verdict,
             "ok": checked.ok,
             **_findings(block, checked.outcome),
+            "notes": checked.notes,
             "advice": [_advice(advice) for advice in checked.advice],
             "keyword": block.keyword,
             "path": [step.name for step in block.path],

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from bnd.diagnostics import Span
-from bnd.elaborate.model import Block, Project
+from bnd.elaborate.model import Block, Origin, Project
 from bnd.kernel.statement import Hypothesis
 
 
@@ -16,10 +16,19 @@ class Given(NamedTuple):
     cite: str
 
 
+def stated_hypotheses(block: Block) -> list[tuple[Hypothesis, Origin]]:
+    """As they were written: a line with indices stands in place of its instances."""
+    general = list(zip(block.statement.general, block.general, strict=True))
+    ground = zip(block.statement.hypotheses, block.hypotheses, strict=True)
+    return sorted(
+        [*[pair for pair in ground if pair[1] not in block.general], *general], key=lambda p: p[1].span
+    )
+
+
 def _own_givens(block: Block) -> list[Given]:
     return [
         Given(hypothesis, block.name, origin.written, origin.cite or block.cite)
-        for hypothesis, origin in zip(block.statement.hypotheses, block.hypotheses, strict=True)
+        for hypothesis, origin in stated_hypotheses(block)
         if origin.role == "given" and origin.owner == block.name
     ]
 

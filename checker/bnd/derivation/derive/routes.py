@@ -59,7 +59,11 @@ def fresh(name: str, taken: Container[str]) -> str:
 
 def _indices(block: Block) -> frozenset[Term]:
     """The j of `norm(j)`: the statement holds it as a parameter that is assumed where it is used."""
-    lines = {origin.written for origin in (*block.hypotheses, *block.goals) if origin.role != "side"}
+    lines = {
+        origin.written
+        for origin in (*block.hypotheses, *block.general, *block.goals)
+        if origin.role != "side"
+    }
     assumed = zip(block.statement.assumptions, block.assumptions, strict=True)
     return frozenset().union(*[claim.free for claim, origin in assumed if origin.written in lines])
 

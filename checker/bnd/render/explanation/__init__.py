@@ -35,6 +35,10 @@ def explain(checked: Checked, latex: bool = False) -> str:
         page.rehearse(body)  # finds out which letters the body needs
         letters = joined(telling.letters(names))
         sections.append(page.section("proof", "", (Paragraph(letters), *body) if letters.parts else body))
+    if notes := [
+        Paragraph(say("{}.", note[:1].upper() + note[1:].replace("`", ""))) for note in checked.notes
+    ]:
+        sections.append(page.section("remark", "Note", notes))
     if outcome and outcome.regimes and block.minimize:
         rates = [best_rate(block.minimize[0], regime) for regime in outcome.regimes]
         sections.append(page.section("remark", "Best rate", rates))

@@ -5,16 +5,39 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bnd.kernel.certificate import AskSolver, Axiom, Cases, Combination, Goals, Products
+from bnd.kernel.certificate import (
+    AskSolver,
+    Axiom,
+    Cases,
+    Combination,
+    Goals,
+    Have,
+    Instantiate,
+    Pointwise,
+    Products,
+)
 from bnd.kernel.check import Visit
-from bnd.kernel.statement import Claim
-from bnd.kernel.terms import ZERO, Term, add, mul
+from bnd.kernel.quantifiers import GOAL_TIER, tier
+from bnd.kernel.statement import Claim, Goal, sides
+from bnd.kernel.terms import ZERO, Term, add, exp, mul, variables
 from bnd.kernel.theories.extremes import candidates
 from bnd.render.explanation.leaves import Case, Labels, Leaf, loosened
-from bnd.render.explanation.prose import CASE, Paragraph, Part, Phrase, joined, listed, opened, optional, say
+from bnd.render.explanation.prose import (
+    CASE,
+    Paragraph,
+    Part,
+    Phrase,
+    endings,
+    joined,
+    listed,
+    opened,
+    optional,
+    say,
+)
 from bnd.render.explanation.sizes import Sizes
 
 DENIAL: Case = (Axiom("denial", ()), 0)
+_TACIT = ("evident", "in_range")
 _LARGEST = "The largest term {} is {}."
 
 
@@ -30,8 +53,8 @@ class Narrator:
         self.sizes: Sizes  # set before the first goal
 
     def argue(self, visits: list[Visit], target: Case = DENIAL) -> Argument:
-        argument = self._visit(visits[-1], target, Argument())
-        for visit in reversed(visits[:-1]):
+        argument = Argument()
+        for visit in reversed(visits):
             argument = self._visit(visit, target, argument)
         return argument
 
@@ -47,6 +70,12 @@ class Narrator:
             case Products() if any(sum(term.op != "number" for term in part) > 1 for part in step.parts):
                 total = add(*[mul(*part) for part in step.parts])
                 return Argument(evidence=(say("by expanding {}, whose factors would be nonnegative", total),))
+            case Instantiate():
+                return rest
+            case Have():
+                return self._claimed(step.goal, self.argue(visit.branches[0] or []), rest)
+            case Pointwise():
+                return self._pointwise(step, visit.claims)
             case AskSolver():
                 return Argument(evidence=("on the word of the solver z3",))
             case None if visit.context.assumed:
@@ -55,6 +84,28 @@ class Narrator:
                     words = say("But {} is impossible, by the signs of its terms.", claim)
                     return Argument((Paragraph(words),), frozenset([case]))
         return Argument()
+
+    def _pointwise(self, step: Pointwise, claims: tuple[Claim, ...]) -> Argument:
+        """Its own proof is left to the certificate. Signs and ranges go without saying."""
+        *others, (_, last) = zip([fact.axiom for fact in step.facts], claims, strict=True)
+        cited = [self._label(axiom) or claim for axiom, claim in others if axiom.rule not in _TACIT]
+        names = [term for term, _ in step.renaming] or variables(*sides(*claims))
+        words = say(
+            "{}, an elementary inequality{} rules out {}.",
+            optional("Given {}", cited) or "Now",
+            optional(" in {}", names),
+            last,
+        )
+        return Argument((Paragraph(words),), frozenset((fact.axiom, fact.case) for fact in step.facts))
+
+    def _label(self, axiom: Axiom) -> str:
+        return self.labels.get((axiom.rule, axiom.args[0]), "") if axiom.args else ""
+
+    def _claimed(self, goal: Goal, proof: Argument, rest: Argument) -> Argument:
+        claim = say("We claim that {}.", joined([goal.claim, *endings(goal)]))
+        words = joined([claim, supposed(denial(goal.claim), DENIAL, proof)])
+        body = (opened(words, proof.body), *rest.body) if proof.body or rest.body else ()
+        return Argument(body, proof.used - {DENIAL} | rest.used, (*proof.evidence, *rest.evidence))
 
     def _cases(self, visit: Visit, axiom: Axiom, target: Case, rest: Argument) -> Argument:
         claims = visit.claims
@@ -107,13 +158,13 @@ class Narrator:
 
     def _lemma(self, visit: Visit, axiom: Axiom, case: int, argument: Argument) -> Paragraph:
         denied = visit.claims[case]
-        label = self.labels.get((axiom.rule, axiom.args[0]))
+        label = self._label(axiom)
         claim = loosened(denied.negated())
         words = say("{} applies, because {}.", label, claim) if label else say("We claim that {}.", claim)
         return opened(joined([words, supposed(denied, (axiom, case), argument)]), argument.body)
 
     def _heading(self, visit: Visit, axiom: Axiom, case: int) -> Part:
-        whole, claim = axiom.args[0], visit.claims[case]
+        whole, claim = next(iter(axiom.args), None), visit.claims[case]
         if axiom.rule == "largest_summand" and isinstance(whole, Term):
             position = axiom.args[1 + case]
             assert isinstance(position, int)
@@ -143,6 +194,12 @@ def _shortened(case: Paragraph, sums: list[Term]) -> Paragraph:
     if len(sums) == 1 and isinstance(heading, Phrase) and heading.parts[0] == say("of {}", *sums):
         return case._replace(words=joined([say(_LARGEST, "in its bracket", heading.parts[1]), *rest]))
     return case
+
+
+def denial(claim: Claim) -> Claim:
+    if claim.op == "<~":
+        return Claim(exp(tier(GOAL_TIER)) * claim.right, "<", claim.left)
+    return claim.negated()
 
 
 def supposed(denied: Claim, case: Case, argument: Argument) -> Part:

@@ -5,28 +5,34 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from bnd.derivation.results import Checked
-from bnd.kernel.statement import Claim
+from bnd.kernel.region import ANY, NONNEGATIVE, POSITIVE
+from bnd.kernel.statement import Claim, sides
 from bnd.kernel.terms import ONE, SCALES, ZERO, Term, floored_log, ln, maximum, subterms, variable, variables
 from bnd.render import messages
 from bnd.render.explanation.leaves import Labels
-from bnd.render.explanation.prose import Paragraph, Part, joined, listed, optional, say
+from bnd.render.explanation.prose import Paragraph, Part, endings, joined, listed, optional, say
 from bnd.search.outcome import PROVED
 
 _DECLARED = ("param", *SCALES)
+_SIGNS = {POSITIVE: "positive", ANY: "real"}  # of the quantities that are not merely nonnegative
 
 
 def stated_labels(checked: Checked) -> dict[tuple[str, object], str]:
     """Names the goals that the author wrote, and the hypotheses but for the givens that no proof uses."""
     block, outcome = checked.block, checked.outcome
-    shown = set(range(len(block.hypotheses)))
+    shown = {position for position, origin in enumerate(block.hypotheses) if origin not in block.general}
+    general = list(range(len(block.general)))
     if outcome and outcome.verdict == PROVED and not block.minimize:
         shown = {position for goal in outcome.goals for position in goal.used}
         shown |= {position for position, origin in enumerate(block.hypotheses) if origin.role == "condition"}
+        # A proof cites the instances of a family, which are hypotheses of their own.
+        general = [
+            p for p in general if any(index.op == "index" for index in block.statement.general[p].indices)
+        ]
     goals = [position for position, origin in enumerate(block.goals) if origin.role == "show"]
     goals = goals or list(range(len(block.goals)))
-    labels: dict[tuple[str, object], str] = {
-        ("hypothesis", p): f"(H{n})" for n, p in enumerate(sorted(shown), 1)
-    }
+    keys = [*[("general", p) for p in general], *[("hypothesis", p) for p in sorted(shown)]]
+    labels: dict[tuple[str, object], str] = {key: f"(H{n})" for n, key in enumerate(keys, 1)}
     return labels | {("proved", position): f"(G{n})" for n, position in enumerate(goals, 1)}
 
 
@@ -42,12 +48,23 @@ def _declared(names: list[Term]) -> Iterator[Part]:
 
 def statement_of(checked: Checked, labels: Labels) -> list[Paragraph]:
     block, statement = checked.block, checked.block.statement
-    givens = [(p, given) for p, given in enumerate(statement.hypotheses) if ("hypothesis", p) in labels]
-    claims = [*statement.assumptions, *(c for _, g in givens for c in (g.claim, *g.provided, *g.when))]
-    claims += [claim for goal in statement.goals for claim in (goal.claim, *goal.when)]
-    terms = [side for claim in claims for side in (claim.left, claim.right)]
+    lines = {
+        "general": (statement.general, block.general),
+        "hypothesis": (statement.hypotheses, block.hypotheses),
+    }
+    givens = [
+        (given, origins[p], labels[key, p])
+        for key, (hypotheses, origins) in lines.items()
+        for p, given in enumerate(hypotheses)
+        if (key, p) in labels
+    ]
+    terms = sides(*statement.assumptions, *[c for g, _, _ in givens for c in g.claims])
+    terms += sides(*[claim for goal in statement.goals for claim in goal.claims])
     terms += [term for choice in statement.choices for term in (choice.scale, choice.value) if term]
-    present = variables(*terms)
+    bound = {i for given, _, _ in givens for i in given.indices} - {
+        i for g in statement.goals for i in g.indices
+    }
+    present = [name for name in variables(*terms) if name not in bound]
     names = [name for name in dict.fromkeys((*block.variables, *present)) if name in present]
     constants = list(_declared([name for name in names if not name.varies]))
     opening = [
@@ -57,22 +74,31 @@ def statement_of(checked: Checked, labels: Labels) -> list[Paragraph]:
     if any(part.op == "log" for part in subterms(*terms)):
         x = variable("x", "positive")
         opening.append(say("Write {} for {}.", floored_log(x), maximum(ONE, ln(x))))
-    quantities = any(name.op == "quantity" for name in names)
+    unknowns = [name for name in names if name.op == "quantity"]
+    signs = {name.sign for name in unknowns}
+    for sign, adjective in _SIGNS.items():
+        opening.append(
+            optional(f"Let {{}} be {adjective}.", [name for name in unknowns if name.sign == sign])
+        )
     if givens:
-        opening.append("Suppose that positive quantities satisfy" if quantities else "Suppose that")
+        wording = (
+            "nonnegative quantities satisfy"
+            if len(signs) == 1
+            else "all other quantities are nonnegative, and"
+        )
+        opening.append(f"Suppose that {wording}" if NONNEGATIVE in signs else "Suppose that")
     rows = []
-    for position, given in givens:
-        origin = block.hypotheses[position]
+    for given, origin, label in givens:
         slack = [name for name in variables(given.claim.left, given.claim.right) if name.op == "slack"]
         source = [origin.owner] * (origin.owner != block.name) + [origin.cite] * bool(origin.cite)
         words = [
             given.claim,
             optional("for every {}", [Claim(ZERO, "<", name) for name in slack]),
             optional("provided that {}", given.provided),
-            optional("when {}", given.when),
+            *endings(given),
             say("[{}{}]", "proved in " * (origin.role == "proved"), joined(source, ", ")) if source else "",
         ]
-        rows.append(Paragraph(joined(words), label=labels["hypothesis", position]))
+        rows.append(Paragraph(joined(words), label=label))
     return [Paragraph(joined(opening), tuple(rows)), *_conclusion(checked, labels)]
 
 
@@ -87,7 +113,7 @@ def _conclusion(checked: Checked, labels: Labels) -> Iterator[Paragraph]:
     )
     open_scales = optional(", for a suitable choice of {},", [c.scale for c in choices if not c.value])
     rows = [
-        Paragraph(joined([goal.claim, optional("when {}", goal.when)]), label=labels["proved", position])
+        Paragraph(joined([goal.claim, *endings(goal)]), label=labels["proved", position])
         for position, goal in enumerate(block.statement.goals)
         if ("proved", position) in labels
     ]

@@ -22,8 +22,8 @@ from bnd.search.hints import ROUNDING_RULES
 
 Case = tuple[Axiom, int]
 Labels = Mapping[tuple[str, object], str]  # by the rule "hypothesis" or "proved", and its first argument
-_LONGEST_RATIO = 40
-_COMPOUND = ("quantity", "add", "min", "max", "sum", "ceil")
+_LONGEST_RATIO = 40  # in nodes; a longer one would not fit in its sentence
+_MONOMIAL = ("mul", "pow", "exp", "ln", "log")
 _PLAIN = ("largest_summand", "summand_below", "extreme_attained", "extreme_bounds")
 _CITED = ("weighted_mean", "sum_peak", "sum_share")  # the other rules need no name
 
@@ -269,4 +269,8 @@ class _Chained:
 
 
 def _is_compound(atom: Term) -> bool:
-    return (atom.args[0] if atom.op == "ln" else atom).op in _COMPOUND and atom.varies
+    """Whether a chain has to bound it, since it is no product of powers, logs and exponentials of scales."""
+    base = atom.args[0] if atom.op == "ln" else atom
+    return (
+        base.varies and (base.op not in _MONOMIAL if base.args else base.has_unknown) and base.op != "index"
+    )

@@ -7,20 +7,20 @@ from itertools import count
 
 from bnd.kernel.quantifiers import GOAL_TIER, tier
 from bnd.kernel.statement import Statement
-from bnd.kernel.terms import Term, ln, make, subterms, variable
+from bnd.kernel.symbols import OPERATORS
+from bnd.kernel.terms import Term, is_integer, ln, make, member, subterms, variable
+from bnd.kernel.theories.extremes import candidates
 
-_LETTERS = {
-    "hidden": "C",
-    "tier": "K",
-    "degree": "k",
-    "tiny": "eta",
-    "sum": "S",
-    "ceil": "n",
-    "min": "m",
-    "max": "m",
-}
+_LETTERS = {"hidden": "C", "tier": "K", "degree": "k", "tiny": "eta"}
 _SHORT = 8
 _WORTH_A_LETTER = 60  # the size of a term, times how often it is written again
+
+
+def _abbreviation(term: Term) -> str:
+    """The letter for a sum, a rounding or an extreme. Other terms get none."""
+    if not term.args or term.op in ("add", "mul", "pow", "log", "index"):
+        return ""
+    return "S" if OPERATORS[term.op].binds else "m" if candidates(term) else "n" * is_integer(term)
 
 
 class Names:
@@ -42,6 +42,8 @@ class Names:
         return self.spelled(term)
 
     def spelled(self, term: Term) -> Term:
+        if term.function:
+            return member(term.function, *map(self.readable, term.indices))
         return make(term.op, tuple(map(self.readable, term.args))) if term.args else term
 
     def abbreviate(self) -> list[Term]:
@@ -49,7 +51,7 @@ class Names:
         found = []
         for term, times in sorted(self._written.items(), key=lambda item: item[0].size):
             closed = all(name.op != "index" for name in term.free)
-            if term.args and term.op in _LETTERS and term.varies and closed:
+            if _abbreviation(term) and term.varies and closed:
                 size = self.spelled(term).size
                 if size > _SHORT and size * (times - 1) >= _WORTH_A_LETTER:
                     self._letter(term)
@@ -61,7 +63,7 @@ class Names:
             if term.op == "slack":
                 names = (term.name + "'" * primes for primes in count())
             else:
-                letter = _LETTERS.get(term.op) or term.args[0].args[0].name.rstrip("'")
+                letter = _LETTERS.get(term.op) or _abbreviation(term) or term.args[0].args[0].name.rstrip("'")
                 bare = term.op == "tiny" or term is tier(GOAL_TIER)
                 names = (f"{letter}_{n}" if n else letter for n in count(0 if bare else 1))
             name = next(name for name in names if name not in self._taken)

@@ -9,11 +9,11 @@ from bnd.elaborate.model import Block
 from bnd.kernel.certificate import Certificate
 from bnd.kernel.check import Visit, check
 from bnd.kernel.context import Context
-from bnd.kernel.quantifiers import GOAL_TIER, level, tier
+from bnd.kernel.quantifiers import level
 from bnd.kernel.statement import Claim
-from bnd.kernel.terms import TWO, ZERO, Term, exp, ln, subterms
+from bnd.kernel.terms import TWO, ZERO, Term, ln, subterms
 from bnd.kernel.theories.sums import TROUGHS
-from bnd.render.explanation.argument import DENIAL, Argument, Narrator, supposed
+from bnd.render.explanation.argument import DENIAL, Argument, Narrator, denial, supposed
 from bnd.render.explanation.leaves import Labels
 from bnd.render.explanation.names import Names
 from bnd.render.explanation.prose import (
@@ -74,7 +74,7 @@ class Telling:
                 finding = "This follows from the assumptions" if plain else "Its condition cannot hold here"
                 words.append(say("{}{}.", finding, optional(", {}", argument.evidence)))
             elif DENIAL in argument.used:
-                words.append(supposed(_denial(goal.claim), DENIAL, argument))
+                words.append(supposed(denial(goal.claim), DENIAL, argument))
             body.append(opened(joined(words), argument.body, label))
         opening = [*self._choices(context, sizes), optional("The assumptions give {}, as needed.", routine)]
         return (Paragraph(joined(opening)), *body) if any(opening) else tuple(body)
@@ -151,9 +151,3 @@ def _is_routine(argument: Argument) -> bool:
     """One line, with no hypothesis in it."""
     short = len(argument.body) <= 1 and not any(paragraph.below for paragraph in argument.body)
     return short and not argument.evidence and all(axiom.rule != "hypothesis" for axiom, _ in argument.used)
-
-
-def _denial(claim: Claim) -> Claim:
-    if claim.op == "<~":
-        return Claim(exp(tier(GOAL_TIER)) * claim.right, "<", claim.left)
-    return claim.negated()

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from bnd.kernel.statement import Claim
+from bnd.kernel.grounding import family_range
+from bnd.kernel.statement import Claim, Goal, Hypothesis
 from bnd.kernel.terms import Term
 
 
@@ -60,6 +61,15 @@ def optional(template: str, parts: Iterable[Part]) -> Part:
     """The template around a list, or nothing if the list is empty."""
     kept = list(parts)
     return say(template, listed(kept)) if kept else ""
+
+
+def endings(line: Hypothesis | Goal) -> list[Part]:
+    """For which indices and parameters a line holds. In a goal, that of a family is declared beforehand."""
+    is_given = isinstance(line, Hypothesis)
+    indices = [index for index in line.indices if is_given or index.op == "index"]
+    each = [say("integer {}" if index.integer else "real {}", index) for index in indices]
+    ranges = [*[family_range(index) for index in indices if index.op == "param"], *line.within]
+    return [optional("for every {}", each), optional("with {}", ranges), optional("when {}", line.when)]
 
 
 def opened(words: Part, body: tuple[Paragraph, ...], label: str = "") -> Paragraph:

@@ -66,7 +66,7 @@ class Node:
     status: str
     lines: list[Line]
     subject: Block | Kind
-    # In a derivation: "hypotheses", "choices" or "goals", and which of them.
+    # In a derivation: "hypotheses", "general", "choices" or "goals", and which of them.
     part: tuple[str, Sequence[int]] | None = None
 
 

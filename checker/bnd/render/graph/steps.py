@@ -38,7 +38,7 @@ _GOAL_ROLES = {"show": "goal", "range": "range of a choice", "side": "assumption
 
 
 def _quantities(*terms: Term) -> list[Term]:
-    return [name for name in variables(*terms) if name.op == "quantity"]
+    return [name for name in variables(*terms) if name.has_unknown]
 
 
 def _sum(terms: Sequence[Term], marked: Sequence[Term] = ()) -> Line:
@@ -147,23 +147,27 @@ class _Derivation:
 
     def givens(self) -> list[Node]:
         """Each is worked out after those that bound its right side."""
-        hypotheses = self.statement.hypotheses
+        hypotheses = (*self.statement.hypotheses, *self.statement.general)
+        ground = len(self.statement.hypotheses)
         used = {index for result in self.results for index in result.used}
         all_proved = bool(self.results) and all(result.verdict == PROVED for result in self.results)
         nodes = {}
-        for index, (given, origin) in enumerate(zip(hypotheses, self.block.hypotheses, strict=True)):
+        for index, (given, origin) in enumerate(
+            zip(hypotheses, self.block.hypotheses + self.block.general, strict=True)
+        ):
             own = origin.owner == self.block.name
-            if all_proved and index not in used and not own:
-                continue
+            if (all_proved and index not in used and not own) or (
+                given.indices and origin in self.block.hypotheses
+            ):
+                continue  # it is not needed, or its instances stand for it
             status = _STATUS_OF_ROLE[origin.role]
             words = origin.role + ("" if own else f" in {origin.owner}")
             heading = (*signed(status, words), *([note(f"  ·  {origin.cite}")] if origin.cite else ()))
-            node = nodes[index] = Node(
-                text(given.claim), status, [heading], self.block, ("hypotheses", [index])
-            )
+            part = ("general", [index - ground]) if given.indices else ("hypotheses", [index])
+            node = nodes[index] = Node(text(given.claim), status, [heading], self.block, part)
             supplied = _quantities(given.claim.left) or _quantities(given.claim.right)
             self.needs[node] = [name for name in _quantities(given.claim.right) if name not in supplied]
-            for name in supplied:
+            for name in (name for name in supplied if given.indices or name.op != "function"):
                 self.suppliers.setdefault(name, []).append(node)
         graph = self.graph(list(nodes.values()))
         condensed = nx.condensation(graph)
@@ -171,7 +175,7 @@ class _Derivation:
         for index in sorted(nodes, key=lambda i: rank[condensed.graph["mapping"][nodes[i]]]):
             node, given = nodes[index], hypotheses[index]
             claim, when = given.claim, [part for part in given.when if not self.orders.holds(part)]
-            if claim.left.op == "quantity" and claim.left not in claim.right.free:
+            if claim.left.op == "quantity" and claim.left not in claim.right.free and not given.indices:
                 order = self._lines(node, claim, claim.right)
                 applies = not when and all(map(self.orders.holds, given.provided))
                 if applies and self._improves(order, claim.left):
@@ -179,7 +183,9 @@ class _Derivation:
                     self.bounded_by[claim.left] = node
             else:
                 node.lines.append(claim_line(claim))
-            node.lines += _clause("provided", given.provided) + _clause("when", when)
+            node.lines += (
+                _clause("for", given.within) + _clause("provided", given.provided) + _clause("when", when)
+            )
         return list(nodes.values())
 
     def _improves(self, order: Order, quantity: Term) -> bool:
@@ -197,7 +203,7 @@ class _Derivation:
             node = Node(text(goal.claim), result.verdict, [heading], self.block, ("goals", [index]))
             self.needs[node] = _quantities(goal.claim.left, goal.claim.right)
             self._lines(node, goal.claim, goal.claim.left)
-            node.lines += _clause("when", goal.when)
+            node.lines += _clause("for", goal.within) + _clause("when", goal.when)
             if result.counterexample:
                 node.lines += [(), *self._refutation(index, result.counterexample)]
             elif result.reason:
@@ -269,7 +275,7 @@ def derivation_picture(checked: Checked) -> Picture:
             node
             for node in givens
             if node not in needed and node.status != PLAIN and node.part
-            if block.hypotheses[node.part[1][0]].owner != block.name
+            if getattr(block, node.part[0])[node.part[1][0]].owner != block.name
         )
     deciding = nx.subgraph_view(graph, filter_edge=lambda tail, head: "decides" in graph[tail][head])
     chain = _upstream(deciding, [node for node in goals if node.status == REFUTED] or goals)

@@ -17,6 +17,7 @@ from ziamath.nodes.mrow import Mrow
 from ziamath.tex import tex2mml
 from ziamath.zmath import Math, denamespace, loadedfonts
 
+from bnd.kernel.symbols import OPERATORS
 from bnd.render.graph.model import DECIDING, INK, Line, Run, legible
 from bnd.render.terminal.style import width as cells
 
@@ -25,7 +26,7 @@ _EM = 100  # the size at which ink is set; it is scaled where it is placed
 _OUTLINE_EM = 12  # the size of the font's own outlines
 _DEEPEST, _LONGEST = 9, 1500  # ziamath's time doubles with each level of large brackets
 _NOT_A_FORMULA = re.compile(r"(?<!\\)[%$#]|</")
-_FUNCTIONS = ("log", "ln", "exp", "min", "max")
+_FUNCTIONS = [operator.word for operator in OPERATORS.values() if operator.word]
 _MARK_PADDING, _GAP, _INDENT = 3, 5, 14
 Definitions = dict[str, str]
 

@@ -21,7 +21,7 @@ from bnd.render.graph.model import LOOKS, Line, Node, Run, legible, plain, title
 from bnd.render.graph.typeset import Definitions
 from bnd.render.page.plots import goal_plots, ratio_plot, regime_plots
 from bnd.render.statement import hypothesis_text, statement_lines
-from bnd.render.trust import trusted_givens
+from bnd.render.trust import stated_hypotheses, trusted_givens
 from bnd.search.outcome import PROVED
 
 _TEXT_WIDTH = 360
@@ -68,7 +68,7 @@ def _proof(checked: Checked) -> str:
 def _own_statement(block: Block) -> Statement:
     """Without what its steps bring in, or the goals that nobody wrote."""
     whole = block.statement
-    givens = compress(whole.hypotheses, (origin.owner == block.name for origin in block.hypotheses))
+    givens = (given for given, origin in stated_hypotheses(block) if origin.owner == block.name)
     goals = compress(whole.goals, (origin.role == "show" for origin in block.goals))
     return Statement(whole.assumptions, tuple(givens), whole.choices, tuple(goals))
 
@@ -116,7 +116,7 @@ class Panels:
         block, outcome = checked.block, checked.outcome
         verdict = messages.verdict(checked)
         body = f"<h2>{safe(block.name)}</h2><p>{badge(checked.verdict, verdict)} {safe(block.title)}</p>"
-        body += _citation([block.cite])
+        body += _items(map(_sentence, checked.notes)) + _citation([block.cite])
         for index, example in counterexamples(checked):
             words = messages.counterexample(block, index, example)
             lead = f"<p>{_sentence(messages.goal(block, index))} does not follow.</p>"

@@ -12,7 +12,9 @@ from typing import NamedTuple
 
 from bnd.elaborate.model import Block
 from bnd.kernel.statement import Claim
+from bnd.kernel.symbols import OPERATORS
 from bnd.kernel.terms import ONE, Term, number, rebuilt, substitute, variables
+from bnd.kernel.theories.extremes import candidates
 from bnd.kernel.values import enclosure
 from bnd.notation import text
 from bnd.render import messages
@@ -108,10 +110,9 @@ def _value(term: Term, values: Values) -> float:
 
 def _branch(term: Term, values: Values) -> Term:
     """With each min and max replaced by the argument that decides it."""
-    args = tuple(_branch(arg, values) for arg in term.args)
-    if term.op in ("min", "max"):
-        return (min if term.op == "min" else max)(args, key=lambda arg: _value(arg, values))
-    return rebuilt(term.op, args) if args else term
+    if parts := [_branch(part, values) for part in candidates(term)]:
+        return (min if OPERATORS[term.op].is_least else max)(parts, key=lambda part: _value(part, values))
+    return rebuilt(term.op, tuple(_branch(arg, values) for arg in term.args)) if term.args else term
 
 
 def _sweep(
