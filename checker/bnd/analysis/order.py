@@ -74,7 +74,8 @@ def order(term: Term, forms: Forms, grows: Callable[[Scalar], bool] = lambda _: 
 
 def plain_log(log: Term, forms: Forms, grows: Callable[[Scalar], bool] = lambda _: True) -> Term:
     """One spelling for all logs of the same order, where they are of one scale."""
-    inner = log.args[0]
+    inner = without_numbers(log.args[0])
+    log = floored_log(inner)
     [scale, *others] = scales_behind(inner) or [ONE]
     if others or scale.op not in ("small", "large"):
         return log

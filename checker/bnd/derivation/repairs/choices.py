@@ -7,17 +7,14 @@ from dataclasses import replace
 
 from bnd.derivation.repairs.rates import joined
 from bnd.derivation.repairs.trials import Trials, without_goals
-from bnd.derivation.repairs.worst_case import WorstCase
 from bnd.derivation.results import Advice
 from bnd.kernel.statement import Choice, Claim
 from bnd.kernel.terms import ONE, Term, maximum, minimum
 from bnd.notation import text
+from bnd.search.choices.worst_case import WorstCase
 from bnd.search.decide import follows
 from bnd.search.outcome import PROVED, Piece
 from bnd.search.parameters.simplifying import tidy
-from bnd.search.proofs.proving import needed_effort
-from bnd.search.proofs.styles import Effort
-from bnd.search.refutation.instances import bearing_on
 
 _MAX_SINGLES = 4  # each costs a search
 
@@ -29,14 +26,14 @@ def choices(trials: Trials, goal: int) -> Iterator[Advice]:
         for i, origin in enumerate(block.choices)
         if origin.owner == block.name and statement.choices[i].value
     ]
-    claim = statement.goals[goal].claim
-    involved = claim.free.union(*(given.claim.free for given in bearing_on(statement, [claim])))
+    worst = WorstCase(statement, goal, trials.budget)
+    involved = worst.involved(statement.goals[goal].claim)
     singles = [[i] for i in reversed(own) if statement.choices[i].scale in involved][:_MAX_SINGLES]
     # If no choice of them all works, none of one does.
     together = _found(trials, own) if own else ()
     for opened in [*singles, own] if together and len(own) > 1 else [own]:
         if pieces := together if opened is own else _found(trials, opened):
-            yield from _written(trials, goal, opened, pieces)
+            yield from _written(trials, worst, goal, opened, pieces)
 
 
 def _found(trials: Trials, opened: list[int]) -> tuple[Piece, ...]:
@@ -48,9 +45,11 @@ def _found(trials: Trials, opened: list[int]) -> tuple[Piece, ...]:
     return outcome.pieces if outcome.verdict == PROVED else ()
 
 
-def _written(trials: Trials, goal: int, opened: list[int], pieces: tuple[Piece, ...]) -> Iterator[Advice]:
+def _written(
+    trials: Trials, worst: WorstCase, goal: int, opened: list[int], pieces: tuple[Piece, ...]
+) -> Iterator[Advice]:
     """As one formula for each scale if one is found, and otherwise left to the search."""
-    block, worst = trials.block, WorstCase(trials, goal)
+    block = trials.block
     origins = {block.statement.choices[i].scale: block.choices[i] for i in opened}
     span, values = block.goals[goal].span, {}
     for scale in origins:
@@ -77,12 +76,8 @@ def _written(trials: Trials, goal: int, opened: list[int], pieces: tuple[Piece, 
 
 def _plain(worst: WorstCase, scale: Term, value: Term) -> Term:
     """As one product, where constant factors do not count."""
-    statement = worst.context.statement
-    is_exact = needed_effort(statement.terms()) == Effort.EXACT or any(
-        goal.claim.op != "<~" and goal.claim.left.varies for goal in statement.goals
-    )
-    if is_exact or value.op not in ("mul", "pow"):
-        return tidy(value, statement.assumptions)
+    if worst.counts_constants() or value.op not in ("mul", "pow"):
+        return tidy(value, worst.assumptions)
     return joined(worst, [value if scale.op == "large" else ONE / value], scale.op == "large")
 
 

@@ -11,21 +11,18 @@ from bnd.analysis.scalars import at_zero, factor_power
 from bnd.derivation.pruning import essential
 from bnd.derivation.repairs.rates import bounds
 from bnd.derivation.repairs.trials import Trials
-from bnd.derivation.repairs.worst_case import WorstCase
 from bnd.derivation.results import Advice
 from bnd.kernel.field import UNIT, Ratio, Scalar
-from bnd.kernel.forms import combined
 from bnd.kernel.region import NEGATIVE, NIL, POSITIVE
 from bnd.kernel.statement import Claim
-from bnd.kernel.terms import ONE, ZERO, Term, ln, variable, variables
+from bnd.kernel.terms import ONE, ZERO, Term
 from bnd.notation import text
-from bnd.search.choices.elimination import Elimination
 from bnd.search.choices.merging import readable
+from bnd.search.choices.worst_case import WorstCase
 from bnd.search.parameters.domain import Domain
 from bnd.search.refutation.instances import is_true
 
 _MAX_TRIALS = 8
-_EXCESS = variable("the excess", "large")
 Condition = tuple[Claim, ...]
 
 
@@ -33,7 +30,7 @@ def conditions(trials: Trials, goal: int) -> Iterator[Advice]:
     example = trials.outcome.goals[goal].counterexample
     if not example or not example.params:
         return
-    worst = WorstCase(trials, goal)
+    worst = WorstCase(trials.block.statement, goal, trials.budget)
     domain = Domain(worst.assumptions)
     seen: set[Condition] = set()
     for guess in islice(_guesses(trials, worst, goal), 4 * _MAX_TRIALS):
@@ -137,14 +134,10 @@ def _across_a_boundary(
     """
     example = trials.outcome.goals[goal].counterexample
     assert example
-    ranges = [worst.form(claim.left / claim.right) for claim in worst.conditions]
-    pivots: list[Scalar] = []
-    for ratios in zip(*options, strict=False):
-        rows = [combined([({ln(_EXCESS): UNIT}, UNIT), (worst.form(ratio), -UNIT)]) for ratio in ratios]
-        scales = [name for name in variables(*ratios, *(atom for r in ranges for atom in r)) if name.varies]
-        pivots += Elimination(rows + ranges, scales, worst.context, worst.sample, trials.budget).trace
     terms = [
-        worst.writer.term(factor_power(factor, 1)) for pivot in pivots[::-1] for factor, _ in pivot.powers
+        worst.writer.term(factor_power(f, 1))
+        for pivot in worst.pivots(options)[::-1]
+        for f, _ in pivot.powers
     ]
     for term in dict.fromkeys(terms):
         if term.free <= example.params.keys() and term.free.isdisjoint(trials.block.slacks):

@@ -8,12 +8,12 @@ from dataclasses import replace
 from bnd.analysis.order import outwards
 from bnd.derivation.pruning import pruned
 from bnd.derivation.repairs.trials import Trials, without_goals
-from bnd.derivation.repairs.worst_case import WorstCase
 from bnd.derivation.results import Advice
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, Term, add, maximum, minimum, mul, substitute, subterms, variable, variables
 from bnd.notation import text
 from bnd.search.choices.systems import DEGREE
+from bnd.search.choices.worst_case import WorstCase
 from bnd.search.decide import follows
 from bnd.search.outcome import PROVED
 from bnd.search.parameters.simplifying import tidy
@@ -75,7 +75,7 @@ def constants(trials: Trials, goal: int) -> Iterator[Advice]:
 
 def bounds(trials: Trials, goal: int, target: Term, is_upper: bool) -> Iterator[Term]:
     """Upper bounds on the target, or their reciprocals, the shortest first."""
-    worst, block = WorstCase(trials, goal), trials.block
+    worst, block = WorstCase(trials.block.statement, goal, trials.budget), trials.block
     slack = block.slacks[0] if block.slacks else _NEW_SLACK
     if any(choice.value is None for choice in block.statement.choices):
         others = replace(without_goals(block, [goal]), assumptions=worst.assumptions)

@@ -114,10 +114,8 @@ class System:
         return all(is_true(claim, self.sample.as_terms()) for claim in when)
 
     def _sign(self, exponent: Term) -> int:
-        scalar = self.context.forms.scalar(exponent)
-        self.trace.append(self._at_the_limit(scalar))
-        value = self.sample(scalar)
-        return (value > 0) - (value < 0)
+        self.trace.append(self._at_the_limit(self.context.forms.scalar(exponent)))
+        return self.sample.sign(self.context.forms, exponent)
 
     def _at_the_limit(self, scalar: Scalar) -> Scalar:
         """With no slack, and with degrees of zero."""

@@ -11,6 +11,7 @@ from flint import arb, ctx, fmpq
 
 from bnd.kernel.context import Context
 from bnd.kernel.field import NOUGHT, UNIT, Factor, Polynomial, Ratio, Scalar
+from bnd.kernel.forms import Forms
 from bnd.kernel.region import ANY, NIL, NONNEGATIVE, POSITIVE, Region, sign_of
 from bnd.kernel.terms import Term, number
 from bnd.kernel.values import enclosure, rational_value
@@ -85,6 +86,11 @@ class Sample:
                 raise Undecided("a denominator vanishes")
             value = value * self._factors[factor] ** times
         return value
+
+    def sign(self, forms: Forms, constant: Term) -> int:
+        """As -1, 0 or 1."""
+        value = self(forms.scalar(constant))
+        return (value > 0) - (value < 0)
 
     def fits(self) -> bool:
         for powers, sign in self._region.facts.items():

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bnd.analysis.order import growth, is_log, outwards, without_numbers
+from bnd.analysis.order import growth, is_log, order, outwards
 from bnd.analysis.scalars import TermWriter
 from bnd.kernel.certificate import Proof
 from bnd.kernel.context import Context
@@ -85,7 +85,7 @@ class Programme:
             self.reasons.append(reasons)
 
         if feasible := [way for way in ways if way.bounds]:
-            guess, constants = self._plain_log(walk.context, BEST), system.has_exponentials
+            guess, constants = order(self._log_of_the_best(), context.forms), system.has_exponentials
             contest = Contest(
                 self.problem.statement,
                 self.main,
@@ -124,18 +124,15 @@ class Programme:
             if not atom.varies or atom.free <= set(self.spared) or (is_log(atom) and self.needs_room):
                 continue
             if is_log(atom):
-                parts.append((self._plain_log(context, atom.args[0].args[0]), amount))
+                log = self._log_of_the_best() if BEST in atom.free else atom.args[0]
+                parts.append((order(log, context.forms), amount))
             else:
                 parts.append(({atom: UNIT}, amount))
         return combined(parts)
 
-    def _plain_log(self, context: Context, argument: Term) -> Form:
-        """The log of a power of the main scale is that of the scale. So is one of the best bound."""
-        atoms = [atom for atom in context.forms.log(argument) if atom.varies]
-        is_power = all(atom.op == "ln" for atom in atoms) and not all(map(is_log, atoms))
-        if BEST in argument.free or (is_power and {n for n in argument.free if n.varies} == {self.main}):
-            argument = mul(*map(outwards, [self.main] if self.main else self.scales))
-        return context.forms.log(floored_log(without_numbers(argument))) if argument.varies else {}
+    def _log_of_the_best(self) -> Term:
+        """The best bound is taken to be a power of the scales."""
+        return floored_log(mul(*map(outwards, [self.main] if self.main else self.scales)))
 
     def _way(self, walk: Walk, sample: Sample, solution: Elimination) -> Way:
         limits = [row for row in solution.left_over if not sample(row.get(ln(BEST), NOUGHT))]
