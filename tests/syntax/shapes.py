@@ -13,7 +13,9 @@ def shape(node):
         case tree.Apply():
             return f"{shape(node.head)}<{' '.join(map(shape, node.args))}>"
         case tree.Indexed():
-            return f"{shape(node.head)}[{shape(node.index)}]"
+            return f"{shape(node.head)}[{' '.join(map(shape, node.args))}]"
+        case tree.NamedTerm():
+            return f"«{node.text}»"
         case tree.Sum():
             return f"(sum {' '.join(map(shape, (node.index, node.low, node.high, node.body)))})"
         case tree.Operation(op="group"):

@@ -64,7 +64,7 @@ def test_other_lines():
         "let N[l] = 2^l\nchoose h, N = 2\nminimize a*b\n"
         "path a -> b(s = 2,) -> c()\nuse young(x = source.error)"
     )
-    assert (let.name.name, let.index.name, shape(let.value)) == ("N", "l", "(^ 2 l)")
+    assert (let.name.name, let.indices[0].name, shape(let.value)) == ("N", "l", "(^ 2 l)")
     assert [binding.value and shape(binding.value) for binding in choose.bindings] == [None, "2"]
     assert shape(minimize.target) == "(* a b)"
     assert [(step.name.name, len(step.bindings)) for step in path.steps] == [("a", 0), ("b", 1), ("c", 0)]

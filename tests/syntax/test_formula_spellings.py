@@ -149,7 +149,7 @@ def test_comparison(typed, expected):
         (r"param \rho_d; large N; show e <~ \rho_dN", "e <~ (* rho_d N)"),
         ("param C_1, C_1h; small h; show e <~ C_1h", "e <~ C_1h"),
         ("param C_1; small h; given C_1h <~ 1; show C_1h^2 <~ 1", "(^ C_1h 2) <~ 1"),
-        (r"let N_l = 2^l; show \sum_{l=0}^L N_l <~ N_0 + N_L", "(sum l 0 L N[l]) <~ (+ N[0] N[L])"),
+        ("quantity a[k], b[k]; show a_kb_k <~ 1", "(* a_k b_k) <~ 1"),
         ("let C_h = h^2; show C_h <~ 1", "C_h <~ 1"),
         ("param O, Theta; show e <~ O(a + b) + Theta(a)", "e <~ (+ O<(+ a b)> Theta<a>)"),
     ],

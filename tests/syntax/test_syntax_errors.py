@@ -11,7 +11,7 @@ from bnd.syntax.parser import parse
         ("prove a <~ b", "prove", "did you mean `show`?"),
         ("given a <~ b provded c <~ d", "provded", "did you mean `provided`?"),
         (r"show \frc{a}{b} <~ 1", r"\frc", r"did you mean `\frac`?"),
-        (r"show \norm{u} <~ 1", r"\norm", "a name"),
+        (r"show \norm{u} <~ 1", r"\norm", "macros are not expanded"),
         ("show a <~ (b + c", "(", "never closed"),
         ("show a <~ b^{2", "{", "never closed"),
         ("show a <~ (b]", "(", "closed by `]`"),

@@ -19,6 +19,7 @@ from bnd.elaborate.divisors import (
 )
 from bnd.elaborate.draft import Draft, has, named
 from bnd.elaborate.instances import grounding
+from bnd.elaborate.introduced import check_introduced
 from bnd.elaborate.lines import Lines, with_one_slack
 from bnd.elaborate.model import Block, Origin
 from bnd.elaborate.scope import CONSTANT_ROLES, Abandoned
@@ -42,6 +43,7 @@ def elaborate(draft: Draft, applications: Sequence[Application]) -> Block:
     lines = Lines(draft)
     for line in draft.source.lines:
         lines.read(line)
+    lines.bound_probabilities()
     signs = check_assumptions(lines)
     if signs is None:
         raise Abandoned
@@ -57,6 +59,7 @@ def elaborate(draft: Draft, applications: Sequence[Application]) -> Block:
         proposition = _proposition(draft, applications, uses)
         with draft.attempt(), suppress(Rejected):  # the lines are judged next, with a better message
             composition = steps.composed(proposition)
+    check_introduced(draft, lines.bounded_sides, signs)
     check_lines(lines, signs, composition)
     with draft.attempt():
         _require_goal(draft)

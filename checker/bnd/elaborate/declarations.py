@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from bnd.diagnostics import InputError, Span
 from bnd.elaborate.draft import Draft
 from bnd.elaborate.model import Kind
+from bnd.elaborate.resolution import Resolution
 from bnd.elaborate.scope import CONSTANT_ROLES, Scope, Symbol, listed, suggestion
 from bnd.elaborate.summary import Summary
+from bnd.elaborate.unknowns import Unknowns
+from bnd.elaborate.unsupported import check_limits
+from bnd.kernel.region import ANY
 from bnd.kernel.terms import SCALES
 from bnd.syntax import tree
-from bnd.syntax.tree import Apply, Expression, Indexed, Name, Sum
-from bnd.syntax.walk import applies_a_name, children
+from bnd.syntax.tree import Expression, Name, NamedTerm
+from bnd.syntax.walk import descendants, mentions
 
 
 @dataclass(eq=False, slots=True)
@@ -58,17 +62,31 @@ def declare(draft: Draft, applications: Sequence[Application]) -> None:
     for application in applications:
         with draft.attempt():
             _bind_scales(scope, application, known)
-    _declare_quantities(scope, draft.source)
+    check_limits(draft)
+    draft.stop_at_errors()
+    unknowns = Unknowns(draft, {name for application in applications for name in application.imposed})
+    unknowns.declare()
     # What a lemma says of a new name is trusted, so a theorem that uses the name has to prove its premises.
     for application in sorted(applications, key=lambda application: application.summary.is_theorem):
-        _bind_quantities(scope, application)
+        with draft.attempt():
+            _bind_quantities(unknowns, application)
     _reveal_bound_scales(scope, applications)
+    draft.stop_at_errors()
+    resolution = Resolution(unknowns)
+    draft.source = replace(draft.source, lines=tuple(resolution.lines()))
+    for application in applications:
+        with draft.attempt():
+            application.values = {name: resolution.formula(v) for name, v in application.values.items()}
+    draft.stop_at_errors()
+    resolution.finish()
     draft.stop_at_errors()
 
 
 def _declared(line: tree.Line) -> list[Symbol]:
-    if isinstance(line, tree.Let):
+    if isinstance(line, tree.Let) and not line.indices:
         return [Symbol(line.name.name, "let", line.name.span, let=line)]
+    if isinstance(line, tree.Declare) and line.role == "real":
+        return [Symbol(name.name, "quantity", name.span, sign=ANY) for name in line.names]
     if isinstance(line, tree.Declare):
         role = "large" if line.role == "positive" and line.integer else line.role
         return [Symbol(name.name, role, name.span, line.integer, line.is_input) for name in line.names]
@@ -93,9 +111,8 @@ def _name_steps(scope: Scope, applications: Sequence[Application]) -> None:
         application.alias = alias
         scope.owners[alias] = application.own
         for own, symbol in application.summary.private.items():
-            application.own[own] = Symbol(
-                f"{alias}.{own}", symbol.role, symbol.span, symbol.integer, sign=symbol.sign
-            )
+            application.own[own] = symbol.renamed(f"{alias}.{own}", symbol.span)
+            application.own[own].is_input = False
 
 
 def _follow_path(draft: Draft, path: Sequence[Application]) -> None:
@@ -190,8 +207,9 @@ def _bind_scales(scope: Scope, application: Application, known: set[str]) -> Non
 
 def is_constant(scope: Scope, node: Expression) -> bool:
     """Whether it names only parameters and slack."""
-    symbols = (None if name.owner else scope.names.get(name.name) for name, _ in mentions(node))
-    return all(symbol and symbol.role in CONSTANT_ROLES for symbol in symbols)
+    symbols = (None if name.owner else scope.names.get(name.name) for name in mentions(node))
+    has_term = any(isinstance(part, NamedTerm) for part in descendants(node))
+    return not has_term and all(symbol and symbol.role in CONSTANT_ROLES for symbol in symbols)
 
 
 def _reveal_bound_scales(scope: Scope, applications: Sequence[Application]) -> None:
@@ -206,65 +224,20 @@ def _reveal_bound_scales(scope: Scope, applications: Sequence[Application]) -> N
             scope.names[name] = symbol
 
 
-def _bind_quantities(scope: Scope, application: Application) -> None:
-    summary = application.summary
-    uses = Counter(name.name for value in application.values.values() for name, _ in mentions(value))
+def _bind_quantities(unknowns: Unknowns, application: Application) -> None:
+    scope, summary = unknowns.scope, application.summary
+    uses = Counter(name.name for value in application.values.values() for name in mentions(value))
     for name, value in application.values.items():
+        member = unknowns.member(value, ()) if isinstance(value, Name) else None
         if name in summary.public:
+            if member and name in application.links and application.links[name].span == value.span:
+                message = f"this has two readings: a new name for `{name}`, or a member of `{member.stem}`"
+                raise InputError(
+                    value.span, message, "pick another name, or write the index in square brackets"
+                )
             continue
         del application.own[name]
-        if isinstance(value, Name) and not value.owner and value.name not in scope.names:
-            scope.names[value.name] = replace(summary.quantities[name], name=value.name, span=value.span)
+        if isinstance(value, Name) and not value.owner and value.name not in scope.names and not member:
+            scope.names[value.name] = summary.quantities[name].renamed(value.name, value.span)
             if uses[value.name] == 1:
                 application.introduced.add(name)
-
-
-def mentions(node: Expression) -> Iterator[tuple[Name, tuple[Expression, ...]]]:
-    """The names in it that no sum binds, from the left, each with the arguments that it is applied to."""
-    stack: list[tuple[Expression, tuple[str, ...]]] = [(node, ())]
-    while stack:
-        part, bound = stack.pop()
-        name = part if isinstance(part, Name) else part.head if isinstance(part, Apply | Indexed) else None
-        if name and (name.owner or name.name not in bound):
-            yield name, children(part)
-        if isinstance(part, Sum):
-            stack += ((part.body, (*bound, part.index.name)), (part.high, bound), (part.low, bound))
-        else:
-            stack += ((child, bound) for child in reversed(children(part)))
-
-
-def _declare_quantities(scope: Scope, block: tree.Block) -> None:
-    """An undeclared name on the left of a given is a quantity; a family, if it always has an argument."""
-    found: list[tuple[tree.Assert, Name, bool]] = [
-        (line, name, bool(args))
-        for line in block.lines
-        if isinstance(line, tree.Assert) and line.keyword == "given"
-        for comparison in line.comparisons
-        for name, args in mentions(comparison.left)
-        if not name.owner and name.name not in scope.names
-    ]
-    plain = {name.name for _, name, is_applied in found if not is_applied}
-    for _, name, _ in found:
-        if name.name not in plain:
-            scope.names.setdefault(name.name, Symbol(name.name, "family", name.span))
-    quantities = [name for line, name, _ in found if name.name not in free_indices(scope, line)]
-    for name in quantities:
-        scope.names.setdefault(name.name, Symbol(name.name, "quantity", name.span))
-
-
-def free_indices(scope: Scope, line: tree.Assert) -> dict[str, Name]:
-    """The undeclared names in the arguments of families: any on a left side, and elsewhere only `j`."""
-    found: dict[str, Name] = {}
-    for comparison in line.comparisons:
-        for side in (comparison.left, comparison.right):
-            if not applies_a_name(side):
-                continue
-            names = list(mentions(side))
-            unbound = {id(name) for name, _ in names if not name.owner and name.name not in scope.names}
-            for head, args in names:
-                symbol = (scope.owners.get(head.owner, {}) if head.owner else scope.names).get(head.name)
-                if args and symbol and symbol.role == "family":
-                    for name, _ in mentions(args[0]):
-                        if id(name) in unbound and (side is comparison.left or name.name == "j"):
-                            found.setdefault(name.name, name)
-    return found

@@ -3,19 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from bnd.diagnostics import InputError, Span
 from bnd.elaborate.draft import Draft, has
-from bnd.elaborate.scope import Symbol
+from bnd.elaborate.known import Known
+from bnd.elaborate.scope import CONSTANT_ROLES, Symbol
 from bnd.elaborate.sizes import Expansions, check_digits, check_operands
 from bnd.kernel import terms
-from bnd.kernel.terms import HALF, MINUS_ONE, ONE, SCALES, TWO, Term, mul, power, variable
+from bnd.kernel.field import Rejected
+from bnd.kernel.monotonicity import shape_sign
+from bnd.kernel.region import NEGATIVE, POSITIVE
+from bnd.kernel.statement import Claim
+from bnd.kernel.terms import HALF, MINUS_ONE, ONE, SCALES, TWO, ZERO, Term, mul, power, variable
 from bnd.limits import MAX_LET_EXPANSIONS
-from bnd.notation import text
-from bnd.syntax.tree import Apply, Expression, Indexed, Let, Name, Number, Operation, Sum
+from bnd.notation import logs, text
+from bnd.notation.layout import unsigned
+from bnd.syntax.tree import Apply, Assert, Expression, Indexed, Let, Name, NamedTerm, Number, Operation, Sum
+from bnd.syntax.walk import mentions
 
 EULER = terms.exp(ONE)
 _PLAIN_OPERATIONS: dict[str, Callable[..., Term]] = {
@@ -31,9 +39,23 @@ class Mode(NamedTuple):
     exact_logs: bool = False
     in_given: bool = False  # where a slack stands for every positive value
     hides_factors: bool = True  # where `h^3/2` as a half of h^3 would be pointless, so may be a slip
+    in_exponent: bool = False  # where a difference leaves its logs as they are
+    subtracted: frozenset[Term] = frozenset()  # the arguments of the line's logs that stand in a difference
+    when: tuple[Claim, ...] = ()
 
 
 Locals = Mapping[str, Term]
+EXACT = Mode(exact_logs=True, hides_factors=False)
+_FLIPPED = {">": "<", ">=": "<=", ">~": "<~"}
+
+
+def ordered(left: Term, op: str, right: Term, depends: tuple[Term, ...] | None = None) -> Claim:
+    """With the smaller side first."""
+    return Claim(right, _FLIPPED[op], left, depends) if op in _FLIPPED else Claim(left, op, right, depends)
+
+
+def let_name(let: Let) -> str:
+    return let.name.name + "[]" * bool(let.indices)
 
 
 class Evaluator:
@@ -43,7 +65,8 @@ class Evaluator:
         self.let_spans: dict[Term, Span] = {}
         self.poly_arguments: dict[Term, list[tuple[Term, Span]]] = {}  # by degree
         self.used_lets: set[str] = set()
-        self._expanded: dict[tuple[str, Mode, Term | None], Term] = {}
+        self._expanded: dict[tuple[str, Mode, tuple[Term, ...]], Term] = {}
+        self.has_subtracted_log = False
         self._open_lets: list[str] = []
         self._expansions_left = MAX_LET_EXPANSIONS
         self._polynomials = Expansions()
@@ -61,14 +84,15 @@ class Evaluator:
         elif isinstance(node, Sum):
             term = self._sum(node, mode, local)
         else:
+            assert not isinstance(node, NamedTerm)
             term = mul(*self._applied(node, mode, local))
         if term.args and not term.varies:
             self._polynomials.measure(term, node.span)
         return self._placed(term, node.span)
 
-    def expand(self, let: Let, mode: Mode, argument: Term | None, span: Span) -> Term:
-        name = let.name.name
-        key = (name, mode, argument)
+    def expand(self, let: Let, mode: Mode, arguments: tuple[Term, ...], span: Span) -> Term:
+        name = let_name(let)
+        key = (name, mode, arguments)
         if key in self._expanded:
             return self._expanded[key]
         if name in self._open_lets:
@@ -83,7 +107,9 @@ class Evaluator:
         self.used_lets.add(name)
         self._open_lets.append(name)
         try:
-            term = self.term(let.value, mode, {let.index.name: argument} if let.index and argument else {})
+            term = self.term(
+                let.value, mode, {i.name: a for i, a in zip(let.indices, arguments, strict=True)}
+            )
         finally:
             self._open_lets.pop()
         if not has(term.free, "degree"):  # each use of a `poly` has a degree of its own
@@ -107,27 +133,37 @@ class Evaluator:
         raise self.scope.unknown(node)
 
     def _value(self, symbol: Symbol, node: Name, mode: Mode) -> Term:
-        if _is_family(symbol):
-            example = f"{node.name}[0]" if symbol.let else f"{node.name}(0)"
-            raise InputError(node.span, f"`{node.name}` is a family", f"give it an index, as in `{example}`")
+        if symbol.arity:
+            example = f"{node.name}(0)" if symbol.role == "family" else f"{node.name}[0]"
+            noun = "a family" if symbol.role == "family" else "a sequence"
+            raise InputError(node.span, f"`{node.name}` is {noun}", f"give it an index, as in `{example}`")
         if symbol.let:
-            return self.expand(symbol.let, mode, None, node.span)
+            return self.expand(symbol.let, mode, (), node.span)
         return variable(symbol.name, "slack") if symbol.role == "slack" and mode.in_given else symbol.term
 
     def _applied(self, node: Apply | Indexed, mode: Mode, local: Locals) -> list[Term]:
-        """A member of a family, or the factors of a product without a sign."""
-        head = node.head
+        """A member, a named term, or the factors of a product without a sign."""
+        head, args = node.head, node.args
         symbol = None if head.name in local and not head.owner else self.scope.find(head)
-        args = node.args if isinstance(node, Apply) else (node.index,)
-        if symbol and _is_family(symbol):
-            if len(args) != 1:
-                raise InputError(node.span, f"`{head.name}` takes one index, not {len(args)}")
-            argument = self.term(args[0], mode._replace(hides_factors=False), local)
+        if symbol and not args:
+            return [symbol.term]
+        if symbol and symbol.arity:
+            if len(args) != symbol.arity:
+                count = "one index" if symbol.arity == 1 else f"{symbol.arity} indices"
+                raise InputError(node.span, f"`{symbol.name}` takes {count}, not {len(args)}")
+            arguments = tuple(self.term(arg, mode._replace(hides_factors=False), local) for arg in args)
             if symbol.let:
-                return [self.expand(symbol.let, mode, argument, node.span)]
-            return [self._member(symbol, argument, node)]
+                return [self.expand(symbol.let, mode, arguments, node.span)]
+            (_check_argument if symbol.role == "family" else _check_indices)(symbol, arguments, node)
+            return [terms.member(symbol.term, *arguments)]
+        if isinstance(node, Indexed):
+            a = head.name
+            hint = f"declare it with `quantity {a}[k]` or `real {a}[k]`; for a product, write `*`"
+            raise InputError(
+                node.span, f"`{a}` has an index here, but is neither a sequence nor a family", hint
+            )
         factors = self._named(head, mode, local)
-        if isinstance(node, Indexed) or len(args) != 1:
+        if len(args) != 1:
             hint = "for a product, write `*` and round brackets"
             raise InputError(node.span, f"`{head.name}` is neither a function nor a family", hint)
         factor = self.term(args[0], mode, local)
@@ -136,28 +172,18 @@ class Evaluator:
             raise _two_readings(node.span, f"`{x}` as a function of `{y}`, which is just `{x}`", f"`{x}*{y}`")
         return [*factors, factor]
 
-    def _member(self, family: Symbol, argument: Term, node: Apply | Indexed) -> Term:
-        name = node.head.name
-        for culprit in terms.variables(argument):
-            if culprit.op != "param":
-                noun = {"index": "the index of a sum", "quantity": "a quantity", "slack": "slack"}
-                message = (
-                    f"the constant of `{name}(j)` depends on j, so its argument cannot hold "
-                    f"`{text(culprit)}`, which is {noun.get(culprit.op, 'a scale')}"
-                )
-                hint = f"every quantity is already a function of the scales; a plain one is written `{name}`"
-                raise InputError(node.span, message, hint if "." not in family.name else "")
-        return terms.member(family.term, argument)
+    def index(self, name: str, integer: bool, local: Locals) -> Term:
+        """It gets a name that nothing else has, since a `let` may bring in the scale that it hides."""
+        taken = {other.name for value in local.values() for other in value.free}
+        while name in taken or name in self.scope.names:
+            name += "'"
+        return variable(name, "index", integer)
 
     def _sum(self, node: Sum, mode: Mode, local: Locals) -> Term:
         low, high = (
             self.term(end, mode._replace(hides_factors=False), local) for end in (node.low, node.high)
         )
-        taken = {name.name for value in local.values() for name in value.free}
-        name = node.index.name
-        while name in taken or name in self.scope.names:
-            name += "'"
-        index = variable(name, "index", True)
+        index = self.index(node.index.name, True, local)
         body = self.term(node.body, mode, {**local, node.index.name: index})
         check_operands((low, high, body), node.span)
         return terms.summation(index, low, high, body)
@@ -168,6 +194,11 @@ class Evaluator:
             return self._power(node, mode, local)
         if op == "exp":
             return self._exp(node.args[0], mode, local)
+        if not (mode.exact_logs or mode.in_exponent) and _is_difference(node):
+            mode = mode._replace(exact_logs=True)
+            term = self._operation(node, mode, local)
+            self.has_subtracted_log = self.has_subtracted_log or bool(logs.arguments([term], "ln"))
+            return term
         args = [self.term(arg, mode, local) for arg in node.args]
         check_operands(args, node.span)
         if op in ("+", "-", "*", "/") and (
@@ -185,14 +216,52 @@ class Evaluator:
                 (arg, part.span) for arg, part in zip(args, node.args, strict=True)
             ]
             return power(mul(*args), degree)
+        if op == "abs" and (magnitude := unsigned(args[0])) and _is_log(magnitude):
+            return magnitude
         if op not in ("log", "log2"):
             return terms.rebuilt(op, tuple(args))
-        logarithm = terms.floored_log if args[0].varies and not mode.exact_logs else terms.ln
-        natural = self._placed(logarithm(args[0]), node.span)
+        natural = self._placed(self._log(args[0], mode), node.span)
         return natural / terms.ln(TWO) if op == "log2" else natural
 
+    def _log(self, argument: Term, mode: Mode) -> Term:
+        if not mode.exact_logs and argument not in mode.subtracted:
+            way = logs.growth(argument, lambda constant: self.is_above_zero(constant, True, mode.when))
+            if way == logs.GROWS:
+                return terms.floored_log(argument)
+            if way == logs.SHRINKS:
+                return -terms.floored_log(logs.inverse(argument))
+        return terms.ln(argument)
+
+    def is_above_zero(self, term: Term, strictly: bool, when: tuple[Claim, ...]) -> bool:
+        """Under the assumptions, wherever in the block they stand."""
+        sign = shape_sign(term)
+        if sign == POSITIVE or not (strictly or sign & NEGATIVE):
+            return True
+        with suppress(Rejected):  # an assumption is undefined, which is reported later
+            known, claim = self._assumed.narrowed(when), Claim(ZERO, "<" if strictly else "<=", term)
+            return term.op != "number" and (known.is_evident(claim) if term.varies else known.holds(claim))
+        return False
+
+    @cached_property
+    def _assumed(self) -> Known:
+        constants = {name: s for name, s in self.scope.names.items() if s.role in (*CONSTANT_ROLES, "let")}
+        claims = [Claim(ZERO, "<", symbol.term) for symbol in constants.values() if symbol.role == "slack"]
+        other = Evaluator(self.draft)
+        for line in self.draft.source.lines:
+            if isinstance(line, Assert) and line.keyword != "show" and not (line.when or line.ranges):
+                for link in line.comparisons:
+                    names = (name.name for side in (link.left, link.right) for name in mentions(side))
+                    if "~" not in link.op and all(
+                        name in constants or name not in self.scope.names for name in names
+                    ):
+                        with suppress(InputError):
+                            left, right = (other.term(side, EXACT, {}) for side in (link.left, link.right))
+                            claim = ordered(left, link.op, right)
+                            claims += [claim] * claim.plain
+        return Known(tuple(claims))
+
     def _exp(self, node: Expression, mode: Mode, local: Locals) -> Term:
-        exponent = self.term(node, mode._replace(hides_factors=False), local)
+        exponent = self.term(node, mode._replace(hides_factors=False, in_exponent=True), local)
         self._polynomials.measure(exponent, node.span)
         return terms.exp(exponent)
 
@@ -201,7 +270,9 @@ class Evaluator:
         *before, base = self._factors(node.args[0], mode, local)
         if base is EULER:
             return mul(*before, self._exp(node.args[1], mode, local))
-        exponent = self.term(node.args[1], mode, local)
+        exponent = self.term(node.args[1], mode._replace(in_exponent=True), local)
+        if terms.is_whole(exponent) and (magnitude := unsigned(base)) and _is_log(magnitude):
+            before, base = [*before, power(MINUS_ONE, exponent)], magnitude  # as in `log(eps)^2`
         self._polynomials.measure(exponent, node.args[1].span)
         check_operands((base, exponent), node.span)
         if run := self._unsigned_product(node.args[1], mode, local):
@@ -255,8 +326,53 @@ def _number(ratio: tuple[int, int]) -> Term:
     return terms.number(Fraction(*ratio))
 
 
-def _is_family(symbol: Symbol) -> bool:
-    return symbol.role == "family" or bool(symbol.let and symbol.let.index)
+def _is_log(term: Term) -> bool:
+    return term.op == "log" or (term.op == "mul" and any(arg.op == "log" for arg in term.args))
+
+
+def _is_difference(node: Operation) -> bool:
+    """`a - b`, or `-b + a`."""
+    for first in node.args if node.op == "+" else ():
+        while isinstance(first, Operation) and first.op in ("*", "/", "group"):
+            first = first.args[0]
+        if isinstance(first, Operation) and first.op == "neg":
+            return True
+    return node.op == "-"
+
+
+def _check_argument(family: Symbol, arguments: tuple[Term, ...], node: Apply | Indexed) -> None:
+    name = node.head.name
+    for culprit in terms.variables(*arguments):
+        if culprit.op != "param":
+            noun = {"index": "the index of a sum or a `for`", "quantity": "a quantity", "slack": "slack"}.get(
+                culprit.op, "a scale"
+            )
+            message = (
+                f"the constant of `{name}(j)` depends on j, so its argument cannot hold "
+                f"`{text(culprit)}`, which is {noun}"
+            )
+            hint = f"for one constant, make it a sequence: write `{name}[j]` and `for j >= 0`"
+            raise InputError(node.span, message, hint)
+
+
+def _check_indices(sequence: Symbol, indices: tuple[Term, ...], node: Apply | Indexed) -> None:
+    for place, (index, written) in enumerate(zip(indices, node.args, strict=True)):
+        if index.has_unknown or index.has_limit:
+            message = "an index is made of numbers, indices, parameters and scales"
+            raise InputError(written.span, message, f"`{text(index)}` has a quantity, slack or `poly` in it")
+        if place in sequence.integer_places and not _is_integer_index(index):
+            message = f"the indices of this sequence are integers, and `{text(index)}` need not be one"
+            hint = f"write `ceil({text(index)})` or `floor({text(index)})`"
+            if reals := [name for name in terms.variables(index) if not name.integer]:
+                hint = f"declare `{reals[0].name}: int`, or {hint}"
+            raise InputError(node.span, message, hint)
+
+
+def _is_integer_index(term: Term) -> bool:
+    """`2^k` passes too. Only the kernel's own test can admit an instance, so this one may be lenient."""
+    if term.op in ("add", "mul", "min", "max") or (term.op == "pow" and not unsigned(term.args[1])):
+        return all(map(_is_integer_index, term.args))
+    return terms.is_integer(term)
 
 
 def _bracketed(term: Term) -> str:

@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bnd.diagnostics import InputError, Span
-from bnd.elaborate.declarations import free_indices, is_constant
+from bnd.elaborate.declarations import is_constant
 from bnd.elaborate.draft import Draft, has, named
-from bnd.elaborate.expressions import Evaluator, Locals, Mode
+from bnd.elaborate.expressions import EXACT, Evaluator, Locals, Mode, let_name, ordered
+from bnd.elaborate.introduced import Side
 from bnd.elaborate.places import Places, Value
 from bnd.elaborate.scope import CONSTANT_ROLES
+from bnd.elaborate.unsupported import infinite_side
 from bnd.kernel.proposition import Chosen, Line
-from bnd.kernel.statement import Claim
-from bnd.kernel.terms import SCALES, UNKNOWNS, Term, substitute, variable
-from bnd.notation import text
+from bnd.kernel.statement import Claim, sides
+from bnd.kernel.terms import ONE, SCALES, UNKNOWNS, Term, member, rebuilt, substitute, variable
+from bnd.notation import logs, text
 from bnd.syntax import tree
+from bnd.syntax.advice import not_yet
 
 VARYING = (*SCALES, *UNKNOWNS, "index")
-_FLIPPED = {">": "<", ">=": "<=", ">~": "<~"}
-_EXACT = Mode(exact_logs=True, hides_factors=False)
 
 
 class Lines:
@@ -29,6 +30,7 @@ class Lines:
         self.assumptions: list[tuple[Claim, Places]] = []
         self.bounds: list[tuple[Line, Places]] = []
         self.values: list[Value] = []
+        self.bounded_sides: list[Side] = []
         self.lacks_assumption = False
         self.has_exact_goal = any(
             self._is_exact_bound(comparison)
@@ -62,13 +64,24 @@ class Lines:
     def read_unused_lets(self) -> None:
         """A misspelt name is an error even where nothing depends on it."""
         for line in self.draft.source.lines:
-            if isinstance(line, tree.Let) and line.name.name not in self.evaluator.used_lets:
-                index = variable(line.index.name, "param", True) if line.index else None
+            if isinstance(line, tree.Let) and let_name(line) not in self.evaluator.used_lets:
+                indices = tuple(variable(index.name, "param", True) for index in line.indices)
                 with self.draft.attempt():
-                    self.evaluator.expand(line, _EXACT, index, line.span)
+                    self.evaluator.expand(line, EXACT, indices, line.span)
+
+    def bound_probabilities(self) -> None:
+        for symbol in self.scope.names.values():
+            if symbol.is_probability:
+                local: dict[str, Term] = {}
+                for place in range(symbol.arity):
+                    local[str(place)] = self.evaluator.index("t", False, local)
+                indices = tuple(local.values())
+                claim = Claim(member(symbol.term, *indices) if indices else symbol.term, "<=", ONE)
+                origin = self.draft.origin("given", symbol.span, "it is a probability")
+                self.draft.hypotheses.append(Line(claim, indices=indices, role="given", origin=origin))
 
     def constant(self, node: tree.Expression) -> Term:
-        return self._value(node, _EXACT, "constant")
+        return self._value(node, EXACT, "constant")
 
     def rate(self, node: tree.Expression) -> Term:
         return self._value(node, Mode(), "rate")
@@ -87,9 +100,19 @@ class Lines:
 
     def _value(self, node: tree.Expression, mode: Mode, use: str) -> Term:
         places = self._new_places(node.span)
-        term = self.evaluator.term(node, mode, {})
+        degrees, term = self.draft.degrees, self.evaluator.term(node, mode, {})
+        if subtracted := self._recurring([term]):
+            self.draft.degrees = degrees
+            term = self.evaluator.term(node, mode._replace(subtracted=subtracted), {})
         self.values.append(Value(term, use, places))
         return term
+
+    def _recurring(self, terms: Sequence[Term]) -> frozenset[Term]:
+        """The arguments of the logs that are exact in a difference, if one is floored elsewhere in these."""
+        if not self.evaluator.has_subtracted_log:
+            return frozenset()
+        exact = logs.arguments(terms, "ln")
+        return frozenset() if exact.isdisjoint(logs.arguments(terms, "log")) else exact
 
     def _new_places(self, span: Span) -> Places:
         evaluator = self.evaluator
@@ -99,6 +122,9 @@ class Lines:
     def _choice(self, binding: tree.Binding, cite: str) -> None:
         name, span = binding.name.name, binding.name.span
         symbol = self.scope.resolve(binding.name, "declare it with `small`, `large` or `positive`")
+        if symbol.role == "param":
+            noun, hint = not_yet("choose")
+            raise InputError(span, f"`{name}` is a parameter, so it cannot be chosen: {noun}", hint)
         if symbol.role not in SCALES:
             hint = "only a scale can be chosen; for an abbreviation, write `let`"
             raise InputError(span, f"`{name}` is {symbol.noun}, so it cannot be chosen", hint)
@@ -127,25 +153,60 @@ class Lines:
         if line.provided and line.keyword != "given":
             hint = "narrow the range with `assume`, or the parameters with `when`"
             raise InputError(line.provided[0].span, "only a `given` can have `provided`", hint)
-        indices = list(free_indices(self.scope, line).values()) if line.keyword != "assume" else []
-        if len(indices) > 1:
-            message = (
-                f"`{indices[0].name}` and `{indices[1].name}` are both free, and a line has one free index"
-            )
-            raise InputError(indices[1].span, message, "declare one of them with `param`")
-        local = {name.name: variable(name.name, "param", True) for name in indices}
-        for comparison in line.comparisons:
+        degrees, stated = self.draft.degrees, list(self._stated(line, frozenset()))
+        rates = [claim for bound, _, _ in stated for claim in bound.claims if claim.op == "<~"]
+        if subtracted := self._recurring(sides(*rates)):
+            self.draft.degrees = degrees
+            stated = list(self._stated(line, subtracted))
+        for bound, places, bounded in stated:
+            self._file(bound, places)
+            self.bounded_sides += bounded
+
+    def _stated(
+        self, line: tree.Assert, subtracted: frozenset[Term]
+    ) -> Iterator[tuple[Line, Places, list[Side]]]:
+        in_given = line.keyword == "given"
+        local = {name: variable(name, "param", True) for name in line.implicit}
+        for each in line.ranges:
+            local[each.index.name] = self.evaluator.index(each.index.name, bool(each.integer), local)
+        indices = tuple(local[each.index.name] for each in line.ranges)
+        for position, comparison in enumerate(line.comparisons):
             span = line.span if len(line.comparisons) == 1 else comparison.span
-            places, in_given = self._new_places(span), line.keyword == "given"
-            when = tuple(claim for part in line.when for claim in self._when(part, in_given, local, places))
-            provided = tuple(claim for part in line.provided for claim in self._claims(part, True, local))
+            places, mode = self._new_places(span), Mode(in_given=in_given, subtracted=subtracted)
+            within = tuple(claim for each in line.ranges for claim in self._within(each, mode, local))
+            when = tuple(claim for part in line.when for claim in self._when(part, mode, local, places))
+            mode = mode._replace(when=when)
+            provided = tuple(claim for part in line.provided for claim in self._claims(part, mode, local))
             when += tuple(filter(_is_on_parameters, provided))
             provided = tuple(claim for claim in provided if not _is_on_parameters(claim))
             cite = line.cite or (self.draft.source.cite if in_given else "")
             origin = self.draft.origin(line.keyword, span, cite)
-            for claim in self._claims(comparison, in_given, local):
+            claims = self._claims(comparison, mode, local)
+            for claim in claims:
                 bound = Line(claim, provided, when, role=line.keyword, origin=origin)
-                self._file(self._indexed(bound, *local.values()) if local else bound, places)
+                bound = self._indexed(bound, local[line.implicit[0]]) if line.implicit else bound
+                if indices:
+                    bound = replace(bound, indices=bound.indices + indices, within=within)
+                is_exact_given = in_given and claim is claims[0] and claim.op != "<~"
+                yield bound, places, _bounded_sides(line, position, bound) if is_exact_given else []
+
+    def _within(self, each: tree.Range, mode: Mode, local: Locals) -> Iterator[Claim]:
+        """In `for n = 1..n`, the end is the scale."""
+        index, others = local[each.index.name], {n: term for n, term in local.items() if n != each.index.name}
+        ends = (
+            (each.low, ">" if each.excludes_low else ">="),
+            (each.high, "<" if each.excludes_high else "<="),
+        )
+        for node, op in ends:
+            if node and (side := infinite_side(node, self.scope)):
+                if (side > 0) != (node is each.high):
+                    raise InputError(node.span, "this range is empty", "write the lower end first")
+            elif node:
+                end = self.evaluator.term(node, EXACT._replace(in_given=mode.in_given), others)
+                if end.has_unknown or end.has_limit:
+                    message = "the end of a range is made of numbers, indices, parameters and scales"
+                    raise InputError(node.span, message, "for a condition on quantities, write `provided`")
+                yield ordered(index, op, end)
 
     def _indexed(self, bound: Line, index: Term) -> Line:
         claim = bound.claim
@@ -175,6 +236,9 @@ class Lines:
                 message = f"`{text(quantity)}` is a quantity, and `assume` is for parameters and scales"
                 raise places.error((quantity,), message, "write `given`")
             draft.hypotheses.append(bound)
+        elif bound.indices:
+            message = "with no quantity in it, this is a condition, and a condition cannot have `for`"
+            raise InputError(places.line, message, "state it at the end of the range where it says most")
         elif bound.provided:
             message = "with no quantity in it, this is a condition, and a condition cannot have `provided`"
             raise InputError(places.line, message, "narrow the range with `assume`, or bound a quantity")
@@ -189,36 +253,40 @@ class Lines:
             return
         self.bounds.append((bound, places))
 
-    def _when(
-        self, comparison: tree.Comparison, in_given: bool, local: Locals, places: Places
-    ) -> list[Claim]:
-        claims = self._claims(comparison, in_given, local)
+    def _when(self, comparison: tree.Comparison, mode: Mode, local: Locals, places: Places) -> list[Claim]:
+        claims = self._claims(comparison, mode, local)
         if has(claims[0].free, "slack"):
             message = "a given holds for every positive value of its slack, so `when` cannot restrict that"
             raise InputError(comparison.span, message, "write `min(sigma, 1)` in the bound, or use a `param`")
         hint = "for a condition on scales, write `provided` after a given, or `assume`"
         for name in named(VARYING, claims[0].left, claims[0].right):
-            raise places.error((name,), f"`when` is for parameters, and `{name.name}` is not one", hint)
+            raise places.error((name,), f"`when` is for parameters, and `{text(name)}` is not one", hint)
         if "~" in comparison.op:
             raise InputError(comparison.span, "`when` compares exactly, with no hidden constant", hint)
         return claims
 
-    def _claims(self, comparison: tree.Comparison, in_given: bool, local: Locals) -> list[Claim]:
-        op = comparison.op
-        mode = Mode(exact_logs="~" not in op, in_given=in_given, hides_factors="~" in op)
+    def _claims(self, comparison: tree.Comparison, mode: Mode, local: Locals) -> list[Claim]:
+        op, depends = comparison.op, None
+        if "~" not in op:
+            mode = EXACT._replace(in_given=mode.in_given)
         left = self.evaluator.term(comparison.left, mode, local)
         right = self.evaluator.term(comparison.right, mode, local)
-        depends = None if comparison.depends is None else self._depends(comparison.depends, in_given, local)
-        if op in _FLIPPED:
-            return [Claim(right, _FLIPPED[op], left, depends)]
+        if comparison.depends is not None:
+            depends = self._depends(comparison.depends, mode.in_given, local)
+        if comparison.is_absolute and not self.evaluator.is_above_zero(left, False, mode.when):
+            left = rebuilt("abs", (left,))
         if op == "!=" and (left.varies or right.varies):
             raise InputError(comparison.span, "`!=` is for parameters only", "write `<` or `>`")
         if op == "~" or (op == "=" and (left.varies or right.varies)):
             op = "<~" if op == "~" else "<="
             return [Claim(left, op, right, depends), Claim(right, op, left, depends)]
-        return [Claim(left, op, right, depends)]
+        return [ordered(left, op, right, depends)]
 
     def _depends(self, names: Sequence[tree.Name], in_given: bool, local: Locals) -> tuple[Term, ...]:
+        for name in names:
+            if name.name in local and local[name.name].op == "index":
+                message = f"one hidden constant serves all indices, so it cannot depend on `{name.name}`"
+                raise InputError(name.span, message, "write that dependence out")
         listed = [local.get(name.name) or self._parameter(name) for name in names]
         slacks = [symbol.term for symbol in self.scope.names.values() if symbol.role == "slack"]
         if in_given:  # its slack is its own, and its constant always may depend on that
@@ -231,6 +299,15 @@ class Lines:
             message = f"a hidden constant can depend on parameters only, and `{name.name}` is {symbol.noun}"
             raise InputError(name.span, message, "write that dependence out, for example with `poly`")
         return symbol.term
+
+
+def _bounded_sides(line: tree.Assert, position: int, bound: Line) -> list[Side]:
+    """The left side of an exact given. In `-h <= x <= h`, the first link speaks of x too."""
+    link, (left, right) = line.comparisons[position], sides(bound.claim)
+    if link.op in (">", ">="):
+        left, right = right, left
+    is_middle = any(later.left is link.right for later in line.comparisons[position + 1 :])
+    return [Side(link.left, left, right, bound)] + [Side(link.right, right, left, bound)] * is_middle
 
 
 def with_one_slack(bound: Line) -> Line:

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from bnd.diagnostics import InputError, Span
 from bnd.kernel.region import NONNEGATIVE
 from bnd.kernel.terms import SCALES, Term, function, quantity, variable
 from bnd.syntax import tree
+from bnd.syntax.advice import UNSUPPORTED_NAMES, not_yet
 
 CONSTANT_ROLES = ("param", "slack")
-QUANTITY_ROLES = ("quantity", "family")
+QUANTITY_ROLES = ("quantity", "family", "sequence")
 _NOUNS = {"param": "parameter", "slack": "slack", "family": "family of quantities", "let": "`let`"}
 
 
@@ -23,22 +24,40 @@ class Abandoned(Exception):
 @dataclass(eq=False)
 class Symbol:
     name: str  # of its variable, such as "sampler.width"
-    role: str  # "param", "slack", a scale's range, "quantity", "family" or "let"
+    role: str  # "param", "slack", a scale's range, "quantity", "family", "sequence" or "let"
     span: Span
     integer: bool = False
     is_input: bool = False
     let: tree.Let | None = None
     sign: int = NONNEGATIVE  # of a quantity or a family
+    arity: int = 0  # how many indices it takes
+    template: str = ""  # of a family or a sequence, such as "a[#1]"
+    integer_places: tuple[int, ...] = ()  # of a sequence: its indices that only integers can be
+    is_introduced: bool = False  # by a given, with no declaration
+    is_probability: bool = False
+
+    def __post_init__(self) -> None:
+        if self.role == "family":
+            self.arity, self.template = 1, f"{self.name}(#1)"
+
+    def renamed(self, name: str, span: Span) -> Symbol:
+        """A step's quantity, as its host knows it."""
+        template = self.template and name + self.template.removeprefix(self.name)
+        return replace(
+            self, name=name, span=span, template=template, is_introduced=False, is_probability=False
+        )
+
+    @property
+    def declaration(self) -> str:
+        """`a[k]`, for a sequence a."""
+        letters = "k" if self.arity == 1 else ", ".join("ijklmn"[: self.arity])
+        return f"{self.name}[{letters}]" if letters else self.name
 
     @cached_property
     def term(self) -> Term:
         """Not to be read before all steps are declared, since one may still make a scale an integer."""
         if self.role in QUANTITY_ROLES:
-            return (
-                function(f"{self.name}(#1)", self.sign)
-                if self.role == "family"
-                else quantity(self.name, self.sign)
-            )
+            return function(self.template, self.sign) if self.arity else quantity(self.name, self.sign)
         return variable(self.name, "param" if self.role == "slack" else self.role, self.integer)
 
     @property
@@ -65,6 +84,11 @@ class Scope:
         symbols = (symbol for names in (self.names, *self.owners.values()) for symbol in names.values())
         return [symbol for symbol in dict.fromkeys(symbols) if symbol.role in QUANTITY_ROLES]
 
+    def sequence(self, stem: str) -> Symbol | None:
+        """It is filed as "a[]" if the block also has a plain name a."""
+        symbol = self.names.get(stem + "[]") or self.names.get(stem)
+        return symbol if symbol and symbol.arity and symbol.role != "family" else None
+
     def find(self, name: tree.Name) -> Symbol | None:
         """None for a bare name that is not declared."""
         symbol = self._owned(name) if name.owner else self.names.get(name.name)
@@ -82,7 +106,9 @@ class Scope:
         owners = [owner for owner, owned in self.owners.items() if name.name in owned]
         if owners:
             hint = f"did you mean `{owners[-1]}.{name.name}`?"
-        fallback = hint or "declare it with `param`, `small`, `large`, `positive` or `quantity`"
+        if name.name in UNSUPPORTED_NAMES:
+            return InputError(name.span, *not_yet(UNSUPPORTED_NAMES[name.name]))
+        fallback = hint or "declare it with `param`, `small`, `large`, `positive`, `quantity` or `real`"
         advice = hint if owners else suggestion(name.name, self.names) or fallback
         return InputError(name.span, f"`{name.name}` is unknown", advice)
 

@@ -198,10 +198,13 @@ class Step:
         symbol = self.summary.quantities[name]
         if name not in self.application.introduced:
             self.bound.append(symbol.term)
-        if symbol.role == "family":
+        if symbol.arity:
             host = self.draft.scope.find(node) if isinstance(node, Name) else None
-            if not host or host.role != "family":
-                raise InputError(node.span, "a family can only be bound to a family", "write its name alone")
+            if not host or (host.role, host.arity) != (symbol.role, symbol.arity):
+                message = f"a {symbol.role} can only be bound to a {symbol.role}"
+                raise InputError(
+                    node.span, message + " with as many indices" * (symbol.arity > 1), "write its name alone"
+                )
             return host.term
         value = self.lines.quantity_value(node)
         if has(value.free, "degree"):

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from bnd.derivation.results import Checked, Report
 from bnd.diagnostics import Diagnostic, Span
-from bnd.elaborate.declarations import mentions
 from bnd.elaborate.model import Block, Project
 from bnd.kernel.terms import Term
 from bnd.notation import text
@@ -18,7 +17,8 @@ from bnd.resources import THEOREMS
 from bnd.search.outcome import PROVED
 from bnd.syntax import tree
 from bnd.syntax.embedded import regions
-from bnd.syntax.spellings import CLAUSE_KEYWORDS, FUNCTIONS, ITEM_KEYWORDS, LINE_KEYWORDS
+from bnd.syntax.spellings import CLAUSE_KEYWORDS, FUNCTIONS, ITEM_KEYWORDS, LINE_KEYWORDS, NEW_FUNCTIONS
+from bnd.syntax.walk import mentions
 
 Section = tuple[list[str], list[str]]  # lines of source, and sentences on them
 
@@ -83,7 +83,7 @@ def _names(block: tree.Block) -> Iterator[tree.Name]:
             formulas += (part for binding in line.bindings for part in (binding.name, binding.value))
         elif isinstance(line, tree.Let):
             formulas += line.name, line.value
-        yield from (name for formula in formulas if formula for name, _ in mentions(formula))
+        yield from (name for formula in formulas if formula for name in mentions(formula))
 
 
 def hover(report: Report, written: tree.Block, place: Span) -> list[Section]:
@@ -155,6 +155,6 @@ def completions(project: Project, written: tree.Block | None, place: Span) -> di
     return (
         dict.fromkeys(names, "variable")
         | dict.fromkeys(target.fields if target else (), "field")
-        | dict.fromkeys((*FUNCTIONS, "sum"), "function")
+        | dict.fromkeys((*FUNCTIONS, *NEW_FUNCTIONS, "sum"), "function")
         | dict.fromkeys(CLAUSE_KEYWORDS, "keyword")
     )

@@ -4,13 +4,22 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
-from bnd.kernel.statement import Claim
-from bnd.kernel.terms import HALF, MINUS_ONE, ONE, Term, mul, number
+from bnd.kernel.monotonicity import shape_sign
+from bnd.kernel.region import POSITIVE
+from bnd.kernel.statement import Claim, sides
+from bnd.kernel.terms import HALF, MINUS_ONE, ONE, Term, add, ln, mul, number
+from bnd.notation import logs
 
 # How tightly a formula binds. OPERATOR is a summation sign, which reaches over the product to its right.
 SUM, SIGNED, OPERATOR, PRODUCT, POWER, ATOM = range(6)
+_HOLE = re.compile(
+    r"(?:(?<=[{(\[,<>=])|(?<=[,<>=] ))#(?P<whole>[0-9]+)(?P<shift>[-+][0-9]+)?(?=[})\],])"
+    r"|#(?P<part>[0-9]+)(?=(?P<next>[A-Za-z]?))"
+)
 _REVERSED = {"<": ">", "<=": ">=", "=": "=", "!=": "!="}
 
 
@@ -25,9 +34,18 @@ def unsigned(term: Term) -> Term | None:
     return mul(number(-first.value), *rest) if first.op == "number" and first.value < 0 else None
 
 
-def filled(template: str, indices: list[str]) -> str:
-    """The name of a function, with these in its holes."""
-    return re.sub(r"#([0-9]+)", lambda hole: indices[int(hole[1]) - 1], template)
+def _subtracted(term: Term) -> Iterator[Term]:
+    """Its differences outside exponents."""
+    if term.op == "add" and any(map(unsigned, term.args)):
+        yield term
+    elif term.varies and term.op != "exp":
+        for part in term.args[:1] if term.op == "pow" else term.args or term.indices:
+            yield from _subtracted(part)
+
+
+def _looks_positive(constant: Term) -> bool:
+    """A printer has no assumptions, so a constant that may be positive is, unless it is written `-c`."""
+    return unsigned(constant) is None and bool(shape_sign(constant) & POSITIVE)
 
 
 def _over_and_under(term: Term) -> tuple[list[Term], list[Term]]:
@@ -46,6 +64,42 @@ def _over_and_under(term: Term) -> tuple[list[Term], list[Term]]:
 
 class Layout(ABC):
     """Walks a term; a subclass supplies the spelling."""
+
+    def __init__(self, subject: Term | Claim, exact_logs: bool | None) -> None:
+        """`exact_logs` is whether a term will stand in an exact line, or None if that is not known."""
+        self.terms = sides(subject) if isinstance(subject, Claim) else [subject]
+        self.exact_logs = subject.op != "<~" if isinstance(subject, Claim) else exact_logs
+
+    @cached_property
+    def _in_differences(self) -> frozenset[Term]:
+        return logs.arguments([part for term in self.terms for part in _subtracted(term)], "ln", "log")
+
+    @cached_property
+    def _exact(self) -> frozenset[Term]:
+        return logs.arguments(self.terms, "ln")
+
+    def _logarithm(self, term: Term) -> Formula:
+        """`log` and `ln` are one function to the language, which floors it only in some places."""
+        argument = term.args[0]
+        is_read_exactly = self.exact_logs or not argument.varies or argument in self._in_differences
+        way = None if is_read_exactly else logs.growth(argument, _looks_positive)
+        if term.op == "ln":
+            exact = self.call("ln", [self.write(argument)])
+            return Formula(f"{exact} - 0", SUM) if way and self.exact_logs is not None else Formula(exact)
+        inner = self.write(ln(argument)) if way == logs.SHRINKS else self.call("log", [self.write(argument)])
+        if way == logs.GROWS and (self.exact_logs is None or argument not in self._exact):
+            return Formula(inner)
+        return Formula(self.call("max", ["1", inner]))
+
+    def filled(self, template: str, indices: tuple[Term, ...]) -> str:
+        """Puts indices in the holes `#1` and `#1+1`. One that is not all of a bracket may need its own."""
+
+        def fill(hole: re.Match[str]) -> str:
+            if hole["whole"]:
+                return self.write(add(indices[int(hole["whole"]) - 1], number(int(hole["shift"] or 0))))
+            return self.operand(indices[int(hole["part"]) - 1], ATOM) + (hole["next"] and " ")
+
+        return _HOLE.sub(fill, template)
 
     def write(self, subject: Term | Claim) -> str:
         return self.claim(subject) if isinstance(subject, Claim) else self.formula(subject).text
@@ -68,13 +122,15 @@ class Layout(ABC):
             over, under = _over_and_under(term)
             return self.fraction(over, under) if under else self.factors(over)
         if term.function:
-            return Formula(self.member(term.name, [self.write(index) for index in term.indices]))
+            return Formula(self.member(term.name, term.indices))
         if not term.args:
             return Formula(self.name(term.name))
         if term.op == "add":
             return self._terms(term.args)
         if term.op == "sum":
             return self.summation(*term.args)
+        if term.op in ("ln", "log"):
+            return self._logarithm(term)
         if term.op != "pow":
             return Formula(self.call(term.op, [self.write(arg) for arg in term.args]))
         base, exponent = term.args
@@ -104,8 +160,8 @@ class Layout(ABC):
             parts += ("-" if magnitude else "+", self.operand(magnitude or term, OPERATOR))
         return Formula(" ".join(parts), SUM)
 
-    def member(self, template: str, indices: list[str]) -> str:
-        return filled(template, indices)
+    @abstractmethod
+    def member(self, template: str, indices: tuple[Term, ...]) -> str: ...
 
     @abstractmethod
     def name(self, name: str) -> str: ...

@@ -8,8 +8,8 @@ from bnd.notation.layout import ATOM, POWER, PRODUCT, SUM, Formula, Layout, unsi
 
 
 class _Plain(Layout):
-    def __init__(self, logs_are_exact: bool) -> None:
-        self.logs_are_exact = logs_are_exact
+    def member(self, template: str, indices: tuple[Term, ...]) -> str:
+        return self.filled(template, indices)
 
     def name(self, name: str) -> str:
         return name
@@ -18,8 +18,7 @@ class _Plain(Layout):
         return f"({inner})"
 
     def call(self, function: str, args: list[str]) -> str:
-        written = f"{function}({', '.join(args)})"
-        return f"max(1, {written})" if function == "log" and self.logs_are_exact else written
+        return f"{function}({', '.join(args)})"
 
     def product(self, factors: list[str], varies: bool) -> str:
         return (" * " if varies else "*").join(factors)
@@ -52,6 +51,6 @@ class _Plain(Layout):
         return f"{value} is an integer"
 
 
-def text(subject: Term | Claim) -> str:
-    """.bnd source that reads back with the same meaning."""
-    return _Plain(isinstance(subject, Claim) and subject.op != "<~").write(subject)
+def text(subject: Term | Claim, exact_logs: bool | None = None) -> str:
+    """.bnd source that reads back with the same meaning. For a term, say whether its line is an exact one."""
+    return _Plain(subject, exact_logs).write(subject)

@@ -7,7 +7,8 @@ import re
 from bnd.kernel.statement import Claim
 from bnd.kernel.symbols import OPERATORS
 from bnd.kernel.terms import Term
-from bnd.notation.layout import OPERATOR, POWER, PRODUCT, Formula, Layout, filled
+from bnd.notation.layout import OPERATOR, POWER, PRODUCT, Formula, Layout
+from bnd.notation.typed import typeset
 
 _LETTERS = {"eps": r"\varepsilon"} | {
     letter: "\\" + letter
@@ -27,6 +28,7 @@ _DECORATIONS = {word: word for word in ("hat", "tilde", "check", "bar", "dot", "
     "bb": "mathbb",
     "bold": "boldsymbol",
 }
+_COMMANDS = ("min", "max", "ln", "log", "exp")
 _MARKS = {"prime": r"\prime", "star": r"\ast"}
 _ESCAPES = str.maketrans(
     {char: "\\" + char for char in "#$%&_{}"}
@@ -40,7 +42,8 @@ _ESCAPES = str.maketrans(
     }
 )
 _RELATIONS = {"<~": r"\lesssim", "<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
-_NAME = re.compile(r"(?P<word>[^\W_]+)(?:_(?P<subscript>\w+))?(?P<primes>'*)(?P<argument>[(\[].*[)\]])?")
+_NAME = re.compile(r"(?P<word>[^\W_]+)(?:_(?P<subscript>\w+))?(?P<primes>'*)")
+_MEMBER = re.compile(r"((?:\w+\.)*\w+)([(\[]#1(?:, #[0-9]+)*[)\]])")
 
 
 def latex_escape(words: str) -> str:
@@ -61,7 +64,10 @@ def latex_name(name: str) -> str:
     parts = _NAME.fullmatch(name)
     if parts is None:
         owner, _, rest = name.partition(".")
-        return f"{_word(owner)}.{latex_name(rest)}" if owner and rest else _word(name)
+        if rest and owner.isidentifier():
+            return f"{_word(owner)}.{latex_name(rest)}"
+        is_named_term = re.search(r"[\\|(\[‖∥∣⟨𝔼ℙ]", name)
+        return _raisable(typeset(name.replace("#", ""), _word)) if is_named_term else _word(name)
     written = _word(parts["word"])
     suffixes = parts["subscript"].split("_") if parts["subscript"] else []
     while suffixes and suffixes[0] in _DECORATIONS:
@@ -71,9 +77,12 @@ def latex_name(name: str) -> str:
     if marks := [_MARKS[suffix] for suffix in suffixes if suffix in _MARKS]:
         written = f"{{{written}^{{{''.join(marks)}}}}}"  # braced, so that it can take an exponent
     written += parts["primes"]
-    if argument := parts["argument"]:
-        written += argument[0] + latex_name(argument[1:-1]) + argument[-1]
     return written
+
+
+def _raisable(written: str) -> str:
+    """TeX refuses a second superscript."""
+    return f"{{{written}}}" if "^" in written and written.endswith("}") else written
 
 
 def _fenced(opening: str, inner: str, closing: str) -> str:
@@ -83,15 +92,22 @@ def _fenced(opening: str, inner: str, closing: str) -> str:
 
 
 class _Latex(Layout):
-    def __init__(self, in_script: bool) -> None:
-        self.in_script = in_script
+    in_script = False
+
+    def _script(self, term: Term) -> str:
+        outer, self.in_script = self.in_script, True
+        written, self.in_script = self.write(term), outer
+        return written
 
     def name(self, name: str) -> str:
         return latex_name(name)
 
-    def member(self, template: str, indices: list[str]) -> str:
-        name, bracket = re.split(r"(?=[(\[]#1)", template, maxsplit=1)
-        return latex_name(name) + filled(bracket, indices)
+    def member(self, template: str, indices: tuple[Term, ...]) -> str:
+        named = _MEMBER.fullmatch(template)
+        outer, self.in_script = self.in_script, True
+        written = self.filled(latex_name(named[1]) + named[2] if named else typeset(template, _word), indices)
+        self.in_script = outer
+        return written if named else _raisable(written)
 
     def bracketed(self, inner: str) -> str:
         return _fenced("(", inner, ")")
@@ -102,7 +118,9 @@ class _Latex(Layout):
             return rf"\sqrt{{{inner}}}"
         if function in OPERATORS and (brackets := OPERATORS[function].brackets):
             return _fenced(brackets[0] + " ", inner, brackets[1])
-        return (r"\mathrm{poly}" if function == "poly" else "\\" + function) + self.bracketed(inner)
+        return ("\\" + function if function in _COMMANDS else rf"\mathrm{{{function}}}") + self.bracketed(
+            inner
+        )
 
     def product(self, factors: list[str], varies: bool) -> str:
         joined = factors[0]
@@ -118,10 +136,10 @@ class _Latex(Layout):
         return Formula(rf"\frac{{{top.text}}}{{{bottom.text}}}", POWER)
 
     def exponent(self, exponent: Term) -> str:
-        return f"{{{_SCRIPT.write(exponent)}}}"
+        return f"{{{self._script(exponent)}}}"
 
     def summation(self, index: Term, low: Term, high: Term, body: Term) -> Formula:
-        limits = f"_{{{self.write(index)} = {_SCRIPT.write(low)}}}^{self.exponent(high)}"
+        limits = f"_{{{self.write(index)} = {self._script(low)}}}^{self.exponent(high)}"
         return Formula(rf"\sum{limits} {self.operand(body, OPERATOR)}", OPERATOR)
 
     def relation(self, op: str, depends: list[str] | None) -> str:
@@ -132,8 +150,5 @@ class _Latex(Layout):
         return rf"{value} \in \mathbb{{Z}}"
 
 
-_DISPLAY, _SCRIPT = _Latex(in_script=False), _Latex(in_script=True)
-
-
-def latex(subject: Term | Claim) -> str:
-    return _DISPLAY.write(subject)
+def latex(subject: Term | Claim, exact_logs: bool | None = None) -> str:
+    return _Latex(subject, exact_logs).write(subject)

@@ -8,23 +8,46 @@ from collections.abc import Iterable
 from bnd.syntax import spellings
 from bnd.syntax.tokens import clip
 
+# Forms that mean something, and that no rule decides: their names, and what to write instead.
+_NAME_IT = "give it a name, and state its bound with `given`"
+_UNSUPPORTED = {
+    r"integral \int ∫ \iint \oint": ("integrals", _NAME_IT),
+    r"prod \prod ∏": ("products over a range", "write the exponential of a sum of logarithms"),
+    r"max min sup inf \sup \inf": ("maxima and minima over a range", "bound each member, with `for`"),
+    "infinity": ("formulas with infinity in them", "use a `large` scale; only a `for` can run to `inf`"),
+    "infinite": ("infinite sums", "sum up to a `large` integer: the constant cannot depend on it"),
+    r"derivative \partial ∂ \nabla ∇": ("derivatives", _NAME_IT),
+    "factorial !": ("factorials", "bound n! by n^n, or by Stirling's formula"),
+    r"binom \binom \tbinom \dbinom \choose": (
+        "binomial coefficients",
+        "use (n/k)^k <= binom(n, k) <= (e*n/k)^k",
+    ),
+    "Gamma": ("values of the Gamma function", "bound it by Stirling's formula"),
+    "pi": ("formulas with the number pi", "declare `param pi`, and `assume 3.14 < pi < 3.15`"),
+    r"limit \lim \limsup \liminf": ("limits, with `->` or `as`,", "state a rate with `<~`"),
+    "o": ("terms `o(...)`", "state a rate with `<~`"),
+    "O Omega Theta": (
+        "`O`, `Omega` and `Theta` as terms inside a formula",
+        "make it the whole right side, as in `A - B = O(h)`, or write out its constant as a `param`",
+    ),
+    "Otilde O_tilde": (
+        "terms `Otilde(...)`",
+        "write the logarithms out, as in `poly(log(N))`, or cover them with a `slack`",
+    ),
+    "choose": ("chosen constants", "only a scale can be chosen; for an abbreviation, write `let`"),
+}
+UNSUPPORTED = {spelling: form for spellings, form in _UNSUPPORTED.items() for spelling in spellings.split()}
+UNSUPPORTED_CALLS = ("o", "O", "Omega", "Theta", "Otilde", "O_tilde", "factorial", "binom", "Gamma")
+UNSUPPORTED_NAMES = {"pi": "pi", "o": "o", "Otilde": "Otilde", "inf": "infinity", "∞": "infinity"}
+RANGED_FORMS = ("integral", "prod", "max", "min", "sup", "inf")
 _HINTS = {
-    r"| ‖ \| \norm \lVert \rVert \Vert \vert \lvert \rvert \abs \absolutevalue \langle ⟨": (
-        "give the norm or the absolute value a name, such as `error`, and write that name in its place"
-    ),
-    r"∫ \int \prod ∏ \sup \inf \lim \partial ∂ \nabla ∇": (
-        "give this term a name, and state its bound with `given`"
-    ),
-    r"⌊ ⌋ \lfloor \rfloor \floor": "only `ceil` rounds; where x >= 1, x and its floor have the same rate",
+    r"\norm \abs \absolutevalue": r"macros are not expanded: write `\|u\|` or `|x|`",
     r"≈ \approx \cong ∝ \propto ~=": "write `~` for equal up to constants, or `=` for equal",
     r"≼ ⪯ \preceq \prec ~<": "write `<~` for at most a constant times",
     r"≽ ⪰ \succeq \succ ~>": "write `>~` for at least a constant times",
-    r"∞ \infty": "scales and sums are finite: use a `large` scale",
     r"∨ \vee": "write `max(a, b)`",
     r"∧ \wedge \land": "write `min(a, b)` for the smaller one, or a comma between conditions",
     r"± \pm \mp": "write one line for each sign",
-    r"! \binom": "there are no factorials: bound n! by n^n, or by Stirling's formula",
-    r"∈ \in": "write a range as `assume 0 < a <= 1`, and declare an integer with `: int`",
     r"\over": r"write `\frac{a}{b}`",
     r"\lg": "write `log2` or `log10`",
     "% //": "a comment starts with `#`",
@@ -44,8 +67,16 @@ _OTHER_WORDS = {
 }
 
 
+def not_yet(form: str) -> tuple[str, str]:
+    """A message and a hint."""
+    noun, hint = UNSUPPORTED[form]
+    return f"{noun} are not supported yet", hint
+
+
 def unknown_symbol(text: str) -> tuple[str, str]:
     """A message and a hint."""
+    if text in UNSUPPORTED:
+        return not_yet(text)
     hint = next((hint for symbols, hint in _HINTS.items() if text in symbols.split()), "")
     if text[1:] in spellings.DECORATIONS:
         return f"`{text}` must be followed by one name", f"for example `{text}{{u}}`"

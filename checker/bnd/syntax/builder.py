@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bnd.diagnostics import InputError, Span
 from bnd.syntax import tree
 from bnd.syntax.formulas import Children, FormulaBuilder, extent
+from bnd.syntax.ranges import Piece, ranges
 from bnd.syntax.spellings import ORDERS
 from bnd.syntax.tokens import Token, between
 from bnd.syntax.tree import Comparison, Expression, Name
@@ -65,28 +66,70 @@ class Builder(FormulaBuilder):
     def declare(self, children: Children) -> tree.Declare:
         is_input = children[0].type == "INPUT"
         role, names, *number_type = children[is_input:]
-        self.declared.update(name.name for name in names)
         span = between(children[0].span, (number_type or names)[-1].span)
         integer = bool(number_type) and number_type[-1].type == "INT"
-        return tree.Declare(span, role.value, tuple(names), integer, is_input)
+        terms = tuple(term for term in names if not isinstance(term, Name))
+        names = [name for name in names if isinstance(name, Name)]
+        self.declared.update(name.name for name in names)
+        self.declared.update(f"{term.head.name}_" for term in terms if isinstance(term, tree.Indexed))
+        return tree.Declare(span, role.value, tuple(names), integer, is_input, terms=terms)
 
     def assertion(self, children: Children) -> tree.Assert:
-        keyword, chains, conditions = children
-        last = comparisons = _comparisons(chains)
+        keyword, chains, every, limit, conditions = children
+        comparisons = _comparisons(chains)
+        end = limit or (every or comparisons)[-1]
         clauses: dict[str, tuple[Comparison, ...]] = {"provided": (), "when": ()}
-        for word, last in conditions:
-            clauses[word] += last
-        span = between(keyword.span, last[-1].span)
-        return tree.Assert(span, keyword.value, comparisons, clauses["provided"], clauses["when"])
+        for word, links in conditions:
+            clauses[word] += links
+            end = links[-1]
+        span = between(keyword.span, end.span)
+        provided, when = clauses.values()
+        return tree.Assert(span, keyword.value, comparisons, provided, when, ranges=tuple(every), limit=limit)
+
+    def every(self, children: Children) -> tuple[tree.Range, ...]:
+        self.readings.check_chain([])
+        return ranges(children[1])
+
+    def piece(self, children: Children) -> Piece:
+        links = children[0]
+        return Piece(extent(links), tuple(links[::2]), tuple(sign.token.value for sign in links[1::2]))
+
+    def dots(self, children: Children) -> Piece:
+        if isinstance(children[0], Token):
+            return Piece(extent(children), tuple(children[1:]), ("..",))
+        span, sides, signs, _, _ = self.piece(children)
+        return Piece(between(span, children[-1].span), (*sides, *children[2:]), (*signs, ".."))
+
+    def membership(self, children: Children) -> Piece:
+        if len(children) == 3:
+            return Piece(extent(children), (children[0], children[2]), ("in",))
+        index, _, opener, members, closer = children
+        return Piece(extent(children), (index,), ("in",), tuple(members), opener.value + closer.value)
+
+    def nothing(self, _: Children) -> None:
+        return None
+
+    def limit(self, children: Children) -> tree.Limit:
+        keyword, approaches, *uniformly = children
+        span = between(keyword.span, (uniformly or approaches)[-1].span)
+        return tree.Limit(span, tuple(approaches), bool(uniformly))
+
+    def tends_to(self, children: Children) -> list[Comparison]:
+        return [Comparison(extent(children), children[0], "->", children[2])]
+
+    def joined(self, children: Children) -> Children:
+        chains, comma, chain = children
+        if comma.text == "," and isinstance(chains[-1], list) and isinstance(chain, list):
+            self.readings.check_range(chains[-1][-1], chain[0])
+        return self.append(children)
 
     def condition(self, children: Children) -> tuple[str, tuple[Comparison, ...]]:
         return children[-2].value, _comparisons(children[-1])
 
     def let(self, children: Children) -> tree.Let:
-        self.declared.add(children[1].name)
-        return tree.Let(
-            extent(children), children[1], children[3] if len(children) > 4 else None, children[-1]
-        )
+        name, indices = children[1], tuple(children[3]) if len(children) > 4 else ()
+        self.declared.add(f"{name.name}_" if indices else name.name)
+        return tree.Let(extent(children), name, indices, children[-1])
 
     def choose(self, children: Children) -> tree.Choose:
         keyword, bindings = children
@@ -148,6 +191,7 @@ class Builder(FormulaBuilder):
         right = bounds[0] if len(bounds) == 1 else tree.Operation(span, "+", bounds)
         earlier = self.chain([links])
         last = Comparison(between(links[-1].span, span), links[-1], ORDERS[symbol], right, depends)
+        last.is_absolute = symbol == "O" and relation.token.value == "="
         return [*earlier, last] if isinstance(earlier, list) else [last]
 
 

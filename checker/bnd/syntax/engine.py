@@ -12,19 +12,22 @@ from typing import Any
 from lark.exceptions import UnexpectedToken
 from lark.parsers.lalr_parser_state import ParseConf, ParserState
 
-from bnd.diagnostics import InputError, Span
+from bnd.diagnostics import Diagnostic, InputError, Span
 from bnd.limits import MAX_DEPTH
+from bnd.syntax.advice import RANGED_FORMS, not_yet
 from bnd.syntax.builder import Builder
 from bnd.syntax.compounds import settle_names
+from bnd.syntax.endings import settle_endings
 from bnd.syntax.messages import unexpected
 from bnd.syntax.spellings import KEYWORDS, ORDERS, WORDS
-from bnd.syntax.statements import Statement
+from bnd.syntax.statements import OPENERS, Statement
 from bnd.syntax.tables import STARTS, load_parser
-from bnd.syntax.tokens import Token
+from bnd.syntax.tokens import Token, between
 from bnd.syntax.tree import Expression
 from bnd.syntax.walk import levels
 
 _SURELY_SHALLOW = MAX_DEPTH // 4  # in tokens: none makes more than four levels of the tree
+_MOST_UNREAD_CALLS = 50  # in one line, which is parsed again for each
 _NOWHERE = Span("", 1, 1, 1, 1)
 _ORDER_NAMES = frozenset((*ORDERS, "O_tilde"))
 
@@ -53,12 +56,47 @@ class Engine:
         if statement.error:
             unreadable = next((token for token in tokens if token.type == "ERROR"), None)
             raise InputError(unreadable.span, *unreadable.value) if unreadable else statement.error
-        self.builder.readings.forget()
-        self.builder.formulas.clear()
         last = tokens[-1].span
         tokens = [*tokens, Token("$END", "", "", last._replace(line=last.end_line, column=last.end_column))]
         if start != "item":
             tokens = settle_names(tokens, self.builder.declared)
+        if tokens[0].type in ("ASSUME", "GIVEN", "SHOW"):
+            tokens = settle_endings(tokens)
+        if tokens[0].type == "SHOW":
+            _refuse_sim(tokens)
+        for _ in range(_MOST_UNREAD_CALLS):
+            try:
+                return self._feed(tokens, start)
+            except InputError as error:
+                if start == "item" or not self._leave_call_unread(tokens, error.diagnostic):
+                    raise
+        return self._feed(tokens, start)
+
+    def _leave_call_unread(self, tokens: list[Token], fault: Diagnostic) -> bool:
+        """`P(X > t)` is no formula, but may be a named term. Makes one token of the call around the fault."""
+        openers: list[int] = []
+        for last, closer in enumerate(tokens):
+            if closer.type in OPENERS:
+                openers.append(last)
+            elif closer.type in ("RPAR", "RFENCE") and openers:
+                first = openers.pop()
+                head, opener = tokens[first - 1], tokens[first]
+                is_call = first and head.type == "NAME" and opener.type in ("CALL", "LSQB")
+                is_inside = opener.span[1:3] < fault.span[1:3] and fault.span[3:] <= closer.span[3:]
+                is_step = tokens[0].text in ("use", "path") and not openers
+                if is_call and is_inside and not is_step and head.value not in self.builder.declared:
+                    if head.value in _ORDER_NAMES or head.value in RANGED_FORMS:
+                        return False
+                    span = between(head.span, closer.span)
+                    tokens[first - 1 : last + 1] = [
+                        Token("TERM", fault, self.builder.readings.source(span), span)
+                    ]
+                    return True
+        return False
+
+    def _feed(self, tokens: list[Token], start: str) -> Any:
+        self.builder.readings.forget()
+        self.builder.formulas.clear()
         state: Any = ParserState(self.configurations[start], None)  # type: ignore[arg-type]
         table, stack, feed = state.parse_conf.states, state.state_stack, state.feed_token
         try:
@@ -81,8 +119,7 @@ class Engine:
             return
         if token.value == "O_tilde":
             if "ORDER" in accepted and token.value not in self.builder.declared:
-                hint = "write the logarithms out, as in `poly(log(N))`, or cover them with a `slack`"
-                raise InputError(token.span, f"`{token.text}` does not say which logarithms it hides", hint)
+                raise InputError(token.span, *not_yet("Otilde"))
             return
         if "NAME" not in accepted:
             is_order = "ORDER" in accepted
@@ -92,6 +129,18 @@ class Engine:
             is_order = "ORDER" in accepted or (token.value == "O" and "NUMBER" in accepted)
         if is_order:
             token.type = "ORDER"
+
+
+def _refuse_sim(tokens: list[Token]) -> None:
+    depth = 0  # within brackets it is part of a named term
+    for token in tokens:
+        depth += (token.type in OPENERS) - (token.type in ("RPAR", "RFENCE"))
+        if token.text in ("\\sim", "∼") and not depth:
+            message = (
+                f"`{token.text}` in a goal has two readings: equal up to constants, or the ratio tends to 1"
+            )
+            hint = "write `\\asymp` or `~` for the first; for the second, give `A/B - 1` a rate"
+            raise InputError(token.span, message, hint)
 
 
 def _acceptable(state: Any) -> set[str]:

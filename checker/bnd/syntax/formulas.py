@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from bnd.diagnostics import InputError, Span
-from bnd.syntax.names import pattern
+from bnd.diagnostics import Diagnostic, InputError, Span
+from bnd.syntax.advice import not_yet
+from bnd.syntax.names import braced_subscript, pattern
 from bnd.syntax.readings import Readings
+from bnd.syntax.spellings import FENCED
 from bnd.syntax.tokens import Token, between
-from bnd.syntax.tree import Apply, Expression, Indexed, Name, Number, Operation, Sum
+from bnd.syntax.tree import Apply, Expression, Indexed, Name, NamedTerm, Number, Operation, Sum
 
 Children = list[Any]
 
@@ -38,9 +40,8 @@ class _Function(NamedTuple):
 
 class FormulaBuilder:
     def __init__(self, lines: Sequence[str]) -> None:
-        self.declared: set[str] = set()  # so far in this block
+        self.declared: set[str] = set()  # so far in this block; "a_" stands for the members of a sequence a
         self.readings = Readings(lines, self.declared)
-        self.indices: set[str] = set()  # of this block's sums
         self.formulas: list[Expression] = []  # of this statement, in the order in which they end
 
     def empty(self, _: Children) -> Children:
@@ -58,7 +59,16 @@ class FormulaBuilder:
         return Number(children[0].span, children[0].value)
 
     def name(self, children: Children) -> Name:
-        return Name(children[0].span, children[0].value)
+        token = children[0]
+        if "_{" in token.text:
+            return Name(token.span, token.value, "", braced_subscript(token.text))
+        return Name(token.span, token.value)
+
+    def named_term(self, children: Children) -> NamedTerm:
+        token = children[0]
+        if isinstance(token.value, Diagnostic):
+            return NamedTerm(token.span, token.text, token.value)
+        return NamedTerm(token.span, token.value)
 
     def label(self, children: Children) -> Name:
         """The name of a block is kept as it was typed: `small_epsilon` is not `small_eps`."""
@@ -72,11 +82,15 @@ class FormulaBuilder:
         return Name(between(owner.span, field.span), field.value, self.label(children).name)
 
     def indexed(self, children: Children) -> Indexed:
-        return Indexed(extent(children), self.name(children), children[-2])
+        span = extent(children)
+        return Indexed(span, self._head(children), tuple(children[-2]), self.readings.source(span))
 
     def application(self, children: Children) -> Apply:
-        head = self.name(children) if len(children) == 4 else self.owned_name(children[:3])
-        return Apply(extent(children), head, tuple(children[-2]))
+        span = extent(children)
+        return Apply(span, self._head(children), tuple(children[-2]), self.readings.source(span))
+
+    def _head(self, children: Children) -> Name:
+        return self.owned_name(children[:3]) if children[1].type == "DOT" else self.name(children)
 
     def group(self, children: Children) -> Operation:
         return Operation(extent(children), "group", (children[1],))
@@ -125,16 +139,17 @@ class FormulaBuilder:
         exponent = Operation(degree.span, "/", (Number(degree.span, Fraction(1)), _bracketed(degree)))
         return _bracketed(Operation(span, "^", (radicand, _bracketed(exponent))))
 
-    def ceiling(self, children: Children) -> Operation:
-        return Operation(extent(children), "ceil", (children[1],))
+    def fenced(self, children: Children) -> Operation:
+        return Operation(extent(children), FENCED[children[0].value], (children[1],))
 
     def function(self, children: Children) -> _Function:
         token = children[0]
         scripts = {sign.value: script for sign, script in zip(children[1::2], children[2::2], strict=True)}
         function = _Function(extent(children), token, scripts.get("_"), scripts.get("^"))
+        if function.base and token.value in ("min", "max"):
+            raise InputError(function.span, *not_yet(token.value))
         if function.base and token.value != "log":
-            hint = "list the arguments, as in `max(a, b)`" if token.value in ("min", "max") else ""
-            raise InputError(function.span, f"`{token.text}` takes no subscript", hint)
+            raise InputError(function.span, f"`{token.text}` takes no subscript")
         power = self.readings.quote(function.power.span) if function.power else ""
         if power and pattern(r"\{\([^()]*\)\}|⁽[^⁽⁾]*⁾").fullmatch(power):  # often the iterated function
             f = token.text
@@ -160,7 +175,6 @@ class FormulaBuilder:
 
     def sum_call(self, children: Children) -> Sum:
         index, low, high, body = children[2::2]
-        self.indices.add(index.name)
         return Sum(extent(children), index, low, high, body)
 
     def lower(self, children: Children) -> tuple[Name, Expression]:
@@ -172,7 +186,6 @@ class FormulaBuilder:
 
     def sum_sign(self, children: Children) -> Sum:
         (index, low, high), body = children[1], _finish(children[2])
-        self.indices.add(index.name)
         return Sum(between(children[0].span, body.span), index, low, high, body)
 
 

@@ -16,7 +16,11 @@ _OPERATORS = [
     for spelling, (terminal, _) in spellings.SYMBOLS.items()
     if terminal not in ("LPAR", "RPAR", "COMMA", "COLON", "SEMICOLON", "DOT") and spelling[0] != "\\"
 ]
-_BEFORE_WORD = r'(?=[^\S\n]+[\w\\"“$(]|[^\S\n]*$)'
+_BEFORE_WORD = r'(?=[^\S\n]+[\w\\"“$(|]|[^\S\n]*$)'
+_ENDINGS = (
+    r"for(?=\s+[\w\\]+\s*(?:[=<>≤≥∈,]|in\b|\\[a-z]))|in(?=\s*[\[(])"
+    r"|as(?=\s+\S+\s*(?:->|→|\\to))|uniformly\b|\\forall\b|∀"
+)
 
 
 class BndLexer(RegexLexer):  # type: ignore[misc]
@@ -39,12 +43,14 @@ class BndLexer(RegexLexer):  # type: ignore[misc]
                 bygroups(Whitespace, Keyword),
             ),
             (words(spellings.RESERVED, suffix=r"\b"), Keyword),
+            (_ENDINGS, Keyword),
             (r'loss(?=\s*["“])', Keyword),
             (r"(:)([^\S\n]*)(int|real)\b", bygroups(Punctuation, Whitespace, Keyword.Type)),
             (words((*spellings.FUNCTIONS, "sum"), prefix=r"\\?", suffix=r"\b"), Name.Builtin),
+            (words(tuple(spellings.NEW_FUNCTIONS), suffix=r"(?=\()"), Name.Builtin),
             (r"\\(?:[A-Za-z]+|.)", Name.Entity),
             (r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?", Number),
-            (words(_OPERATORS), Operator),
+            (words((*_OPERATORS, *"|‖⟨⟩")), Operator),
             (r"[^\W\d_]\w*", Name),
             (r"[(){}\[\],:;.]", Punctuation),
             (r"\n|[^\S\n]+", Whitespace),

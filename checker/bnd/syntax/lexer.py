@@ -8,7 +8,7 @@ from sys import intern
 
 from bnd.diagnostics import Span
 from bnd.limits import MAX_DIGITS
-from bnd.syntax import spellings
+from bnd.syntax import named_terms, spellings
 from bnd.syntax.advice import unknown_symbol
 from bnd.syntax.names import pattern, plain_name, read_stem, read_suffixes
 from bnd.syntax.spellings import LAYOUT, SUBSCRIPTS, SUPERSCRIPTS, SYMBOLS, WORDS
@@ -71,6 +71,8 @@ class _Lexer:
                 roman := line.startswith("\\rm", position) and pattern(_ROMAN).match(line, start)
             ):
                 position = self._name(plain_name(roman[1]), start, roman.end())
+            elif text == "!=" and tokens and tokens[-1].span.end_column == start + 1:
+                self._add("ERROR", _factorial_or_unequal(tokens[-1]), start, position)
             elif text in SYMBOLS:
                 self._symbol(*SYMBOLS[text], start, position)
                 if text == "_":
@@ -142,6 +144,7 @@ class _Lexer:
         if not suffixes:
             return start + 1
         name.value += suffixes
+        name.text += self.line[start:end]
         underscore = tokens.pop()
         tokens[-1].span = between(tokens[-1].span, underscore.span._replace(end_column=end + 1))
         if not raised:
@@ -152,6 +155,8 @@ class _Lexer:
     def _other(self, text: str, start: int, end: int) -> int:
         """Reads what is neither a plain word, a number nor a symbol, and returns where it ends."""
         line = self.line
+        if text in named_terms.STARTS and (term_end := self._named_term(start, end)):
+            return term_end
         if text in LAYOUT or text == "\\":
             if start == self.name_end and text[1:2].isalpha():
                 self.name_end = end
@@ -165,8 +170,9 @@ class _Lexer:
         if text in spellings.VULGAR_FRACTIONS:
             self._add("NUMBER", Fraction(spellings.VULGAR_FRACTIONS[text]), start, end)
             return end
-        if text in ("∈", "\\in") and pattern(_ORDER_AHEAD + _BRACKET_AHEAD).match(line, end):
-            self._add("EQUAL", "=", start, end)
+        if text in ("∈", "\\in"):
+            is_order = pattern(_ORDER_AHEAD + _BRACKET_AHEAD).match(line, end)
+            self._add(*(("EQUAL", "=") if is_order else ("IN", "in")), start, end)
             return end
         if text[1:] in spellings.FUNCTIONS:
             self._word(text[1:], start, end)
@@ -179,6 +185,34 @@ class _Lexer:
             return self._name(stem[0], start, stem[1])
         self._add("ERROR", unknown_symbol(text), start, end)
         return end
+
+    def _named_term(self, start: int, end: int) -> int | None:
+        line = self.line
+        try:
+            term = named_terms.read_term(line, start)
+        except named_terms.Unclosed:
+            self._add("ERROR", ("this is never closed", "close it on the same line"), start, end)
+            return end
+        if not term:
+            return None
+        if self._may_be_inner_bar(term.text):
+            fault = "these bars have two readings: one absolute value inside another, or two side by side"
+            self._add("ERROR", (fault, "write `abs(...)` for each"), start, term.end)
+            return term.end
+        self._add("TERM", term.text, start, term.end)
+        if term.power:
+            first, last = term.power
+            self.tokens += tokenize(" " * first + line[first:last], self.file, self.number)
+            self.tokens[-1].span = self.tokens[-1].span._replace(end_column=term.end + 1)
+        return term.end
+
+    def _may_be_inner_bar(self, text: str) -> bool:
+        """In `|a|x| - 1|`, the bar after x would open `| - 1|`."""
+        return (
+            pattern(r"\|\s*[-+]").match(text) is not None
+            and any(token.type == "TERM" and token.text.endswith("|") for token in self.tokens)
+            and self.tokens[-1].type in ("NAME", "NUMBER", "RPAR")
+        )
 
     def _name(self, stem: str, start: int, end: int) -> int:
         suffixes, suffixed_end = read_suffixes(self.line, end)
@@ -222,6 +256,11 @@ class _Lexer:
             )
         self._add("RPAR", "}", end, end)
         return end
+
+
+def _factorial_or_unequal(before: Token) -> tuple[str, str]:
+    n = before.text if before.type in ("NAME", "NUMBER") else "(...)"
+    return f"`{n}!=` has two readings: `{n} != ...` or the factorial `{n}! = ...`", "put a space before `!=`"
 
 
 def _number(text: str) -> tuple[str, object]:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from itertools import pairwise
 
 from bnd.diagnostics import InputError
-from bnd.syntax.advice import did_you_mean
+from bnd.syntax.advice import RANGED_FORMS, did_you_mean, not_yet
 from bnd.syntax.spellings import (
     CLAUSE_KEYWORDS,
     DECLARATION_KEYWORDS,
@@ -31,7 +32,8 @@ _FORMS = {
     "positive": "positive x, y",
     "input": "input large d",
     "slack": "slack sigma",
-    "quantity": "quantity error, cost",
+    "quantity": "quantity error, a[k]",
+    "real": "real x, u[k]",
     "let": "let x = E` or `let N[l] = E",
     "choose": "choose h = E, N = E` or `choose h, N",
     "path": "path estimate -> arrow(r = 2)",
@@ -62,12 +64,18 @@ def unexpected(tokens: list[Token], position: int, expected: Collection[str], st
     if position == 0 and start != "expression":
         return _bad_start(tokens, start)
     previous = tokens[max(position - 1, 0)]
+    for head, bracket in pairwise(tokens[max(position - 3, 0) : position + 1]):
+        takes_range = bracket.type == "UNDERSCORE" or (bracket.value == "(" and token.type == "EQUAL")
+        if head.type in ("NAME", "FUNCTION") and head.value in RANGED_FORMS and takes_range:
+            return InputError(head.span, *not_yet(head.value))
+    if token.type == "IN":
+        hint = "write a range as `assume 0 < a <= 1`, and declare an integer with `: int`"
+        return InputError(token.span, f"`{token.text}` can only follow the index of a `for`", hint)
     if error := _reserved_word(tokens, position, expected):
         return error
     follows_order = ("PLUS" in expected or "ORDER" in expected) and "NUMBER" not in expected
     if token.type == "ORDER" or (follows_order and token.type != "STRING"):
-        message = "`O(...)` must be the whole right side of a comparison"
-        return InputError(token.span, message, "write `A = O(B)`, or `A <~ B`")
+        return InputError(token.span, *not_yet("O"))
     found = "the end of the line" if token.type == "$END" else _shown(token)
     hint = _hint(tokens, position)
     if "NUMBER" in expected and "STAR" not in expected:
@@ -131,6 +139,8 @@ def _hint(tokens: list[Token], position: int) -> str:
     token, keyword = tokens[position], tokens[0].text
     if token.text in RESERVED and token.text not in CLAUSE_KEYWORDS:
         return "start a new line, or put `;` before it"
+    if token.type in ("FOR", "AS", "UNIFORMLY"):
+        return "endings come after a claim, in the order `for`, `as`, `provided`, `when`, `cite`"
     if any(other.type == "CITE" for other in tokens[:position]) and keyword not in ITEM_KEYWORDS:
         return "`cite` and its text come last"
     if token.type == "STRING" and keyword not in ITEM_KEYWORDS:

@@ -45,6 +45,12 @@ def read_suffixes(line: str, position: int) -> tuple[str, int]:
     return suffixes, position
 
 
+def braced_subscript(text: str) -> str:
+    """What the braces hold in a name that was typed as `a_{2^k}`."""
+    braced = pattern("_" + _BRACED).search(text)
+    return braced[1] if braced else ""
+
+
 def _is_letter(character: str) -> bool:
     return character.isalpha() and unicodedata.category(character) != "Lm" and not _special_letter(character)
 
@@ -117,7 +123,7 @@ def _read_suffix(line: str, start: int) -> tuple[str, int] | None:
     if line[start] != "_" or start + 1 == len(line):
         return None
     if braced := pattern(_BRACED).match(line, start + 1):
-        label = _subscript_label(braced[1])
+        label = subscript_label(braced[1])
         return (label, braced.end()) if label else None
     return _read_part(line, start + 1)
 
@@ -130,7 +136,7 @@ def _read_part(text: str, start: int) -> tuple[str, int] | None:
     return read_stem(text, start) or _read_word(text, start)
 
 
-def _subscript_label(text: str) -> str:
+def subscript_label(text: str) -> str:
     """`\\varepsilon,\\ell` is `eps_ell`, and `L^2` is `L2`. Arithmetic, as in `l+1`, is an index instead."""
     text = pattern(r"\^\{?([0-9]+)\}?").sub(r"\1", pattern(_FONT_SWITCH).sub("", text))
     parts = []

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from bnd.diagnostics import Diagnostic, InputError, Span
 from bnd.limits import MAX_FILE_BYTES, MAX_STATEMENT_CHARACTERS, MAX_SYNTAX_ERRORS
 from bnd.syntax.advice import closest
-from bnd.syntax.compounds import index_families
 from bnd.syntax.embedded import Region, regions
 from bnd.syntax.engine import Engine
 from bnd.syntax.lexer import tokenize
@@ -68,13 +67,16 @@ def parse(text: str, file: str, earlier: Module | None = None) -> Module:
     return Module(file, text, tuple(assembler.items), tuple(errors))
 
 
-def parse_expression(text: str) -> Expression:
-    """One formula. Raises InputError."""
-    file, lines = "<formula>", _clean(text).split("\n")
-    statements = list(split(_token_lines(Region(1, lines), file), in_block=True))
+def parse_expression(text: str, at: Span | None = None, declared: Iterable[str] = ()) -> Expression:
+    """One formula, which starts `at` some place in a block that has `declared` names. Raises InputError."""
+    at = at or _start("<formula>")
+    lines = (" " * (at.column - 1) + _clean(text)).split("\n")
+    statements = list(split(_token_lines(Region(at.line, lines), at.file), in_block=True))
     if not statements:
-        raise InputError(_start(file), "expected a formula, found nothing")
-    formula: Expression = Engine(lines).parse(statements[0], "expression")
+        raise InputError(at, "expected a formula, found nothing")
+    engine = Engine([""] * (at.line - 1) + lines)
+    engine.builder.declared.update(declared)
+    formula: Expression = engine.parse(statements[0], "expression")
     if len(statements) > 1:
         raise InputError(statements[1].tokens[0].span, "expected one formula, found more")
     return formula
@@ -187,7 +189,6 @@ class _Assembler:
         if isinstance(item, Block):
             self.block, self.lines, self.suspect = item, [], None
             self.engine.builder.declared.clear()
-            self.engine.builder.indices.clear()
 
     def _doubt_last_block(self, stray: Token) -> None:
         """One brace too many ends a block early. What is left of it must not be checked as if it were all."""
@@ -205,7 +206,7 @@ class _Assembler:
             self.errors.append(_never_closed(block, self.suspect))
         block.broken |= brace is None
         block.span = between(block.span, brace or (self.lines[-1] if self.lines else block).span)
-        block.lines = tuple(index_families(self.lines, self.engine.builder.indices))
+        block.lines = tuple(self.lines)
         self.is_lost = False
 
 

@@ -8,10 +8,10 @@ from bnd.diagnostics import InputError, Span
 from bnd.syntax.advice import did_you_mean
 from bnd.syntax.names import pattern
 from bnd.syntax.tokens import between, clip, touches
-from bnd.syntax.tree import Expression, Name, Number, Operation
+from bnd.syntax.tree import Comparison, Expression, Name, Number, Operation
 from bnd.syntax.walk import descendants
 
-_PROSE = ("or", "if", "for", "where", "with", "unless", "otherwise", "for_all", "such_that")
+_PROSE = ("or", "if", "where", "with", "unless", "otherwise", "such_that")
 
 
 class Readings:
@@ -37,7 +37,7 @@ class Readings:
         lines = list(self.lines[span.line - 1 : span.end_line])
         lines[-1] = lines[-1][: span.end_column - 1]
         lines[0] = lines[0][span.column - 1 :]
-        return " ".join(line.strip() for line in lines)
+        return " ".join(line.partition("#")[0].strip() for line in lines)
 
     def quote(self, span: Span) -> str:
         return clip(self.source(span))
@@ -77,6 +77,12 @@ class Readings:
         if isinstance(right, Name) and right.name in _PROSE:
             hint = "join conditions with commas, and limit a line with `when` or `provided`"
             raise InputError(right.span, f"`{self.quote(right.span)}` is not part of the language", hint)
+        if isinstance(right, Name) and right.name in ("for", "for_all"):
+            hint = "end a `given` or a `show` with `for k = 0..n`, `for k >= 1` or `for t in [0, T]`"
+            raise InputError(right.span, "this `for` has no index with a range", hint)
+        if isinstance(left, Name) and left.name in ("E_bb", "P_bb") and left.name not in self.declared:
+            x, y = self.quote(left.span), self.quote(right.span)
+            raise InputError(whole, f"this does not say how far `{x}` reaches", f"write `{x}[{y}]`")
         if end in self.bare_powers:
             self._check_exponent(*self.bare_powers[end], right)
         if end in self.bare_calls and not self._is_call(right):
@@ -116,6 +122,18 @@ class Readings:
         for word in words:
             if _is_inside(word.span, middle) and (hint := did_you_mean(word.name, ("provided", "when"))):
                 raise InputError(word.span, f"`{word.name}` is not a keyword", hint)
+
+    def check_range(self, first: Comparison, second: Comparison) -> None:
+        """`0 < a, b < 1` may put both names in the range."""
+        a, b = first.right, second.left
+        is_one_way = {first.op, second.op} <= {"<", "<="} or {first.op, second.op} <= {">", ">="}
+        if is_one_way and isinstance(a, Name) and isinstance(b, Name):
+            ends = [part for end in (first.left, second.right) for part in descendants(end)]
+            if all(isinstance(part, Number | Operation) for part in ends):
+                low, x, y, high = (self.quote(side.span) for side in (first.left, a, b, second.right))
+                both = ", ".join(f"{low} {first.op} {name} {second.op} {high}" for name in (x, y))
+                each = f"{low} {first.op} {x} and {y} {second.op} {high}"
+                raise self.refuse(between(first.span, second.span), both, each)
 
     def _is_one(self, exponent: Expression) -> bool:
         span = exponent.span

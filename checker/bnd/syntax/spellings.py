@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+from bnd.kernel.symbols import OPERATORS
+
 BLOCK_KEYWORDS = ("theorem", "refute", "lemma", "estimate", "arrow")
 ITEM_KEYWORDS = (*BLOCK_KEYWORDS, "kind", "import")
-DECLARATION_KEYWORDS = ("param", "small", "large", "positive", "input", "slack", "quantity")
+DECLARATION_KEYWORDS = ("param", "small", "large", "positive", "input", "slack", "quantity", "real")
 LINE_KEYWORDS = (*DECLARATION_KEYWORDS, "assume", "given", "let", "choose", "show", "minimize", "path", "use")
 CLAUSE_KEYWORDS = ("provided", "when", "cite")
 # As names these would let a missing line break pass for a product. The other keywords are free for names.
 RESERVED = ("param", "assume", "given", "let", "choose", "show", *CLAUSE_KEYWORDS)
-KEYWORDS = {word: word.upper() for word in (*ITEM_KEYWORDS, *LINE_KEYWORDS, "loss", "int", "real")}
+KEYWORDS = {word: word.upper() for word in (*ITEM_KEYWORDS, *LINE_KEYWORDS, "loss", "int")}
 KEYWORDS |= {"minimise": "MINIMIZE", "integer": "INT"}
 
 FUNCTIONS = {name: name for name in ("sqrt", "min", "max", "log", "log2", "exp", "poly", "ceil")}
 FUNCTIONS |= {"ln": "log", "log10": "log10", "polylog": "polylog"}
+# The kernel's other functions, by their words. These are not reserved: a name of the block wins over them.
+NEW_FUNCTIONS = {op.word: name for name, op in OPERATORS.items() if op.word and op.word not in FUNCTIONS}
 ORDERS = {"O": "<~", "Omega": ">~", "Theta": "~"}
 
 # Words with a fixed meaning, with or without a backslash: the terminal and its value.
@@ -41,7 +45,9 @@ RELATION ~ ∼ ≍ ≃ ≂ \sim \asymp \simeq \eqsim
 RELATION << ≪ \ll
 RELATION >> ≫ \gg
 TO -> → ⟶ \to \rightarrow \longrightarrow
-RANGE .. ... … \dots \ldots
+RANGE .. ... … ⋯ \dots \ldots \cdots \dotsc
+FOR ∀ \forall
+INFINITY ∞ \infty
 DOT .
 COMMA ,
 COLON : \colon
@@ -54,8 +60,6 @@ RPAR ) \rparen
 RPAR ] \rbrack
 RPAR }
 RPAR \} \rbrace
-LCEIL ⌈ \lceil
-RCEIL ⌉ \rceil
 FRACTION \frac \tfrac \dfrac \cfrac \nicefrac \sfrac
 ROOT \sqrt
 SUM ∑ \sum
@@ -66,17 +70,28 @@ SYMBOLS = {
     for spelling in row[1:]
 }
 SYMBOLS["√"] = ("FUNCTION", "sqrt")
-CLOSERS = {"(": ")", "[": "]", "{": "}", "\\{": "\\}", "⌈": "⌉"}
+CLOSERS = {"(": ")", "[": "]", "{": "}", "\\{": "\\}"}
+
+# Functions that are written with brackets. Bars are left to the lexer, since they may hold a named term.
+_FENCE_SIGNS = {r"\lceil": "⌈", r"\rceil": "⌉", r"\lfloor": "⌊", r"\rfloor": "⌋"}
+FENCED: dict[str, str] = {}
+for _operator in OPERATORS.values():
+    if _operator.brackets and "vert" not in _operator.brackets[0]:
+        _signs = [_FENCE_SIGNS.get(command, command) for command in _operator.brackets]
+        for _terminal, _command, _sign in zip(("LFENCE", "RFENCE"), _operator.brackets, _signs, strict=True):
+            SYMBOLS[_command] = SYMBOLS[_sign] = _terminal, _sign
+        CLOSERS[_signs[0]], FENCED[_signs[0]] = _signs[1], _operator.name
 
 # LaTeX that changes only the look of a formula.
 _LAYOUT = r"""
 \, \; \: \! \> \quad \qquad \enspace \thinspace \medspace \thickspace \negthinspace \allowbreak
 $ \( \) \[ \] & \\ \nonumber \notag
-\left \right \middle \mleft \mright \displaystyle \textstyle \scriptstyle \limits \nolimits
+\right \middle \mright \displaystyle \textstyle \scriptstyle \limits \nolimits
 """
-_SIZES = [f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")]
+SIZES = [f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")]
+SIZES += ("\\left", "\\mleft")
 _INVISIBLE = "\u200b\u200c\u200d\u2060\u2061\u2062\ufeff\u00ad"
-LAYOUT = frozenset((*_LAYOUT.split(), *_SIZES, *_INVISIBLE, "\\ ", "\\\t", "\\\u00a0"))
+LAYOUT = frozenset((*_LAYOUT.split(), *SIZES, *_INVISIBLE, "\\ ", "\\\t", "\\\u00a0"))
 LAYOUT_WITH_ARGUMENT = ("label", "tag", "hspace", "phantom", "hphantom", "vphantom", "begin", "end")
 
 _GREEK = """

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from bnd.diagnostics import InputError
 from bnd.limits import MAX_NESTING, MAX_STATEMENT_CHARACTERS
+from bnd.syntax.endings import starts_ending
 from bnd.syntax.spellings import BLOCK_KEYWORDS, CLOSERS, ITEM_KEYWORDS, LINE_KEYWORDS, RESERVED
 from bnd.syntax.tokens import Token
 
-OPENERS = frozenset(("LPAR", "CALL", "LSQB", "LCEIL"))
+OPENERS = frozenset(("LPAR", "CALL", "LSQB", "LFENCE"))
 OPERATORS = frozenset(("PLUS", "MINUS", "STAR", "SLASH", "CIRCUMFLEX", "RELATION", "EQUAL", "TO", "RANGE"))
 _CLAUSES = frozenset(("PROVIDED", "WHEN", "CITE"))
 _UNFINISHED = OPERATORS | _CLAUSES | {"COMMA", "COLON"}
-_PUNCTUATION = OPENERS | {"RPAR", "RCEIL", "SEMICOLON"}
+_PUNCTUATION = OPENERS | {"RPAR", "RFENCE", "SEMICOLON"}
 TOO_LONG = f"this statement is longer than {MAX_STATEMENT_CHARACTERS:,} characters, which is the limit"
 
 
@@ -44,7 +46,7 @@ def starts_item(tokens: list[Token]) -> bool:
 
 def _is_keyword(tokens: list[Token]) -> bool:
     """`path a` starts a statement, while `path + a` goes on with a formula."""
-    return len(tokens) > 1 and tokens[1].type in ("NAME", "STRING", "FUNCTION", "SUM", "PARAM")
+    return len(tokens) > 1 and tokens[1].type in ("NAME", "STRING", "FUNCTION", "SUM", "PARAM", "TERM")
 
 
 class _Splitter:
@@ -88,7 +90,7 @@ class _Splitter:
 
     def _continues(self, line: list[Token]) -> bool:
         first, tokens = line[0], self.current.tokens
-        if first.type in _CLAUSES:
+        if first.type in _CLAUSES or (self.block_line and starts_ending(line)):
             return tokens[-1].type != "RBRACE"
         if first.text in RESERVED or (first.text in (*LINE_KEYWORDS, *ITEM_KEYWORDS) and _is_keyword(line)):
             return False
@@ -123,7 +125,7 @@ class _Splitter:
 
     def _close(self, token: Token, starts_line: bool) -> None:
         opener = self.openers[-1] if self.openers else None
-        if opener and CLOSERS[opener.value] == token.value:
+        if opener and (CLOSERS[opener.value] == token.value or self._is_half_open(opener, token)):
             self.openers.pop()
             if opener.type == "LBRACE":
                 token.type = "RBRACE"
@@ -143,6 +145,12 @@ class _Splitter:
         else:
             self._fail(InputError(token.span, f"this `{token.text}` closes nothing", "remove it, or open it"))
         self.current.tokens.append(token)
+
+    def _is_half_open(self, opener: Token, closer: Token) -> bool:
+        """As in `t in [0, T)`."""
+        return opener.value + closer.value in ("[)", "(]") and any(
+            after is opener and before.value == "in" for before, after in pairwise(self.current.tokens)
+        )
 
     def _semicolon(self, token: Token) -> None:
         tokens = self.current.tokens

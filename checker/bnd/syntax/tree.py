@@ -7,6 +7,8 @@ from fractions import Fraction
 
 from bnd.diagnostics import Diagnostic, Span
 
+INFINITY = "∞"  # as a name, which no one can declare
+
 
 @dataclass(slots=True)
 class Number:
@@ -19,24 +21,36 @@ class Name:
     span: Span
     name: str
     owner: str = ""  # "source" in `source.error`, or the name of a step
+    subscript: str = ""  # as typed, if it has braces: "2^k" in `a_{2^k}`
 
 
 @dataclass(slots=True)
 class Apply:
-    """`f(a, b)` where f is not built in: a family such as `norm(j)`, or a product without a sign."""
+    """`f(a, b)` where f is not built in: a member, a named term, or a product without a sign."""
 
     span: Span
     head: Name
     args: tuple[Expression, ...]
+    text: str = ""
 
 
 @dataclass(slots=True)
 class Indexed:
-    """`N[l]`."""
+    """`a[i, j]` or `a_{k+1}`."""
 
     span: Span
     head: Name
-    index: Expression
+    args: tuple[Expression, ...]
+    text: str = ""
+
+
+@dataclass(slots=True)
+class NamedTerm:
+    r"""`\|u\|_X` and its like. Whether `|x|` is one, or the absolute value of x, depends on the block."""
+
+    span: Span
+    text: str
+    fault: Diagnostic | None = None  # why `f(...)` is no formula, which is an error unless it is a named term
 
 
 @dataclass(slots=True)
@@ -59,28 +73,52 @@ class Sum:
     body: Expression
 
 
-Expression = Number | Name | Apply | Indexed | Operation | Sum
+Expression = Number | Name | Apply | Indexed | NamedTerm | Operation | Sum
 
 
 @dataclass(slots=True)
 class Comparison:
-    """One link of a chain. `op` is "<", "<=", ">", ">=", "=", "!=", "<~", ">~" or "~"; `A = O(B)` is "<~"."""
+    """One link of a chain. `op` is "<", "<=", ">", ">=", "=", "!=", "<~", ">~", "~" or "->"."""
 
     span: Span
     left: Expression
     op: str
     right: Expression
     depends: tuple[Name, ...] | None = None
+    is_absolute: bool = False  # `A = O(B)`, which is "<~" for the absolute value of A
+
+
+@dataclass(slots=True)
+class Range:
+    """One index of a `for`."""
+
+    span: Span
+    index: Name
+    low: Expression
+    high: Expression | None
+    integer: bool | None  # None in `for k >= 1`, which does not say
+    excludes_low: bool = False
+    excludes_high: bool = False
+
+
+@dataclass(slots=True)
+class Limit:
+    """`as n -> inf, h -> 0`."""
+
+    span: Span
+    approaches: tuple[Binding, ...]
+    is_uniform: bool
 
 
 @dataclass(slots=True)
 class Declare:
     span: Span
-    role: str  # "param", "small", "large", "positive", "slack" or "quantity"
+    role: str  # "param", "small", "large", "positive", "slack", "quantity" or "real"
     names: tuple[Name, ...]
     integer: bool = False
     is_input: bool = False
     cite: str = ""
+    terms: tuple[Apply | Indexed | NamedTerm, ...] = ()  # sequences and named terms
 
 
 @dataclass(slots=True)
@@ -91,13 +129,16 @@ class Assert:
     provided: tuple[Comparison, ...] = ()
     when: tuple[Comparison, ...] = ()
     cite: str = ""
+    ranges: tuple[Range, ...] = ()
+    limit: Limit | None = None
+    implicit: tuple[str, ...] = ()  # the index of a family, once the elaborator has found it
 
 
 @dataclass(slots=True)
 class Let:
     span: Span
     name: Name
-    index: Name | None  # `let N[l] = ...`
+    indices: tuple[Name, ...]  # `let N[l] = ...`
     value: Expression
     cite: str = ""
 

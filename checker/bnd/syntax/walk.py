@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from bnd.syntax.tree import Apply, Expression, Indexed, Operation, Sum
+from bnd.syntax import tree
+from bnd.syntax.tree import Apply, Expression, Indexed, Name, Operation, Sum
 
-_WITH_ARGUMENTS = Operation | Apply
+Bound = tuple[str, ...]  # the indices in scope
+
+_WITH_ARGUMENTS = Operation | Apply | Indexed
 _APPLIED = Apply | Indexed
 
 
@@ -15,7 +18,7 @@ def children(node: Expression) -> tuple[Expression, ...]:
         return node.args
     if isinstance(node, Sum):
         return node.low, node.high, node.body
-    return (node.index,) if isinstance(node, Indexed) else ()
+    return ()
 
 
 def levels(node: Expression) -> Iterator[list[Expression]]:
@@ -25,17 +28,46 @@ def levels(node: Expression) -> Iterator[list[Expression]]:
         level = [child for parent in level for child in children(parent)]
 
 
-def applies_a_name(node: Expression) -> bool:
-    """Whether it holds something like `f(x)` or `N[l]`."""
-    parts = [node]
-    for part in parts:
-        if isinstance(part, Operation):
-            parts += part.args
-        elif isinstance(part, Sum):
-            parts += children(part)
-        elif isinstance(part, _APPLIED):
-            return True
-    return False
+def scoped(
+    node: Expression, bound: Bound, enters: Callable[[Apply | Indexed], bool] | None = None
+) -> Iterator[tuple[Expression, Bound]]:
+    """The node and all below it, from the left, but only the arguments of those calls that it `enters`."""
+    stack = [(node, bound)]
+    while stack:
+        part, bound = entry = stack.pop()
+        yield entry
+        if isinstance(part, Sum):
+            stack += ((part.body, (*bound, part.index.name)), (part.high, bound), (part.low, bound))
+        elif isinstance(part, Operation) or (isinstance(part, _APPLIED) and (not enters or enters(part))):
+            stack += [(arg, bound) for arg in reversed(part.args)]
+
+
+def mentions(node: Expression, heads: bool = True) -> Iterator[Name]:
+    """The names in it that no sum binds, from the left. `heads` are those before a bracket."""
+    for part, bound in scoped(node, ()):
+        name = part.head if heads and isinstance(part, _APPLIED) else part
+        if isinstance(name, Name) and (name.owner or name.name not in bound):
+            yield name
+
+
+def formulas(line: tree.Line) -> Iterator[tuple[Expression, Bound]]:
+    """Those of a line, each with the indices that the line gives it."""
+    if isinstance(line, tree.Assert):
+        bound = tuple(each.index.name for each in line.ranges)
+        for link in (*line.comparisons, *line.provided, *line.when):
+            yield from ((link.left, bound), (link.right, bound))
+        yield from ((end, bound) for each in line.ranges for end in (each.low, each.high) if end)
+    elif isinstance(line, tree.Let):
+        yield line.value, tuple(index.name for index in line.indices)
+    elif isinstance(line, tree.Minimize):
+        yield line.target, ()
+    elif not isinstance(line, tree.Declare):
+        parts = (
+            line.steps
+            if isinstance(line, tree.Path)
+            else (line.step if isinstance(line, tree.Use) else line,)
+        )
+        yield from ((binding.value, ()) for part in parts for binding in part.bindings if binding.value)
 
 
 def descendants(node: Expression) -> Iterator[Expression]:

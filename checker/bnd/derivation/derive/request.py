@@ -14,12 +14,12 @@ from bnd.derivation.derive.results import Closed, Derivation, Derived, DeriveErr
 from bnd.derivation.derive.routes import Path, kind_graph, paths_to, public_names, visible_blocks
 from bnd.derivation.derive.solving import solve
 from bnd.diagnostics import InputError
-from bnd.elaborate.declarations import mentions
 from bnd.elaborate.model import Block, Kind
 from bnd.elaborate.scope import listed, suggestion
 from bnd.kernel.terms import Term, number
 from bnd.syntax.parser import parse_expression
 from bnd.syntax.tree import Name
+from bnd.syntax.walk import mentions
 
 _USUAL_COSTS = ("cost", "work", "width", "size")
 _NUMBER = re.compile(r"[-+]?(\d{1,30}(/0{0,30}[1-9]\d{0,30})?|\d{0,30}\.\d{1,30})")
@@ -104,7 +104,7 @@ def _targets(graph: nx.MultiDiGraph, start: Block, kinds: list[Kind], typed: str
 
 
 def _mentioned(field: str) -> list[str]:
-    return [name.name for name, _ in mentions(parse_expression(field)) if not name.owner]
+    return [name.name for name in mentions(parse_expression(field)) if not name.owner]
 
 
 def _field(typed: str, kinds: Iterable[Kind]) -> str:

@@ -1,0 +1,65 @@
+"""An undeclared name becomes a quantity, which is never negative, only where its givens plainly mean one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bnd.diagnostics import InputError
+from bnd.elaborate.draft import Draft
+from bnd.elaborate.known import Known
+from bnd.elaborate.scope import Symbol
+from bnd.kernel.grounding import family_range
+from bnd.kernel.proposition import Line
+from bnd.kernel.statement import Claim
+from bnd.kernel.terms import ZERO, Term
+from bnd.syntax.tree import Expression
+from bnd.syntax.walk import mentions
+
+
+class Side(NamedTuple):
+    """One side of an exact given."""
+
+    node: Expression
+    term: Term
+    other: Term
+    line: Line
+
+
+def check_introduced(draft: Draft, sides: list[Side], known: Known) -> None:
+    conditions = [line for line in draft.hypotheses if line.role == "condition" and not line.when]
+    known = known.narrowed(
+        [line.claim for line in conditions if not line.indices and not line.claim.right.has_limit]
+    )
+    doubted: set[Symbol] = set()
+    for side in sides:
+        for name in mentions(side.node):
+            symbol = None if name.owner else draft.scope.names.get(name.name)
+            if symbol and symbol.is_introduced and symbol not in doubted:
+                with draft.attempt():
+                    if reason := _doubt(symbol, side, known):
+                        doubted.add(symbol)
+                        x = symbol.declaration
+                        hint = f"declare it: `quantity {x}` if it is never negative, or else `real {x}`"
+                        if symbol.role == "family":
+                            hint = f"write `quantity {x}` or `real {x}`, and `for j >= 0` after its lines"
+                        raise InputError(name.span, f"`{symbol.name}` may have either sign: {reason}", hint)
+
+
+def _doubt(symbol: Symbol, side: Side, known: Known) -> str:
+    if not any(symbol.term in (factor, factor.function) for factor in _factors(side.term)):
+        return "it is not a factor of this side"
+    line = side.line
+    provisos = [claim for claim in line.provided if claim.op != "<~"]
+    ranges = [family_range(index) for index in line.indices if index.op == "param"]
+    known = known.narrowed([*line.when, *ranges, *line.within, *provisos])
+    return "" if known.holds(Claim(ZERO, "<=", side.other)) else "the other side may be negative"
+
+
+def _factors(term: Term) -> Iterator[Term]:
+    if term.op == "pow":
+        yield from _factors(term.args[0])
+    elif term.op != "mul":
+        yield term
+    elif not (term.args[0].op == "number" and term.args[0].value < 0):
+        yield from (factor for arg in term.args for factor in _factors(arg))

@@ -1,0 +1,241 @@
+r"""Named terms to quantities. Those that differ only where one of them has an index are one sequence.
+
+`\|x_{k+1} - x_k\|` has the pattern `\|x_□ - x_□\|`, which `\|x_1 - x_0\|` fits.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from bnd.diagnostics import InputError, Span
+from bnd.elaborate.draft import Draft
+from bnd.elaborate.scope import Symbol, suggestion
+from bnd.elaborate.subscripts import IMPLICIT_INDICES, without_a_range
+from bnd.kernel.region import ANY, NONNEGATIVE
+from bnd.syntax.named_terms import (
+    BAR,
+    CLOSING,
+    MEAN,
+    NORM,
+    OPENING,
+    PROBABILITY,
+    Atom,
+    after_group,
+    atoms,
+    identity,
+    with_plain_scripts,
+)
+from bnd.syntax.names import pattern
+from bnd.syntax.tree import Expression, Indexed, Name
+
+Indices = Mapping[str, bool | None]  # those in scope, and whether each is an integer
+# Reads text as an index. None, unless it is made of numbers, these indices, parameters and scales.
+IndexReader = Callable[[str, Span, Indices], Expression | None]
+
+_FORMULA, _LETTER = "□", "▫"  # the holes of a pattern: all between two separators, or one atom
+_SEPARATORS = frozenset((",", ";", ":", "=", "<", ">", "<=", ">=", "!=", "~", r"\in", BAR, NORM))
+
+
+@dataclass(eq=False, slots=True)
+class _Occurrence:
+    node: Indexed
+    text: str
+    atoms: list[Atom]
+    indices: Indices
+    role: str  # "show", "quantity" or "real" for a declaration, or else ""
+    sign: int
+    holes: list[slice] = field(default_factory=list)
+
+
+class _Shift(NamedTuple):
+    """A hole that is always `by` more than the hole `source`."""
+
+    source: int
+    by: int
+
+
+class NamedTerms:
+    def __init__(self, draft: Draft, read_index: IndexReader, block_indices: set[str]) -> None:
+        self.draft, self.scope, self.read_index = draft, draft.scope, read_index
+        self.letters = sorted((IMPLICIT_INDICES | block_indices) - set(self.scope.names))
+        self.occurrences: list[_Occurrence] = []
+
+    def note(self, text: str, span: Span, indices: Indices, role: str, sign: int = ANY) -> Indexed:
+        """The node is filled in by `settle`."""
+        text = with_plain_scripts(" ".join(text.split()))
+        parts = atoms(text, {*indices, *self.scope.names})
+        node = Indexed(span, Name(span, ""), ())
+        self.occurrences.append(_Occurrence(node, text, parts, indices, role, sign))
+        return node
+
+    def settle(self) -> Iterator[tuple[Indexed, Indices]]:
+        """Declares a symbol for each term. Yields the members whose first index is a subscript."""
+        patterns = {tuple(self._pattern(o, 0, len(o.atoms))): None for o in self.occurrences if o.indices}
+        general = sorted(filter(_holes, patterns), key=_holes, reverse=True)
+        groups: dict[str, tuple[tuple[str, ...], list[_Occurrence]]] = {}
+        for occurrence in self.occurrences:
+            with self.draft.attempt():
+                own = tuple(atom.text for atom in occurrence.atoms)
+                shape = next((shape for shape in general if self._fits(occurrence, shape)), own)
+                groups.setdefault(identity(list(shape)), (shape, []))[1].append(occurrence)
+        stated = [group[0].text for _, group in groups.values() if any(o.role != "show" for o in group)]
+        for shape, group in groups.values():
+            with self.draft.attempt():
+                if all(occurrence.role == "show" for occurrence in group):
+                    first = group[0]
+                    hint = suggestion(first.text, stated) or "state its bound with `given`"
+                    raise InputError(first.node.span, f"nothing is known of `{first.text}`", hint)
+                if "_{#1" in self._declare(shape, group).template:
+                    yield from ((occurrence.node, occurrence.indices) for occurrence in group)
+
+    def _pattern(self, occurrence: _Occurrence, start: int, end: int) -> Iterator[str]:
+        """Each of the largest formulas that hold an index becomes a hole."""
+        parts, position = occurrence.atoms, start
+        while position < end:
+            stop = min(_segment_end(parts, position), end)
+            segment = parts[position:stop]
+            if _mentions(segment, occurrence.indices) and self._index(occurrence, position, stop):
+                yield _FORMULA
+                position = stop
+            while position < stop:
+                after = after_group(parts, position)
+                yield _LETTER if parts[position].name in occurrence.indices else parts[position].text
+                if after > position + 1:
+                    yield from self._pattern(occurrence, position + 1, after - 1)
+                    yield parts[after - 1].text
+                position = after
+            if position < end:
+                yield parts[position].text
+                position += 1
+
+    def _index(
+        self, occurrence: _Occurrence, start: int, stop: int, more: Iterable[str] = ()
+    ) -> Expression | None:
+        parts = occurrence.atoms[start:stop]
+        if not parts or (parts[0].text in OPENING and after_group(parts, 0) == len(parts)):
+            return None  # the brackets of `x^{(k)}` stay in its name
+        words = (atom.name or atom.text for atom in parts)
+        text = "".join(word if word in ("_{", "^{", "'") else f" {word}" for word in words)
+        return self.read_index(text, occurrence.node.span, {**dict.fromkeys(more), **occurrence.indices})
+
+    def _fits(self, occurrence: _Occurrence, shape: Sequence[str]) -> bool:
+        parts, position, holes = occurrence.atoms, 0, []
+        for expected in shape:
+            if position == len(parts):
+                return False
+            stop = _segment_end(parts, position) if expected == _FORMULA else position + 1
+            if expected in (_FORMULA, _LETTER):
+                holes.append(slice(position, stop))
+            elif parts[position].text != expected or parts[position].name in occurrence.indices:
+                return False
+            position = stop
+        values = [self._index(occurrence, hole.start, hole.stop, self.letters) for hole in holes]
+        if position < len(parts) or not all(values):
+            return False
+        if occurrence.role not in ("quantity", "real"):
+            for atom in (atom for hole in holes for atom in parts[hole]):
+                if atom.name in self.letters and atom.name not in occurrence.indices:
+                    raise without_a_range(Name(occurrence.node.span, atom.name))
+        occurrence.holes, occurrence.node.args = holes, tuple(filter(None, values))
+        return True
+
+    def _declare(self, shape: Sequence[str], group: list[_Occurrence]) -> Symbol:
+        first = next((occurrence for occurrence in group if occurrence.indices), group[0])
+        shifts = _shifts(group)
+        kept = [place for place, shift in enumerate(shifts) if shift.source == place]
+        name = _template(first, [_Shift(kept.index(source) + 1, by) for source, by in shifts])
+        symbol = Symbol(
+            name, "sequence" if kept else "quantity", first.node.span, sign=_sign(shape) & first.sign
+        )
+        symbol.template, symbol.arity = name if kept else "", len(kept)
+        symbol.is_probability = shape[0] == PROBABILITY
+        for occurrence in group:
+            node = occurrence.node
+            node.head.name, node.args = name, tuple(node.args[place] for place in kept)
+            if occurrence.role == "quantity":
+                self._require_general(occurrence, kept, first)
+                symbol.sign = NONNEGATIVE
+        return self.scope.declare(name, symbol)
+
+    def _require_general(self, declared: _Occurrence, kept: list[int], example: _Occurrence) -> None:
+        """The sign is that of the whole sequence, so the declaration has to speak of all its members."""
+        bases = [_offset(declared.atoms[declared.holes[place]])[0] for place in kept]
+        if len(set(bases)) < len(bases) or not all(base.strip("\\ ").isidentifier() for base in bases):
+            message = f"`{declared.text}` is only some of the members of a sequence, which has one sign"
+            hint = f"give each index a letter, as in `{example.text}`, or write `given {declared.text} >= 0`"
+            raise InputError(declared.node.span, message, hint)
+
+
+def _holes(shape: Sequence[str]) -> int:
+    return shape.count(_FORMULA) + shape.count(_LETTER)
+
+
+def _mentions(parts: Sequence[Atom], indices: Container[str]) -> bool:
+    return any(atom.name in indices for atom in parts)
+
+
+def _segment_end(parts: list[Atom], position: int) -> int:
+    while position < len(parts) and parts[position].text not in _SEPARATORS | CLOSING:
+        position = after_group(parts, position)
+    return position
+
+
+def _offset(parts: Sequence[Atom]) -> tuple[str, int]:
+    """`k + 1` is ("k", 1), and `3` is ("", 3)."""
+    text = identity([atom.text for atom in parts])
+    match = pattern(r"(?:(.*[^-+*/]|)(?=[-+])|)([-+]?[0-9]{1,9}) ").fullmatch(text)
+    return (match[1] or "", int(match[2])) if match else (text, 0)
+
+
+def _shifts(group: list[_Occurrence]) -> list[_Shift]:
+    """Holes that always move together are one index: the lowest of them."""
+    table = [[_offset(o.atoms[hole]) for hole in o.holes] for o in group]
+    places = range(len(table[0]))
+
+    def move_together(a: int, b: int) -> bool:
+        return all(row[a][0] == row[b][0] for row in table) and len({r[a][1] - r[b][1] for r in table}) == 1
+
+    sources = [min((b for b in places if move_together(a, b)), key=lambda b: table[0][b][1]) for a in places]
+    return [_Shift(source, table[0][place][1] - table[0][source][1]) for place, source in enumerate(sources)]
+
+
+def _template(occurrence: _Occurrence, shifts: list[_Shift]) -> str:
+    """The text as it was typed, with `#1` or `#1+1` for each hole."""
+    text = occurrence.text
+    for hole, (source, by) in reversed(list(zip(occurrence.holes, shifts, strict=True))):
+        start, end = occurrence.atoms[hole][0].start, occurrence.atoms[hole][-1].end
+        filler = f"#{source}{by:+}" if by else f"#{source}"
+        opener = next((a for a in reversed(occurrence.atoms[: hole.start]) if a.text in OPENING), None)
+        if opener and text[opener.start : opener.end] in ("_", "^") and not text[opener.end : start].strip():
+            closer = occurrence.atoms[hole.stop]
+            filler = f"{{{filler}}}" if closer.start == closer.end else filler
+        text = text[:start] + filler + " " * text[end : end + 1].isdigit() + text[end:]
+    return text
+
+
+def _sign(shape: Sequence[str]) -> int:
+    if shape[0] != MEAN:
+        return NONNEGATIVE if shape[0] in (NORM, BAR, PROBABILITY) else ANY
+    # With the brackets inside it emptied, the argument of a mean has to be one factor.
+    parts = [Atom(text, 0, 0) for text in shape]
+    first = after_group(parts, 1) if shape[1] == "_{" else 1
+    outline, position = "", first + 1
+    while position < len(parts) - 1:
+        after = after_group(parts, position)
+        outline += _outline(shape[position:after])
+        position = after
+    factor = r"N[^N]+N[_^²]*|\|[^|]+\|[_^²]*|(?:x_?C?|[CG])_?²_?"
+    return NONNEGATIVE if pattern(rf"(?:{factor})(?:\|[^|]+)?").fullmatch(outline) else ANY
+
+
+def _outline(texts: Sequence[str]) -> str:
+    """N is the bar of a norm, x a name, C an argument, G another bracket, and ² an even power."""
+    first, *inner = texts
+    if first == "^{":
+        return "²" if pattern(r"[0-9]*[02468]}").fullmatch("".join(inner)) else "^"
+    if first in OPENING:
+        return "_" if first == "_{" else "G" if "+" in inner or "-" in inner else "C"
+    is_name = pattern(r"[A-Za-z]|[a-z]+|\\\w+").fullmatch(first) and first not in (r"\pm", r"\mp")
+    return "N" if first == NORM else BAR if first == BAR else "x" if is_name else "?"

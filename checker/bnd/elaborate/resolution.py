@@ -1,0 +1,342 @@
+"""Rewrites the formulas of a block, so that each member of a sequence and each named term is an `Indexed`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import pairwise
+
+from bnd.diagnostics import InputError, Span
+from bnd.elaborate.named_terms import Indices, NamedTerms
+from bnd.elaborate.scope import Symbol
+from bnd.elaborate.subscripts import IMPLICIT_INDICES, without_a_range
+from bnd.elaborate.unknowns import Member, Unknowns
+from bnd.elaborate.unsupported import check_call, check_quotient, check_sum, refusal
+from bnd.kernel.region import ANY
+from bnd.kernel.symbols import OPERATORS
+from bnd.syntax import tree
+from bnd.syntax.advice import UNSUPPORTED_CALLS
+from bnd.syntax.lexer import tokenize
+from bnd.syntax.named_terms import after_group, atoms, between_bars, with_plain_scripts
+from bnd.syntax.parser import parse_expression
+from bnd.syntax.spellings import NEW_FUNCTIONS
+from bnd.syntax.tokens import between, touches
+from bnd.syntax.tree import Apply, Expression, Indexed, Name, NamedTerm, Number, Operation, Sum
+from bnd.syntax.walk import descendants, formulas, mentions, scoped
+
+
+class Resolution:
+    def __init__(self, unknowns: Unknowns) -> None:
+        self.unknowns, self.draft, self.scope = unknowns, unknowns.draft, unknowns.scope
+        self.terms = NamedTerms(self.draft, self._index, unknowns.indices)
+        self.role = ""  # of the current line, for its named terms
+        self.implicit: dict[str, bool | None] = {}  # the current line's indices of families
+        self.members: list[tuple[Indexed, Indices]] = []
+
+    def lines(self) -> Iterator[tree.Line]:
+        for line in self.unknowns.lines:
+            self.role, self.implicit = "", {}
+            with self.draft.attempt():
+                yield self._line(line)
+
+    def formula(self, node: Expression) -> Expression:
+        """One that stands outside a claim."""
+        self.role, self.implicit = "", {}
+        return self._node(node, {})
+
+    def finish(self) -> None:
+        """The `for`s and the sums say which indices are integers."""
+        kinds: dict[tuple[Symbol, int], set[bool | None]] = {}
+        for node, bound in [*self.terms.settle(), *self.members]:
+            symbol = None if node.head.owner else self.scope.names.get(node.head.name)
+            for place, arg in enumerate(node.args):
+                indices = [bound[name.name] for name in mentions(arg) if name.name in bound]
+                if symbol and (False in indices or _is_shifted_name(arg)):
+                    kinds.setdefault((symbol, place), set()).update(indices)
+        for (symbol, place), found in kinds.items():
+            if True in found and False not in found:
+                symbol.integer_places += (place,)
+
+    def _line(self, line: tree.Line) -> tree.Line:
+        if isinstance(line, tree.Assert):
+            return self._assertion(line)
+        if isinstance(line, tree.Declare):
+            self.role = line.role
+            for term in line.terms:
+                if not self.unknowns.is_sequence_form(term):
+                    self._declared(term)
+        elif isinstance(line, tree.Let):
+            line = replace(line, value=self._node(line.value, dict.fromkeys(i.name for i in line.indices)))
+            symbol = self.scope.sequence(line.name.name) if line.indices else self.scope.names[line.name.name]
+            assert symbol
+            symbol.let = line
+        elif isinstance(line, tree.Minimize):
+            return replace(line, target=self.formula(line.target))
+        elif isinstance(line, tree.Choose):
+            bindings = (replace(b, value=b.value and self.formula(b.value)) for b in line.bindings)
+            return replace(line, bindings=tuple(bindings))
+        return line
+
+    def _declared(self, term: Member | NamedTerm) -> None:
+        if isinstance(term, NamedTerm) or self.unknowns.is_named_term(term, ()):
+            self.terms.note(term.text, term.span, {}, self.role)
+        else:
+            hint = f"give each index a letter, as in `{self.role} {term.head.name}[k]`"
+            raise InputError(term.span, "a sequence is declared as a whole", hint)
+
+    def _assertion(self, line: tree.Assert) -> tree.Assert:
+        self.role = "show" if line.keyword == "show" else ""
+        ranges = [replace(each, integer=self._is_integer(each, line)) for each in line.ranges]
+        if line.keyword != "assume":
+            ranges += self._implicit_ranges(line)
+        bound = {each.index.name: each.integer for each in ranges}
+        for position, each in enumerate(ranges):
+            others = {name: kind for name, kind in bound.items() if name != each.index.name}
+            low, high = (end and self._node(end, others) for end in (each.low, each.high))
+            ranges[position] = replace(each, low=low or each.low, high=high)
+        sides: dict[int, Expression] = {}  # two links of a chain share one
+
+        def links(comparisons: Sequence[tree.Comparison]) -> tuple[tree.Comparison, ...]:
+            for side in (side for link in comparisons for side in (link.left, link.right)):
+                if id(side) not in sides:
+                    sides[id(side)] = self._node(side, bound)
+            return tuple(replace(c, left=sides[id(c.left)], right=sides[id(c.right)]) for c in comparisons)
+
+        comparisons, provided, when = map(links, (line.comparisons, line.provided, line.when))
+        implicit = tuple(self.implicit)
+        return replace(
+            line,
+            comparisons=comparisons,
+            provided=provided,
+            when=when,
+            ranges=tuple(ranges),
+            implicit=implicit,
+        )
+
+    def _is_integer(self, each: tree.Range, line: tree.Assert) -> bool:
+        k = each.index.name
+        if each.integer is not None:
+            return each.integer
+        if k in IMPLICIT_INDICES or any(
+            self._is_subscript(k, n) for r, _ in formulas(line) for n in descendants(r)
+        ):
+            return True
+        message = f"this has two readings: each integer `{k}` in this range, or each real"
+        raise InputError(
+            each.span, message, f"write `for {k} = 1..inf` or `for {k} in [1, inf)`, with its ends"
+        )
+
+    def _is_subscript(self, index: str, node: Expression) -> bool:
+        if isinstance(node, Name):
+            return any(split.holds((index,)) for split in self.unknowns.readings(node, (index,)))
+        if isinstance(node, Indexed):
+            return any(name.name == index for name in mentions(node, heads=False))
+        parts = atoms(with_plain_scripts(node.text), (index,)) if isinstance(node, NamedTerm | Apply) else []
+        # The square brackets of a mean hold no index.
+        openers = [
+            n for n, atom in enumerate(parts) if atom.text == "_{" or (atom.text == "[" and parts[n - 1].name)
+        ]
+        return any(atom.name == index for n in openers for atom in parts[n : after_group(parts, n)])
+
+    def _implicit_ranges(self, line: tree.Assert) -> list[tree.Range]:
+        """Notes the index of a family: i to n on a left side, and elsewhere only j.
+
+        An exact line may have such an index for a sequence too, which says `for j >= 0`.
+        """
+        found: dict[str, Name] = {}
+        stated = tuple(each.index.name for each in line.ranges)
+        for comparison in line.comparisons:
+            for side in (comparison.left, comparison.right):
+                for node, bound in scoped(side, stated):
+                    symbol = self._head(node.head) if isinstance(node, Member) else None
+                    if not symbol or not isinstance(node, Member):
+                        continue
+                    is_exact = isinstance(node, Apply) and symbol.is_introduced and "~" not in comparison.op
+                    if symbol.role == "family" or (symbol.role == "sequence" and is_exact):
+                        for name in self.unknowns.implicit_indices(node, bound):
+                            if side is comparison.left or name.name == "j":
+                                found.setdefault(name.name, name)
+                                self.implicit |= {name.name: True} if symbol.role == "family" else {}
+        if len(self.implicit) > 1:
+            one, other = list(self.implicit)[:2]
+            message = f"`{one}` and `{other}` are both free, and a line has one free index"
+            raise InputError(found[other].span, message, "declare one of them with `param`")
+        free = [name for name in found.values() if name.name not in self.implicit]
+        return [tree.Range(name.span, name, Number(name.span, Fraction(0)), None, True) for name in free]
+
+    def _head(self, name: Name) -> Symbol | None:
+        return (self.scope.owners.get(name.owner, {}) if name.owner else self.scope.names).get(name.name)
+
+    def _node(self, node: Expression, bound: Indices) -> Expression:
+        if isinstance(node, Name):
+            return self._name(node, bound) if "_" in node.name else node
+        if isinstance(node, Operation):
+            if node.op == "/":
+                check_quotient(node, bound, self.scope)
+            args = tuple([self._node(arg, bound) for arg in node.args])
+            if node.op == "*":
+                self._check_factors(args)
+            return Operation(node.span, node.op, args)
+        if isinstance(node, Number):
+            return node
+        if isinstance(node, Sum):
+            check_sum(node, self.scope)
+            low, high = self._node(node.low, bound), self._node(node.high, bound)
+            return Sum(
+                node.span, node.index, low, high, self._node(node.body, {**bound, node.index.name: True})
+            )
+        return self._term(node, bound) if isinstance(node, NamedTerm) else self._applied(node, bound)
+
+    def _name(self, name: Name, bound: Indices) -> Name | Indexed:
+        if name.owner or name.name in bound or name.name in self.scope.names:
+            return name
+        if split := self.unknowns.member(name, bound):
+            return self._member(name.span, Name(name.span, split.stem), split.args, bound)
+        if index := self.unknowns.missing_index(name, tuple(bound)):
+            raise without_a_range(index)
+        return name
+
+    def _member(self, span: Span, head: Name, args: Sequence[Expression], bound: Indices) -> Indexed:
+        symbol = self._head(head)
+        if not (symbol and symbol.role == "family"):
+            for name in self.unknowns.undeclared(args, (*bound, *self.implicit)):
+                raise without_a_range(name) if len(name.name) == 1 else self.scope.unknown(name)
+        if not head.owner and head.name + "[]" in self.scope.names:
+            head = Name(head.span, head.name + "[]")
+        node = Indexed(span, head, tuple(self._node(arg, bound) for arg in args))
+        self.members.append((node, bound))
+        return node
+
+    def _applied(self, node: Member, bound: Indices) -> Expression:
+        head, unknowns, indices = node.head, self.unknowns, (*bound, *self.implicit)
+        symbol = None if head.name in bound and not head.owner else self._head(head)
+        is_free = not (symbol or head.owner or head.name in bound)
+        check_call(node, symbol, bound, self.scope)
+        if isinstance(node, Indexed):
+            if is_free and head.name not in unknowns.shapes and unknowns.is_named_term(node, indices):
+                return self._note(node.text, node.span, bound)
+            return self._member(node.span, head, node.args, bound)
+        if symbol and symbol.role == "sequence" and unknowns.is_named_term(node, indices):
+            letters = IMPLICIT_INDICES | (unknowns.indices - unknowns.labels)
+            if not any(name.name in letters for name in unknowns.undeclared(node.args, indices)):
+                return self._note(node.text, node.span, bound, symbol)
+        if symbol and symbol.role == "family" and not head.owner and unknowns.is_named_term(node, indices):
+            raise self._not_an_index(node, unknowns.undeclared(node.args, indices))
+        if symbol and symbol.arity and symbol.role != "family":
+            return self._member(node.span, head, node.args, bound)
+        if symbol and not head.owner and head.name + "[]" in self.scope.names:
+            x = node.text[node.text.index("(") + 1 : -1]
+            message = (
+                f"this has two readings: the product `{head.name}*({x})`, or the member `{head.name}[{x}]`"
+            )
+            raise InputError(node.span, message, "write the one that you mean")
+        if is_free and (factor := self._subscripted(head, bound)) and len(node.args) == 1:
+            group = Operation(
+                node.span._replace(line=head.span.end_line, column=head.span.end_column), "group", node.args
+            )
+            if not unknowns.is_named_term(node, indices):
+                return self._node(Operation(node.span, "*", (factor, group)), bound)
+        if is_free and unknowns.is_named_term(node, indices) and not self._is_run(head, bound):
+            inside = node.text[node.text.index("(") + 1 : -1].removesuffix("\\right")
+            if head.name not in NEW_FUNCTIONS or unknowns.undeclared(node.args, indices):
+                return self._note(f"|{inside}|" if head.name == "abs" else node.text, node.span, bound)
+        args = tuple(self._node(arg, bound) for arg in node.args)
+        if is_free and head.name in NEW_FUNCTIONS:
+            least, most = OPERATORS[NEW_FUNCTIONS[head.name]].arity
+            if not least <= len(args) <= most:
+                raise InputError(node.span, f"`{head.name}` cannot take {len(args)} arguments")
+            return Operation(node.span, NEW_FUNCTIONS[head.name], args)
+        return replace(node, args=args)
+
+    def _subscripted(self, head: Name, bound: Indices) -> Name | None:
+        split = self.unknowns.member(head, bound)
+        return head if split and self.scope.sequence(split.stem) else None
+
+    def _is_run(self, head: Name, bound: Indices) -> bool:
+        """`CM(a + b)` is a product if C and M are declared."""
+        return all(letter in self.scope.names or letter in bound for letter in head.name)
+
+    def _not_an_index(self, node: Member, names: list[Name]) -> InputError:
+        if not names:
+            return InputError(node.span, f"`{node.head.name}` is a family, and this is no index")
+        hint = "declare it with `param`; the free index of a family is one of i, j, k, l, m, n"
+        return self.scope.unknown(names[0], hint)
+
+    def _check_factors(self, factors: Sequence[Expression]) -> None:
+        """`u_k(t)` and `u[k][t]` may be products, or members with two indices."""
+        for left, right in pairwise(factors):
+            if (
+                isinstance(left, Indexed)
+                and left.head.name
+                and isinstance(right, Operation)
+                and right.op == "group"
+            ):
+                symbol, inner = self._head(left.head), right.args[0]
+                is_unknown = symbol and not symbol.let
+                if is_unknown and touches(left.span, right.span) and isinstance(inner, Name | Number):
+                    u = left.head.name.removesuffix("[]")
+                    message = "this has two readings: a product, or a member with one more index"
+                    hint = f"write `*`, or put all indices in one bracket: `{u}[k, t]`"
+                    raise InputError(between(left.span, right.span), message, hint)
+
+    def _note(self, text: str, span: Span, bound: Indices, like: Symbol | None = None) -> Indexed:
+        """`f(x)` has the sign that was declared for `f(t)`."""
+        sign = like.sign if like and not like.is_introduced else ANY
+        return self.terms.note(text, span, {**self.implicit, **bound}, self.role, sign)
+
+    def _term(self, node: NamedTerm, bound: Indices) -> Expression:
+        span, indices = node.span, (*bound, *self.implicit)
+        if node.fault:
+            head = tokenize(node.text, span.file, span.line)[0]
+            if head.value in UNSUPPORTED_CALLS and head.value not in self.scope.names:
+                raise refusal(span, head.value)
+            if head.value in self.scope.names or not self._holds_a_stranger(
+                node.text[head.span.end_column - 1 :], indices
+            ):
+                fault = node.fault
+                raise InputError(fault.span, fault.message, fault.hint, *fault.related)
+        elif ends := between_bars(node.text):
+            text = node.text[ends[0] : ends[1]]
+            try:
+                inner = parse_expression(text, span._replace(column=span.column + ends[0]), self.scope.names)
+            except InputError:
+                if not self._holds_a_stranger(text, indices):
+                    raise
+            else:
+                if not self.unknowns.undeclared([inner], indices):
+                    return Operation(span, "abs", (self._node(inner, bound),))
+        return self._note(node.text, span, bound)
+
+    def _holds_a_stranger(self, text: str, bound: tuple[str, ...]) -> bool:
+        """For text that is no formula: whether it has an undeclared name, or a symbol such as `\\nabla`."""
+        for token in tokenize(text, "", 1):
+            if token.type == "TERM" or (token.type == "ERROR" and token.text != "!"):
+                return True
+            if token.type == "NAME" and self.unknowns.undeclared([Name(token.span, token.value)], bound):
+                return True
+        return False
+
+    def _index(self, text: str, span: Span, bound: Indices) -> Expression | None:
+        try:
+            formula = parse_expression(text, span)
+        except InputError:
+            return None
+        for node, inner in scoped(formula, tuple(bound)):
+            name = node.head if isinstance(node, Member) else node
+            if isinstance(name, NamedTerm):
+                return None
+            if isinstance(name, Name) and name.name not in inner and not self.unknowns.may_index(name.name):
+                split = self.unknowns.member(name, inner)
+                symbol = self.scope.sequence(split.stem if split else name.name)
+                is_applied = bool(split) or name is not node
+                if not is_applied or not (symbol.let if symbol else name.name in NEW_FUNCTIONS):
+                    return None
+        return self._node(formula, bound)
+
+
+def _is_shifted_name(node: Expression) -> bool:
+    """Whether it is like `k` or `k + 1`."""
+    if isinstance(node, Operation) and node.op in ("+", "-") and isinstance(node.args[-1], Number):
+        return isinstance(node.args[0], Name)
+    return isinstance(node, Name)

@@ -1,0 +1,336 @@
+"""Finds the sequences and the families of a block, and the quantities that its givens introduce."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import replace
+
+from bnd.diagnostics import InputError
+from bnd.elaborate.draft import Draft
+from bnd.elaborate.scope import CONSTANT_ROLES, Symbol
+from bnd.elaborate.subscripts import IMPLICIT_INDICES, Split, splits
+from bnd.kernel.region import ANY, NONNEGATIVE
+from bnd.kernel.terms import SCALES
+from bnd.syntax import tree
+from bnd.syntax.advice import UNSUPPORTED_CALLS
+from bnd.syntax.spellings import NEW_FUNCTIONS
+from bnd.syntax.tree import INFINITY, Apply, Expression, Indexed, Name, NamedTerm, Sum
+from bnd.syntax.walk import Bound, formulas, mentions, scoped
+
+Member = Apply | Indexed
+
+
+class Unknowns:
+    def __init__(self, draft: Draft, promised: Container[str]) -> None:
+        """The `promised` names are those that the steps will declare later."""
+        self.draft, self.scope, self.promised = draft, draft.scope, promised
+        self.lines = list(draft.source.lines)
+        self.nodes = [pair for line in self.lines for root in formulas(line) for pair in scoped(*root)]
+        self.givens = [g for g in self.lines if isinstance(g, tree.Assert) and g.keyword == "given"]
+        self.indices = {name for _, bound in self.nodes for name in bound}  # of any line
+        self.labels: set[str] = set()  # the indices that only declarations have, as A in `quantity P(A)`
+        self.shapes: dict[str, int] = {}  # the names that are written as a sequence, with how many indices
+        self.functions: set[str] = set()  # f, if `f(x)` is a named term outside all bars
+
+    def declare(self) -> None:
+        declared = [(t, line) for line in self.lines if isinstance(line, tree.Declare) for t in line.terms]
+        sequences = [(term, line) for term, line in declared if self.is_sequence_form(term)]
+        self.labels = {n.name for term, _ in sequences for n in mentions(term, heads=False)} - self.indices
+        self.indices |= self.labels
+        self._find_subscripts()
+        plain = self._plain_names()
+        for position, line in enumerate(self.lines):
+            if isinstance(line, tree.Let):
+                with self.draft.attempt():
+                    self.lines[position] = self._let(line, plain)
+        for term, line in sequences:
+            assert not isinstance(term, NamedTerm)
+            with self.draft.attempt():
+                self._add(term.head, len(term.args), plain, _sign(line), isinstance(term, Apply))
+        self._find_arguments(plain)
+        self._convert_declared(plain)
+        self._introduce(plain)
+
+    def is_sequence_form(self, term: Member | NamedTerm) -> bool:
+        """Whether a declaration is like `T(n)`, and not like `f(x_k)`."""
+        return not isinstance(term, NamedTerm) and all(
+            isinstance(arg, Name) and ("_" not in arg.name or arg.name in self.indices) for arg in term.args
+        )
+
+    def may_index(self, word: str) -> bool:
+        symbol = self.scope.names.get(word)
+        return symbol.role in (*CONSTANT_ROLES, *SCALES, "let") and not symbol.arity if symbol else False
+
+    def readings(self, name: Name, bound: Container[str]) -> Iterator[Split]:
+        return splits(name, lambda word: word in bound or self.may_index(word), bound)
+
+    def member(self, name: Name, bound: Container[str]) -> Split | None:
+        """What an undeclared name is, if it has the stem of a sequence or holds an index."""
+        found = list(self.readings(name, bound))
+        for split in found:
+            symbol = self.scope.sequence(split.stem)
+            if len(split.args) == (symbol.arity if symbol else self.shapes.get(split.stem)):
+                return split
+        return found[0] if found and found[0].holds(bound) else None
+
+    def missing_index(self, name: Name, bound: Bound) -> Name | None:
+        """k, if this is `a_k` for a sequence a, and nothing declares k."""
+        letters = (IMPLICIT_INDICES | self.indices).difference(self.scope.names, bound)
+        split = self.member(name, letters.union(bound))
+        if not split or not (self.scope.sequence(split.stem) or split.stem in self.shapes):
+            return None
+        return next((index for arg in split.args for index in mentions(arg) if index.name in letters), None)
+
+    def undeclared(self, nodes: Iterable[Expression], bound: Bound, plain: Container[str] = ()) -> list[Name]:
+        found: list[Name] = []
+        for root in nodes:
+            for node, inner in scoped(root, bound, self._is_no_named_call):
+                name = node.head if isinstance(node, Member) else node
+                if isinstance(name, Name) and name.name not in plain and not self._is_known(name, inner):
+                    is_word = name.name in (*NEW_FUNCTIONS, *UNSUPPORTED_CALLS, *self.functions)
+                    found += () if is_word and name is not node else (name,)
+        return found
+
+    def _is_no_named_call(self, node: Member) -> bool:
+        return node.head.name not in self.functions
+
+    def _is_known(self, name: Name, bound: Bound) -> bool:
+        word, names = name.name, self.scope.names
+        if (
+            name.owner
+            or word in bound
+            or word in names
+            or word in self.promised
+            or word in ("e", "pi", INFINITY)
+        ):
+            return True
+        if self.scope.sequence(word) or all(letter in names or letter in bound for letter in word):
+            return True
+        split = self.member(name, bound)
+        return bool(split and self.scope.sequence(split.stem))
+
+    def implicit_indices(self, node: Member, bound: Bound, plain: Container[str] = ()) -> list[Name]:
+        """j in `f(j + 1)`, if it holds no other undeclared name."""
+        names = self.undeclared(node.args, bound, plain)
+        return names if all(name.name in IMPLICIT_INDICES for name in names) else []
+
+    def is_named_term(self, node: Member, bound: Bound, plain: Container[str] = ()) -> bool:
+        """For a head that is not declared. `a[k]` only lacks its `for`, while `E[X]` has no index."""
+        names = [name.name for name in self.undeclared(node.args, bound, plain)]
+        if isinstance(node, Indexed):
+            is_subscript = node.text.endswith("}")
+            return not is_subscript and any(len(name) > 1 or name.isupper() for name in names)
+        return bool(names) or any(isinstance(p, NamedTerm) for arg in node.args for p, _ in scoped(arg, ()))
+
+    def _find_subscripts(self) -> None:
+        for node, bound in self.nodes:
+            if isinstance(node, Indexed) and not node.head.owner:
+                symbol = self.scope.names.get(node.head.name)
+                is_family = symbol and symbol.role == "family"
+                if not is_family and (node.text.endswith("}") or not self.is_named_term(node, bound)):
+                    self.shapes.setdefault(node.head.name, len(node.args))
+        for node, bound in self.nodes:
+            name = node.head if isinstance(node, Apply) else node
+            if bound and isinstance(name, Name) and not self._wins(name):
+                split = self.member(name, bound)
+                if split and split.holds(bound):
+                    self.shapes.setdefault(split.stem, len(split.args))
+
+    def _wins(self, name: Name) -> bool:
+        """`param C_k` is a constant, also in a sum over k."""
+        symbol = self.scope.names.get(name.name)
+        return bool(symbol and symbol.role not in ("quantity", "let"))
+
+    def _left_nodes(self, plain: Container[str]) -> Iterator[tuple[Expression, Bound, tree.Comparison]]:
+        """What the givens have on their left, but not in an index or a named term."""
+
+        def is_product(node: Member) -> bool:
+            symbol = self.scope.names.get(node.head.name)
+            is_value = not symbol.arity if symbol else node.head.name in plain
+            return is_value and isinstance(node, Apply) and not node.head.owner
+
+        for line in self.givens:
+            indices = tuple(each.index.name for each in line.ranges)
+            for comparison in line.comparisons:
+                for node, bound in scoped(comparison.left, indices, is_product):
+                    yield node, bound, comparison
+
+    def _plain_names(self) -> dict[str, Name]:
+        """The undeclared names that stand on the left of a given with no argument."""
+        plain: dict[str, Name] = {}
+        count = -1
+        while count < len(plain):  # with q, `q(a + b)` becomes a product, and brings a and b
+            count = len(plain)
+            lefts = list(self._left_nodes(plain))
+            ends = {id(node.high) for node, _, _ in lefts if isinstance(node, Sum)}
+            for node, bound, _ in lefts:
+                if isinstance(node, Name) and not (node.owner or node.name in (*bound, INFINITY)):
+                    is_endless = node.name == "inf" and id(node) in ends
+                    if node.name not in self.scope.names and not is_endless:
+                        plain.setdefault(node.name, node)
+        for line in self.givens:  # j in `2^j * f(j)`
+            for comparison in line.comparisons:
+                for node, _ in scoped(comparison.left, ()):
+                    if (
+                        isinstance(node, Member)
+                        and node.head.name not in plain
+                        and not self.may_index(node.head.name)
+                    ):
+                        for name in mentions(node, heads=False):
+                            if name.name in IMPLICIT_INDICES and self._is_only_beside(name.name):
+                                plain.pop(name.name, None)
+        return plain
+
+    def _is_only_beside(self, letter: str) -> bool:
+        """Whether every given with this name on its left has it in an argument."""
+        for line in self.givens:
+            nodes = [node for comparison in line.comparisons for node, _ in scoped(comparison.left, ())]
+            inside = (name for n in nodes if isinstance(n, Member) for name in mentions(n, heads=False))
+            is_there = any(isinstance(node, Name) and node.name == letter for node in nodes)
+            if is_there and all(name.name != letter for name in inside):
+                return False
+        return True
+
+    def _let(self, line: tree.Let, plain: Container[str]) -> tree.Let:
+        """`let h_k = 1/k` is `let h[k] = 1/k`, if k is an index somewhere or is nothing else."""
+        if not line.indices:
+            stem, *labels = line.name.name.split("_")
+            free = {name.name for name in self.undeclared([line.value], (), plain)}
+            is_indexed = stem in self.shapes and len(labels) == self.shapes[stem]
+            letters = [
+                label
+                for label in labels
+                if label in self.indices or label in free or (is_indexed and self._is_spare(label, line))
+            ]
+            if not letters or any(label in plain and label not in self.indices for label in letters):
+                return line
+            del self.scope.names[line.name.name]
+            stem = "_".join((stem, *(label for label in labels if label not in letters)))
+            indices = tuple(Name(line.name.span, letter) for letter in letters)
+            line = replace(line, name=Name(line.name.span, stem), indices=indices)
+        if len({index.name for index in line.indices}) < len(line.indices):
+            raise InputError(line.indices[-1].span, "two indices have one name", "rename one of them")
+        symbol = Symbol(line.name.name, "let", line.name.span, let=line, arity=len(line.indices))
+        self.scope.declare(self._key(line.name.name, plain), symbol)
+        return line
+
+    def _is_spare(self, label: str, line: tree.Let) -> bool:
+        """`let h_n = 1/n` beside `h_{n+1}`, unless another line says what the sequence h is."""
+        stem = line.name.name.partition("_")[0]
+        others = (x.name.name for x in self.lines if isinstance(x, tree.Let) and x.indices)
+        return stem not in others and any(name.name == label for name in mentions(line.value))
+
+    def _key(self, stem: str, plain: Container[str]) -> str:
+        """A bare `a` is another name than the sequence a."""
+        symbol = self.scope.names.get(stem)
+        is_taken = not symbol.arity if symbol else stem in plain
+        return stem + "[]" if is_taken or stem + "[]" in self.scope.names else stem
+
+    def _add(self, name: Name, arity: int, plain: Container[str], sign: int | None, is_round: bool) -> None:
+        """Without a `sign`, a given introduces it."""
+        holes = ", ".join(f"#{place + 1}" for place in range(arity))
+        key = self._key(name.name, plain)
+        template = f"{name.name}({holes})" if is_round and key == name.name else f"{name.name}[{holes}]"
+        symbol = Symbol(
+            name.name, "sequence", name.span, sign=sign or NONNEGATIVE, template=template, arity=arity
+        )
+        symbol.is_introduced = sign is None
+        self.scope.declare(key, symbol)
+
+    def _is_open_call(self, node: Expression, plain: Container[str]) -> bool:
+        if not isinstance(node, Apply) or node.head.owner:
+            return False
+        return node.head.name not in plain and node.head.name not in self.scope.names
+
+    def _find_arguments(self, plain: Container[str]) -> None:
+        """`T(n)` is a sequence if n is a scale or an index."""
+        for node, bound in self.nodes:
+            if isinstance(node, Apply) and self._is_open_call(node, plain):
+                if node.head.name in (*NEW_FUNCTIONS, *UNSUPPORTED_CALLS):
+                    continue
+                if not self.is_named_term(node, bound, plain):
+                    if any(self._moves(name, bound) for name in mentions(node, heads=False)):
+                        self.shapes.setdefault(node.head.name, len(node.args))
+                elif not self.implicit_indices(node, bound, plain):
+                    self.functions.add(node.head.name)
+
+    def _moves(self, name: Name, bound: Bound) -> bool:
+        symbol = self.scope.names.get(name.name)
+        if name.name in bound or not symbol:
+            return True
+        if symbol.let:  # one step is enough to find a scale in all but contrived blocks
+            inner = (self.scope.names.get(other.name) for other in mentions(symbol.let.value))
+            return any(not other or other.role not in CONSTANT_ROLES for other in inner)
+        return symbol.role in SCALES
+
+    def _convert_declared(self, plain: Container[str]) -> None:
+        """`quantity N_i` declares the sequence N if N is written as one, and `quantity N_0` is its member."""
+        for line in self.lines:
+            if isinstance(line, tree.Declare) and line.role in ("quantity", "real"):
+                for name in line.names:
+                    with self.draft.attempt():
+                        self._convert(name, _sign(line), plain)
+
+    def _convert(self, name: Name, sign: int, plain: Container[str]) -> None:
+        split = self.member(name, self.indices)
+        known = split and self.scope.sequence(split.stem)
+        if not split or (known.let if known else split.stem not in self.shapes):
+            return
+        del self.scope.names[name.name]
+        if not known and split.holds(self.indices):
+            self._add(Name(name.span, split.stem), len(split.args), plain, sign, False)
+        elif sign != (known.sign if known else NONNEGATIVE):
+            message = f"`{name.name}` is a member of the sequence `{split.stem}`, which has one sign"
+            raise InputError(
+                name.span, message, f"declare `real {split.stem}[k]`, and give the signs with `given`"
+            )
+
+    def _introduce(self, plain: dict[str, Name]) -> None:
+        lefts = list(self._left_nodes(plain))
+        for node, bound, comparison in lefts:
+            is_implicit = isinstance(node, Apply) and self.implicit_indices(node, bound, plain)
+            if is_implicit and "~" in comparison.op and self._is_open_call(node, plain):
+                assert isinstance(node, Apply)
+                self._add_family(node.head)
+        for node, bound, comparison in lefts:
+            name = node.head if isinstance(node, Member) else node
+            if not isinstance(name, Name) or name.owner or name.name in bound:
+                continue
+            if isinstance(node, Indexed):
+                if name.name in self.shapes:
+                    self._meet(name, len(node.args), plain, False)
+            elif name.name in self.scope.names:
+                continue
+            elif split := self.member(name, bound):
+                self._meet(Name(name.span, split.stem), len(split.args), plain, False)
+            elif name.name in plain:
+                if not self.missing_index(name, bound):
+                    symbol = Symbol(name.name, "quantity", plain[name.name].span, is_introduced=True)
+                    self.scope.declare(name.name, symbol)
+            elif isinstance(node, Apply):
+                self._meet_call(node, bound, plain, node is comparison.left)
+
+    def _meet_call(self, node: Apply, bound: Bound, plain: Container[str], is_alone: bool) -> None:
+        head = node.head
+        if not self.implicit_indices(node, bound, plain):
+            if self.is_named_term(node, bound, plain) or head.name in NEW_FUNCTIONS:
+                return
+            moves = any(self._moves(name, bound) for name in mentions(node, heads=False))
+            if head.name in UNSUPPORTED_CALLS and (moves or not is_alone):
+                return
+        if head.name in self.shapes or len(node.args) > 1:
+            self._meet(head, len(node.args), plain, True)
+        else:
+            self._add_family(head)
+
+    def _meet(self, name: Name, arity: int, plain: Container[str], is_round: bool) -> None:
+        symbol = self.scope.names.get(name.name)
+        if not self.scope.sequence(name.name) and not (symbol and symbol.role == "family"):
+            self._add(name, arity, plain, None, is_round)
+
+    def _add_family(self, head: Name) -> None:
+        self.scope.declare(head.name, Symbol(head.name, "family", head.span, is_introduced=True))
+
+
+def _sign(line: tree.Declare) -> int:
+    return ANY if line.role == "real" else NONNEGATIVE

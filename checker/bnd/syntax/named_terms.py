@@ -1,0 +1,228 @@
+r"""The text of a named term such as `\|u - u_h\|_{L^2}`: where it ends, and what it is made of."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from itertools import groupby
+from typing import NamedTuple
+
+from bnd.syntax.names import pattern, read_stem
+from bnd.syntax.spellings import FUNCTIONS, LAYOUT, LETTER_COMMANDS, SIZES, SUBSCRIPTS, SUPERSCRIPTS, SYMBOLS
+
+MEAN, PROBABILITY, NORM, BAR = r"\mathbb{E}", r"\mathbb{P}", r"\|", "|"
+BARS = dict.fromkeys((NORM, r"\lVert", r"\rVert", r"\Vert", "‖", "∥"), NORM)
+BARS |= dict.fromkeys((BAR, r"\lvert", r"\rvert", r"\vert", "∣"), BAR)
+OPENING = frozenset(("(", "[", "{", r"\{", r"\langle", "⟨", "_{", "^{"))
+CLOSING = frozenset((")", "]", "}", r"\}", r"\rangle", "⟩"))
+STARTS = frozenset((*BARS, *SIZES, r"\langle", "⟨", r"\mathbb", r"\Pr", "𝔼", "ℙ"))
+
+_PIECE = r"\\[A-Za-z]+|\\.|[A-Za-z]+|[0-9]+(?:\.[0-9]+)?|[<>!]=|\S"
+_SIZE = r"(?:\\(?:m?left|[bB]igg?l?)(?![A-Za-z])|\\[,;! ]|\s)*+"
+_OPERATOR = r"\\mathbb\s*(?:\{\s*[EP]\s*\}|[EP])|\\Pr(?![A-Za-z])|[𝔼ℙ]"
+# Without braces a script is a word, as in a name; but in `A_kx_k` the first is one letter, as in LaTeX.
+_BARE_SCRIPT = r"\\[A-Za-z]+|[0-9]+|[A-Za-z][A-Za-z0-9]*+(?!_)|\S"
+_SAME = {"⟨": r"\langle", "⟩": r"\rangle", "∞": r"\infty", "∇": r"\nabla", "∂": r"\partial", "∈": r"\in"}
+_SAME |= {r"\mid": BAR, r"\star": "*", r"\ast": "*", "∗": "*", "′": "'", r"\#": r"\sharp", "−": "-"}
+_SAME |= {r"\Pr": PROBABILITY, "Pr": PROBABILITY, "E_bb": MEAN, "P_bb": PROBABILITY, "⊤": r"\top", **BARS}
+_SAME |= {"·": r"\cdot", "⋅": r"\cdot", "×": r"\times", r"\tfrac": r"\frac", r"\dfrac": r"\frac"}
+# A run of up to three letters is a product, as `ikx` is, unless it is one of these.
+_LONGEST_PRODUCT = 3
+_OPERATOR_NAMES = "sin cos tan sup inf div det dim err res Var Cov Pr"
+_SHORT_WORDS = frozenset((*FUNCTIONS, *_OPERATOR_NAMES.split()))
+
+
+class Atom(NamedTuple):
+    text: str  # the same for all spellings; a script opens with `_{` or `^{`, whether or not it had braces
+    start: int
+    end: int
+    name: str = ""  # that it may stand for
+
+
+class Extent(NamedTuple):
+    text: str
+    end: int
+    power: tuple[int, int] | None = None  # where `^2` stands in `\|v\|^2_A`
+
+
+class Unclosed(Exception):
+    """A named term starts here, and does not end."""
+
+
+def read_term(line: str, start: int) -> Extent | None:
+    """The named term that starts here, if one does. Raises Unclosed."""
+    if operator := pattern(_OPERATOR).match(line, start):
+        return _read_operator(line, start, _after_script(line, operator.end(), "_"))
+    end = _after_fences(line, start)
+    if end is None:
+        return None
+    raised = _after_script(line, end, "^")
+    lowered = _after_script(line, raised, "_")
+    if lowered == raised:
+        return Extent(line[start:end], end)
+    return Extent(line[start:end] + line[raised:lowered], lowered, (end, raised) if raised > end else None)
+
+
+def _read_operator(line: str, start: int, end: int) -> Extent | None:
+    if opener := pattern(_SIZE + r"(?=[(\[{]|\\\{)").match(line, end):
+        end = _after_closer(line, opener.end())
+    elif fenced := _after_fences(line, end):  # by custom, `\mathbb{E}\|x\|^2` is the mean of the square
+        end = _after_script(line, _after_script(line, _after_script(line, fenced, "^"), "_"), "^")
+    else:
+        return None
+    return Extent(line[start:end], end)
+
+
+def _after_fences(line: str, start: int) -> int | None:
+    opener = pattern(rf"{_SIZE}({_PIECE})").match(line, start)
+    if not opener or (opener[1] not in BARS and opener[1] not in (r"\langle", "⟨")):
+        return None
+    return _after_closer(line, opener.start(1))
+
+
+def _after_closer(line: str, start: int) -> int:
+    """Any bracket closes any other, as in `[0, 1)`. Within brackets a bar may be alone, as in `[X | Y]`."""
+    depth, awaits_operand = 0, True
+    bars: list[str] = []
+    earlier = ["", ""]
+    for match in pattern(_PIECE).finditer(line, start):
+        piece = match[0]
+        if piece == "#" or (piece in CLOSING and not depth):
+            break
+        if piece in BARS and not depth:
+            side = _side(piece) or _side(earlier[-1])
+            is_coefficient = (
+                earlier[-1].isdigit() and earlier[-2] in BARS and line[match.end() :][:1].isalpha()
+            )
+            may_close = bars[-1:] == [BARS[piece]] and side != "l"
+            awaits_operand = not may_close or (not side and (awaits_operand or is_coefficient))
+            bars = [*bars, BARS[piece]] if awaits_operand else bars[:-1]
+        elif piece not in LAYOUT:
+            depth += (piece in OPENING) - (piece in CLOSING)
+            is_sign = SYMBOLS.get(piece, ("",))[0] in ("PLUS", "MINUS", "STAR", "SLASH", "COMMA")
+            awaits_operand = is_sign and earlier[-1] not in ("^", "_", *BARS)
+        if not depth and not bars:
+            return match.end()
+        earlier = [earlier[-1], piece]
+    raise Unclosed
+
+
+def _side(piece: str) -> str:
+    """ "l" or "r", for a command that says which way a bar faces."""
+    match = pattern(r"\\(?:m?(l)eft|m?(r)ight|([lr])[vV]ert|[bB]igg?([lr]))").fullmatch(piece)
+    return match[match.lastindex or 0] if match else ""
+
+
+def _after_script(line: str, start: int, sign: str) -> int:
+    """Where the subscript or the superscript at `start` ends; `start`, if there is none."""
+    alphabet = "".join(SUBSCRIPTS if sign == "_" else SUPERSCRIPTS)
+    script = pattern(rf"[{alphabet}]+|\s*\{sign}\s*(-?)({_BARE_SCRIPT})").match(line, start)
+    if not script:
+        return start
+    if script[2] in ("{", "("):
+        return _after_closer(line, script.start(2))
+    stem = read_stem(line, script.start(2)) if (script[2] or "").startswith("\\") else None
+    return stem[1] if stem else script.end()
+
+
+def between_bars(text: str) -> tuple[int, int] | None:
+    """Where x stands, if this is just `|x|`."""
+    parts = atoms(text)
+    is_modulus = parts[0].text == parts[-1].text == BAR
+    return (parts[0].end, parts[-1].start) if is_modulus else None
+
+
+def with_plain_scripts(text: str) -> str:
+    """`xₖ²` becomes `x_{k}^{2}`."""
+    pieces = []
+    for sign, run in groupby(text, lambda c: "_" if c in SUBSCRIPTS else "^" if c in SUPERSCRIPTS else ""):
+        letters = "".join(SUBSCRIPTS.get(c) or SUPERSCRIPTS.get(c, c) for c in run)
+        pieces.append(f"{sign}{{{letters}}}" if sign else letters)
+    return "".join(pieces)
+
+
+def atoms(text: str, names: Container[str] = ()) -> list[Atom]:
+    """A run of letters that is among `names` stays whole."""
+    found: list[Atom] = []
+    position = 0
+    while match := pattern(_PIECE).search(text, position):
+        piece, (start, position) = match[0], match.span()
+        script = pattern(rf"\s*({_BARE_SCRIPT})").match(text, position) if piece in "_^" else None
+        if script and script[1] == "{":
+            position = script.end()
+            found.append(Atom(piece + "{", start, position))
+        elif script:
+            first = script.start(1)
+            end = _after_script(text, start, piece) if script[1][0] in "\\(" else script.end()
+            inner = [
+                a._replace(start=first + a.start, end=first + a.end) for a in atoms(text[first:end], names)
+            ]
+            found += (Atom(piece + "{", start, position), *inner, Atom("}", end, end))
+            position = end
+        elif piece.isascii() and piece.isalpha():
+            found += _letters(piece, start, names)
+        elif (stem := read_stem(text, start)) and "_" not in text[start : stem[1]]:
+            position = stem[1]
+            found.append(_word(stem[0], start, position))
+        elif piece not in LAYOUT:
+            terminal, value = SYMBOLS.get(piece, ("", ""))
+            found.append(Atom(value if terminal == "RELATION" else _SAME.get(piece, piece), start, position))
+        _drop_idle_braces(found)
+    return _with_usual_brackets(_with_double_bars(found, text))
+
+
+def _letters(run: str, start: int, names: Container[str]) -> list[Atom]:
+    if len(run) > _LONGEST_PRODUCT or run in names or run in _SHORT_WORDS or run in LETTER_COMMANDS:
+        stem = read_stem(run, 0)
+        return [_word(stem[0] if stem else run, start, start + len(run))]
+    return [Atom(letter, place, place + 1, letter) for place, letter in enumerate(run, start)]
+
+
+def _word(name: str, start: int, end: int) -> Atom:
+    """`\\nu` must differ from `n u`, while `\\mathrm{cost}` is `cost`."""
+    if name in _SAME:
+        return Atom(_SAME[name], start, end)
+    return Atom(name if name.isalpha() and name not in LETTER_COMMANDS else f"\\{name}", start, end, name)
+
+
+def _drop_idle_braces(found: list[Atom]) -> None:
+    if len(found) > 2 and found[-3].text == "{" and found[-1].text == "}":
+        inner = found[-2]
+        if len(inner.text) == 1 or inner.text[0] == "\\":
+            found[-3:] = [inner]
+
+
+def _with_double_bars(found: list[Atom], text: str) -> list[Atom]:
+    """`||x||` is a norm, while `||x| - |y||` has moduli."""
+    bars = [place for place, atom in enumerate(found) if atom.text == BAR]
+    pairs = list(zip(bars[::2], bars[1::2], strict=False))
+    if len(bars) % 4 or not all(text[found[a].start : found[b].end] == "||" for a, b in pairs):
+        return found
+    for first, second in reversed(pairs):
+        found[first : second + 1] = [Atom(NORM, found[first].start, found[second].end)]
+    return found
+
+
+def _with_usual_brackets(found: list[Atom]) -> list[Atom]:
+    """A mean or a probability is the same with any brackets, and around a norm with none."""
+    if len(found) < 2 or found[0].text not in (MEAN, PROBABILITY):
+        return found
+    first = after_group(found, 1) if found[1].text == "_{" else 1
+    if first < len(found) and found[first].text in ("(", "[", "{", r"\{"):
+        opener, *inner, closer = found[first:]
+        return [*found[:first], opener._replace(text="["), *inner, closer._replace(text="]")]
+    return [*found[:first], Atom("[", 0, 0), *found[first:], Atom("]", 0, 0)]
+
+
+def after_group(parts: list[Atom], start: int) -> int:
+    """The position after the atom at `start` and, if that is a bracket, after all that it holds."""
+    depth = 0
+    for position in range(start, len(parts)):
+        depth += (parts[position].text in OPENING) - (parts[position].text in CLOSING)
+        if depth <= 0:
+            return position + 1
+    return len(parts)
+
+
+def identity(texts: list[str]) -> str:
+    """The same for atoms that differ only in how their letters are spaced."""
+    return "".join(f"{text} " if text[0] == "\\" or text[0].isdigit() else text for text in texts)
