@@ -27,7 +27,7 @@ from bnd.notation import to_sympy
 from bnd.render.statement import goal_text
 from bnd.render.terminal.report import error_text, report_text
 from bnd.render.terminal.style import Palette
-from bnd.search.parameters.simplifying import DomainSimplifier
+from bnd.search.interface import DomainSimplifier
 
 Path = str | os.PathLike[str]
 

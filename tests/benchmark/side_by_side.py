@@ -97,7 +97,12 @@ def from_text_to_text(options, project, blocks):
     files = list(dict.fromkeys(block.span.file for block in blocks))
     loading, loaded = best(options, partial(sound, files, texts))
     deciding, report = best(
-        options, partial(judged, loaded, lambda tasks: (decided(*task) for task in tasks))
+        options,
+        partial(
+            judged,
+            loaded,
+            lambda tasks: (decided(t.statement, t.inputs, t.minimize, t.seconds) for t in tasks),
+        ),
     )
     printing, _ = best(options, partial(report_text, report, Palette(colour=False)))
     return loading, deciding, printing

@@ -40,7 +40,7 @@ def run(options: argparse.Namespace) -> int:
     from bnd.render.certificate_file import Certified, Malformed, dumps, loads
     from bnd.render.smtlib import smtlib
     from bnd.render.terminal.report import error_text
-    from bnd.search.outcome import PROVED
+    from bnd.search.interface import PROVED
 
     report = checked_with_progress(options.paths, options.time_limit)
     if report.errors:

@@ -12,7 +12,7 @@ from bnd.derivation.results import Checked, Report
 from bnd.derivation.workers import Task, Workers, unknown
 from bnd.elaborate.model import Block, Project
 from bnd.elaborate.project import load
-from bnd.search.outcome import PROVED, REFUTED, UNKNOWN, GoalOutcome, Outcome
+from bnd.search.interface import PROVED, REFUTED, UNKNOWN, GoalOutcome, Outcome
 
 Progress = Callable[[int, int], None]
 Decide = Callable[[Sequence[Task]], Iterator[Outcome]]

@@ -13,9 +13,7 @@ from bnd.kernel.field import UNIT, Rejected, Scalar, total
 from bnd.kernel.region import NEGATIVE, POSITIVE
 from bnd.kernel.statement import Claim, Goal, Statement
 from bnd.kernel.terms import ONE, ZERO, Term, ln, substitute, variable
-from bnd.search.decide import decide
-from bnd.search.outcome import PROVED
-from bnd.search.parameters.domain import Domain
+from bnd.search.interface import PROVED, Domain, decide
 
 _ROOM = variable("room in the exponent", "param")
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from bnd.kernel.statement import Claim
-from bnd.search.parameters.domain import Domain
+from bnd.search.interface import Domain
 
 _Item = TypeVar("_Item")
 

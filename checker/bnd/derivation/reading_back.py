@@ -20,10 +20,17 @@ from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE
 from bnd.kernel.statement import Choice, Claim, Goal, Statement
 from bnd.kernel.terms import ONE, ZERO, Term, ln, maximum, minimum, rebuilt, variables
 from bnd.notation import text
-from bnd.search.decide import decide
-from bnd.search.outcome import PROVED, UNKNOWN, GoalOutcome, Outcome, Piece, Regime
-from bnd.search.parameters.domain import Domain
-from bnd.search.parameters.simplifying import DomainSimplifier
+from bnd.search.interface import (
+    PROVED,
+    UNKNOWN,
+    BestRate,
+    Domain,
+    DomainSimplifier,
+    GoalOutcome,
+    Outcome,
+    Piece,
+    decide,
+)
 from bnd.syntax import tree
 
 _NOT_CONFIRMED = "could not be confirmed as it would be printed"
@@ -97,7 +104,7 @@ class Reader:
         for clamped in [[choice] for choice in doubtful] + [doubtful] * (len(doubtful) > 1):
             yield tuple(_clamped(choice) if choice in clamped else choice for choice in choices)
 
-    def _regime(self, regime: Regime) -> Regime | None:
+    def _regime(self, regime: BestRate) -> BestRate | None:
         checked, minimize = regime.checked, self._original.block.minimize
         assert checked and minimize
         lines = [_mentioning(regime.exponent)] if regime.exponent else []

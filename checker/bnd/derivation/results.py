@@ -12,7 +12,7 @@ from bnd.elaborate.scope import listed
 from bnd.kernel.context import Assumed
 from bnd.kernel.statement import Claim
 from bnd.notation import text
-from bnd.search.outcome import PROVED, REFUTED, Outcome, Piece
+from bnd.search.interface import PROVED, REFUTED, Outcome, Piece
 
 
 class Edit(NamedTuple):

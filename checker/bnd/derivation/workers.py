@@ -14,8 +14,7 @@ from typing import TYPE_CHECKING
 from bnd.elaborate.rereading import Original
 from bnd.kernel.statement import Statement
 from bnd.kernel.terms import Term
-from bnd.search.decide import decide
-from bnd.search.outcome import UNKNOWN, GoalOutcome, Outcome
+from bnd.search.interface import UNKNOWN, GoalOutcome, Outcome, decide
 
 if TYPE_CHECKING:
     from concurrent.futures import ProcessPoolExecutor

@@ -13,7 +13,7 @@ from bnd.kernel.entanglement import entangled
 from bnd.kernel.grounding import ground, index_assumptions
 from bnd.kernel.proposition import Line
 from bnd.kernel.statement import Choice, Hypothesis, Statement
-from bnd.search.outcome import Vacuity
+from bnd.search.interface import Vacuity
 
 
 def check_consistency(
@@ -49,7 +49,7 @@ def check_consistency(
 
 
 def _vacuity(composition: Composition, lines: Sequence[Line], signs: Known) -> Vacuity | None:
-    from bnd.search.vacuity import vacuity
+    from bnd.search.interface import vacuity
 
     behind = composition.behind(name for line in lines for name in line.free)
     bindings = [chosen for chosen in behind if chosen.step is not None or chosen.origin.role == "binding"]

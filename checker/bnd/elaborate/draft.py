@@ -12,7 +12,7 @@ from bnd.elaborate.model import Kind, Origin
 from bnd.elaborate.scope import Abandoned, Scope, Symbol
 from bnd.kernel.proposition import Chosen, Line
 from bnd.kernel.terms import Term, variable, variables
-from bnd.search.budget import Undecided
+from bnd.search.interface import Undecided
 from bnd.syntax import tree
 
 _sort = attrgetter("op")

@@ -15,8 +15,7 @@ from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement, sid
 from bnd.kernel.symbols import SignOf
 from bnd.kernel.terms import ONE, SCALES, ZERO, Term, variable, variables
 from bnd.notation import text
-from bnd.search.budget import Undecided
-from bnd.search.parameters.domain import Domain
+from bnd.search.interface import Domain, Undecided
 
 _SECONDS_FOR_A_POINT = 2.0  # without one the block is unknown, which is no reason to keep an editor waiting
 
@@ -88,7 +87,7 @@ class Known:
         known = self.narrowed(ranges)
         if claim.plain and claim.op != "<~":
             return known.domain.holds(claim)
-        from bnd.search.decide import is_proved
+        from bnd.search.interface import is_proved
 
         strict = [replace(claim, op="<"), replace(claim, op="<=").negated()]
         return any(is_proved(known._statement(case)) for case in (strict if claim.op == "!=" else [claim]))
@@ -120,7 +119,7 @@ class Known:
         return None if values is None else at(values, named(("param",), *sides(moved[-1][-1])))
 
     def _failure_by_refutation(self, claim: Claim) -> str:
-        from bnd.search.decide import decide
+        from bnd.search.interface import decide
 
         *ranges, claim = _with_parameters(claim, "slack", "degree")
         if claim.op == "!=":

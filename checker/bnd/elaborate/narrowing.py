@@ -11,7 +11,7 @@ from bnd.kernel.proposition import Chosen, Line, Proposition
 from bnd.kernel.statement import Choice, Statement, clamped
 from bnd.kernel.terms import ONE, SCALES, ZERO, Term, substitute, variable
 from bnd.notation import text
-from bnd.search.decide import decide
+from bnd.search.interface import decide
 
 
 def travelling(composition: Composition) -> list[Line]:

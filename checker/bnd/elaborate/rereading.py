@@ -13,7 +13,7 @@ from bnd.elaborate.model import Block, Kind
 from bnd.elaborate.scope import Abandoned, Scope
 from bnd.elaborate.summary import Summary
 from bnd.kernel.statement import Claim
-from bnd.search.parameters.domain import Domain
+from bnd.search.interface import Domain
 from bnd.syntax import tree
 from bnd.syntax.parser import parse
 

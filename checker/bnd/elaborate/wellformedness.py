@@ -28,7 +28,7 @@ from bnd.kernel.statement import Choice, Claim, sides
 from bnd.kernel.symbols import OPERATORS
 from bnd.kernel.terms import SCALES, UNKNOWNS, ZERO, Term, add, linear, mul, subterms
 from bnd.notation import text
-from bnd.search.budget import Undecided
+from bnd.search.interface import Undecided
 
 _FAULTS = {NONZERO: "is zero", POSITIVE: "is not positive", NONNEGATIVE: "is negative"}
 

@@ -16,7 +16,7 @@ from bnd.elaborate.memory import Memory
 from bnd.elaborate.model import Block, Project
 from bnd.elaborate.project import load
 from bnd.lsp.worker import Worker, repairs_of, verdicts_of
-from bnd.search.outcome import REFUTED, UNKNOWN, Outcome
+from bnd.search.interface import REFUTED, UNKNOWN, Outcome
 
 _QUICK = 0.25  # seconds for a goal, before the others get their turn
 _PATIENCE = 0.06  # seconds after which what is known so far is shown

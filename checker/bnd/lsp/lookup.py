@@ -14,7 +14,7 @@ from bnd.render import messages
 from bnd.render.statement import choice_text, goal_text, hypothesis_text
 from bnd.render.trust import stated_hypotheses
 from bnd.resources import THEOREMS
-from bnd.search.outcome import PROVED
+from bnd.search.interface import PROVED
 from bnd.syntax import tree
 from bnd.syntax.embedded import regions
 from bnd.syntax.spellings import CLAUSE_KEYWORDS, FUNCTIONS, ITEM_KEYWORDS, LINE_KEYWORDS, NEW_FUNCTIONS

@@ -18,7 +18,7 @@ from bnd.lsp import lookup
 from bnd.lsp.analysis import Analysis
 from bnd.render.advice import command
 from bnd.render.failures import Failure, failures
-from bnd.search.outcome import UNKNOWN
+from bnd.search.interface import UNKNOWN
 from bnd.syntax import tree
 from bnd.syntax.parser import parse
 

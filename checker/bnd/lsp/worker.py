@@ -16,7 +16,7 @@ from bnd.derivation.results import Advice, Checked
 from bnd.derivation.workers import Task, outcome_of, prepare_worker
 from bnd.elaborate.memory import Memory
 from bnd.elaborate.model import Project
-from bnd.search.outcome import Outcome
+from bnd.search.interface import Outcome
 
 _Result = TypeVar("_Result")
 _memory = Memory()

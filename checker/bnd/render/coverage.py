@@ -9,8 +9,7 @@ from bnd.derivation.pruning import pruned
 from bnd.elaborate.model import Block
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import Term
-from bnd.search.budget import Undecided
-from bnd.search.parameters.domain import Domain
+from bnd.search.interface import Domain, Undecided
 
 _MOST_GAPS = 3
 _MOST_QUERIES = 500

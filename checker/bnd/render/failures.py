@@ -8,7 +8,7 @@ from bnd.derivation.results import Checked
 from bnd.diagnostics import Diagnostic, Span
 from bnd.elaborate.model import Block
 from bnd.render import advice, messages
-from bnd.search.outcome import PROVED, REFUTED, UNKNOWN, Counterexample, GoalOutcome
+from bnd.search.interface import PROVED, REFUTED, UNKNOWN, Counterexample, GoalOutcome
 
 _HINTS = {
     "show": "weaken the goal, or change the choices or the assumptions",

@@ -16,7 +16,7 @@ from bnd.render.advice import sentence
 from bnd.render.coverage import gaps
 from bnd.render.statement import goal_text, hypothesis_text, statement_lines
 from bnd.render.trust import Given, trusted_givens
-from bnd.search.outcome import PROVED, Counterexample, GoalOutcome, Outcome, Regime
+from bnd.search.interface import PROVED, BestRate, Counterexample, GoalOutcome, Outcome
 
 Json = dict[str, Any]
 
@@ -72,7 +72,7 @@ def _goal(block: Block, index: int, result: GoalOutcome) -> Json:
     }
 
 
-def _regime(regime: Regime) -> Json:
+def _regime(regime: BestRate) -> Json:
     return {
         "when": _texts(regime.when),
         "bound": _optional(regime.bound),

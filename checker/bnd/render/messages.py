@@ -12,7 +12,7 @@ from bnd.kernel.terms import Term, variables
 from bnd.notation import text
 from bnd.render.coverage import gaps
 from bnd.render.statement import choice_text, clause, goal_text, listed
-from bnd.search.outcome import PROVED, Counterexample, Outcome, Regime
+from bnd.search.interface import PROVED, BestRate, Counterexample, Outcome
 
 ON_SOLVERS_WORD = "a sign condition is taken on z3's word"
 
@@ -185,7 +185,7 @@ def choices_found(outcome: Outcome) -> list[str]:
     ]
 
 
-def regime(target: Term, best: Regime) -> str:
+def regime(target: Term, best: BestRate) -> str:
     if best.bound is None:
         return f"the goals cannot be met{clause('when', best.when)}"
     quality = "best" if best.certified else "best found, not certified"

@@ -65,7 +65,7 @@ class Piece:
 
 
 @dataclass(frozen=True, slots=True)
-class Regime:
+class BestRate:
     """Where `when` holds, the best bound is `bound`; None says that there the goals cannot be met at all."""
 
     when: tuple[Claim, ...]
@@ -78,7 +78,7 @@ class Regime:
     certified: bool = False  # the kernel checked that it is reached, and that the givens allow no better
     scale: Term | None = None  # the one in which it has its exponent
     room: Term = ONE  # what a loose bound may be off by, for all positive values of its parameters
-    checked: Regime | None = None  # as the kernel saw it: not tidied, and with no choice that failed
+    checked: BestRate | None = None  # as the kernel saw it: not tidied, and with no choice that failed
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +88,7 @@ class Outcome:
     solver_trusted: bool = False
     certificate: Certificate | None = None
     pieces: tuple[Piece, ...] = ()
-    regimes: tuple[Regime, ...] = ()  # of `minimize`
+    regimes: tuple[BestRate, ...] = ()  # of `minimize`
     reason: str = ""  # for an "unknown" that is not any one goal's
     withheld: tuple[str, ...] = ()  # sentences on what was found and is not printed
 

@@ -10,8 +10,7 @@ from bnd.derivation.workers import Task, Workers, unknown
 from bnd.elaborate.memory import Memory
 from bnd.elaborate.model import Block, Project
 from bnd.elaborate.project import load
-from bnd.search.budget import Undecided
-from bnd.search.outcome import PROVED, Outcome
+from bnd.search.interface import PROVED, Outcome, Undecided
 
 
 class Bench:

@@ -13,8 +13,7 @@ from bnd.derivation.derive.source import on_parameters
 from bnd.derivation.pruning import essential
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import Term
-from bnd.search.parameters.domain import Domain
-from bnd.search.parameters.simplifying import DomainSimplifier
+from bnd.search.interface import Domain, DomainSimplifier
 
 
 def ranked(theorems: Sequence[Derived], bench: Bench) -> list[Derived]:

@@ -17,15 +17,20 @@ from bnd.kernel.field import Rejected
 from bnd.kernel.statement import Claim, Statement
 from bnd.kernel.terms import ZERO, Term, substitute, variable, variables
 from bnd.notation import text
-from bnd.search.budget import Budget, Undecided
-from bnd.search.outcome import Regime
-from bnd.search.parameters.domain import Domain
-from bnd.search.parameters.simplifying import tidy
-from bnd.search.rates.levels import behind
-from bnd.search.rates.optimality import Optimality
-from bnd.search.rates.optimum import Regimes
-from bnd.search.rates.programme import Problem, Programme
-from bnd.search.refutation.extremes import Unbounded, inlined
+from bnd.search.interface import (
+    BestRate,
+    Budget,
+    Domain,
+    Optimality,
+    Problem,
+    Programme,
+    Regimes,
+    Unbounded,
+    Undecided,
+    behind,
+    inlined,
+    tidy,
+)
 
 
 def solve(bench: Bench, path: Path, field: str, at: Mapping[str, Term]) -> list[Derived | Closed]:
@@ -118,7 +123,7 @@ class _Solver:
         return found
 
     def _theorem(
-        self, programme: Programme, regime: Regime, when: tuple[Claim, ...], name: str
+        self, programme: Programme, regime: BestRate, when: tuple[Claim, ...], name: str
     ) -> Derived | Closed:
         route, flaw = self._route, ""
         assert regime.exponent
@@ -146,7 +151,7 @@ class _Solver:
                 )
         return self._closed(f"its theorem was not proved: {flaw}", when)
 
-    def _is_stated(self, exponent: Term, assume: Sequence[Claim], theorem: str, regime: Regime) -> bool:
+    def _is_stated(self, exponent: Term, assume: Sequence[Claim], theorem: str, regime: BestRate) -> bool:
         """Whether the table's exponent, read back, is that of the theorem and of the best bound."""
         table = self._bench.read(on_parameters(assume, [Claim(exponent, "=", exponent)])).statement
         block, eps = self._bench.read(theorem), variable(self._route.eps, "small")
@@ -159,7 +164,7 @@ class _Solver:
                 return False
         return True
 
-    def _is_unbeatable(self, programme: Programme, regime: Regime) -> bool:
+    def _is_unbeatable(self, programme: Programme, regime: BestRate) -> bool:
         try:
             return Optimality(programme, regime, Budget(self._bench.seconds)).is_unbeatable()
         except Undecided:

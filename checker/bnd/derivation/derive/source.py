@@ -13,11 +13,7 @@ from bnd.derivation.derive.routes import PathPlan
 from bnd.kernel.statement import Claim, integer_claim, sides
 from bnd.kernel.terms import ONE, Term, add, mul, substitute, subterms, variable, variables
 from bnd.notation import text
-from bnd.search.choices.systems import DEGREE
-from bnd.search.outcome import Regime
-from bnd.search.parameters.simplifying import DomainSimplifier
-from bnd.search.rates.levels import behind
-from bnd.search.rates.programme import Programme
+from bnd.search.interface import DEGREE, BestRate, DomainSimplifier, Programme, behind
 
 _LONGEST_INLINE = 12  # characters of an exponent; a longer one gets a name
 _LONGEST_DIVISOR = 20  # by `length`
@@ -82,7 +78,7 @@ class TheoremWriter:
             [*_lines("choose", self._route.scales), self._accuracy, f"minimize {self._field}"]
         )
 
-    def answers(self, programme: Programme, regime: Regime) -> Iterator[str]:
+    def answers(self, programme: Programme, regime: BestRate) -> Iterator[str]:
         """Theorems that state the regime's bound: with its choices written out, and then with them open."""
         assert regime.bound and regime.exponent
         route, simplifier, room = self._route, DomainSimplifier(self._assumptions), programme.needs_room

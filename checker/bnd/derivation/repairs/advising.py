@@ -14,8 +14,7 @@ from bnd.derivation.repairs.trials import Trials
 from bnd.derivation.results import Advice, Report
 from bnd.elaborate.memory import Memory
 from bnd.kernel.field import Rejected
-from bnd.search.budget import Undecided
-from bnd.search.outcome import PROVED, REFUTED
+from bnd.search.interface import PROVED, REFUTED, Undecided
 
 MAX_BLOCKS, MAX_GOALS = 20, 4  # that get repairs in one run, and in one block
 

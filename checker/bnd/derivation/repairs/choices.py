@@ -11,10 +11,7 @@ from bnd.derivation.results import Advice
 from bnd.kernel.statement import Choice, Claim
 from bnd.kernel.terms import ONE, Term, maximum, minimum
 from bnd.notation import text
-from bnd.search.choices.worst_case import WorstCase
-from bnd.search.decide import follows
-from bnd.search.outcome import PROVED, Piece
-from bnd.search.parameters.simplifying import tidy
+from bnd.search.interface import PROVED, Piece, WorstCase, follows, tidy
 
 _MAX_SINGLES = 4  # each costs a search
 

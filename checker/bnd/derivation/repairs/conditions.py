@@ -17,10 +17,7 @@ from bnd.kernel.region import NEGATIVE, NIL, POSITIVE
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, ZERO, Term
 from bnd.notation import text
-from bnd.search.choices.merging import readable
-from bnd.search.choices.worst_case import WorstCase
-from bnd.search.parameters.domain import Domain
-from bnd.search.refutation.instances import is_true
+from bnd.search.interface import Domain, WorstCase, is_true, readable
 
 _MAX_TRIALS = 8
 Condition = tuple[Claim, ...]

@@ -12,11 +12,7 @@ from bnd.derivation.results import Advice
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, Term, add, maximum, minimum, mul, substitute, subterms, variable, variables
 from bnd.notation import text
-from bnd.search.choices.systems import DEGREE
-from bnd.search.choices.worst_case import WorstCase
-from bnd.search.decide import follows
-from bnd.search.outcome import PROVED
-from bnd.search.parameters.simplifying import tidy
+from bnd.search.interface import DEGREE, PROVED, WorstCase, follows, tidy
 
 _MAX_OPTIONS = 4
 _NEW_SLACK = variable("sigma", "param")

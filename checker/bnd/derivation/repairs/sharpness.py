@@ -12,8 +12,7 @@ from bnd.derivation.results import Advice
 from bnd.kernel.field import Rejected
 from bnd.kernel.statement import Claim, Goal, Statement
 from bnd.kernel.terms import ONE, ZERO, Term, substitute
-from bnd.search.budget import Undecided
-from bnd.search.outcome import PROVED, REFUTED
+from bnd.search.interface import PROVED, REFUTED, Undecided
 from bnd.syntax import tree
 
 

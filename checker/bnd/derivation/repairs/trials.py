@@ -14,9 +14,7 @@ from bnd.elaborate.model import Block, Project
 from bnd.elaborate.project import load
 from bnd.kernel.statement import Statement
 from bnd.kernel.terms import Term
-from bnd.search.budget import Budget
-from bnd.search.decide import decide
-from bnd.search.outcome import PROVED, Outcome
+from bnd.search.interface import PROVED, Budget, Outcome, decide
 from bnd.syntax import tree
 from bnd.syntax.parser import parse
 from bnd.syntax.tokens import between

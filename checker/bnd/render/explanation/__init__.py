@@ -9,7 +9,7 @@ from bnd.render.explanation.names import Names
 from bnd.render.explanation.proofs import Telling
 from bnd.render.explanation.prose import Paragraph, joined, say
 from bnd.render.explanation.setting import Latex, Text, document
-from bnd.search.outcome import PROVED, REFUTED
+from bnd.search.interface import PROVED, REFUTED
 
 __all__ = ["document", "explain"]
 

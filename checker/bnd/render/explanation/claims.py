@@ -11,7 +11,7 @@ from bnd.kernel.terms import ONE, SCALES, ZERO, Term, floored_log, ln, maximum, 
 from bnd.render import messages
 from bnd.render.explanation.leaves import Labels
 from bnd.render.explanation.prose import Paragraph, Part, endings, joined, listed, optional, say
-from bnd.search.outcome import PROVED
+from bnd.search.interface import PROVED
 
 _DECLARED = ("param", *SCALES)
 _SIGNS = {POSITIVE: "positive", ANY: "real"}  # of the quantities that are not merely nonnegative

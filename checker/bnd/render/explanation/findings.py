@@ -10,7 +10,7 @@ from bnd.kernel.terms import Term
 from bnd.render.explanation.leaves import Labels
 from bnd.render.explanation.prose import Paragraph, Part, joined, listed, optional, say
 from bnd.render.failures import counterexamples
-from bnd.search.outcome import Counterexample, Outcome, Regime
+from bnd.search.interface import BestRate, Counterexample, Outcome
 
 
 def _equations(values: Mapping[Term, Term]) -> list[Claim]:
@@ -64,7 +64,7 @@ def obstacles(outcome: Outcome) -> Iterator[Paragraph]:
         yield Paragraph(say("Neither a proof nor a counterexample was found: {}.", reason))
 
 
-def best_rate(target: Term, regime: Regime) -> Paragraph:
+def best_rate(target: Term, regime: BestRate) -> Paragraph:
     where = optional(" when {}", regime.when)
     if regime.bound is None:
         return Paragraph(say("The goals cannot be met{}.", where))

@@ -18,7 +18,7 @@ from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, ZERO, Term, exp, mul
 from bnd.render.explanation.prose import Chain, Part, Phrase, joined, listed, optional, say
 from bnd.render.explanation.sizes import ABSORBED, Sizes, clamps, writer
-from bnd.search.hints import ROUNDING_RULES
+from bnd.search.interface import ROUNDING_RULES
 
 Case = tuple[Axiom, int]
 Labels = Mapping[tuple[str, object], str]  # by the rule "hypothesis" or "proved", and its first argument

@@ -24,7 +24,7 @@ from bnd.render.graph.model import (
     title,
 )
 from bnd.render.messages import counted
-from bnd.search.outcome import PROVED
+from bnd.search.interface import PROVED
 
 _STEPS = ("estimate", "arrow")
 _LONGEST_ROUTE, _MOST_PARALLEL = 7, 4

@@ -11,7 +11,7 @@ from bnd.kernel.statement import Claim
 from bnd.kernel.terms import Term
 from bnd.notation import latex, text
 from bnd.render.terminal.style import harmless
-from bnd.search.outcome import PROVED, REFUTED, UNKNOWN
+from bnd.search.interface import PROVED, REFUTED, UNKNOWN
 
 TRUSTED, PLAIN = "trusted", "plain"
 INK, GREY = "#1b1f24", "#59626c"

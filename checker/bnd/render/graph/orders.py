@@ -37,10 +37,7 @@ from bnd.kernel.terms import (
     substitute,
 )
 from bnd.notation.layout import unsigned
-from bnd.search.budget import Undecided
-from bnd.search.parameters.domain import Domain
-from bnd.search.parameters.simplifying import DomainSimplifier
-from bnd.search.refutation.instances import is_true
+from bnd.search.interface import Domain, DomainSimplifier, Undecided, is_true
 
 Order = list[Form]
 _MOST_TERMS = 12  # more would not fit in a box

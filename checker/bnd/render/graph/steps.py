@@ -28,8 +28,7 @@ from bnd.render.graph.model import (
     signed,
 )
 from bnd.render.graph.orders import Order, Orders, is_settled, multiplied_out, summands
-from bnd.search.outcome import PROVED, REFUTED, Counterexample
-from bnd.search.refutation.extremes import in_order
+from bnd.search.interface import PROVED, REFUTED, Counterexample, in_order
 
 _LONG_FORMULA = 60
 _RELATIONS = {"<~": "≲", "<~~": "⪅", "<=": "≤"}

@@ -22,7 +22,7 @@ from bnd.render.graph.typeset import Definitions
 from bnd.render.page.plots import goal_plots, ratio_plot, regime_plots
 from bnd.render.statement import hypothesis_text, statement_lines
 from bnd.render.trust import stated_hypotheses, trusted_givens
-from bnd.search.outcome import PROVED
+from bnd.search.interface import PROVED
 
 _TEXT_WIDTH = 360
 

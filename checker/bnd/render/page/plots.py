@@ -20,9 +20,7 @@ from bnd.notation import text
 from bnd.render import messages
 from bnd.render.graph.orders import Orders, true_at
 from bnd.render.statement import listed
-from bnd.search.budget import Undecided
-from bnd.search.outcome import Counterexample, Regime
-from bnd.search.parameters.domain import Domain
+from bnd.search.interface import BestRate, Counterexample, Domain, Undecided
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 54, 408, 22, 190
 _COLOURS = ("#0b5cad", "#b45309", "#17693a", "#7b3fa0", "#a8224f")
@@ -116,7 +114,11 @@ def _branch(term: Term, values: Values) -> Term:
 
 
 def _sweep(
-    param: Term, grid: list[Fraction], others: Values, assumptions: Sequence[Claim], regimes: Sequence[Regime]
+    param: Term,
+    grid: list[Fraction],
+    others: Values,
+    assumptions: Sequence[Claim],
+    regimes: Sequence[BestRate],
 ) -> list[_Series]:
     series: list[_Series] = []
     relevant = [claim for claim in assumptions if param in claim.free]
@@ -147,7 +149,7 @@ def _grid(
     return list(dict.fromkeys(Fraction(round(x)) for x in grid)) if param.integer else grid
 
 
-def regime_plots(block: Block, target: Term, regimes: Sequence[Regime]) -> str:
+def regime_plots(block: Block, target: Term, regimes: Sequence[BestRate]) -> str:
     """One for each parameter that matters, with the others where it crosses the most regimes."""
     assumptions = block.statement.assumptions
     sides = [side for regime in regimes for claim in regime.when for side in (claim.left, claim.right)]
@@ -184,11 +186,11 @@ def regime_plots(block: Block, target: Term, regimes: Sequence[Regime]) -> str:
 
 def goal_plots(block: Block) -> str:
     """The rates that the goals state, which is where `bnd derive` puts the best ones."""
-    orders, rates = Orders(block.statement.assumptions), dict[Term, list[Regime]]()
+    orders, rates = Orders(block.statement.assumptions), dict[Term, list[BestRate]]()
     fixed = {*block.inputs, *(choice.scale for choice in block.statement.choices)}
     for goal in block.statement.goals:
         left, right = goal.claim.left, goal.claim.right
         scales = [name for name in right.free if name.varies and name not in fixed]
         if left.op == "quantity" and len(scales) == 1 and (exponent := orders.exponent(right, scales[0])):
-            rates.setdefault(left, []).append(Regime(goal.when, right, exponent))
+            rates.setdefault(left, []).append(BestRate(goal.when, right, exponent))
     return "".join(regime_plots(block, target, regimes) for target, regimes in rates.items())

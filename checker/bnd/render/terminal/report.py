@@ -15,7 +15,7 @@ from bnd.render.statement import hypothesis_text, statement_lines
 from bnd.render.terminal.excerpts import Excerpts
 from bnd.render.terminal.style import Palette, harmless
 from bnd.render.trust import Given, trusted_givens
-from bnd.search.outcome import PROVED, REFUTED, UNKNOWN
+from bnd.search.interface import PROVED, REFUTED, UNKNOWN
 
 _INDENT = " " * len("refuted  ")
 

@@ -18,7 +18,7 @@ from bnd.search.choices.choosing import Chooser, NoChoice
 from bnd.search.choices.duals import forced, meets_givens, worst_quantities
 from bnd.search.choices.merging import equations
 from bnd.search.choices.systems import DEGREE
-from bnd.search.outcome import Regime
+from bnd.search.outcome import BestRate
 from bnd.search.parameters.domain import Domain
 from bnd.search.parameters.regions import explore
 from bnd.search.parameters.samples import generic_samples
@@ -34,7 +34,7 @@ _SPARE_DEGREE = variable("degree of the bound", "degree")
 
 
 class Optimality:
-    def __init__(self, programme: Programme, regime: Regime, budget: Budget) -> None:
+    def __init__(self, programme: Programme, regime: BestRate, budget: Budget) -> None:
         self._programme, self._regime, self._budget = programme, regime, budget
         statement, self._target = programme.problem.statement, programme.problem.target
         assumptions = (*statement.assumptions, *regime.when)

@@ -14,16 +14,16 @@ from bnd.kernel.statement import Choice, Claim, Statement
 from bnd.kernel.terms import Term, ln, make
 from bnd.search.budget import Budget, Undecided
 from bnd.search.choices.merging import Case, merged, tidy_choices
-from bnd.search.outcome import Regime
+from bnd.search.outcome import BestRate
 from bnd.search.parameters.domain import Domain
 from bnd.search.parameters.simplifying import DomainSimplifier
 from bnd.search.rates.optimality import Optimality
 from bnd.search.rates.programme import Problem, Programme
 
 
-def best_rates(statement: Statement, target: Term, inputs: Sequence[Term], budget: Budget) -> list[Regime]:
+def best_rates(statement: Statement, target: Term, inputs: Sequence[Term], budget: Budget) -> list[BestRate]:
     """With logs and the powers of inputs where these can be certified, and otherwise up to them."""
-    found: list[Regime] = []
+    found: list[BestRate] = []
     for rough in (False, True):
         programme = Programme(Problem(statement, target, inputs), budget, rough)
         stated = Regimes(programme, budget).stated()
@@ -40,7 +40,7 @@ def best_rates(statement: Statement, target: Term, inputs: Sequence[Term], budge
     return found
 
 
-def _certified(programme: Programme, regime: Regime, budget: Budget) -> Regime | None:
+def _certified(programme: Programme, regime: BestRate, budget: Budget) -> BestRate | None:
     """None if the bound is not even reached."""
     optimality = Optimality(programme, regime, budget)
     choices: tuple[Choice, ...] | None = regime.choices
@@ -72,7 +72,7 @@ class Regimes:
         context = Domain(self._assumptions).context()
         self._forms, self._writer = context.forms, TermWriter(context)
 
-    def stated(self) -> list[Regime]:
+    def stated(self) -> list[BestRate]:
         apart = self._merged(self._cases)
         options = [apart]
         if joined := self._joined([regime for regime in apart if regime.bound]):
@@ -81,7 +81,7 @@ class Regimes:
             )
         return min(options, key=self._length) if joined else apart
 
-    def _merged(self, cases: list[Regime]) -> list[Regime]:
+    def _merged(self, cases: list[BestRate]) -> list[BestRate]:
         found = merged(
             self._assumptions,
             [(c.when, replace(c, when=())) for c in cases],
@@ -90,7 +90,7 @@ class Regimes:
         )
         return sorted((replace(regime, when=when) for when, regime in found), key=lambda r: r.bound is None)
 
-    def _serves(self, regime: Regime, case: Case[Regime]) -> bool:
+    def _serves(self, regime: BestRate, case: Case[BestRate]) -> bool:
         when, other = case
         if regime.bound is other.bound:
             return True
@@ -103,7 +103,7 @@ class Regimes:
             return None
         return self._writer.term(growth(self._forms.log(term), self._main))
 
-    def _joined(self, regimes: list[Regime]) -> Regime | None:
+    def _joined(self, regimes: list[BestRate]) -> BestRate | None:
         """One regime for them all, with a min or a max in its bound and in its choices."""
         bound = self._one_power(regimes, [regime.bound for regime in regimes]) if len(regimes) > 1 else None
         if not bound:
@@ -115,9 +115,9 @@ class Regimes:
         if not all(choice.value for choice in choices):
             return None
         loose = any(regime.loose for regime in regimes)
-        return Regime((), bound, self._exponent(bound), tuple(choices), loose)
+        return BestRate((), bound, self._exponent(bound), tuple(choices), loose)
 
-    def _one_power(self, regimes: list[Regime], terms: list[Term | None]) -> Term | None:
+    def _one_power(self, regimes: list[BestRate], terms: list[Term | None]) -> Term | None:
         if all(term is terms[0] for term in terms):
             return terms[0]
         exponents = [exponent for term in terms if (exponent := self._exponent(term))]
@@ -130,14 +130,14 @@ class Regimes:
                 return rate(self._main, extreme)
         return None
 
-    def _length(self, regimes: list[Regime]) -> float:
+    def _length(self, regimes: list[BestRate]) -> float:
         terms = [side for regime in regimes for claim in regime.when for side in (claim.left, claim.right)]
         for regime in (tidied(regime, self._assumptions) for regime in regimes):
             terms += filter(None, (regime.bound, *[choice.value for choice in regime.choices]))
         return sum(map(length, terms))
 
 
-def tidied(regime: Regime, assumptions: Sequence[Claim]) -> Regime:
+def tidied(regime: BestRate, assumptions: Sequence[Claim]) -> BestRate:
     simplifier = DomainSimplifier((*assumptions, *regime.when))
     return replace(
         regime,

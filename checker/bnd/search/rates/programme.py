@@ -18,7 +18,7 @@ from bnd.search.budget import Budget, Undecided
 from bnd.search.choices.choosing import case_of
 from bnd.search.choices.elimination import Elimination
 from bnd.search.choices.systems import Logs, System
-from bnd.search.outcome import Regime
+from bnd.search.outcome import BestRate
 from bnd.search.parameters.regions import Walk, explore
 from bnd.search.parameters.samples import Sample
 from bnd.search.proofs.proving import start
@@ -45,7 +45,7 @@ class Programme:
 
     def __init__(self, problem: Problem, budget: Budget, rough: bool) -> None:
         self.problem, self._budget, self._rough = problem, budget, rough
-        self.cases: list[Regime] = []
+        self.cases: list[BestRate] = []
         self.reasons: list[list[list[Consequence]]] = []  # for each case and each way: why it is no cheaper
         self.scales: list[Term] = []  # the free ones in which the bound is to be best
         self.spared: list[Term] = []  # the free ones whose powers are left out
@@ -81,7 +81,9 @@ class Programme:
         def record(winner: Winner) -> None:
             choices = self._levels.choices(winner.values, winner.context)
             loose = self.needs_room or bool(self.spared)
-            self.cases.append(Regime(case_of(winner.context), winner.bound, winner.exponent, choices, loose))
+            self.cases.append(
+                BestRate(case_of(winner.context), winner.bound, winner.exponent, choices, loose)
+            )
             self.reasons.append(reasons)
 
         if feasible := [way for way in ways if way.bounds]:
@@ -97,7 +99,7 @@ class Programme:
                 self._solve,
             )
             return contest.solve(walk.context, sample)
-        self.cases.append(Regime(case_of(walk.context), None))
+        self.cases.append(BestRate(case_of(walk.context), None))
         self.reasons.append(reasons)
         return ()
 
