@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -60,7 +61,7 @@ def note_positive_quantities(draft: Draft, applications: Sequence[Application]) 
     chosen = [a.own.get(name) for a in applications for name in a.summary.chosen_names]
     symbols = [s for s in draft.scope.quantities() if s.sign == POSITIVE and s not in chosen]
     if symbols:
-        names = listed(symbol.name for symbol in symbols)
+        names = listed(re.sub(r"#\d+", "k", symbol.name) for symbol in symbols)
         draft.notes.append(f"this is about positive values of {names}: a formula is not defined at zero")
 
 

@@ -100,8 +100,9 @@ class Known:
         if self.holds(claim):
             return None
         with suppress(Undecided):
-            if not (self.givens or self.choices):
-                return self._failure_as_parameters(claim)
+            where = self._failure_as_parameters(claim)
+            if where is None or not (self.givens or self.choices):
+                return where
         return self._failure_by_refutation(claim)
 
     def _failure_as_parameters(self, claim: Claim) -> str | None:
@@ -113,7 +114,13 @@ class Known:
         claims = [Claim(ZERO, "<", other.right) if other.op == "<~" else other for other in bearing]
         sorts = (*SCALES, "index", "quantity", "slack", "degree")
         moved = [_with_parameters(other, *sorts) for other in (*claims, claim.negated())]
-        values = self.domain.find(*[part for parts in moved for part in parts])
+        asked = [part for parts in moved for part in parts]
+        members = [name for name in reached if name.function]
+        if not all(part.plain for part in asked) or (
+            bearing and any(i.free for m in members for i in m.indices)
+        ):
+            raise Undecided("the members of a sequence are not independent numbers")
+        values = self.domain.find(*asked)
         if values is None and any(other.op == "<~" for other in bearing):
             raise Undecided("a bound may be zero")
         return None if values is None else at(values, named(("param",), *sides(moved[-1][-1])))

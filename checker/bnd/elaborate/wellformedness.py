@@ -28,6 +28,7 @@ from bnd.kernel.statement import Choice, Claim, sides
 from bnd.kernel.symbols import OPERATORS
 from bnd.kernel.terms import SCALES, UNKNOWNS, ZERO, Term, add, linear, mul, subterms
 from bnd.notation import text
+from bnd.notation.logs import inverse
 from bnd.search.interface import Undecided
 
 _FAULTS = {NONZERO: "is zero", POSITIVE: "is not positive", NONNEGATIVE: "is negative"}
@@ -61,14 +62,30 @@ class Site(NamedTuple):
         known = self._informed(need).narrowed(need.where)
         factors = need.part.args if need.part.op == "mul" else (need.part,)
         part = mul(*[factor for factor in factors if not factor.free or known.sign(factor) != POSITIVE])
+        part = part if part.free else need.part
         if (where := known.failure(having(part, need.sign))) is None:
             return
         if part is ZERO and need.sign == NONZERO:
             raise self.places.error((need.whole,), "division by zero")
-        message = f"`{text(part)}` {_FAULTS.get(need.sign, 'is out of range')}{where}, "
+        fault = f"`{text(part)}` {_FAULTS.get(need.sign, 'is out of range')}{where}"
         can_narrow = part.free and (part.plain or narrows_scales) and not known.choices
         hint = _narrowing(part, need.sign) if can_narrow and known.sign(part) & need.sign & NONZERO else ""
-        raise self.places.error((need.whole, need.part), message + consequence.format(text(need.whole)), hint)
+        if need.sign == NONNEGATIVE and (small := self._under_a_negative_log(part)):
+            fault = fault if part.op == "add" else f"`log({text(small)})` is negative"
+            hint = f"for the size of `log({text(small)})`, write `log({text(inverse(small))})`"
+        raise self.places.error(
+            (need.whole, need.part), f"{fault}, {consequence.format(text(need.whole))}", hint
+        )
+
+    def _under_a_negative_log(self, term: Term) -> Term | None:
+        """In a factor of one of its terms. `log(eps)` is read as `-log(1/eps)`, which has no place."""
+        for summand in term.args if term.op == "add" else (term,):
+            for factor in summand.args if summand.op == "mul" else (summand,):
+                if factor.op == "log" and factor not in (*self.places.own, *self.places.of_lets):
+                    return inverse(factor.args[0])
+                if factor.op == "ln" and not self.known.sign(factor) & POSITIVE:
+                    return factor.args[0]
+        return None
 
     def _informed(self, need: Need) -> Known:
         """With the choices and the givens. A given that is undefined at a point cannot rule it out."""
