@@ -44,7 +44,7 @@ from kernel_points import (
 )
 
 from bnd.kernel.field import Rejected
-from bnd.kernel.quantifiers import GOAL_TIER, hidden, tier
+from bnd.kernel.quantifiers import GOAL_TIER, THRESHOLD, hidden, threshold, tier
 from bnd.kernel.rules import LOWER, RULES, UPPER
 from bnd.kernel.statement import Goal, Hypothesis, clamped, range_claim
 from bnd.kernel.terms import (
@@ -64,6 +64,7 @@ from bnd.kernel.terms import (
     summation,
     variable,
 )
+from bnd.kernel.theories.limits import FROM_ABOVE, TO_INFINITY, VARIABLE
 from bnd.kernel.theories.sums import TROUGHS, index_of, shares
 
 STATED = statement(
@@ -142,6 +143,30 @@ USES = {
             (u, "<="),
             (a, "="),
             (y / y, "<="),
+        ],
+    ),
+    "congruent": (
+        (h * N, h, x, UPPER),
+        [claim(h, "<", x), claim(x, "<", h), at_most(h * N, x * N)],
+        [(h * N, x, h, UPPER), (ln(h), h, c, UPPER), (h * N, h * N, x, LOWER), (h, h, x, "both")],
+    ),
+    "eventually": (
+        (ln(VARIABLE), "<", VARIABLE**a, N, TO_INFINITY, ZERO),
+        [claim(1, "<", exp(threshold(a)) * (ONE / N)), claim(ln(N), "<", N**a)],
+        [
+            (VARIABLE**a, "<", ln(VARIABLE), N, TO_INFINITY, ZERO),
+            (ln(VARIABLE), "<", VARIABLE**c, N, TO_INFINITY, ZERO),
+            (VARIABLE, "<", VARIABLE, N, TO_INFINITY, ZERO),
+            (ONE, "=", ONE, N, TO_INFINITY, ZERO),
+            (x, "<", VARIABLE, N, TO_INFINITY, ZERO),
+            (q, "<", VARIABLE, N, TO_INFINITY, ZERO),
+            (ceil(VARIABLE), "<=", VARIABLE, N, TO_INFINITY, ZERO),
+            (ONE, "<", VARIABLE, u, TO_INFINITY, ZERO),
+            (ONE, "<", VARIABLE, N, FROM_ABOVE, ONE),
+            (ONE, "<", VARIABLE, h + N, FROM_ABOVE, N),
+            (ONE, "<", VARIABLE, h, FROM_ABOVE, ZERO),
+            (THRESHOLD, "<", VARIABLE, N, TO_INFINITY, ZERO),
+            (ZERO, "<=", (VARIABLE - VARIABLE) ** -ONE, N, TO_INFINITY, ZERO),
         ],
     ),
     "summand_below": ((c + h, 0), [at_most(c, c + h)], [(c + h, 1), (a * h, 0), (a + h, 2), (a + h, -1)]),
@@ -274,6 +299,9 @@ def draw_argument(rng, name):
 
 
 def draw_arguments(rng, rule):
+    if rule == "congruent":
+        name = rng.choice((k, L, y))
+        return name + draw_term(rng, 2), name, rng.choice((ONE, ZERO, L, k)), rng.choice((UPPER, LOWER))
     if rule == "weighted_mean":
         weight = rng.choice((HALF, ZERO, n("1/3"), a / (a + ONE), k / (k + TWO), a))
         return weight, ONE - weight, draw_term(rng, 2), draw_term(rng, 1)
@@ -288,7 +316,9 @@ def draw_arguments(rng, rule):
     return args
 
 
-@pytest.mark.parametrize("rule", [rule for rule in RULES if rule not in (*OF_THE_STATEMENT, *OF_SUMS)])
+@pytest.mark.parametrize(
+    "rule", [rule for rule in RULES if rule not in (*OF_THE_STATEMENT, *OF_SUMS, "eventually")]
+)
 def test_some_claim_of_each_clause_is_true(rule):
     rng, context, compared = random.Random(rule), last_goal(), 0
     for _ in range(150):

@@ -37,6 +37,7 @@ from bnd.kernel.certificate import (
     Cases,
     Certificate,
     Combination,
+    Compact,
     Goals,
     Have,
     Instantiate,
@@ -58,7 +59,7 @@ from bnd.kernel.quantifiers import (
 )
 from bnd.kernel.region import POSITIVE
 from bnd.kernel.statement import Goal, Hypothesis
-from bnd.kernel.terms import HALF, ONE, TWO, ZERO, exp, floored_log, function, ln, member, variable
+from bnd.kernel.terms import HALF, ONE, TWO, ZERO, ceil, exp, floored_log, function, ln, member, variable
 
 DENIAL, GIVEN, DENIED = logs("denial"), logs("hypothesis", 0, 0), cases(axiom("denial"), None)
 BY_THE_GIVEN = (adding(GIVEN, DENIAL),)
@@ -101,6 +102,24 @@ def pointwise(facts, *renaming, proof=(DENIED,), assumptions=0):
     taken_in = [cases(axiom("assumption", position), None) for position in range(assumptions)]
     return (Pointwise(tuple(facts), renaming, Certificate((*taken_in, Goals((), (proof,))))),)
 
+
+def comparing(compared, value, *conditions):
+    """On 1/2 <= h <= 1."""
+    positive = (cases(axiom("hypothesis", 0, 0), None),) * bool(conditions)
+    inner = Certificate((Goals((), ((*positive, cases(axiom("denial"), ())), (adding(fact("denial")),))),))
+    use, failures = ("hypothesis", 1, 1), [fact("in_range", h), logs("hypothesis", 0, 0)]
+    closing = [(adding(fact(*use), failures[0]),), (adding(logs(*use, case=1), failures[1]),)]
+    return (
+        follows(claim(HALF, "<=", h), compared),
+        (
+            Compact(compared, conditions, ((h, value),), inner),
+            cases(axiom(*use), *closing, None),
+            adding(logs(*use, case=2), DENIAL),
+        ),
+    )
+
+
+BETWEEN = comparing(claim(1, "<~", h), h)
 
 # For each kind of step: a correct use, then forged ones. Each is a statement and the proof of its goal.
 INSIDE = {
@@ -282,6 +301,18 @@ INSIDE = {
             pointwise([fact("denial")], (x, ours), proof=(adding(fact("denial")),)),
         ),
         "the inner goal has no proof": (EITHER, pointwise([fact("denial")], proof=None)),
+    },
+    Compact: {
+        "a scale between two constants": BETWEEN,
+        "a bound that reaches zero": comparing(claim(1, "<~", ONE - h), h),
+        "a side that jumps": comparing(claim(1, "<~", ceil(h) + h), h),
+        "a side with a quantity": comparing(claim(1, "<~", q), h),
+        "the scale has no value": (BETWEEN[0], (BETWEEN[1][0]._replace(values=()), *BETWEEN[1][1:])),
+        "a value is not kept from zero": (statement(claim(1, "<~", h)), BETWEEN[1]),
+        "an open condition": comparing(claim(1, "<~", ONE - h), h, claim(0, "<", ONE - h)),
+        "a condition that is undefined at its edge": comparing(
+            claim(1, "<~", h), h, claim(0, "<=", ONE / (ONE - h))
+        ),
     },
     AskSolver: {
         "an empty case": (statement(claim(TWO * a * b, "<=", a * a + TWO * b * b)), (DENIED, AskSolver())),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from bnd.kernel.statement import Goal
+from bnd.kernel.statement import Claim, Goal
 from bnd.kernel.terms import ONE, Term
 
 
@@ -72,6 +72,15 @@ class Pointwise(NamedTuple):
     certificate: Certificate
 
 
+class Compact(NamedTuple):
+    """Continuous functions are comparable on a compact set: see `positivity` and `comparing` in `lemmas`."""
+
+    claim: Claim
+    conditions: tuple[Claim, ...]
+    values: tuple[tuple[Term, Term], ...]  # of the claim's scales
+    certificate: Certificate
+
+
 class Goals(NamedTuple):
     """Makes the open choices, then refutes the denial of each goal. A goal without a proof stays unproved."""
 
@@ -79,7 +88,7 @@ class Goals(NamedTuple):
     proofs: tuple[Proof | None, ...]
 
 
-Step = Cases | Combination | Products | AskSolver | Have | Instantiate | Pointwise | Goals
+Step = Cases | Combination | Products | AskSolver | Have | Instantiate | Pointwise | Compact | Goals
 Proof = tuple[Step, ...]
 
 

@@ -13,6 +13,7 @@ from bnd.kernel.certificate import (
     Cases,
     Certificate,
     Combination,
+    Compact,
     Goals,
     Have,
     Instantiate,
@@ -135,7 +136,7 @@ def resolve(context: Context, ledgers: Sequence[Ledger], position: int) -> None:
     degrees = {name for name in names if name.op == "degree"}
     if degrees and any(degrees & given.free for given in (*statement.hypotheses, *general)):
         names.update(context.prefix.parameters)
-    ledger.depends = {name for name in names if name.op == "param"}
+    ledger.depends |= {name for name in names if name.op == "param"}
     awaited = max(
         (given.after for given in (*[statement.hypotheses[i] for i in ledger.hypotheses], *general)),
         default=0,
@@ -174,6 +175,10 @@ def run(context: Context, proof: Proof, ledger: Ledger, goals: Sequence[Ledger] 
                 ledger.general.update(
                     {step.position}.intersection(range(len(context.prefix.statement.general)))
                 )
+                continue
+            case Compact():
+                visits.append(_compact(context, step, ledger))
+                context = lemmas.comparing(context, step)
                 continue
             case Pointwise():
                 return [*visits, _pointwise(context, step, ledger)]
@@ -215,10 +220,23 @@ def _cases(
     return Visit(context, step, clause, tuple(branches)), remaining
 
 
+def _inner_theorem(statement: Statement, certificate: Certificate, ledger: Ledger) -> Theorem:
+    theorem = check(statement, certificate)
+    require(all(own.complete for own in theorem.ledgers), "a claim on the way is not proved")
+    ledger.solver_trusted |= any(own.solver_trusted for own in theorem.ledgers)
+    return theorem
+
+
+def _compact(context: Context, step: Compact, ledger: Ledger) -> Visit:
+    statement = lemmas.positivity(step.claim, step.conditions)
+    ledger.depends.update(
+        name for claim in (step.claim, *step.conditions) for name in claim.free if name.op == "param"
+    )
+    return Visit(context, step, (), (_inner_theorem(statement, step.certificate, ledger).trace,))
+
+
 def _pointwise(context: Context, step: Pointwise, ledger: Ledger) -> Visit:
-    theorem = check(lemmas.abstracted(context, step.facts, step.renaming), step.certificate)
-    require(theorem.ledgers[0].complete, "the facts are not shown to contradict")
-    ledger.solver_trusted |= theorem.ledgers[0].solver_trusted
+    theorem = _inner_theorem(lemmas.abstracted(context, step.facts, step.renaming), step.certificate, ledger)
     for fact in step.facts:
         _note(context, fact.axiom, ledger)
     return Visit(context, step, tuple(map(context.claim, step.facts)), (theorem.trace,))

@@ -1,6 +1,6 @@
 """Instantiates the propositions that a proposition uses. Their premises become its goals.
 
-A `derived` line is true if the used propositions are proved. The other hypotheses are what the host trusts.
+A `derived` line is true if the used propositions are proved, and their own trusted givens can hold.
 """
 
 from __future__ import annotations

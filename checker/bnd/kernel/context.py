@@ -17,7 +17,7 @@ from bnd.kernel.rules import RULES, Clause, require
 from bnd.kernel.signs import Positivity, Signs, Unsettled
 from bnd.kernel.statement import Claim, Goal, Statement
 from bnd.kernel.symbols import SORTS
-from bnd.kernel.terms import ONE, SCALES, ZERO, Term, subterms
+from bnd.kernel.terms import ONE, SCALES, ZERO, Term, hole, subterms
 
 SIGN_OF_GAP = {"<": POSITIVE, "<=": NONNEGATIVE, "=": NIL, "!=": NONZERO}  # of right - left
 
@@ -61,20 +61,21 @@ class Context:
         other.__dict__.update(self.__dict__)
         return other
 
-    def admit(self, term: Term) -> None:
+    def admit(self, term: Term, is_formula: bool = False) -> None:
         for name in term.free:
             require(name.op != "offset", "an offset stands outside the question of a sign")
             require(
                 name in self.region.limits or not SORTS[name.op].is_limit, "a limit is not the statement's"
             )
         require(term.op != "function", "a function is not a number")
-        self.signs.check(term)
+        if not is_formula or hole(1) not in term.free:
+            self.signs.check(term)
 
     def instance(self, axiom: Axiom) -> RuleInstance:
         if axiom not in self._instances:
             for arg in axiom.args:
                 if isinstance(arg, Term):
-                    self.admit(arg)
+                    self.admit(arg, RULES[axiom.rule].takes_formulas)
                 else:
                     require(type(arg) is str or (type(arg) is int and arg >= 0), "not a position")
             premises: list[tuple[Term, int]] = []

@@ -78,7 +78,10 @@ def _tied(one: Term, other: Term) -> list[Line]:
 
 
 def ground(composition: Composition, grounding: Grounding) -> Grounded:
-    require(all(line.role == "side" and line.claim.plain for line in grounding.sides), "not a side goal")
+    require(
+        all(line.role == "side" and line.claim.plain and not line.indices for line in grounding.sides),
+        "not a side goal",
+    )
     goals = _goals(composition, grounding.sides)
     assumptions = [*composition.assumptions, *index_assumptions(goals)]
     assumed = Assumed([line.claim for line in assumptions])

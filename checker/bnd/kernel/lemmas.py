@@ -5,15 +5,27 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bnd.kernel.certificate import Fact, Instantiate
-from bnd.kernel.context import Context
+from bnd.kernel.certificate import Compact, Fact, Instantiate
+from bnd.kernel.context import Assumed, Context
 from bnd.kernel.grounding import instance
 from bnd.kernel.proposition import Line
 from bnd.kernel.quantifiers import PLACEHOLDERS, level
 from bnd.kernel.rules import require
 from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement, sides
 from bnd.kernel.symbols import OPERATORS, SORTS
-from bnd.kernel.terms import ONE, Term, is_integer, ln, rebuilt, substitute
+from bnd.kernel.terms import (
+    ONE,
+    SCALES,
+    TWO,
+    ZERO,
+    Term,
+    is_integer,
+    ln,
+    rebuilt,
+    substitute,
+    subterms,
+    variables,
+)
 
 _FIRST_CONSTANTS = 2  # the level of the hidden constants that depend on no tier
 
@@ -30,7 +42,7 @@ def entering(context: Context, goal: Goal) -> Context:
     for name in around.union(*[claim.free for claim in goal.claims]):
         is_earlier = (
             name.op != "hidden"
-            or name.name == "goal"
+            or not name.name.startswith("given")
             or name.indices[0].value < len(context.statement.hypotheses)
         )
         require(
@@ -109,3 +121,44 @@ def _renamed(term: Term, names: dict[Term, Term]) -> Term:
         return known[part]
 
     return visit(term)
+
+
+def positivity(claim: Claim, conditions: Sequence[Claim]) -> Statement:
+    """That the right side is positive and the left defined, under the conditions. All are continuous."""
+    assumptions = tuple(condition for condition in conditions if condition.plain)
+    limits = [condition for condition in conditions if not condition.plain]
+    for part in subterms(*sides(claim, *limits)):
+        is_continuous = OPERATORS[part.op].is_continuous if part.args else part.op in SCALES
+        require(part.plain or is_continuous, "a term may not be continuous")
+    assumed = Assumed(assumptions)
+    for limit in limits:  # so that the set where it holds is closed
+        require(
+            limit.op in ("<", "<=") and assumed.holds(Claim(ZERO, "<=", (limit.right - limit.left) ** TWO)),
+            "a condition may be undefined",
+        )
+    goals = Goal(Claim(ZERO, "<", claim.right)), Goal(Claim(claim.left, "<=", claim.left))
+    return Statement(assumptions, tuple(map(Hypothesis, limits)), (), goals)
+
+
+def comparing(context: Context, step: Compact) -> Context:
+    """With `left <~ right` where the scales, and the gaps of strict conditions, stay off 0 and infinity."""
+    values = dict(step.values)
+    scales = [name for name in variables(*sides(step.claim, *step.conditions)) if name.varies]
+    require(context.goal and values.keys() == set(scales), "not the values of the scales")
+    provisos = []
+    for scale, value in values.items():
+        context.admit(value)
+        require(
+            is_integer(value) >= scale.integer and value.free.isdisjoint(PLACEHOLDERS),
+            "not a value of this scale",
+        )
+        provisos += [
+            Claim(value, "<=" if scale.op == "small" else "<~", ONE),
+            Claim(ONE, "<=" if scale.op == "large" else "<~", value),
+        ]
+    for limit in (condition.substituted(values) for condition in step.conditions if not condition.plain):
+        provisos.append(limit if limit.op == "<=" else Claim(ONE, "<~", limit.right - limit.left))
+    claim = Claim(step.claim.left, "<~", step.claim.right).substituted(values)
+    return _with_hypothesis(
+        context, Hypothesis(claim, tuple(provisos), tuple(c for c in step.conditions if c.plain))
+    )

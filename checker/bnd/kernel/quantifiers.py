@@ -36,6 +36,13 @@ def hidden(line: str, position: int, level: int = 0) -> Term:
     return make("hidden", (), line, indices=(number(position), number(level)))
 
 
+def threshold(*terms: Term) -> Term:
+    """A hidden constant that may depend on all the constants in these terms."""
+    names = [name for name in variables(*terms) if not name.varies]
+    highest = max([level(name) - 1 for name in names] + [0]) // 2
+    return make("hidden", (), "threshold", indices=(*names, number(highest)))
+
+
 def level(atom: Term) -> int:
     """Orders the constants: each tier comes after the one below it, and before what depends on it."""
     constants = (name for name in atom.free if name.op in ("tier", "hidden"))

@@ -16,14 +16,17 @@ UPPER, LOWER = "upper", "lower"  # the variants of a rule that bounds a term fro
 class Rule(NamedTuple):
     instance: Callable[..., Clause]
     words: str  # by which a proof cites it
+    takes_formulas: bool  # its arguments may have holes, and are then defined only once these are filled
 
 
 RULES: dict[str, Rule] = {}
 
 
-def rule(words: str) -> Callable[[Callable[..., Clause]], Callable[..., Clause]]:
+def rule(
+    words: str, takes_formulas: bool = False
+) -> Callable[[Callable[..., Clause]], Callable[..., Clause]]:
     def enter(instance: Callable[..., Clause]) -> Callable[..., Clause]:
-        RULES[instance.__name__] = Rule(instance, words)
+        RULES[instance.__name__] = Rule(instance, words, takes_formulas)
         return instance
 
     return enter

@@ -44,6 +44,7 @@ class Operator:
     build: Callable[..., Term] | None = None  # a constructor that flattens
     candidates: Callable[[Term], Sequence[Term]] | None = None  # it is the largest of these, or the least
     is_least: bool = False
+    is_continuous: bool = False  # on its domain
     binds: bool = False  # its first argument is an index, which is bound in its last
     has_own_check: bool = False  # `domain` sees to its arguments too
     word: str = ""  # by which .bnd calls it as a function

@@ -39,11 +39,14 @@ class Budget:
         self.hard_cases = True  # whether a case on the parameters may take long products, or z3
         self.depth = 0  # how many strategies are waiting for this search
 
-    def limited(self, steps: int) -> Budget:
+    def limited(self, steps: float) -> Budget:
         """For an attempt that should give way to others. Steps, unlike seconds, are the same in every run."""
         part = copy(self)
         part._steps = steps
         return part
+
+    def unlimited(self) -> Budget:
+        return self.limited(inf)
 
     def deeper(self) -> Budget:
         part = copy(self)

@@ -13,10 +13,23 @@ from bnd.kernel.field import NOUGHT, UNIT, raised, total
 from bnd.kernel.forms import is_negation, is_scalar
 from bnd.kernel.monotonicity import log_sign
 from bnd.kernel.region import ANY, NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, plus, times
-from bnd.kernel.rules import Clause, at_most, require, rule
+from bnd.kernel.rules import Clause, at_most, bounded, require, rule
 from bnd.kernel.statement import Claim
 from bnd.kernel.symbols import Operator, SignOf, declare
-from bnd.kernel.terms import ONE, ZERO, Term, add, is_integer, is_whole, ln, make, mul, number, power
+from bnd.kernel.terms import (
+    ONE,
+    ZERO,
+    Term,
+    add,
+    is_integer,
+    is_whole,
+    ln,
+    make,
+    mul,
+    number,
+    power,
+    substitute,
+)
 
 if TYPE_CHECKING:
     from bnd.kernel.context import Context
@@ -107,6 +120,7 @@ declare(
         slope=rising,
         enclosure=lambda *args: reduce(arb.__add__, args),
         rational=lambda *args: sum(args, NOUGHT),
+        is_continuous=True,
         build=add,
         sympy="Add",
     ),
@@ -120,6 +134,7 @@ declare(
         slope=lambda term, at, sign: _product_sign(term.args[:at] + term.args[at + 1 :], sign),
         enclosure=lambda *args: reduce(arb.__mul__, args),
         rational=lambda *args: prod(args, start=UNIT),
+        is_continuous=True,
         build=mul,
         sympy="Mul",
     ),
@@ -133,6 +148,7 @@ declare(
         slope=_power_slope,
         enclosure=_power_enclosure,
         rational=_rational_power,
+        is_continuous=True,
         build=power,
         sympy="Pow",
     ),
@@ -160,6 +176,16 @@ def gap(context: Context, left: Term, right: Term) -> Clause:
 def evident(context: Context, term: Term, op: str) -> Clause:
     context.need_sign(term, {"<": POSITIVE, "<=": NONNEGATIVE}[op])
     return (Claim(ZERO, op, term),)
+
+
+@rule("equal values give equal terms")
+def congruent(context: Context, term: Term, name: Term, value: Term, side: str) -> Clause:
+    require(name in term.free and name.op != "function", "not a variable of the term")
+    return (
+        Claim(name, "<", value),
+        Claim(value, "<", name),
+        bounded(term, side, substitute(term, {name: value})),
+    )
 
 
 @rule("a term of a sum")

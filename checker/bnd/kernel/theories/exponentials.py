@@ -42,6 +42,7 @@ declare(
         log_sign=lambda term, sign: sign(term.args[0]),
         slope=rising,
         enclosure=arb.exp,
+        is_continuous=True,
         word="exp",
         sympy="exp",
     ),
@@ -52,6 +53,7 @@ declare(
         sign=_sign_of_ln,
         slope=rising,
         enclosure=lambda arg: abs(arg).log(),
+        is_continuous=True,
         word="ln",
         sympy="log",
     ),
@@ -64,6 +66,7 @@ declare(
         slope=rising,
         enclosure=lambda arg: arg.log().max(arb(1)) if arg > 0 else arb.nan(),
         candidates=lambda term: (ONE, ln(term.args[0])),
+        is_continuous=True,
         word="log",
     ),
 )

@@ -81,7 +81,8 @@ def proved(context: Context, position: int, level: int = 0) -> Clause:
     return _granted(context, goal.claim, ranges, "goal", position, level)
 
 
-def _asked(claim: Claim) -> Claim:
+def asked(claim: Claim) -> Claim:
+    """A part of the goal, with values for its placeholders."""
     tolerance = exp(-hidden("tolerance", 0, CONSTANT_TIER))
     return claim.substituted(
         {CONSTANT: exp(tier(CONSTANT_TIER)), TOLERANCE: tolerance, THRESHOLD: exp(tier(GOAL_TIER))}
@@ -90,7 +91,7 @@ def _asked(claim: Claim) -> Claim:
 
 @rule("the denial of the goal")
 def denial(context: Context) -> Clause:
-    return (_stated(context, _asked(_goal(context).claim), tier(GOAL_TIER)).negated(),)
+    return (_stated(context, asked(_goal(context).claim), tier(GOAL_TIER)).negated(),)
 
 
 @rule("the case of the goal")
@@ -100,7 +101,7 @@ def goal_case(context: Context, position: int) -> Clause:
 
 @rule("the range of the goal")
 def goal_range(context: Context, position: int) -> Clause:
-    return (_asked(_goal(context).within[position]),)
+    return (asked(_goal(context).within[position]),)
 
 
 @rule("the choice")

@@ -10,6 +10,7 @@ from bnd.kernel.certificate import (
     Axiom,
     Cases,
     Combination,
+    Compact,
     Goals,
     Have,
     Instantiate,
@@ -53,6 +54,8 @@ class Narrator:
         self.sizes: Sizes  # set before the first goal
 
     def argue(self, visits: list[Visit], target: Case = DENIAL) -> Argument:
+        if _is_an_expansion(visits):
+            return Argument((Paragraph(say("This follows from the asymptotic expansions of both sides.")),))
         argument = Argument()
         for visit in reversed(visits):
             argument = self._visit(visit, target, argument)
@@ -72,8 +75,18 @@ class Narrator:
                 return Argument(evidence=(say("by expanding {}, whose factors would be nonnegative", total),))
             case Instantiate():
                 return rest
+            case Have() if _is_an_expansion(visit.branches[0] or []):
+                words = say("Expanding both sides gives {}.", joined([step.goal.claim, *endings(step.goal)]))
+                return rest._replace(body=(Paragraph(words), *rest.body))
             case Have():
                 return self._claimed(step.goal, self.argue(visit.branches[0] or []), rest)
+            case Compact():
+                words = say(
+                    "With {} away from the ends of the range, continuity gives {}.",
+                    listed([value for _, value in step.values]),
+                    step.claim.substituted(dict(step.values)),
+                )
+                return rest._replace(body=(Paragraph(words), *rest.body))
             case Pointwise():
                 return self._pointwise(step, visit.claims)
             case AskSolver():
@@ -209,6 +222,11 @@ def supposed(denied: Claim, case: Case, argument: Argument) -> Part:
 
 def _can_deny(claim: Claim) -> bool:
     return claim.op in ("<", "<=") and not claim.plain
+
+
+def _is_an_expansion(visits: list[Visit]) -> bool:
+    steps = [visit.step for visit in visits[:-1]]
+    return bool(steps) and all(isinstance(step, Cases) and step.axiom.rule == "eventually" for step in steps)
 
 
 def _matters(axiom: Axiom, case: int, claim: Claim, argument: Argument) -> bool:

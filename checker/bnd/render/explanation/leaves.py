@@ -25,7 +25,7 @@ Labels = Mapping[tuple[str, object], str]  # by the rule "hypothesis" or "proved
 _LONGEST_RATIO = 40  # in nodes; a longer one would not fit in its sentence
 _MONOMIAL = ("mul", "pow", "exp", "ln", "log")
 _PLAIN = ("largest_summand", "summand_below", "extreme_attained", "extreme_bounds")
-_CITED = ("weighted_mean", "sum_peak", "sum_share")  # the other rules need no name
+_CITED = ("weighted_mean", "sum_peak", "sum_share", "eventually")  # the other rules need no name
 
 
 class Premise(NamedTuple):

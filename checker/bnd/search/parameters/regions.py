@@ -10,12 +10,12 @@ from flint import fmpq
 
 from bnd.analysis.scalars import TermWriter
 from bnd.kernel import lemmas, solver
-from bnd.kernel.certificate import AskSolver, Axiom, Cases, Have, Instantiate, Proof, Step
+from bnd.kernel.certificate import AskSolver, Axiom, Cases, Combination, Fact, Have, Instantiate, Proof, Step
 from bnd.kernel.context import SIGN_OF_GAP, Context
 from bnd.kernel.field import UNIT, Factor, Ratio, Rejected, Scalar
 from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE, Region, sign_of
 from bnd.kernel.statement import Goal
-from bnd.kernel.terms import ZERO, Term, is_integer, number
+from bnd.kernel.terms import ONE, ZERO, Term, is_integer, number
 from bnd.search.budget import Budget, OutOfSteps, Undecided
 from bnd.search.parameters.products import refute_by_products
 from bnd.search.parameters.samples import Sample, generic_samples, parameters, simple_samples
@@ -67,6 +67,16 @@ class Walk:
             self.steps.append(Have(goal, proof))
             self.context = lemmas.having(self.context, goal)
         return proof is not None
+
+    def know(self, term: Term, sign: int, prove: Callable[[Context], Proof | None]) -> bool:
+        """Makes it evident that the term has this sign, one of <, <=, >= and >, if `prove` finds a proof."""
+        split = Axiom("split", (ZERO, term) if sign in (NONNEGATIVE, NEGATIVE) else (term, ZERO))
+        kept, position = int(sign in (POSITIVE, NEGATIVE)), len(self.context.statement.hypotheses)
+        if not self.have(Goal(self.context.clause(split)[kept]), prove):
+            return False
+        facts = Fact(Axiom("hypothesis", (position, 0))), Fact(split, 1 - kept)
+        self.keep(split, kept, lambda _: (Combination(tuple((fact, ONE) for fact in facts)),))
+        return True
 
     def instantiate(self, position: int, *values: Term) -> None:
         step = Instantiate(position, values)

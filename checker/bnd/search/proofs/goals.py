@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from math import inf
 
@@ -32,8 +33,14 @@ FEW_CLAUSES, MANY_CLAUSES, _FEW_LEAVES = 5, 14, 20
 class GoalProver:
     """Raises `Stuck` where the axioms of the style leave room for a counterexample."""
 
-    def __init__(self, context: Context, budget: Budget) -> None:
-        self.budget = budget
+    def __init__(
+        self,
+        context: Context,
+        budget: Budget,
+        otherwise: Callable[[Context, Budget], Proof | None] | None = None,
+    ) -> None:
+        """`otherwise` is asked for the signs that a line needs, where the linear search finds no proof."""
+        self.budget, self._otherwise = budget, otherwise
         self._index = Index(context.statement)
         self._proving_signs: set[tuple[Term, int]] = set()
 
@@ -128,7 +135,8 @@ class GoalProver:
         style = Style(Effort.EXACT)
         try:
             proof = self._refute(walk.context, sample, style, axiom, 1 - kept, 0)
-        except Stuck:
-            return False
+        except (Stuck, OutOfSteps):
+            prove = self._otherwise
+            return bool(prove and walk.know(term, sign, lambda inner: prove(inner, self.budget.unlimited())))
         walk.keep(axiom, kept, lambda _: proof)
         return not walk.context.signs.sign(term) & ~sign

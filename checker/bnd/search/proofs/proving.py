@@ -63,6 +63,12 @@ def start(statement: Statement, forms: Forms, budget: Budget, degrees: tuple[Ter
     return walk
 
 
+def _by_a_strategy(context: Context, budget: Budget) -> Proof | None:
+    from bnd.search.strategies import by_a_strategy  # few goals get this far
+
+    return by_a_strategy(context, budget)
+
+
 class Attempts:
     """The goals of one statement, in one case of its parameters, with all choices made."""
 
@@ -73,7 +79,7 @@ class Attempts:
         self._ledgers = [Ledger() for _ in context.statement.goals]
         self._sample = sample or next(generic_samples(context, 12), None)
         self._effort: Effort | None = None
-        self._prover = GoalProver(context, Budget(0))
+        self._prover = GoalProver(context, Budget(0), _by_a_strategy if with_strategies else None)
         self._explicit = bool(context.statement.hypotheses) and all(
             given.claim.op != "<~" for given in context.statement.hypotheses
         )
@@ -159,16 +165,14 @@ class Attempts:
             long += [style] * (main and isinstance(found, OutOfSteps))
             stuck = found if main and isinstance(found, Stuck) else stuck
         if self._with_strategies:
-            from bnd.search.strategies import by_a_strategy
-
             if stuck and give_up(stuck, False):
                 return stuck
             try:
-                if (proof := by_a_strategy(context, budget)) is not None:
+                if (proof := _by_a_strategy(context, budget)) is not None:
                     return proof
             except OutOfTime as failure:
                 return failure
-        for style in long:
+        for style in long if not budget.depth else ():  # a strategy gives way instead
             if stuck and give_up(stuck, True):
                 return stuck
             found = self._attempt(context, style, budget)

@@ -9,7 +9,7 @@ from bnd.kernel.certificate import Proof
 from bnd.kernel.check import Ledger, run
 from bnd.kernel.context import Context
 from bnd.search.budget import Budget, giving_way
-from bnd.search.strategies import pointwise
+from bnd.search.strategies import asymptotic, pointwise
 
 
 class Strategy(NamedTuple):
@@ -17,7 +17,12 @@ class Strategy(NamedTuple):
     depth: int  # it is tried only while at most this many strategies are waiting
 
 
-STRATEGIES = (Strategy(pointwise.as_scales, 0), Strategy(pointwise.as_parameters, 2))
+STRATEGIES = (
+    Strategy(asymptotic.by_expansion, 1),
+    Strategy(asymptotic.by_leading_terms, 0),
+    Strategy(pointwise.as_scales, 0),
+    Strategy(pointwise.as_parameters, 2),
+)
 
 
 def by_a_strategy(context: Context, budget: Budget) -> Proof | None:

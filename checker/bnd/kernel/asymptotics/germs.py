@@ -1,0 +1,257 @@
+"""Functions of one variable X, for all large X, in a normal form: sums of multiples of positive monomials.
+
+Equal forms are one object. Two forms may still be one function: that can cost an answer, but not change one.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from functools import reduce
+from typing import NamedTuple
+
+from flint import fmpq
+
+from bnd.kernel.field import NOUGHT, UNIT, Ratio, Rejected, Scalar, raised
+from bnd.kernel.forms import is_scalar
+from bnd.kernel.region import EXACT, NEGATIVE, NIL, POSITIVE, sign_of
+from bnd.kernel.rules import require
+from bnd.kernel.signs import Signs, Unsettled
+from bnd.kernel.symbols import OPERATORS
+from bnd.kernel.terms import Term, exp, ln
+from bnd.kernel.theories.extremes import candidates
+
+_MAX_WORK = 60_000  # products of two monomials: Gruntz's hardest examples take a few thousand
+_MAX_EXPANDED = 12  # a higher power of a sum stays a power
+
+
+class Base(NamedTuple):
+    """A "log" is ln taken `of` times of X. A "sum" is the germ with that serial, and an "ln" is its |ln|."""
+
+    kind: str
+    of: int
+
+
+class Monomial(NamedTuple):
+    powers: tuple[tuple[Base, Scalar], ...]
+    exponent: int = 0  # it has exp of the germ with this serial for a factor
+
+
+class Germ:
+    __slots__ = ("parts", "serial")
+
+    def __init__(self, parts: dict[Monomial, Scalar], serial: int) -> None:
+        self.parts, self.serial = parts, serial
+
+
+CONSTANT_MONOMIAL = Monomial(())
+
+
+def natural(scalar: Scalar) -> int | None:
+    return int(scalar.p) if type(scalar) is not Ratio and scalar.q == 1 and scalar >= 0 else None
+
+
+class Germs(ABC):
+    """The arithmetic. Where the sign of a constant decides and is not evident, it raises `Unsettled`."""
+
+    def __init__(self, signs: Signs) -> None:
+        self.signs, self.field = signs, signs.forms.field
+        self.by_serial: list[Germ] = []
+        self._interned: dict[frozenset[tuple[Monomial, Scalar]], Germ] = {}
+        self._products: dict[tuple[Monomial, Monomial], Germ] = {}
+        self._work = 0
+        self.zero, self.one = self.summed([]), self.constant(UNIT)
+
+    @abstractmethod
+    def sign(self, germ: Germ) -> int: ...
+
+    def scalar_sign(self, scalar: Scalar) -> int:
+        return self.signs.sign(self.field.term(scalar)) if type(scalar) is Ratio else sign_of(scalar)
+
+    def exact_sign(self, scalar: Scalar) -> int:
+        sign = self.scalar_sign(scalar)
+        if sign not in EXACT:
+            raise Unsettled(self.field.term(scalar), POSITIVE)
+        return sign
+
+    def _scalar(self, term: Term) -> Scalar:
+        self.signs.check(term)
+        if is_scalar(term):
+            return self.signs.forms.scalar(term)
+        require(not term.has_limit, "a limit variable stands under a function")
+        return self.field.symbol(term)
+
+    def spend(self, work: int) -> None:
+        self._work += work
+        require(self._work <= _MAX_WORK, "the expansion is too long")
+
+    def summed(self, parts: Iterable[tuple[Monomial, Scalar]]) -> Germ:
+        amounts: dict[Monomial, Scalar] = {}
+        for monomial, amount in parts:
+            amounts[monomial] = amounts[monomial] + amount if monomial in amounts else amount
+        amounts = {monomial: amount for monomial, amount in amounts.items() if amount}
+        key = frozenset(amounts.items())
+        if key not in self._interned:
+            self._interned[key] = Germ(amounts, len(self.by_serial))
+            self.by_serial.append(self._interned[key])
+        return self._interned[key]
+
+    def constant(self, scalar: Scalar) -> Germ:
+        return self.summed([(CONSTANT_MONOMIAL, scalar)])
+
+    def of_base(self, base: Base, exponent: Scalar = UNIT) -> Germ:
+        return self.of_monomial({base: exponent}, self.zero)
+
+    def add(self, *germs: Germ) -> Germ:
+        return self.summed(part for germ in germs for part in germ.parts.items())
+
+    def scaled(self, germ: Germ, scalar: Scalar) -> Germ:
+        return self.summed((monomial, scalar * amount) for monomial, amount in germ.parts.items())
+
+    def minus(self, one: Germ, other: Germ) -> Germ:
+        return self.add(one, self.scaled(other, -UNIT))
+
+    def of_monomial(self, powers: dict[Base, Scalar], exponent: Germ) -> Germ:
+        """A whole power of a sum is multiplied out."""
+        sums = [
+            base
+            for base, times in powers.items()
+            if base.kind == "sum" and 0 < (natural(times) or 0) <= _MAX_EXPANDED
+        ]
+        kept = sorted(item for item in powers.items() if item[1] and item[0] not in sums)
+        factors = [self.by_serial[base.of] for base in sums for _ in range(int(powers[base].p))]
+        return reduce(self.times, factors, self.summed([(Monomial(tuple(kept), exponent.serial), UNIT)]))
+
+    def _product(self, one: Monomial, other: Monomial) -> Germ:
+        if (one, other) not in self._products:
+            powers = dict(one.powers)
+            for base, times in other.powers:
+                powers[base] = powers[base] + times if base in powers else times
+            exponent = self.add(self.by_serial[one.exponent], self.by_serial[other.exponent])
+            self._products[one, other] = self.of_monomial(powers, exponent)
+        return self._products[one, other]
+
+    def times(self, one: Germ, other: Germ) -> Germ:
+        if self.one in (one, other):
+            return other if one is self.one else one
+        self.spend(len(one.parts) * len(other.parts))
+        return self.summed(
+            (monomial, a * b * c)
+            for left, a in one.parts.items()
+            for right, b in other.parts.items()
+            for monomial, c in self._product(left, right).parts.items()
+        )
+
+    def power(self, germ: Germ, exponent: Scalar) -> Germ:
+        count = natural(exponent)
+        if count is not None and count <= _MAX_EXPANDED:
+            return reduce(self.times, [germ] * count, self.one)
+        sign, is_whole = self.sign(germ), natural(exponent) is not None or natural(-exponent) is not None
+        if sign == NIL:
+            require(self.exact_sign(exponent) == POSITIVE, "a division by zero")
+            return self.zero
+        require(sign == POSITIVE or is_whole, "a root of what is negative")
+        amount, monomial = self._factored(germ, sign)
+        powers = {base: times * exponent for base, times in monomial.powers}
+        raised_monomial = self.of_monomial(powers, self.scaled(self.by_serial[monomial.exponent], exponent))
+        if is_whole or amount == UNIT:
+            return self.scaled(raised_monomial, raised(amount, int(exponent.p)) if is_whole else UNIT)
+        return self.scaled(
+            raised_monomial, self._scalar(self.field.term(amount) ** self.field.term(exponent))
+        )
+
+    def _factored(self, germ: Germ, sign: int) -> tuple[Scalar, Monomial]:
+        """A germ with this sign, as a constant times a monomial."""
+        (monomial, amount), *others = sorted(germ.parts.items(), key=_place)
+        if not others:
+            return amount, monomial
+        # x^2 + x and 1 + 1/x are multiples of one sum.
+        logs = sorted({base for own in germ.parts for base, _ in own.powers if base.kind == "log"})
+        shared = {base: least for base in logs if (least := _least_power(germ, base))}
+        size = abs(amount) if type(amount) is not Ratio else UNIT
+        amount = size if sign == POSITIVE else -size
+        divisor = self.of_monomial({base: -least for base, least in shared.items()}, self.zero)
+        rest = Base("sum", self.times(self.scaled(germ, UNIT / amount), divisor).serial)
+        return amount, Monomial((*shared.items(), (rest, UNIT)))
+
+    def exp(self, germ: Germ) -> Germ:
+        found, rest = self.one, []
+        for monomial, amount in germ.parts.items():
+            base = (
+                monomial.powers[0][0] if len(monomial.powers) == 1 and monomial.powers[0][1] == UNIT else None
+            )
+            if monomial == CONSTANT_MONOMIAL:
+                found = self.scaled(found, self._scalar(exp(self.field.term(amount))))
+            elif base and not monomial.exponent and base.kind == "log" and base.of:
+                found = self.times(found, self.of_base(Base("log", base.of - 1), amount))
+            elif base and not monomial.exponent and base.kind == "ln":
+                inner = self.by_serial[base.of]
+                found = self.times(found, self.power(inner, amount * self.side_of_one(inner)))
+            else:
+                rest.append((monomial, amount))
+        return self.times(found, self.of_monomial({}, self.summed(rest)))
+
+    def side_of_one(self, germ: Germ) -> fmpq:
+        return {POSITIVE: UNIT, NIL: NOUGHT, NEGATIVE: -UNIT}[self.sign(self.minus(germ, self.one))]
+
+    def ln(self, germ: Germ) -> Germ:
+        require(self.sign(germ) == POSITIVE, "a logarithm of what is not positive")
+        amount, monomial = self._factored(germ, POSITIVE)
+        parts = [self.scaled(self._ln_of(base), times) for base, times in monomial.powers]
+        constant = self.constant(self._scalar(ln(self.field.term(amount)))) if amount != UNIT else self.zero
+        return self.add(constant, self.by_serial[monomial.exponent], *parts)
+
+    def _ln_of(self, base: Base) -> Germ:
+        if base.kind == "log":
+            return self.of_base(Base("log", base.of + 1))
+        inner = self.by_serial[base.of] if base.kind == "sum" else self.of_base(base)
+        side = self.side_of_one(inner)
+        return self.scaled(self.of_base(Base("ln", inner.serial)), side)
+
+    def over_a_denominator(self, germ: Germ) -> tuple[Germ, Germ]:
+        """Two factors. The second has the sums that it divides by, so that more cancels in the first."""
+        sums = {base for monomial in germ.parts for base, _ in monomial.powers if base.kind == "sum"}
+        powers: dict[Base, Scalar] = {}
+        for base in sorted(sums, reverse=True):
+            if least := _least_power(germ, base):
+                germ, powers[base] = (
+                    self.times(germ, self.summed([(Monomial(((base, -least),)), UNIT)])),
+                    least,
+                )
+        return germ, self.of_monomial(powers, self.zero)
+
+    def of_term(self, term: Term, known: dict[Term, Germ]) -> Germ:
+        """`known` gives the variable, and is filled in. The term has to be eventually defined."""
+        if term not in known:
+            known[term] = self._applied(term, known) if term.varies else self.constant(self._scalar(term))
+        return known[term]
+
+    def _applied(self, term: Term, known: dict[Term, Germ]) -> Germ:
+        if options := [self.of_term(option, known) for option in candidates(term)]:
+            better = NEGATIVE if OPERATORS[term.op].is_least else POSITIVE
+            return reduce(
+                lambda best, next_: next_ if self.sign(self.minus(next_, best)) == better else best, options
+            )
+        if term.op not in ("add", "mul", "pow", "exp", "ln"):
+            raise Rejected("a term has no expansion")
+        args = [self.of_term(arg, known) for arg in term.args]
+        if term.op in ("add", "mul"):
+            return self.add(*args) if term.op == "add" else reduce(self.times, args)
+        if term.op != "pow":
+            return self.exp(args[0]) if term.op == "exp" else self.ln(args[0])
+        if args[1].parts.keys() <= {CONSTANT_MONOMIAL}:
+            return self.power(args[0], args[1].parts.get(CONSTANT_MONOMIAL, NOUGHT))
+        return self.exp(self.times(args[1], self.ln(args[0])))
+
+
+def _least_power(germ: Germ, base: Base) -> Scalar:
+    """Among its monomials, if these powers differ by numbers. Otherwise 0."""
+    powers = [dict(monomial.powers).get(base, NOUGHT) for monomial in germ.parts] or [NOUGHT]
+    are_ordered = all(type(power - powers[0]) is not Ratio for power in powers)
+    return min(powers, key=lambda power: power - powers[0]) if are_ordered else NOUGHT
+
+
+def _place(part: tuple[Monomial, Scalar]) -> tuple[object, ...]:
+    """An order of monomials that does not depend on how a sum was written."""
+    powers, exponent = part[0]
+    return exponent, [(base, NOUGHT if type(times) is Ratio else times) for base, times in powers]

@@ -1,0 +1,239 @@
+"""A claim in one variable: near each end of its range by an expansion, and between by compactness."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from bnd.analysis.scalars import TermWriter
+from bnd.kernel import lemmas
+from bnd.kernel.asymptotics.germs import Germ
+from bnd.kernel.asymptotics.limits import Limits
+from bnd.kernel.certificate import Axiom, Combination, Compact, Fact, Proof
+from bnd.kernel.context import Context
+from bnd.kernel.quantifiers import THRESHOLD
+from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE
+from bnd.kernel.rules import LOWER, UPPER, bounded
+from bnd.kernel.signs import Unsettled
+from bnd.kernel.statement import Claim, Goal
+from bnd.kernel.terms import ONE, TWO, ZERO, Term, is_integer, is_whole, ln, substitute, variable
+from bnd.kernel.theories.limits import FROM_ABOVE, FROM_BELOW, TO_INFINITY, VARIABLE, approaching, distance
+from bnd.kernel.theories.logic import asked
+from bnd.search.budget import Budget, Undecided
+from bnd.search.parameters.regions import Walk
+from bnd.search.proofs.proving import certificate_of, proof_of
+
+DENIAL = Axiom("denial", ())
+_SIGN_CLAIMS = {POSITIVE: ("<", 1), NONNEGATIVE: ("<=", 1), NEGATIVE: ("<", -1), NONPOSITIVE: ("<=", -1)}
+
+
+class End(NamedTuple):
+    approach: str
+    point: Term = ZERO
+    is_reached: bool = False  # the point belongs to the range
+
+    @property
+    def is_far(self) -> bool:
+        return self.point is ZERO
+
+    def nearness(self, value: Term) -> Claim:
+        gap = distance(value, self.approach, self.point)
+        return Claim(THRESHOLD, "<=", value if self.approach == TO_INFINITY else ONE / gap)
+
+    def germ(self, limits: Limits, formula: Term) -> Germ:
+        return limits.of_term(formula, {VARIABLE: approaching(limits, self.approach, self.point)})
+
+
+ZERO_END, INFINITE_END = End(FROM_ABOVE), End(TO_INFINITY)
+
+
+def ends_of(context: Context, value: Term) -> tuple[End, End]:
+    """Of a positive value, by its shape and by the conditions that compare it with a constant."""
+    side = context.signs.sign(ln(value))
+    low = ZERO_END if side & NEGATIVE else End(FROM_ABOVE, ONE, True)
+    high = INFINITE_END if side & POSITIVE else End(FROM_BELOW, ONE, True)
+    for given in context.statement.hypotheses:
+        claim = given.claim
+        if claim.op in ("<", "<=") and not (
+            given.provided or given.when or given.after > len(context.proved)
+        ):
+            if (
+                claim.right is value
+                and claim.left.plain
+                and context.holds(Claim(low.point, "<=", claim.left))
+            ):
+                is_stepped = claim.op == "<" and is_integer(value) and is_whole(claim.left)
+                low = (
+                    End(FROM_ABOVE, claim.left + ONE, True)
+                    if is_stepped
+                    else End(FROM_ABOVE, claim.left, claim.op == "<=")
+                )
+            elif (
+                claim.left is value
+                and claim.right.plain
+                and (high.is_far or context.holds(Claim(claim.right, "<=", high.point)))
+            ):
+                high = End(FROM_BELOW, claim.right, claim.op == "<=")
+    return low, high
+
+
+def threshold_end(context: Context, value: Term) -> End | None:
+    """The end near which the goal is claimed."""
+    within = context.goal.within if context.goal else ()
+    return next((end for end in (INFINITE_END, ZERO_END) if end.nearness(value) in within), None)
+
+
+def combining(*facts: Fact) -> Proof:
+    return (Combination(tuple((fact, ONE) for fact in facts)),)
+
+
+class Near:
+    """Proves the goal, which is `claim` at `value`, and is claimed near this end."""
+
+    def __init__(self, context: Context, budget: Budget, value: Term, end: End) -> None:
+        assert context.goal
+        self._walk, self._value, self._end = Walk(context, budget), value, end
+        self._range = Axiom("goal_range", (context.goal.within.index(end.nearness(value)),))
+
+    def proof(self, claim: Claim) -> Proof:
+        claim = asked(claim)
+        if claim.op != "<~":
+            return self._walk.then(combining(self._eventually(claim), Fact(DENIAL)))
+        limits = Limits(self._walk.context.signs)
+        left, right = (self._end.germ(limits, side) for side in (claim.left, claim.right))
+        ratio = limits.ratio(left, right) if limits.sign(left) == POSITIVE else 0
+        if ratio is None:
+            raise Undecided("the ratio of the sides is unbounded")
+        factor = TWO * TermWriter(self._walk.context).term(ratio) if ratio else ONE
+        self._know(claim.right, NONNEGATIVE)
+        bound = self._eventually(Claim(claim.left, "<=", factor * claim.right))
+        return self._walk.then(combining(bound._replace(logs=True), Fact(DENIAL, logs=True)))
+
+    def _eventually(self, claim: Claim) -> Fact:
+        self._define(claim.left)
+        self._define(claim.right)
+        axiom = Axiom("eventually", (claim.left, claim.op, claim.right, self._value, *self._end[:2]))
+        self._walk.keep(axiom, 1, lambda _: combining(Fact(axiom, logs=True), Fact(self._range, logs=True)))
+        return Fact(axiom, 1)
+
+    def _define(self, formula: Term) -> None:
+        for _ in range(formula.size):
+            try:
+                return self._walk.context.signs.check(substitute(formula, {VARIABLE: self._value}))
+            except Unsettled as needed:
+                inner = substitute(needed.term, {self._value: VARIABLE})
+                if VARIABLE not in inner.free:
+                    raise
+                self._know(inner, needed.sign)
+        raise Undecided("a term is not seen to be defined")
+
+    def _know(self, formula: Term, sign: int) -> None:
+        self._define(formula)
+        if self._walk.context.signs.sign(substitute(formula, {VARIABLE: self._value})) & ~sign:
+            if sign == NONZERO:
+                limits = Limits(self._walk.context.signs)
+                sign = NEGATIVE if limits.sign(self._end.germ(limits, formula)) == NEGATIVE else POSITIVE
+            op, side = _SIGN_CLAIMS[sign]
+            self._eventually(Claim(ZERO, op, formula) if side > 0 else Claim(formula, op, ZERO))
+
+
+def have_near(walk: Walk, claim: Claim, value: Term, end: End) -> None:
+    goal = Goal(claim.substituted({VARIABLE: value}), within=(end.nearness(value),))
+    walk.have(goal, lambda inner: Near(inner, walk.budget, value, end).proof(claim))
+
+
+def know(walk: Walk, term: Term, sign: int) -> None:
+    """Makes the term defined, with this sign, by any proof."""
+    for _ in range(term.size + 1):
+        try:
+            return walk.context.signs.need(term, sign)
+        except Unsettled as needed:
+            options = (POSITIVE, NEGATIVE) if needed.sign == NONZERO else (needed.sign,)
+            if not any(walk.know(needed.term, own, lambda c: proof_of(c, walk.budget)) for own in options):
+                break
+    raise Undecided("the sign of a term is not known")
+
+
+def finished(walk: Walk) -> Proof:
+    """What has been stated on the way leaves a linear argument."""
+    proof = proof_of(walk.context, walk.budget, with_strategies=False)
+    if proof is None:
+        raise Undecided("the claims on the way do not give the goal")
+    return walk.then(proof)
+
+
+def have_equal(walk: Walk, claim: Claim, name: Term, value: Term) -> Claim:
+    """States that the claim gets no stronger with the value for the variable, which it is known to equal."""
+
+    def congruent(axiom: Axiom, context: Context) -> Proof:
+        inner = Walk(context, walk.budget)
+        inner.keep(axiom, 2, lambda case: finished(Walk(case, walk.budget)))
+        return inner.then(combining(Fact(axiom, 2), Fact(DENIAL)))
+
+    for term, side in ((claim.left, UPPER), (claim.right, LOWER)):
+        if name in term.free:
+            changed = substitute(term, {name: value})
+            know(walk, changed, NEGATIVE | NONNEGATIVE)
+            walk.have(
+                Goal(bounded(term, side, changed)),
+                partial(congruent, Axiom("congruent", (term, name, value, side))),
+            )
+    return claim.substituted({name: value})
+
+
+def everywhere(context: Context, budget: Budget, claim: Claim, value: Term) -> Proof:
+    """Proves the goal, which is this "<~" at `value`, over the whole range of the value."""
+    walk, ends = Walk(context, budget), ends_of(context, value)
+    here, limits = claim.substituted({VARIABLE: value}), Limits(context.signs)
+    delicate = [end for end in ends if not end.is_reached or not _is_tame(limits, claim, end)]
+    for end in delicate:
+        left, right = (end.germ(limits, side) for side in (claim.left, claim.right))
+        if limits.sign(right) != POSITIVE or (
+            limits.sign(left) == POSITIVE and limits.ratio(left, right) is None
+        ):
+            raise Undecided("the claim fails at an end")
+    know(walk, here.left, NEGATIVE | NONNEGATIVE)
+    know(walk, here.right, NONNEGATIVE if any(end.is_reached for end in delicate) else POSITIVE)
+    for end in delicate:
+        if not end.is_far:
+            split = Axiom("split", (distance(value, end.approach, end.point), ZERO))
+            walk.keep(split, 1, partial(_at_the_end, budget, here, value, end))
+        have_near(walk, claim, value, end)
+    _have_between(walk, claim, value, [end._replace(is_reached=end not in delicate) for end in ends])
+    return finished(walk)
+
+
+def _is_tame(limits: Limits, claim: Claim, end: End) -> bool:
+    left, right = (limits.limit(end.germ(limits, side)) for side in (claim.left, claim.right))
+    return left is not None and right is not None and limits.exact_sign(right) == POSITIVE
+
+
+def _at_the_end(budget: Budget, claim: Claim, value: Term, end: End, context: Context) -> Proof:
+    walk = Walk(context, budget)
+    if end.is_reached:
+        have_equal(walk, claim, value, end.point)
+    return finished(walk)
+
+
+def _have_between(walk: Walk, claim: Claim, value: Term, ends: Sequence[End]) -> None:
+    low, high = ends
+    sort = "large" if low.point is ONE else "small" if high.point is ONE else "positive"
+    scale, context = variable("z", sort), walk.context
+    conditions = [
+        Claim(ZERO, "<=" if end.is_reached else "<", distance(scale, end.approach, end.point))
+        for end in ends
+        if not end.is_far and (end.point is not ONE or not end.is_reached)
+    ]
+    claim = replace(claim.substituted({VARIABLE: scale}), depends=None)
+    known = [own for own in (*context.statement.assumptions, *context.assumed.values()) if own.plain]
+    names = claim.free.union(*[condition.free for condition in conditions])
+    names = names.union(*[own.free for own in known if own.free & names])
+    conditions += [own for own in dict.fromkeys(known) if own.free & names and context.holds(own)]
+    certificate = certificate_of(lemmas.positivity(claim, conditions), walk.budget)
+    if certificate is None:
+        raise Undecided("the larger side is not seen to be positive")
+    step = Compact(claim, tuple(conditions), ((scale, value),), certificate)
+    walk.steps.append(step)
+    walk.context = lemmas.comparing(context, step)
