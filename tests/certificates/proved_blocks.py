@@ -1,16 +1,29 @@
-"""What the tests of certificates share: the checked library and cases, and cvc5."""
+"""What the tests of certificates share: the certified library and cases, and cvc5."""
 
+import json
+import os
+import subprocess
+import sys
 from functools import cache
 from pathlib import Path
 
 import pytest
 
 from bnd.derivation.checking import check
-from bnd.render.certificate_file import Certified
+from bnd.render.certificates import format_2
+from bnd.render.certificates.certifying import certify
+from bnd.render.certificates.fields import Entry
 from bnd.resources import THEOREMS
 
-CASES = sorted((Path(__file__).parents[1] / "cases").glob("*.bnd"))
-SOURCES = [*CASES, *sorted(path for path in THEOREMS.iterdir() if path.is_dir())]
+HERE = Path(__file__).parent
+CASES = sorted((HERE.parent / "cases").glob("*.bnd"))
+SAMPLES = HERE / "format_2" / "samples.bnd"
+SOURCES = [*CASES, *sorted(path for path in THEOREMS.iterdir() if path.is_dir()), SAMPLES]
+EULER = """theorem euler {
+  param a; assume a > 0; small eps, h
+  given error <~ h^a; choose h = eps^(1/a); show error <~ eps
+}
+"""
 _SETTINGS = [
     {"tlimit-per": "2000", "decision": "justification"},
     {"tlimit-per": "5000", "nl-ext-tplanes": "true", "nl-ext-tplanes-interleave": "true"},
@@ -19,20 +32,59 @@ _SETTINGS = [
 ]
 
 
+def bnd(*arguments, flags=(), **environment):
+    command = [sys.executable, *flags, "-m", "bnd", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+
+
+def with_terms(*entries):
+    """Entries are appended to the table; a function makes one from the position of the one before."""
+
+    def change(data):
+        for entry in entries:
+            data["terms"].append(entry(len(data["terms"]) - 1) if callable(entry) else entry)
+
+    return change
+
+
+def position(data, name):
+    """Of the first term with this name."""
+    return next(n for n, entry in enumerate(data["terms"]) if entry.get("name") == name)
+
+
+@cache
+def report_of(path):
+    return check([str(path)])
+
+
 @cache
 def certified_in(path):
-    return [_certified(c) for c in check([str(path)]).theorems if c.verdict == "proved" and c.block.goals]
+    return [result for result in certify(report_of(path)) if result.text]
 
 
-def certified(source):
+def checked(source):
+    """The last theorem of the source, which has to be proved."""
     report = check(["t.bnd"], texts={"t.bnd": source})
-    [checked] = report.theorems
-    assert checked.verdict == "proved"
-    return _certified(checked)
+    assert not report.errors
+    assert report.theorems[-1].verdict == "proved"
+    return report
 
 
-def _certified(checked):
-    return Certified(checked.block.name, checked.block.statement, checked.outcome.certificate)
+def files_of(source):
+    """The contents of the files for a source, by their names."""
+    return {f"{own.stem}.json": json.loads(own.text) for own in certify(checked(source)) if own.text}
+
+
+def file_of(source):
+    [data] = files_of(source).values()
+    return data
+
+
+def established(data, files):
+    """What the kernel makes of one file, with `files` for those that it rests on."""
+    whole = Entry(data)
+    steps = {own.file: established(files[own.file], files) for own in format_2.references(whole)}
+    return format_2.established(whole, steps)
 
 
 def cvc5_answers(script):

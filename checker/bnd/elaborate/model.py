@@ -81,5 +81,6 @@ class Project:
     kinds: list[Kind] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)  # each after all that it rests on
     originals: dict[Block, Original] = field(default_factory=dict)  # where a printed formula is read back
+    failed: dict[Span, str] = field(default_factory=dict)  # the names of the others
     errors: list[Diagnostic] = field(default_factory=list)
     references: list[tuple[Span, Span]] = field(default_factory=list)  # (use of a name, its definition)

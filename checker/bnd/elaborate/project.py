@@ -132,8 +132,11 @@ class _Loader:
         self._report_cycles()
         for node in nx.dfs_postorder_nodes(self.graph):
             node.source.fill_in()
+            before = len(self.project.blocks)
             if node.is_sound and all(step.summary for _, step, _ in node.steps):
                 self._elaborate(node)
+            if len(self.project.blocks) == before:
+                self.project.failed[node.block.span] = node.block.name.name
             if not self.keeps_trees:  # they take more memory than all that is made from them
                 node.block.lines = ()
 

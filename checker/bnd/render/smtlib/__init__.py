@@ -6,32 +6,44 @@ The kernel supplies the instances of its rules and their normal forms. The sums 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import assert_never
 
-from bnd.kernel.certificate import AskSolver, Axiom, Cases, Certificate, Combination, Goals, Products
-from bnd.kernel.check import Visit, check
+from bnd.kernel.certificate import (
+    AskSolver,
+    Axiom,
+    Cases,
+    Combination,
+    Compact,
+    Goals,
+    Have,
+    Instantiate,
+    Pointwise,
+    Products,
+)
+from bnd.kernel.check import Theorem, Visit
 from bnd.kernel.context import Context
 from bnd.kernel.field import Scalar, product, total
 from bnd.kernel.forms import is_scalar
 from bnd.kernel.quantifiers import level
 from bnd.kernel.region import NIL
-from bnd.kernel.statement import Claim, Statement
+from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, Term
 from bnd.render.smtlib.formulas import FALSE, Formulas, every, obligation, some
 from bnd.render.smtlib.hints import hints
 
 _GAP = {"<": ">", "<=": ">=", "=": "=", "!=": "!="}  # of right - left
-_OPENING = [
-    "; The arithmetic of a bnd certificate. It is right if every answer is unsat.",
-    "(set-logic QF_NIRA)",
-]
+OPENING = "; The arithmetic of a bnd certificate. It is right if every answer is unsat."
 
 
-def smtlib(statement: Statement, certificate: Certificate) -> str:
-    visits = check(statement, certificate).trace
+def smtlib(theorem: Theorem) -> str:
+    return "\n".join([OPENING, "(set-logic QF_NIRA)", *_script(theorem.trace, ""), ""])
+
+
+def _script(visits: list[Visit], prefix: str) -> list[str]:
     context = visits[0].context
-    script = _Script(Formulas(context.forms, context.region.limits))
-    lines = list(script.proof(visits))
-    return "\n".join([*_OPENING, *script.formulas.header, *lines, ""])
+    formulas = Formulas(context.forms, context.region.limits, prefix)
+    lines = list(_Script(formulas).proof(visits))
+    return [*formulas.header, *lines]
 
 
 class _Script:
@@ -67,15 +79,35 @@ class _Script:
                         zip(context.statement.goals, branches, strict=True)
                     ):
                         yield f"; goal {position + 1}" + " has no proof" * (branch is None)
-                        yield from self._case(context, goal.when, branch) if branch else ()
+                        yield from self._case(context, (*goal.when, *goal.within), branch) if branch else ()
                 case Combination():
                     yield from self._hinted(context, self._combination(context, step))
                 case Products():
                     yield from self._hinted(context, self._products(context, step))
+                case Have():
+                    yield "; a claim on the way"
+                    yield from self._case(context, (*step.goal.when, *step.goal.within), branches[0] or [])
+                case Instantiate():
+                    pass  # what the instance needs is asked where it is used
+                case Pointwise():
+                    for fact in (
+                        fact for fact in step.facts if (fact.axiom, fact.case) not in context.assumed
+                    ):
+                        yield from self._premises(context, fact.axiom)
+                    yield from self._inner_theorem(branches[0], "the facts contradict, with new variables")
+                case Compact():
+                    yield from self._inner_theorem(
+                        branches[0], "the larger side is positive on a compact set"
+                    )
                 case None if not all(claim.plain for claim in list(context.assumed.values())[-1:]):
                     yield "; this case ends by the signs of terms with scales, which only the kernel checks"
                 case None | AskSolver():
                     yield from obligation("no parameters are left", FALSE)
+                case _:
+                    assert_never(step)
+
+    def _inner_theorem(self, trace: list[Visit] | None, what: str) -> list[str]:
+        return [f"(push 1) ; {what}", *_script(trace or [], f"{self.formulas.prefix}p"), "(pop 1)"]
 
     def _hinted(self, context: Context, lines: Iterator[str]) -> list[str]:
         self.formulas.nonlinear.clear()
@@ -84,15 +116,11 @@ class _Script:
 
     def _premises(self, context: Context, axiom: Axiom) -> Iterator[str]:
         """The conditions on parameters that the kernel found evident, when it let a fact in."""
-        claims: tuple[Claim, ...] = ()
-        first = axiom.args[0] if axiom.args else None
-        if axiom.rule == "evident" and isinstance(first, Term) and is_scalar(first):
-            claims = context.clause(axiom)
-        elif axiom.rule in ("hypothesis", "proved") and isinstance(first, int):
-            claims = (context.statement.goals if axiom.rule == "proved" else context.statement.hypotheses)[
-                first
-            ].when
-        yield from obligation("a premise holds", every(self._holds(context, claim) for claim in claims))
+        for term, sign in dict.fromkeys(context.instance(axiom).premises):
+            if is_scalar(term):
+                yield from obligation(
+                    "a premise holds", self.formulas.has_sign(context.forms.scalar(term), sign)
+                )
 
     def _nonnegative(self, scalars: list[Scalar]) -> Iterator[str]:
         for formula in dict.fromkeys(self.formulas.sign(scalar, ">=") for scalar in scalars):

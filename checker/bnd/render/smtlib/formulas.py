@@ -7,10 +7,11 @@ from fractions import Fraction
 
 from flint import fmpq
 
-from bnd.kernel.field import UNIT, Polynomial, Powers, Ratio, Scalar
+from bnd.kernel.field import Polynomial, Powers, Ratio, Scalar
 from bnd.kernel.forms import Forms
-from bnd.kernel.region import Limits
-from bnd.kernel.terms import Term, is_integer, is_whole
+from bnd.kernel.region import ANY, EXACT, NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Limits
+from bnd.kernel.symbols import OPERATORS, SignOf
+from bnd.kernel.terms import ONE, Term, is_integer
 from bnd.kernel.theories.extremes import candidates
 from bnd.notation import text, to_sympy
 from bnd.render.terminal.style import harmless
@@ -60,9 +61,28 @@ def obligation(what: str, formula: str) -> Iterator[str]:
         yield f"(push 1) (assert (not {formula})) (check-sat) (pop 1) ; {what}"
 
 
+def _sign_table(
+    term: Term, rule: Callable[[Term, SignOf], int], known: dict[Term, int]
+) -> Iterator[tuple[dict[Term, int], int]]:
+    """What an operator's record says of the sign, for each side of 0 and of 1 that it asks about."""
+    asked: list[Term] = []
+
+    def answer(part: Term) -> int:
+        asked.append(part)
+        return known.get(part, ANY)
+
+    sign, sides = rule(term, answer), [side for arg in term.args for side in (arg, arg - ONE)]
+    if unanswered := [part for part in asked if part in sides and part not in known]:
+        for own in EXACT:
+            yield from _sign_table(term, rule, known | {unanswered[0]: own})
+    elif sign != ANY:
+        yield known, sign
+
+
 class Formulas:
-    def __init__(self, forms: Forms, limits: Limits) -> None:
-        self.forms, self.field, self.limits = forms, forms.field, limits
+    def __init__(self, forms: Forms, limits: Limits, prefix: str = "") -> None:
+        """`prefix` keeps its names apart from those of an enclosing script."""
+        self.forms, self.field, self.limits, self.prefix = forms, forms.field, limits, prefix
         self.header: list[str] = []
         self.nonlinear: dict[str, Polynomial] = {}  # those whose signs were asked about
         self._symbols: dict[int, str] = {}
@@ -72,13 +92,13 @@ class Formulas:
         if formula.count("(") < 3:
             return formula
         if formula not in self._defined:
-            self._defined[formula] = f"b{len(self._defined)}"
+            self._defined[formula] = f"{self.prefix}b{len(self._defined)}"
             self.header.append(f"(define-fun {self._defined[formula]} () Bool {formula})")
         return self._defined[formula]
 
     def _symbol(self, position: int) -> str:
         if position not in self._symbols:
-            term, name = self.field.symbols[position], f"x{len(self._symbols)}"
+            term, name = self.field.symbols[position], f"{self.prefix}x{len(self._symbols)}"
             whole = is_integer(term)
             self._symbols[position] = f"(to_real {name})" if whole else name
             self.header.append(
@@ -90,10 +110,9 @@ class Formulas:
 
     def _meaning(self, term: Term, name: str) -> Iterator[str]:
         """What the solver is told about a constant that is not a polynomial in the parameters."""
-        if not term.args or term.op in ("sum", "index"):
+        if not term.args or (operator := OPERATORS[term.op]).has_own_check:
             return
         own, scalar = self.field.symbol(term), self.forms.scalar
-        first = scalar(term.args[0])
         if (
             not term.free
             and (value := to_sympy(term).evalf(2 * _DIGITS)).is_Float
@@ -104,22 +123,14 @@ class Formulas:
             yield f"(< {_numeral(middle - radius)} {name} {_numeral(middle + radius)})"
         if candidates(term):
             gaps = [
-                own - scalar(part) if term.op != "min" else scalar(part) - own for part in candidates(term)
+                scalar(part) - own if operator.is_least else own - scalar(part) for part in candidates(term)
             ]
             bounds = [*(self.sign(gap, ">=") for gap in gaps), some(self.sign(gap, "=") for gap in gaps)]
             yield f"(=> {every(map(self.defined, gaps))} {every(bounds)})"
-        elif term.op == "ceil":
-            bounds = [self.sign(own - first, ">="), self.sign(first + UNIT - own, ">")]
-            yield f"(=> {self.defined(first)} {every(bounds)})"
-        elif term.op == "exp":
-            yield f"(> {name} 0.0)"
-        elif term.op == "pow" and not is_whole(term.args[1]):
-            yield from (f"(=> {self.sign(first, op)} ({op} {name} 0.0))" for op in (">", ">="))
-        elif term.op == "ln":
-            above = first - UNIT
-            for gap, op in ((above, ">"), (above, "="), (-above, "<")):
-                same = self.sign(gap, "=" if op == "=" else ">")
-                yield f"(=> (and {self.sign(first, '>')} {same}) ({op} {name} 0.0))"
+        elif operator.sign:
+            for known, sign in _sign_table(term, operator.sign, {}):
+                case = every(self.has_sign(scalar(part), side) for part, side in known.items())
+                yield from [f"(=> {case} {self.has_sign(own, sign)})"] * (case != FALSE)
 
     def polynomial(self, poly: Polynomial) -> str:
         return polynomial(poly, self._symbol)
@@ -168,6 +179,10 @@ class Formulas:
                 up, down = (self._named(some([every([a, plus]), every([b, minus])])) for a, b in pairs)
         formula = {">": every([up, nonzero]), ">=": some([up, zero]), "=": zero, "!=": nonzero}[op]
         return self._named(every([self.defined(scalar), formula]))
+
+    def has_sign(self, scalar: Scalar, sign: int) -> str:
+        op = {POSITIVE: ">", NEGATIVE: ">", NONNEGATIVE: ">=", NONPOSITIVE: ">=", NIL: "=", NONZERO: "!="}
+        return TRUE if sign == ANY else self.sign(scalar if sign & POSITIVE else -scalar, op[sign])
 
     def identity(self, products: list[list[Scalar]], total: Scalar) -> str:
         """That the products add up to `total`, with the denominators cleared."""

@@ -1,0 +1,1 @@
+"""Certificate files, as docs/proofs.md describes them. Whatever reads one trusts nothing in it."""
