@@ -41,6 +41,8 @@ def checked(lines, before=""):
         ("param N; assume N > 0; given err <~ 1/N; show err <~ 1/N^2", "declare `N` as a scale"),
         ("param p; assume p > 0; quantity y; given x <~ y^p; show x <~ y^p", "`<~[p]`"),
         ("param a; assume a > 0; small h; show a ~ 1", "both sides are constants"),
+        ("large n: int; quantity x[k]; assume sum(k = 1..n, x[k]) < 1; show 1 <~ n", "write `given`"),
+        ("large n, m: int; quantity x[k]; choose m = sum(k = 1..n, x[k]); show 1 <~ m", "cannot be chosen"),
         ("show 2 <~ 1", "write `<=`"),
     ],
 )

@@ -15,7 +15,7 @@ from bnd.elaborate.scope import CONSTANT_ROLES
 from bnd.elaborate.unsupported import infinite_side
 from bnd.kernel.proposition import Chosen, Line
 from bnd.kernel.statement import Claim, sides
-from bnd.kernel.terms import ONE, SCALES, UNKNOWNS, Term, member, rebuilt, substitute, variable
+from bnd.kernel.terms import ONE, SCALES, UNKNOWNS, Term, member, rebuilt, substitute, subterms, variable
 from bnd.notation import logs, text
 from bnd.syntax import tree
 from bnd.syntax.advice import not_yet
@@ -81,30 +81,29 @@ class Lines:
                 self.draft.hypotheses.append(Line(claim, indices=indices, role="given", origin=origin))
 
     def constant(self, node: tree.Expression) -> Term:
-        return self._value(node, EXACT, "constant")
+        return self._value(node, EXACT)
 
     def rate(self, node: tree.Expression) -> Term:
-        return self._value(node, Mode(), "rate")
+        return self._value(node, Mode())
 
     def quantity_value(self, node: tree.Expression) -> Term:
-        """As in a choice, logs are exact if a goal is."""
-        is_exact = self.has_exact_goal
-        return self._value(node, Mode(is_exact), "quantity" if is_exact else "rate")
+        """Its logs are exact if a goal is."""
+        return self._value(node, Mode(self.has_exact_goal))
 
-    def chosen_value(self, scale_name: str, role: str, node: tree.Expression) -> Term:
-        term = self._value(node, Mode(self.has_exact_goal), role if self.has_exact_goal else "rate")
-        for quantity in named(("quantity",), term):
+    def chosen_value(self, scale_name: str, node: tree.Expression) -> Term:
+        term = self.quantity_value(node)
+        for quantity in _quantities(term):
             message = f"`{text(quantity)}` depends on the scales, so `{scale_name}` cannot be chosen from it"
             raise self.values.pop().places.error((quantity,), message, "choose it from the bound instead")
         return term
 
-    def _value(self, node: tree.Expression, mode: Mode, use: str) -> Term:
+    def _value(self, node: tree.Expression, mode: Mode) -> Term:
         places = self._new_places(node.span)
         degrees, term = self.draft.degrees, self.evaluator.term(node, mode, {})
         if subtracted := self._recurring([term]):
             self.draft.degrees = degrees
             term = self.evaluator.term(node, mode._replace(subtracted=subtracted), {})
-        self.values.append(Value(term, use, places))
+        self.values.append(Value(term, places))
         return term
 
     def _recurring(self, terms: Sequence[Term]) -> frozenset[Term]:
@@ -131,7 +130,7 @@ class Lines:
         if symbol.is_input:
             message = f"`{name}` is an input of the problem, so it cannot be chosen"
             raise InputError(span, message, "", (symbol.span, "declared here"))
-        value = self.chosen_value(name, symbol.role, binding.value) if binding.value else None
+        value = self.chosen_value(name, binding.value) if binding.value else None
         self.choose(Chosen(symbol.term, value, self.draft.origin("choose", binding.span, cite)))
 
     def choose(self, chosen: Chosen) -> None:
@@ -232,7 +231,7 @@ class Lines:
             draft.shows.append(bound)
         elif claim.has_unknown:
             if keyword == "assume":
-                quantity = bound.named("quantity")[0]
+                quantity = _quantities(claim.left, claim.right)[0]
                 message = f"`{text(quantity)}` is a quantity, and `assume` is for parameters and scales"
                 raise places.error((quantity,), message, "write `given`")
             draft.hypotheses.append(bound)
@@ -308,6 +307,11 @@ def _bounded_sides(line: tree.Assert, position: int, bound: Line) -> list[Side]:
         left, right = right, left
     is_middle = any(later.left is link.right for later in line.comparisons[position + 1 :])
     return [Side(link.left, left, right, bound)] + [Side(link.right, right, left, bound)] * is_middle
+
+
+def _quantities(*terms: Term) -> list[Term]:
+    """Also the members under a sum, which are not free."""
+    return [part for part in subterms(*terms) if part.op == "quantity"]
 
 
 def with_one_slack(bound: Line) -> Line:

@@ -28,8 +28,7 @@ class Places(NamedTuple):
 
 
 class Value(NamedTuple):
-    """A formula that stands outside a claim. `use` is "constant", "rate", or the role that it fixes."""
+    """A formula that stands outside a claim."""
 
     term: Term
-    use: str
     places: Places

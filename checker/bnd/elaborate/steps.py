@@ -176,7 +176,7 @@ class Step:
         if host:
             return host.term if host.role in SCALES else self._constant_scale(symbol, host.term)
         node = application.values[name]
-        value = self.lines.chosen_value(name, symbol.role, node)
+        value = self.lines.chosen_value(name, node)
         if name not in application.own:
             return self._constant_scale(symbol, value)
         inputs = {host.term for host in self.draft.scope.names.values() if host.is_input}
