@@ -120,6 +120,11 @@ def test_a_wrong_best_rate_is_unknown(monkeypatch, spoil):
     assert (found["verdict"], found["regimes"]) == ("unknown", [])
 
 
+def test_it_is_never_guessed_that_the_goals_cannot_be_met():
+    found = reported("small eps; large N; given error <~ 1/floor(N); choose N; show error <~ eps; minimize N")
+    assert found["verdict"] != "refuted" and all(regime["bound"] for regime in found["regimes"])
+
+
 def test_a_wrong_exponent_is_withheld(monkeypatch):
     monkeypatch.setattr(optimum, "tidied", lambda regime, _: replace(regime, exponent=regime.exponent + ONE))
     [regime] = reported(f"{SCHEME}; minimize cost")["regimes"]

@@ -42,3 +42,10 @@ def test_a_family_without_instances_is_stated_and_drawn():
 def test_a_pointwise_step_cites_its_hypotheses():
     source = "theorem t { positive a, b; given x <= a*sqrt(x) + b; show x <= a^2 + 2*b }"
     assert "Given (H1), an elementary inequality" in " ".join(explain(report_of(source).theorems[0]).split())
+
+
+def test_a_sequence_is_cited_by_its_line():
+    source = "theorem t { small h; large n: int; given a[k] <~ h for k = 0..n; show a[0] * a[n] <~ h^2 }"
+    told = " ".join(explain(report_of(source).theorems[0]).split())
+    assert "(H1) a[k] <~ h for every integer k with k >= 0 and k <= n" in told
+    assert "By (H1)" in told and "(H2)" not in told

@@ -107,6 +107,8 @@ class Reader:
     def _regime(self, regime: BestRate) -> BestRate | None:
         checked, minimize = regime.checked, self._original.block.minimize
         assert checked and minimize
+        if not (regime.bound or regime.certified):
+            return None  # that the goals cannot be met is then only a guess
         lines = [_mentioning(regime.exponent)] if regime.exponent else []
         if regime.bound:
             lines.append(f"show {text(Claim(minimize[0], '<~', regime.bound))}")

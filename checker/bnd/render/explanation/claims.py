@@ -25,14 +25,23 @@ def stated_labels(checked: Checked) -> dict[tuple[str, object], str]:
     if outcome and outcome.verdict == PROVED and not block.minimize:
         shown = {position for goal in outcome.goals for position in goal.used}
         shown |= {position for position, origin in enumerate(block.hypotheses) if origin.role == "condition"}
-        # A proof cites the instances of a family, which are hypotheses of their own.
+        # Of a family, only the instances that the proof uses are stated.
         general = [
             p for p in general if any(index.op == "index" for index in block.statement.general[p].indices)
         ]
     goals = [position for position, origin in enumerate(block.goals) if origin.role == "show"]
     goals = goals or list(range(len(block.goals)))
-    keys = [*[("general", p) for p in general], *[("hypothesis", p) for p in sorted(shown)]]
+    stated = [block.general[p] for p in general]
+    keys = [("general", p) for p in general]
+    keys += [("hypothesis", p) for p in sorted(shown) if block.hypotheses[p] not in stated]
     labels: dict[tuple[str, object], str] = {key: f"(H{n})" for n, key in enumerate(keys, 1)}
+    for position, origin in enumerate(block.hypotheses):
+        if (
+            origin in stated
+        ):  # an instance, which is cited by its line: both halves, if that is a `~` or an `=`
+            labels["hypothesis", position] = " with ".join(
+                labels["general", p] for p in general if block.general[p] == origin
+            )
     return labels | {("proved", position): f"(G{n})" for n, position in enumerate(goals, 1)}
 
 
@@ -52,11 +61,12 @@ def statement_of(checked: Checked, labels: Labels) -> list[Paragraph]:
         "general": (statement.general, block.general),
         "hypothesis": (statement.hypotheses, block.hypotheses),
     }
+    stated = [origin for p, origin in enumerate(block.general) if ("general", p) in labels]
     givens = [
         (given, origins[p], labels[key, p])
         for key, (hypotheses, origins) in lines.items()
         for p, given in enumerate(hypotheses)
-        if (key, p) in labels
+        if (key, p) in labels and (key == "general" or origins[p] not in stated)
     ]
     terms = sides(*statement.assumptions, *[c for g, _, _ in givens for c in g.claims])
     terms += sides(*[claim for goal in statement.goals for claim in goal.claims])
