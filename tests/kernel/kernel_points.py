@@ -17,7 +17,7 @@ NOISE = mp.mpf(10) ** -35
 # One parameter of each sign, one that may vanish, and one of which nothing is known.
 ASSUMED = (claim(0, "<", a), claim(b, "<", 0), claim(0, "<=", k))
 LEAVES = (a, b, c, k, h, N, L, x, q, y, u, *map(n, (0, 1, 2, 3, -1, "1/2", "-3/2")))
-EXPONENTS = (*map(n, (2, 3, -1, -2, 0, "1/2", "1/2", "1/3", "-1/2", "3/2")), a, b, k, h, a + b)
+EXPONENTS = (*map(n, (2, 3, -1, -2, 0, "1/2", "1/2", "1/3", "-1/2", "3/2")), a, b, k, h, L, k * L, a + b)
 UNARY = [name for name, operator in OPERATORS.items() if operator.arity == (1, 1)]
 
 
@@ -54,7 +54,7 @@ def _power(base, exponent):
     if abs(exponent) > 40:
         raise Unclear
     whole = isinstance(exponent, Fraction) and exponent.denominator == 1
-    if (_settled(base) == 0 and _settled(exponent) <= 0) or (base < 0 and not whole):
+    if (_settled(base) == 0 and _settled(exponent) < 0) or (base < 0 and not whole):
         raise Undefined
     return base ** int(exponent) if whole else base if base in (0, 1) else real(base) ** real(exponent)
 
@@ -83,6 +83,8 @@ def value(term, point, loosely=False):
         raise Unclear
     if term.op in ("ln", "log"):
         inner = _settled(abs(args[0]) if loosely else args[0])
+        if loosely and inner == 0:  # as in the log of 0^0, where any value has to do
+            return Fraction(7)
         if inner <= 0:
             raise Undefined
         log = Fraction(0) if inner == 1 else mp.log(real(inner))

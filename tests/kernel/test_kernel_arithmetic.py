@@ -9,7 +9,7 @@ from itertools import product
 
 import pytest
 from flint import arb, fmpq
-from kernel_kit import N, a, b, c, claim, h, i, inside, j, k, m, n, sigma, statement, theirs, x
+from kernel_kit import L, N, a, b, c, claim, h, i, inside, j, k, m, n, sigma, statement, theirs, u, x, y
 from kernel_points import (
     ASSUMED,
     NOISE,
@@ -28,7 +28,7 @@ from kernel_points import (
 from bnd.kernel import solver
 from bnd.kernel.field import Field, Rejected
 from bnd.kernel.forms import Forms
-from bnd.kernel.region import NEGATIVE, NIL, POSITIVE, flipped, plus, times
+from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, POSITIVE, flipped, plus, times
 from bnd.kernel.terms import ZERO, add, exp, floored_log, ln, mul, substitute, summation, variable
 from bnd.kernel.values import enclosure
 
@@ -68,9 +68,10 @@ def test_a_term_that_is_accepted_equals_its_normal_forms(seed):
     compared = 0
     for context, term, point, exact in defined_terms(seed):
         with suppress(Unclear, Rejected):
-            assert is_near(exact, form_value(context.forms.value(term), point)), (term, point)
+            assert is_near(exact, form_value(context.signs.value(term), point)), (term, point)
             if not signs_of(exact) & NIL:
-                assert is_near(mp.log(abs(real(exact))), form_value(context.forms.log(term), point)), term
+                log = context.forms.log(context.signs.sealed(term))
+                assert is_near(mp.log(abs(real(exact))), form_value(log, point)), term
             compared += 1
     assert compared > 300
 
@@ -90,9 +91,11 @@ def test_the_sign_of_a_term_holds_at_each_point(seed):
     "term",
     [
         c / c,
-        c ** n(0),
+        y**b,
+        u**L,
+        y ** (h - h * h),
         k ** n(-1),
-        k**a,
+        k**b,
         c ** n("1/2"),
         (b * b) ** n("1/2"),
         (b ** n(2)) ** a,
@@ -235,3 +238,10 @@ def test_equal_terms_are_one_object_and_names_do_not_cross_roles():
     assert pickle.loads(pickle.dumps(term)) is term
     assert len({variable("tiny", role) for role in ("param", "small", "tiny")}) == 3
     assert variable("k", "param") is not k
+
+
+@pytest.mark.parametrize("term", [c ** n(0), k**a, y**N, (n(1) - h) ** L, k**h, y**k], ids=repr)
+def test_a_power_of_what_may_be_zero_is_defined_and_not_taken_for_positive(term):
+    signs = inside(statement(claim(h, "<=", 1), assume=ASSUMED)).supposing(claim(0, "<=", n(1) - h)).signs
+    signs.need(term, NONNEGATIVE)
+    assert signs.sign(term + term * term) & NIL or term.args[1] is n(0)

@@ -114,12 +114,12 @@ class Context:
     def form(self, claim: Claim, logs: bool, times: Term = ONE) -> Form:
         """left - right or, if the left is positive, ln(left) - ln(right): at most zero by the claim."""
         require(claim.op in ("<", "<="), "not an inequality")
-        form = self.forms.difference(claim.left, claim.right, logs)
+        form = self.forms.difference(self.signs.sealed(claim.left), self.signs.sealed(claim.right), logs)
         if times is ONE:
             return form
         self.admit(times)
         self.signs.need(times, POSITIVE)
-        return self.forms.times(form, self.forms.value(times))
+        return self.forms.times(form, self.signs.value(times))
 
     def gap(self, claim: Claim) -> Scalar:
         return self.forms.scalar(claim.right) - self.forms.scalar(claim.left)

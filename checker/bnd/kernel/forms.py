@@ -1,7 +1,7 @@
 """Normal forms: a term, or its logarithm, as a linear combination of atoms with scalar coefficients.
 
-The form of a term is right wherever `signs.Signs.check` accepts the term, and the form of its logarithm
-wherever the term is also not zero. The atom `ln(x)` means ln|x|, so that logs of factors add up.
+The form of a term is right wherever `Signs.check` accepts it and `Signs.sealed` leaves it alone, and the form
+of its logarithm wherever it is also not zero. The atom `ln(x)` means ln|x|, so that logs add up.
 """
 
 from __future__ import annotations

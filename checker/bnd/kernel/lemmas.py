@@ -21,8 +21,7 @@ from bnd.kernel.terms import (
     Term,
     is_integer,
     ln,
-    rebuilt,
-    substitute,
+    replaced,
     subterms,
     variables,
 )
@@ -101,26 +100,12 @@ def abstracted(context: Context, facts: Sequence[Fact], renaming: Sequence[tuple
         context.signs.need(term, name.sign)
         if SORTS[name.op].log_sign != SORTS["param"].log_sign:
             context.signs.need(ln(term), SORTS[name.op].log_sign)
-    *others, last = [Claim(_renamed(c.left, names), c.op, _renamed(c.right, names)) for c in claims]
+    *others, last = [Claim(replaced(c.left, names), c.op, replaced(c.right, names)) for c in claims]
     require(
         not any(t.has_limit or t.free & PLACEHOLDERS for t in sides(*others, last)), "a limit is not renamed"
     )
     hypotheses = tuple(Hypothesis(claim) for claim in others if not claim.plain)
     return Statement(tuple(claim for claim in others if claim.plain), hypotheses, (), (Goal(last.negated()),))
-
-
-def _renamed(term: Term, names: dict[Term, Term]) -> Term:
-    known = dict(names)
-
-    def visit(part: Term) -> Term:
-        if part not in known:
-            is_opaque = not part.args or part.name or OPERATORS[part.op].binds
-            known[part] = (
-                substitute(part, names) if is_opaque else rebuilt(part.op, tuple(map(visit, part.args)))
-            )
-        return known[part]
-
-    return visit(term)
 
 
 def positivity(claim: Claim, conditions: Sequence[Claim]) -> Statement:

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Self
 
 from flint import ctx
 
 from bnd.kernel.field import Rejected, total
-from bnd.kernel.forms import Forms, is_scalar
-from bnd.kernel.monotonicity import sign_by_parts
+from bnd.kernel.forms import Form, Forms, is_scalar
+from bnd.kernel.monotonicity import shape_sign, sign_by_parts
 from bnd.kernel.region import ANY, EXACT, NEGATIVE, NONNEGATIVE, POSITIVE, Region, plus, times
 from bnd.kernel.statement import Claim
 from bnd.kernel.symbols import OPERATORS
-from bnd.kernel.terms import ONE, ZERO, Term, make, variable
+from bnd.kernel.terms import ONE, ZERO, Term, make, replaced, variable
 from bnd.kernel.values import enclosure
 
 _OFFSET = variable("offset", "offset")
@@ -27,6 +27,22 @@ class Unsettled(Rejected):
     def __init__(self, term: Term, sign: int) -> None:
         super().__init__("a sign that the step needs is not evident")
         self.term, self.sign = term, sign
+
+
+@lru_cache(4096)
+def _moving_powers(term: Term) -> tuple[Term, ...]:
+    """Those that a normal form would write with the log of a base that is not positive by its shape."""
+    if not term.args or term.name or term.plain or OPERATORS[term.op].binds:
+        return ()
+    if term.op == "max" and len(term.args) == 1:
+        return ()
+    is_one = term.op == "pow" and not is_scalar(term.args[1]) and shape_sign(term.args[0]) != POSITIVE
+    return (*[term] * is_one, *[inner for arg in term.args for inner in _moving_powers(arg)])
+
+
+def _sealed(term: Term) -> Term:
+    """The same number, as an atom that no normal form looks into."""
+    return make("max", (term,))
 
 
 class Signs:
@@ -72,6 +88,14 @@ class Signs:
             self._signs[term] = sign
         return self._signs[term]
 
+    def sealed(self, term: Term) -> Term:
+        """What to take the normal form of: x^n is not exp(n ln x) where x may be zero."""
+        powers = [part for part in _moving_powers(term) if self.sign(part.args[0]) != POSITIVE]
+        return replaced(term, {part: _sealed(part) for part in powers}) if powers else term
+
+    def value(self, term: Term) -> Form:
+        return self.forms.value(self.sealed(term))
+
     def _if_defined(self, term: Term) -> int:
         """For a summand at some index, whose normal form may need more than that of the sum."""
         try:
@@ -90,7 +114,7 @@ class Signs:
             return self.region.sign(self.forms.scalar(term))
         if term.op not in ("add", "ln"):
             return self._by_range(term) if term.op == "index" and term.args else ANY
-        parts = [(atom, amount, self.region.sign(amount)) for atom, amount in self.forms.value(term).items()]
+        parts = [(atom, amount, self.region.sign(amount)) for atom, amount in self.value(term).items()]
         sign = plus(times(own, self.sign(atom)) for atom, _, own in parts)
         # Again with each atom that is at least 1 written as 1 + rest.
         least = total([amount for atom, amount, _ in parts if atom is ONE or atom.op in ("large", "log")])
@@ -103,12 +127,12 @@ class Signs:
 
     def _by_range(self, term: Term) -> int:
         """Writes an index as low + offset, and as high - offset."""
-        parts = [term] if term.op == "index" else list(self.forms.value(term))
+        parts = [term] if term.op == "index" else list(self.value(term))
         sign = ANY
         if _OFFSET not in term.free:
             for index in [part for part in parts if part.op == "index" and part.args]:
                 _, low, high, _ = index.args[0].args
-                amount = self.forms.field.term(self.forms.value(term)[index])
+                amount = self.forms.field.term(self.value(term)[index])
                 for end in (low + _OFFSET, high - _OFFSET):
                     sign &= self.sign(make("add", (term, amount * (end - index), ZERO)))
         return sign or ANY

@@ -322,6 +322,21 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     return visit(term)
 
 
+def replaced(term: Term, values: Mapping[Term, Term]) -> Term:
+    """Replaces whole subterms, the outermost first. Under a sum or in a subscript, only variables."""
+    known = dict(values)
+
+    def visit(part: Term) -> Term:
+        if part not in known:
+            is_opaque = not part.args or part.name or OPERATORS[part.op].binds
+            known[part] = (
+                substitute(part, values) if is_opaque else rebuilt(part.op, tuple(map(visit, part.args)))
+            )
+        return known[part]
+
+    return visit(term)
+
+
 def subterms(*terms: Term) -> Iterator[Term]:
     """Each distinct subterm once, outermost and leftmost first."""
     seen: set[Term] = set()

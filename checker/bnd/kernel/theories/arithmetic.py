@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from flint import arb, fmpq
 
-from bnd.kernel.field import NOUGHT, UNIT, raised, total
+from bnd.kernel.field import NOUGHT, UNIT, Ratio, raised, total
 from bnd.kernel.forms import is_negation, is_scalar
 from bnd.kernel.monotonicity import log_sign
 from bnd.kernel.region import ANY, NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, plus, times
@@ -67,22 +67,36 @@ def _product_log_sign(term: Term, sign: SignOf) -> int:
 
 def _power_domain(base: Term, exponent: Term, signs: Signs) -> None:
     if is_whole(exponent):
-        if exponent.value <= 0:
+        if exponent.value < 0:
             signs.need(base, NONZERO)
     elif base.op in ("mul", "pow") and not is_negation(base):
         # The normal form writes (x*y)^e as x^e * y^e, and (x^a)^e as x^(a*e).
         for factor in base.args if base.op == "mul" else base.args[:1]:
             _power_domain(factor, exponent, signs)
     elif signs.sign(base) != POSITIVE:
-        may_vanish = is_scalar(exponent) and (base.varies or exponent.op == "number")
-        signs.need(base, NONNEGATIVE if may_vanish and signs.sign(exponent) == POSITIVE else POSITIVE)
+        signs.need(base, NONNEGATIVE if _suits_zero(base, exponent, signs) else POSITIVE)
+
+
+def _suits_zero(base: Term, exponent: Term, signs: Signs) -> bool:
+    """0^p is 0 for p > 0, and 0^0 is 1 for an integer exponent."""
+    if signs.sign(exponent) & ~(NONNEGATIVE if is_integer(exponent) else POSITIVE):
+        return False
+    if base.varies or not is_scalar(exponent):
+        return True
+    # The normal form of the constant a^(1 - p) divides by a^(p - 1).
+    scalar = signs.forms.scalar(exponent)
+    return exponent.plain and (scalar.coefficient if type(scalar) is Ratio else scalar) > 0
 
 
 def _power_sign(term: Term, sign: SignOf) -> int:
     base, exponent = term.args
+    if exponent is ZERO:
+        return POSITIVE
     if is_whole(exponent):
         return sign(base) if exponent.value.p % 2 else times(sign(base), sign(base)) & NONNEGATIVE
-    return sign(base) if sign(base) == POSITIVE or sign(exponent) == POSITIVE else ANY
+    if sign(base) == POSITIVE or sign(exponent) == POSITIVE:
+        return sign(base)
+    return ANY if sign(base) & NEGATIVE else NONNEGATIVE
 
 
 def _power_log_sign(term: Term, sign: SignOf) -> int:
@@ -99,13 +113,13 @@ def _power_slope(term: Term, position: int, sign: SignOf) -> int:
 
 def _power_enclosure(base: arb, exponent: arb) -> arb:
     if base.is_zero():
-        return base if exponent > 0 else arb.nan()
+        return base if exponent > 0 else arb(1) if exponent.is_zero() else arb.nan()
     return base**exponent
 
 
 def _rational_power(base: fmpq, exponent: fmpq) -> fmpq | None:
     if not base:
-        return base if exponent > 0 else None
+        return base if exponent > 0 else None if exponent else UNIT
     return fmpq(raised(base, int(exponent.p))) if exponent.q == 1 else base if base == 1 else None
 
 
