@@ -35,7 +35,7 @@ class Original:
         They narrow the parameters to `where`, so a line whose `when` cannot hold there is left out.
         """
         module = parse("\n".join(["theorem printed {", *printed, "}"]), PRINTED)
-        if module.errors or not isinstance(block := module.items[0], tree.Block):
+        if self.block.doubt or module.errors or not isinstance(block := module.items[0], tree.Block):
             return None
         lines = tuple(line for line in self.source.lines if not (where and self._is_idle(line, where)))
         if any(isinstance(line, tree.Choose) for line in block.lines):
