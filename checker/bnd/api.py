@@ -264,7 +264,7 @@ def check(
     if not paths:
         raise TypeError("check() needs a path")
     report = checking.check([os.fspath(path) for path in paths], texts=texts, seconds=seconds)
-    return Result(advised(report, expected=repairs, sharp=sharp))
+    return Result(advised(checking.requiring_a_block(report), expected=repairs, sharp=sharp))
 
 
 def check_source(

@@ -126,3 +126,16 @@ def test_the_example_in_the_manual(tmp_path, capsys, monkeypatch):
     for command, printed in sessions:
         main(command.split())
         assert capsys.readouterr().out == printed
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.bnd", "# nothing"), ("a.bnd", "kind k { error }"), ("a.md", f"```\n{TRUE}\n```"), ("a.tex", TRUE)],
+)
+def test_a_run_that_finds_no_block_is_an_error(tmp_path, check_json, name, text):
+    (tmp_path / name).write_text(text)
+    code, report = check_json(tmp_path / name)
+    assert code == 2
+    assert "there is no block" in report["errors"][0]["message"]
+    (tmp_path / "b.bnd").write_text(TRUE)
+    assert check_json(tmp_path / name, tmp_path / "b.bnd")[0] == 0

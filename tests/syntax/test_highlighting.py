@@ -61,6 +61,20 @@ def test_parts_of_a_line(word, kind, scope):
     assert textmate_scope(line, word).startswith(scope)
 
 
+@pytest.mark.parametrize("word", ["for", "in", "as", "uniformly"])
+def test_the_words_of_an_ending_are_keywords_only_there(word):
+    line = "given w(t) <= h for t in [0, 1] as h -> 0 uniformly"
+    assert pygments_type(line, word) is Keyword
+    assert textmate_scope(line, word).startswith("keyword.control")
+    assert word == "uniformly" or pygments_type(f"show {word} <~ 1", word) is Name
+
+
+@pytest.mark.parametrize("word", spellings.NEW_FUNCTIONS)
+def test_functions_of_the_kernel(word):
+    assert pygments_type(f"show {word}(x)", word) is Name.Builtin
+    assert textmate_scope(f"show {word}(x)", word) == "support.function.bnd"
+
+
 def test_pygments_keeps_all_of_the_text():
     text = (Path(__file__).parents[1] / "cases" / "typed.bnd").read_text("utf-8")
     tokens = list(BndLexer().get_tokens(text))

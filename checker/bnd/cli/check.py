@@ -29,7 +29,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _check_and_print(options: argparse.Namespace) -> Report:
-    report = checked_with_progress(options.paths, options.time_limit)
+    from bnd.derivation.checking import requiring_a_block
+
+    report = requiring_a_block(checked_with_progress(options.paths, options.time_limit))
     if options.repairs or options.sharp or not report.ok:
         from bnd.derivation.repairs.advising import advised
 

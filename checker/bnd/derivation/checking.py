@@ -10,6 +10,7 @@ import networkx as nx
 from bnd.derivation.graph import derivation_graph
 from bnd.derivation.results import Checked, Report
 from bnd.derivation.workers import Task, Workers, unknown
+from bnd.diagnostics import Diagnostic, Span
 from bnd.elaborate.model import Block, Project
 from bnd.elaborate.project import load
 from bnd.search.interface import PROVED, REFUTED, UNKNOWN, GoalOutcome, Outcome
@@ -28,6 +29,21 @@ def check(
     """`seconds` is the limit for each goal. `progress` is told how many blocks are done, of how many."""
     with Workers() as workers:
         return judged(load(paths, texts), workers.decide, seconds, progress)
+
+
+def requiring_a_block(report: Report) -> Report:
+    """A run that finds no block would otherwise pass, though its blocks may only have been overlooked."""
+    project = report.project
+    if (
+        report.errors
+        or not project.files
+        or any(block.span.file in project.files for block in project.blocks)
+    ):
+        return report
+    first, *others = project.files
+    message = f"there is no block in {first}" + " or in the other files" * bool(others)
+    hint = "write `theorem name { ... }`; in a manuscript, put it in a `bnd` fence or environment"
+    return replace(report, errors=(Diagnostic(Span(first, 1, 1, 1, 1), message, hint),))
 
 
 def judged(project: Project, decide: Decide, seconds: float = 10, progress: Progress | None = None) -> Report:

@@ -59,8 +59,8 @@ def elaborate(draft: Draft, applications: Sequence[Application]) -> Block:
         proposition = _proposition(draft, applications, uses)
         with draft.attempt(), suppress(Rejected):  # the lines are judged next, with a better message
             composition = steps.composed(proposition)
-    check_introduced(draft, lines.bounded_sides, signs)
     check_lines(lines, signs, composition)
+    check_introduced(draft, lines.bounded_sides, signs)
     with draft.attempt():
         _require_goal(draft)
     draft.stop_at_errors()

@@ -10,7 +10,7 @@ from bnd.diagnostics import InputError, Span
 from bnd.elaborate.draft import Draft
 from bnd.elaborate.model import Kind
 from bnd.elaborate.resolution import Resolution
-from bnd.elaborate.scope import CONSTANT_ROLES, Scope, Symbol, listed, suggestion
+from bnd.elaborate.scope import CONSTANT_ROLES, Scope, Symbol, listed, sequence, suggestion
 from bnd.elaborate.summary import Summary
 from bnd.elaborate.unknowns import Unknowns
 from bnd.elaborate.unsupported import check_limits
@@ -95,7 +95,8 @@ def _declared(line: tree.Line) -> list[Symbol]:
 
 def _fields(kind: Kind, prefix: str) -> dict[str, Symbol]:
     roles = {name: "family" if name in kind.families else "quantity" for name in kind.fields}
-    return {name: Symbol(prefix + name, role, kind.span) for name, role in roles.items()}
+    fields = {name: Symbol(prefix + name, role, kind.span) for name, role in roles.items()}
+    return fields | {name: sequence(prefix + name, arity, kind.span) for name, arity in kind.sequences}
 
 
 def _name_steps(scope: Scope, applications: Sequence[Application]) -> None:

@@ -361,8 +361,9 @@ def _check_indices(sequence: Symbol, indices: tuple[Term, ...], node: Apply | In
             message = "an index is made of numbers, indices, parameters and scales"
             raise InputError(written.span, message, f"`{text(index)}` has a quantity, slack or `poly` in it")
         if place in sequence.integer_places and not _is_integer_index(index):
-            message = f"the indices of this sequence are integers, and `{text(index)}` need not be one"
-            hint = f"write `ceil({text(index)})` or `floor({text(index)})`"
+            typed = text(index).replace("'", "")  # an index that hides a scale has a prime
+            message = f"the indices of this sequence are integers, and `{typed}` need not be one"
+            hint = f"write `ceil({typed})` or `floor({typed})`"
             if reals := [name for name in terms.variables(index) if not name.integer]:
                 hint = f"declare `{reals[0].name}: int`, or {hint}"
             raise InputError(node.span, message, hint)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bnd.diagnostics import InputError
+from bnd.diagnostics import Diagnostic, InputError, Span
 from bnd.elaborate.draft import Draft
 from bnd.elaborate.known import Known
 from bnd.elaborate.scope import Symbol
@@ -31,6 +31,7 @@ def check_introduced(draft: Draft, sides: list[Side], known: Known) -> None:
     known = known.narrowed(
         [line.claim for line in conditions if not line.indices and not line.claim.right.has_limit]
     )
+    judged = list(draft.errors)
     doubted: set[Symbol] = set()
     for side in sides:
         for name in mentions(side.node):
@@ -39,11 +40,18 @@ def check_introduced(draft: Draft, sides: list[Side], known: Known) -> None:
                 with draft.attempt():
                     if reason := _doubt(symbol, side, known):
                         doubted.add(symbol)
+                        _withdraw(draft, judged, side.line.origin.span)
                         x = symbol.declaration
                         hint = f"declare it: `quantity {x}` if it is never negative, or else `real {x}`"
                         if symbol.role == "family":
                             hint = f"write `quantity {x}` or `real {x}`, and `for j >= 0` after its lines"
                         raise InputError(name.span, f"`{symbol.name}` may have either sign: {reason}", hint)
+
+
+def _withdraw(draft: Draft, judged: list[Diagnostic], line: Span) -> None:
+    """What else was found wrong with the line took the name for a quantity."""
+    inside = [e for e in judged if line[1:3] <= e.span[1:3] and e.span[3:] <= line[3:]]
+    draft.errors = [error for error in draft.errors if error not in inside]
 
 
 def _doubt(symbol: Symbol, side: Side, known: Known) -> str:

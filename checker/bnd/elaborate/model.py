@@ -41,6 +41,7 @@ class Kind:
     fields: tuple[str, ...]
     families: tuple[str, ...]  # those fields that take an index
     span: Span
+    sequences: tuple[tuple[str, int], ...] = ()  # those fields that are sequences, with how many indices
 
 
 @dataclass(eq=False, slots=True)

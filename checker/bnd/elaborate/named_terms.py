@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from bnd.diagnostics import InputError, Span
@@ -44,7 +45,7 @@ class _Occurrence:
     text: str
     atoms: list[Atom]
     indices: Indices
-    role: str  # "show", "quantity" or "real" for a declaration, or else ""
+    role: str  # the first word of a claim or a declaration
     sign: int
     holes: list[slice] = field(default_factory=list)
 
@@ -66,6 +67,14 @@ class NamedTerms:
         """The node is filled in by `settle`."""
         text = with_plain_scripts(" ".join(text.split()))
         parts = atoms(text, {*indices, *self.scope.names})
+        for atom, after in pairwise(parts):
+            symbol = None if atom.name in indices else self.scope.names.get(atom.name)
+            if role == "given" and symbol and symbol.role == "slack":
+                message = f"this term would be another for each value of the slack `{atom.name}`"
+                raise InputError(span, message, f"declare `{atom.name}` with `param`")
+            if after.text in ("'", "_{") and any(index.startswith(f"{atom.name}_") for index in indices):
+                message = "in a named term, an index cannot have a prime or a subscript of its own"
+                raise InputError(span, message, "rename the index to one letter")
         node = Indexed(span, Name(span, ""), ())
         self.occurrences.append(_Occurrence(node, text, parts, indices, role, sign))
         return node

@@ -146,14 +146,15 @@ class _Loader:
         fields: dict[str, bool] = {}
         for entry in item.fields:
             name = entry.name.name
-            if name in fields or (name == "error" and entry.index):
+            if name in fields or (name == "error" and (entry.index or entry.indices)):
                 fault = "is listed twice" if name in fields else "is the kind's own loss, and takes no index"
                 self.project.errors.append(Diagnostic(entry.name.span, f"`{name}` {fault}"))
                 return None
             fields[name] = bool(entry.index)
         names = tuple(fields) if "error" in fields else ("error", *fields)
         families = tuple(name for name, is_family in fields.items() if is_family)
-        return Kind(item.name.name, item.title, item.loss, names, families, item.span)
+        sequences = tuple((entry.name.name, len(entry.indices)) for entry in item.fields if entry.indices)
+        return Kind(item.name.name, item.title, item.loss, names, families, item.span, sequences)
 
     def _link(self, node: _Node) -> None:
         block = node.block

@@ -86,7 +86,7 @@ class Resolution:
             raise InputError(term.span, "a sequence is declared as a whole", hint)
 
     def _assertion(self, line: tree.Assert) -> tree.Assert:
-        self.role = "show" if line.keyword == "show" else ""
+        self.role = line.keyword
         ranges = [replace(each, integer=self._is_integer(each, line)) for each in line.ranges]
         if line.keyword != "assume":
             ranges += self._implicit_ranges(line)
@@ -238,6 +238,7 @@ class Resolution:
             if not unknowns.is_named_term(node, indices):
                 return self._node(Operation(node.span, "*", (factor, group)), bound)
         if is_free and unknowns.is_named_term(node, indices) and not self._is_run(head, bound):
+            self._note_old_index(node, unknowns.undeclared(node.args, indices))
             inside = node.text[node.text.index("(") + 1 : -1].removesuffix("\\right")
             if head.name not in NEW_FUNCTIONS or unknowns.undeclared(node.args, indices):
                 return self._note(f"|{inside}|" if head.name == "abs" else node.text, node.span, bound)
@@ -248,6 +249,16 @@ class Resolution:
                 raise InputError(node.span, f"`{head.name}` cannot take {len(args)} arguments")
             return Operation(node.span, NEW_FUNCTIONS[head.name], args)
         return replace(node, args=args)
+
+    def _note_old_index(self, node: Apply, names: list[Name]) -> None:
+        """Where `norm(r)` was meant for every r, `r` or `norm` is unknown somewhere else."""
+        if len(node.args) == 1 and len({name.name for name in names}) == 1 and "_" not in names[0].name:
+            x = names[0].name
+            hint = (
+                f"`{node.text}` is one named term; for a family, rename `{x}` to one of i, j, k, l, m, n; "
+                f"for a sequence, add `for {x} = 0..inf` or `for {x} in [0, T]`"
+            )
+            self.scope.hints |= dict.fromkeys((x, node.head.name), hint)
 
     def _subscripted(self, head: Name, bound: Indices) -> Name | None:
         split = self.unknowns.member(head, bound)

@@ -65,11 +65,17 @@ class Symbol:
         return f"a {self.role} scale" if self.role in SCALES else f"a {_NOUNS.get(self.role, self.role)}"
 
 
+def sequence(name: str, arity: int, span: Span, brackets: str = "[]") -> Symbol:
+    holes = ", ".join(f"#{place + 1}" for place in range(arity))
+    return Symbol(name, "sequence", span, arity=arity, template=name + holes.join(brackets))
+
+
 class Scope:
     def __init__(self, references: list[tuple[Span, Span]]) -> None:
         self.names: dict[str, Symbol] = {}
         self.owners: dict[str, dict[str, Symbol]] = {}  # "source", and each step
         self.repeated: set[str] = set()  # blocks that are a step more than once
+        self.hints: dict[str, str] = {}  # for names that may turn out to be unknown
         self.references = references
 
     def declare(self, name: str, symbol: Symbol) -> Symbol:
@@ -109,7 +115,9 @@ class Scope:
         if name.name in UNSUPPORTED_NAMES:
             return InputError(name.span, *not_yet(UNSUPPORTED_NAMES[name.name]))
         fallback = hint or "declare it with `param`, `small`, `large`, `positive`, `quantity` or `real`"
-        advice = hint if owners else suggestion(name.name, self.names) or fallback
+        advice = (
+            hint if owners else self.hints.get(name.name) or suggestion(name.name, self.names) or fallback
+        )
         return InputError(name.span, f"`{name.name}` is unknown", advice)
 
     def _owned(self, name: tree.Name) -> Symbol:

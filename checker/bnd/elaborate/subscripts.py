@@ -15,6 +15,7 @@ from bnd.syntax.tree import Expression, Name, Number, Operation
 from bnd.syntax.walk import mentions
 
 IMPLICIT_INDICES = frozenset("ijklmn")
+_WORDS = ("in", "out", "min", "max", "inf", "sup", "opt", "tot", "lin", "int", "ext", "old", "new", "sim")
 
 
 class Split(NamedTuple):
@@ -33,6 +34,10 @@ def splits(name: Name, is_known: Callable[[str], bool], indices: Container[str])
     if name.owner or "_" not in name.name:
         return
     first, *labels = name.name.split("_")
+    letters = name.subscript.strip()
+    if pattern("[a-z]{2,3}").fullmatch(letters) and letters not in _WORDS and letters in labels:
+        at, holds_index = labels.index(letters), any(letter in indices for letter in letters)
+        labels[at : at + 1] = letters if holds_index else [letters]  # to LaTeX, `a_{kx}` holds k
     parts = [(label, _plain(label, name.span, is_known, indices)) for label in labels]
     if pattern(r"[\^(_]|[^,\s]\s*\\|\w\s+\w").search(name.subscript):  # the label does not show its formula
         typed = [_typed(piece, name.span, is_known) for piece in name.subscript.split(",")]
@@ -57,7 +62,7 @@ def _plain(
     if (multiple := pattern(r"([2-9]|[1-9][0-9]{1,9})([^\W\d]+)").fullmatch(label)) and is_known(multiple[2]):
         return (Operation(span, "*", (Number(span, Fraction(multiple[1])), Name(span, multiple[2]))),)
     is_pair = len(label) == len("ij") and all(c in "0123456789" or is_known(c) for c in label)
-    if is_pair or (label and all(letter in indices for letter in label)):
+    if (is_pair and label not in _WORDS) or (label and all(letter in indices for letter in label)):
         return tuple(arg for character in label for arg in _plain(character, span, is_known, indices))
     return ()
 

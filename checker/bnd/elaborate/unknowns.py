@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from bnd.diagnostics import InputError
 from bnd.elaborate.draft import Draft
-from bnd.elaborate.scope import CONSTANT_ROLES, Symbol
+from bnd.elaborate.scope import CONSTANT_ROLES, Symbol, sequence
 from bnd.elaborate.subscripts import IMPLICIT_INDICES, Split, splits
 from bnd.kernel.region import ANY, NONNEGATIVE
 from bnd.kernel.terms import SCALES
@@ -228,13 +228,9 @@ class Unknowns:
 
     def _add(self, name: Name, arity: int, plain: Container[str], sign: int | None, is_round: bool) -> None:
         """Without a `sign`, a given introduces it."""
-        holes = ", ".join(f"#{place + 1}" for place in range(arity))
         key = self._key(name.name, plain)
-        template = f"{name.name}({holes})" if is_round and key == name.name else f"{name.name}[{holes}]"
-        symbol = Symbol(
-            name.name, "sequence", name.span, sign=sign or NONNEGATIVE, template=template, arity=arity
-        )
-        symbol.is_introduced = sign is None
+        symbol = sequence(name.name, arity, name.span, "()" if is_round and key == name.name else "[]")
+        symbol.sign, symbol.is_introduced = sign or NONNEGATIVE, sign is None
         self.scope.declare(key, symbol)
 
     def _is_open_call(self, node: Expression, plain: Container[str]) -> bool:

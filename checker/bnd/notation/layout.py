@@ -18,7 +18,7 @@ from bnd.notation import logs
 SUM, SIGNED, OPERATOR, PRODUCT, POWER, ATOM = range(6)
 _HOLE = re.compile(
     r"(?:(?<=[{(\[,<>=])|(?<=[,<>=] ))#(?P<whole>[0-9]+)(?P<shift>[-+][0-9]+)?(?=[})\],])"
-    r"|#(?P<part>[0-9]+)(?=(?P<next>[A-Za-z]?))"
+    r"|#(?P<part>[0-9]+)"
 )
 _REVERSED = {"<": ">", "<=": ">=", "=": "=", "!=": "!="}
 
@@ -97,7 +97,10 @@ class Layout(ABC):
         def fill(hole: re.Match[str]) -> str:
             if hole["whole"]:
                 return self.write(add(indices[int(hole["whole"]) - 1], number(int(hole["shift"] or 0))))
-            return self.operand(indices[int(hole["part"]) - 1], ATOM) + (hole["next"] and " ")
+            before, after = (
+                template[place : place + 1].isalpha() for place in (hole.start() - 1, hole.end())
+            )
+            return " " * before + self.operand(indices[int(hole["part"]) - 1], ATOM) + " " * after
 
         return _HOLE.sub(fill, template)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import Term
 from bnd.notation.layout import ATOM, POWER, PRODUCT, SUM, Formula, Layout, unsigned
@@ -9,7 +11,8 @@ from bnd.notation.layout import ATOM, POWER, PRODUCT, SUM, Formula, Layout, unsi
 
 class _Plain(Layout):
     def member(self, template: str, indices: tuple[Term, ...]) -> str:
-        return self.filled(template, indices)
+        written = self.filled(template.replace("_{#", "_\0{#"), indices)  # as typed, `x_k` has no braces
+        return re.sub(r"\0\{([A-Za-z0-9])\}(?![\w'])|\0", lambda script: script[1] or "", written)
 
     def name(self, name: str) -> str:
         return name

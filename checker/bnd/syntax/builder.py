@@ -49,6 +49,9 @@ class Builder(FormulaBuilder):
     def field(self, children: Children) -> tree.Field:
         return tree.Field(children[0], children[2] if len(children) > 1 else None)
 
+    def sequence_field(self, children: Children) -> tree.Field:
+        return tree.Field(children[0], None, tuple(children[2]))
+
     def theorem(self, children: Children) -> tree.Block:
         return _heading(children, None, None)
 

@@ -49,6 +49,7 @@ class _Lexer:
         self.openers: list[int] = []  # indices into `tokens`
         self.last_opener = 0  # of the bracket that closed last
         self.awaited: dict[int, int] = {}  # by depth, the arguments that \frac or \sqrt has yet to take
+        self.late_powers: dict[int, list[Token]] = {}  # by the opener of the index that they wait for
         self.name_end = -1  # where a bracket would touch the last name
 
     def run(self) -> list[Token]:
@@ -77,6 +78,8 @@ class _Lexer:
                 self._symbol(*SYMBOLS[text], start, position)
                 if text == "_":
                     position = self._late_subscript(start)
+                elif text == "}":
+                    position = self._after_index(position)
             elif text == "#":
                 break
             else:
@@ -142,6 +145,9 @@ class _Lexer:
             return start + 1
         suffixes, end = read_suffixes(self.line, start)
         if not suffixes:
+            if raised and self.line.startswith("_{", start):  # `h^2_{k+1}`
+                self.late_powers[first] = tokens[first - 1 : -1]
+                del tokens[first - 1 : -1]
             return start + 1
         name.value += suffixes
         name.text += self.line[start:end]
@@ -150,6 +156,18 @@ class _Lexer:
         if not raised:
             name.span = between(tokens[first].span, tokens[-1].span)
             tokens[first:] = [name]
+        return end
+
+    def _after_index(self, end: int) -> int:
+        """In `x_{k+1}^*` the star belongs to the name, and in `h^2_{k+1}` the power comes next."""
+        tokens, first = self.tokens, self.last_opener
+        if first >= 2 and tokens[first - 1].type == "UNDERSCORE" and tokens[first - 2].type == "NAME":
+            if self.line[end : end + 1] in ("^", "'"):
+                marks, end = read_suffixes(self.line, end)
+                tokens[first - 2].value += marks
+            if power := self.late_powers.pop(first, None):
+                power[-1].span = between(power[-1].span, tokens[-1].span)
+                tokens += power
         return end
 
     def _other(self, text: str, start: int, end: int) -> int:

@@ -98,8 +98,9 @@ def _after_closer(line: str, start: int) -> int:
             bars = [*bars, BARS[piece]] if awaits_operand else bars[:-1]
         elif piece not in LAYOUT:
             depth += (piece in OPENING) - (piece in CLOSING)
-            is_sign = SYMBOLS.get(piece, ("",))[0] in ("PLUS", "MINUS", "STAR", "SLASH", "COMMA")
-            awaits_operand = is_sign and earlier[-1] not in ("^", "_", *BARS)
+            terminal = SYMBOLS.get(piece, ("",))[0]
+            is_mark = earlier[-1] in ("^", "_") or (awaits_operand and terminal == "STAR")  # as in `x^*`
+            awaits_operand = terminal in ("PLUS", "MINUS", "STAR", "SLASH", "COMMA") and not is_mark
         if not depth and not bars:
             return match.end()
         earlier = [earlier[-1], piece]

@@ -206,7 +206,8 @@ class Block:
 @dataclass(slots=True)
 class Field:
     name: Name
-    index: Name | None
+    index: Name | None  # of a family
+    indices: tuple[Name, ...] = ()  # of a sequence
 
 
 @dataclass(slots=True)

@@ -123,7 +123,7 @@ def _field(typed: str, kinds: Iterable[Kind]) -> str:
 
 
 def _usual_cost(kind: Kind) -> str:
-    plain = [name for name in kind.fields if name != "error" and name not in kind.families]
+    plain = [name for name in kind.fields if name not in ("error", *kind.families, *dict(kind.sequences))]
     return next((name for name in (*_USUAL_COSTS, *plain) if name in plain), "")
 
 

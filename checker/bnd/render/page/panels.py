@@ -103,7 +103,9 @@ class Panels:
 
     def kind(self, kind: Kind) -> str:
         ending = [block for block in self._report.checked if block.target is kind]
-        fields = ", ".join(field + "(j)" * (field in kind.families) for field in kind.fields)
+        indices = dict.fromkeys(kind.families, "(j)")
+        indices |= {field: f"[{', '.join('klmnij'[:count])}]" for field, count in kind.sequences}
+        fields = ", ".join(field + indices.get(field, "") for field in kind.fields)
         return (
             f"<h2>{safe(title(kind))}</h2>"
             + _section("Loss", self._typeset([(Run(kind.loss, kind.loss, 16),)]) if kind.loss else "")
