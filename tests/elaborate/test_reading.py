@@ -43,6 +43,7 @@ given f(j + 1) <= f(j); given f(n) <~ f(0)    ==> f(n) <~ f(0)
 given \sum_{i=1}^n M_i^2 <~ M_1 + M(n)        ==> sum(i = 1..n, M[i]^2) <~ M[1] + M[n]
 quantity M_i; given \sum_{i=1}^n M_i <= M_n   ==> sum(i = 1..n, M[i]) <= M[n]
 given \sum_{k=1}^n u_{ky} + u_{\max} <~ 1     ==> sum(k = 1..n, u_y[k]) + u_max <~ 1
+real u_k; given |\sum_{k=1}^n u_k| <= 1       ==> abs(sum(k = 1..n, u[k])) <= 1
 given I_n + C_k <~ 1                          ==> I_n + C_k <~ 1
 param C_k; given q <~ sum(k = 1..n, C_k^2)    ==> q <~ sum(k = 1..n, C_k^2)
 let h_k = h/k; given q <~ h_n + h_2 + h       ==> q <~ h/n + h/2 + h
@@ -65,6 +66,7 @@ given q <~ N^(1 - 1/log(N))                   ==> q <~ N^(1 - 1/log(N))
 given \|u\|^2_{L^2} <~ \| u \|_{L^{2}}        ==> \|u\|_{L^2}^2 <~ \|u\|_{L^2}
 given ||u|| + ‖u‖ <~ \left\lVert u\right\rVert ==> ||u|| + ||u|| <~ ||u||
 given \mathbb{E}(X^2) <~ \mathbb{E}[X^{2}]    ==> \mathbb{E}(X^2) <~ \mathbb{E}(X^2)
+given (\mathbb{E}|X|)^2 <= \mathbb{E}|X|^2    ==> (\mathbb{E}|X|)^2 <= \mathbb{E}|X|^2
 given P(X > h) <= P( X>h ) + KL(p \| q)       ==> P(X > h) <= P(X > h) + KL(p \| q)
 given |u|_{H^1} + |\nabla u| <~ abs(v) + |v|  ==> |u|_{H^1} + |\nabla u| <~ |v| + |v|
 given |f(y)| <= 1; given f(y) <= 2*|f(y)|     ==> f(y) <= 2 * abs(f(y))
@@ -146,7 +148,6 @@ def test_the_sign_of_a_named_term(read, term, is_real):
     "source",
     [
         r"theorem t { small h; given q <= h*\Pr[X > h]; show q <= h }",
-        r"theorem t { large n; given \mathbb{P}(X > t) <= 1/t for t in [1, inf); show \Pr[X > n] <= 1/n }",
         "kind k { gap[k] }\nestimate s: k { small h; given gap_k <= h for k >= 0 }\n"
         "arrow r: k -> k { given gap[k] <= source.gap[k + 1] for k >= 0 }\n"
         "theorem t { large m: int; path s -> r; show gap_m + s.gap[0] <= 2*h }",

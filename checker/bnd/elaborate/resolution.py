@@ -19,7 +19,7 @@ from bnd.syntax import tree
 from bnd.syntax.advice import UNSUPPORTED_CALLS
 from bnd.syntax.lexer import tokenize
 from bnd.syntax.named_terms import after_group, atoms, between_bars, with_plain_scripts
-from bnd.syntax.parser import parse_expression
+from bnd.syntax.parser import parse_expression, parse_modulus
 from bnd.syntax.spellings import NEW_FUNCTIONS
 from bnd.syntax.tokens import between, touches
 from bnd.syntax.tree import Apply, Expression, Indexed, Name, NamedTerm, Number, Operation, Sum
@@ -307,16 +307,14 @@ class Resolution:
             ):
                 fault = node.fault
                 raise InputError(fault.span, fault.message, fault.hint, *fault.related)
-        elif ends := between_bars(node.text):
-            text = node.text[ends[0] : ends[1]]
-            try:
-                inner = parse_expression(text, span._replace(column=span.column + ends[0]), self.scope.names)
-            except InputError:
-                if not self._holds_a_stranger(text, indices):
-                    raise
-            else:
-                if not self.unknowns.undeclared([inner], indices):
-                    return Operation(span, "abs", (self._node(inner, bound),))
+        try:
+            inner = parse_modulus(node, self.scope.names)
+        except InputError:
+            inner = None
+            if not self._holds_a_stranger(node.text[slice(*between_bars(node.text) or (0, 0))], indices):
+                raise
+        if inner and not self.unknowns.undeclared([inner], indices):
+            return Operation(span, "abs", (self._node(inner, bound),))
         return self._note(node.text, span, bound)
 
     def _holds_a_stranger(self, text: str, bound: tuple[str, ...]) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from bnd.diagnostics import InputError
@@ -13,6 +14,7 @@ from bnd.kernel.region import ANY, NONNEGATIVE
 from bnd.kernel.terms import SCALES
 from bnd.syntax import tree
 from bnd.syntax.advice import UNSUPPORTED_CALLS
+from bnd.syntax.parser import parse_modulus
 from bnd.syntax.spellings import NEW_FUNCTIONS
 from bnd.syntax.tree import INFINITY, Apply, Expression, Indexed, Name, NamedTerm, Sum
 from bnd.syntax.walk import Bound, formulas, mentions, scoped
@@ -27,10 +29,19 @@ class Unknowns:
         self.lines = list(draft.source.lines)
         self.nodes = [pair for line in self.lines for root in formulas(line) for pair in scoped(*root)]
         self.givens = [g for g in self.lines if isinstance(g, tree.Assert) and g.keyword == "given"]
-        self.indices = {name for _, bound in self.nodes for name in bound}  # of any line
+        self.all_nodes = list(self._with_moduli(self.nodes))
+        self.indices = {name for _, bound in self.all_nodes for name in bound}  # of any line
         self.labels: set[str] = set()  # the indices that only declarations have, as A in `quantity P(A)`
         self.shapes: dict[str, int] = {}  # the names that are written as a sequence, with how many indices
         self.functions: set[str] = set()  # f, if `f(x)` is a named term outside all bars
+
+    def _with_moduli(self, nodes: Iterable[tuple[Expression, Bound]]) -> Iterator[tuple[Expression, Bound]]:
+        for node, bound in nodes:
+            yield node, bound
+            if isinstance(node, NamedTerm):
+                with suppress(InputError):
+                    if inner := parse_modulus(node, self.scope.names):
+                        yield from self._with_moduli(scoped(inner, bound))
 
     def declare(self) -> None:
         declared = [(t, line) for line in self.lines if isinstance(line, tree.Declare) for t in line.terms]
@@ -123,13 +134,13 @@ class Unknowns:
         return bool(names) or any(isinstance(p, NamedTerm) for arg in node.args for p, _ in scoped(arg, ()))
 
     def _find_subscripts(self) -> None:
-        for node, bound in self.nodes:
+        for node, bound in self.all_nodes:
             if isinstance(node, Indexed) and not node.head.owner:
                 symbol = self.scope.names.get(node.head.name)
                 is_family = symbol and symbol.role == "family"
                 if not is_family and (node.text.endswith("}") or not self.is_named_term(node, bound)):
                     self.shapes.setdefault(node.head.name, len(node.args))
-        for node, bound in self.nodes:
+        for node, bound in self.all_nodes:
             name = node.head if isinstance(node, Apply) else node
             if bound and isinstance(name, Name) and not self._wins(name):
                 split = self.member(name, bound)

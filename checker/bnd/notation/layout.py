@@ -34,6 +34,11 @@ def unsigned(term: Term) -> Term | None:
     return mul(number(-first.value), *rest) if first.op == "number" and first.value < 0 else None
 
 
+def _binding(name: str) -> int:
+    r"""The square of `\mathbb{E}|X|` needs brackets, or it would be the mean of the square."""
+    return POWER if name.startswith(("\\mathbb", "\\Pr", "𝔼", "ℙ")) and name[-1] not in ")]" else ATOM
+
+
 def _subtracted(term: Term) -> Iterator[Term]:
     """Its differences outside exponents."""
     if term.op == "add" and any(map(unsigned, term.args)):
@@ -125,9 +130,9 @@ class Layout(ABC):
             over, under = _over_and_under(term)
             return self.fraction(over, under) if under else self.factors(over)
         if term.function:
-            return Formula(self.member(term.name, term.indices))
+            return Formula(self.member(term.name, term.indices), _binding(term.name))
         if not term.args:
-            return Formula(self.name(term.name))
+            return Formula(self.name(term.name), _binding(term.name))
         if term.op == "add":
             return self._terms(term.args)
         if term.op == "sum":

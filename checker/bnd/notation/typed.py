@@ -48,7 +48,7 @@ def typeset(text: str, word: Callable[[str], str]) -> str:
 
 
 def _joined(parts: Iterator[str]) -> str:
-    return re.sub(r"(?<![A-Za-z]) | (?![A-Za-z0-9#])", "", " ".join(parts))
+    return re.sub(r"(?<![A-Za-z0-9]) | (?![A-Za-z0-9#])", "", " ".join(parts))
 
 
 def _group(pieces: list[str], word: Callable[[str], str]) -> Iterator[str]:

@@ -71,14 +71,17 @@ class Builder(FormulaBuilder):
         role, names, *number_type = children[is_input:]
         span = between(children[0].span, (number_type or names)[-1].span)
         integer = bool(number_type) and number_type[-1].type == "INT"
-        terms = tuple(term for term in names if not isinstance(term, Name))
-        names = [name for name in names if isinstance(name, Name)]
-        self.declared.update(name.name for name in names)
-        self.declared.update(f"{term.head.name}_" for term in terms if isinstance(term, tree.Indexed))
+        terms = tuple([term for term in names if not isinstance(term, Name)])
+        if terms:
+            names = [name for name in names if isinstance(name, Name)]
+            self.declared.update(f"{term.head.name}_" for term in terms if isinstance(term, tree.Indexed))
+        self.declared.update([name.name for name in names])
         return tree.Declare(span, role.value, tuple(names), integer, is_input, terms=terms)
 
     def assertion(self, children: Children) -> tree.Assert:
-        keyword, chains, every, limit, conditions = children
+        keyword, chains, *endings, conditions = children
+        limit = endings.pop() if endings and isinstance(endings[-1], tree.Limit) else None
+        every = endings[0] if endings else ()
         comparisons = _comparisons(chains)
         end = limit or (every or comparisons)[-1]
         clauses: dict[str, tuple[Comparison, ...]] = {"provided": (), "when": ()}
@@ -87,7 +90,7 @@ class Builder(FormulaBuilder):
             end = links[-1]
         span = between(keyword.span, end.span)
         provided, when = clauses.values()
-        return tree.Assert(span, keyword.value, comparisons, provided, when, ranges=tuple(every), limit=limit)
+        return tree.Assert(span, keyword.value, comparisons, provided, when, ranges=every, limit=limit)
 
     def every(self, children: Children) -> tuple[tree.Range, ...]:
         self.readings.check_chain([])
@@ -108,9 +111,6 @@ class Builder(FormulaBuilder):
             return Piece(extent(children), (children[0], children[2]), ("in",))
         index, _, opener, members, closer = children
         return Piece(extent(children), (index,), ("in",), tuple(members), opener.value + closer.value)
-
-    def nothing(self, _: Children) -> None:
-        return None
 
     def limit(self, children: Children) -> tree.Limit:
         keyword, approaches, *uniformly = children

@@ -12,6 +12,8 @@ _WORDS = frozenset((*_FOR, "as", "∀", "provided", "when"))
 
 def starts_ending(tokens: list[Token]) -> bool:
     """Whether these start with `for k` or `as h ->`, which no product does."""
+    if tokens[0].type == "NUMBER" or tokens[0].value not in _WORDS:
+        return False
     types = [token.type for token in tokens[:3]]
     if tokens[0].value in _FOR and types[1:2] in (["NAME"], ["NUMBER"]):
         return types[0] == "NAME"
@@ -20,7 +22,7 @@ def starts_ending(tokens: list[Token]) -> bool:
 
 def settle_endings(tokens: list[Token]) -> list[Token]:
     """The tokens of an `assume`, a `given` or a `show`, without the comma before an ending."""
-    if not any(token.value in _WORDS for token in tokens if token.type != "NUMBER"):
+    if _WORDS.isdisjoint([token.value for token in tokens if token.type != "NUMBER"]):
         return tokens
     settled, ending = tokens[:1], ""
     for position, token in enumerate(tokens[1:], 1):

@@ -28,6 +28,7 @@ from bnd.syntax.walk import levels
 
 _SURELY_SHALLOW = MAX_DEPTH // 4  # in tokens: none makes more than four levels of the tree
 _MOST_UNREAD_CALLS = 50  # in one line, which is parsed again for each
+_SIM = frozenset(("\\sim", "∼"))
 _NOWHERE = Span("", 1, 1, 1, 1)
 _ORDER_NAMES = frozenset((*ORDERS, "O_tilde"))
 
@@ -62,7 +63,7 @@ class Engine:
             tokens = settle_names(tokens, self.builder.declared)
         if tokens[0].type in ("ASSUME", "GIVEN", "SHOW"):
             tokens = settle_endings(tokens)
-        if tokens[0].type == "SHOW":
+        if tokens[0].type == "SHOW" and not _SIM.isdisjoint([token.text for token in tokens]):
             _refuse_sim(tokens)
         for _ in range(_MOST_UNREAD_CALLS):
             try:
@@ -135,7 +136,7 @@ def _refuse_sim(tokens: list[Token]) -> None:
     depth = 0  # within brackets it is part of a named term
     for token in tokens:
         depth += (token.type in OPENERS) - (token.type in ("RPAR", "RFENCE"))
-        if token.text in ("\\sim", "∼") and not depth:
+        if token.text in _SIM and not depth:
             message = (
                 f"`{token.text}` in a goal has two readings: equal up to constants, or the ratio tends to 1"
             )

@@ -11,10 +11,11 @@ from bnd.syntax.advice import closest
 from bnd.syntax.embedded import Region, regions
 from bnd.syntax.engine import Engine
 from bnd.syntax.lexer import tokenize
+from bnd.syntax.named_terms import between_bars
 from bnd.syntax.spellings import BLOCK_KEYWORDS, ITEM_KEYWORDS, LINE_KEYWORDS
 from bnd.syntax.statements import TOO_LONG, Statement, split, starts_item
 from bnd.syntax.tokens import Token, between, clip
-from bnd.syntax.tree import Block, Expression, Field, Import, Kind, Line, Module, Name
+from bnd.syntax.tree import Block, Expression, Field, Import, Kind, Line, Module, Name, NamedTerm
 
 _TOO_LARGE = f"this file is larger than {MAX_FILE_BYTES // 10**6} MB, which is the limit"
 
@@ -80,6 +81,15 @@ def parse_expression(text: str, at: Span | None = None, declared: Iterable[str] 
     if len(statements) > 1:
         raise InputError(statements[1].tokens[0].span, "expected one formula, found more")
     return formula
+
+
+def parse_modulus(term: NamedTerm, declared: Iterable[str]) -> Expression | None:
+    """x, if this is just `|x|`. Raises InputError if x is no formula."""
+    ends = None if term.fault else between_bars(term.text)
+    if not ends:
+        return None
+    at = term.span._replace(column=term.span.column + ends[0])
+    return parse_expression(term.text[ends[0] : ends[1]], at, declared)
 
 
 def _start(file: str) -> Span:

@@ -11,6 +11,7 @@ from bnd.syntax.tokens import between, clip, touches
 from bnd.syntax.tree import Comparison, Expression, Name, Number, Operation
 from bnd.syntax.walk import descendants
 
+_ORDERINGS = frozenset(("<", "<=", ">", ">="))
 _PROSE = ("or", "if", "where", "with", "unless", "otherwise", "such_that")
 
 
@@ -126,8 +127,12 @@ class Readings:
     def check_range(self, first: Comparison, second: Comparison) -> None:
         """`0 < a, b < 1` may put both names in the range."""
         a, b = first.right, second.left
-        is_one_way = {first.op, second.op} <= {"<", "<="} or {first.op, second.op} <= {">", ">="}
-        if is_one_way and isinstance(a, Name) and isinstance(b, Name):
+        if (
+            isinstance(a, Name)
+            and isinstance(b, Name)
+            and first.op[0] == second.op[0]
+            and {first.op, second.op} <= _ORDERINGS
+        ):
             ends = [part for end in (first.left, second.right) for part in descendants(end)]
             if all(isinstance(part, Number | Operation) for part in ends):
                 low, x, y, high = (self.quote(side.span) for side in (first.left, a, b, second.right))
