@@ -68,7 +68,8 @@ def test_errors(tmp_path):
     with pytest.raises(bnd.Error, match="no such file"):
         bnd.derive(tmp_path / "missing.bnd", "start")
     with pytest.raises(KeyError):
-        bnd.check_source("")["t"]
+        bnd.check_source("lemma other { small h }")["t"]
+    assert "no block" in bnd.check_source("").errors[0].message
 
 
 def test_the_graph_has_names_and_verdicts(tmp_path):

@@ -43,7 +43,7 @@ given f(j + 1) <= f(j); given f(n) <~ f(0)    ==> f(n) <~ f(0)
 given \sum_{i=1}^n M_i^2 <~ M_1 + M(n)        ==> sum(i = 1..n, M[i]^2) <~ M[1] + M[n]
 quantity M_i; given \sum_{i=1}^n M_i <= M_n   ==> sum(i = 1..n, M[i]) <= M[n]
 given \sum_{k=1}^n u_{ky} + u_{\max} <~ 1     ==> sum(k = 1..n, u_y[k]) + u_max <~ 1
-real u_k; given |\sum_{k=1}^n u_k| <= 1       ==> abs(sum(k = 1..n, u[k])) <= 1
+real u_k; show |\sum_{k=1}^n u_k| <= 1        ==> abs(sum(k = 1..n, u[k])) <= 1
 given I_n + C_k <~ 1                          ==> I_n + C_k <~ 1
 param C_k; given q <~ sum(k = 1..n, C_k^2)    ==> q <~ sum(k = 1..n, C_k^2)
 let h_k = h/k; given q <~ h_n + h_2 + h       ==> q <~ h/n + h/2 + h
