@@ -8,10 +8,10 @@ from bnd.kernel.certificate import Axiom
 from bnd.kernel.context import Context, simplest_first
 from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Forms
-from bnd.kernel.region import NEGATIVE, NONZERO, POSITIVE
+from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from bnd.kernel.signs import Unsettled
 from bnd.kernel.statement import Claim, Statement
-from bnd.kernel.terms import ONE, Term, variables
+from bnd.kernel.terms import ONE, Term, subterms, variables
 from bnd.search.budget import Budget, Undecided
 from bnd.search.parameters.regions import Inhabited, Walk, explore, inhabited
 from bnd.search.parameters.samples import Sample, simple_samples
@@ -45,6 +45,10 @@ def define(walk: Walk, term: Term) -> bool:
                 return False
         else:
             break
+    # A power is defined where its base is zero too, but only that of a positive base has a logarithm.
+    for base in (part.args[0] for part in subterms(term) if part.op == "pow" and part.args[1].varies):
+        if base.plain and not walk.context.absurd and walk.context.signs.sign(base) == NONNEGATIVE:
+            establish(walk, base, POSITIVE)
     return True
 
 
