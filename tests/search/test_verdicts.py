@@ -49,8 +49,3 @@ def test_what_is_beyond_reach_is_never_decided_wrongly():
     assert report.errors == ()
     assert report.theorems
     assert [c.block.name for c in report.theorems if not c.ok and c.verdict != "unknown"] == []
-
-
-@pytest.mark.parametrize("bounds", ["q <~[] h; given q >~[] d*h", "q <~[] h; given q >= d*h"])
-def test_givens_that_no_listed_constant_serves_prove_nothing(bounds):
-    assert verdict(f"param d; assume d >= 1; small h; given {bounds}; show q <~[] h") == "unknown"

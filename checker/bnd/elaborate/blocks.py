@@ -73,7 +73,7 @@ def elaborate(draft: Draft, applications: Sequence[Application]) -> Block:
     note_positive_quantities(draft, applications)
     block = _assemble(draft, proposition, composition, steps)
     with draft.attempt():
-        check_consistency(composition, block, steps.origin, signs)
+        check_consistency(composition, steps.origin)
     draft.stop_at_errors()
     block.doubt = draft.doubt
     return block

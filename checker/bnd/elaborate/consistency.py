@@ -6,41 +6,32 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from bnd.diagnostics import InputError
-from bnd.elaborate.known import Known, at
-from bnd.elaborate.model import Block, Origin
+from bnd.elaborate.known import at
+from bnd.elaborate.model import Origin
 from bnd.kernel.composition import Composition
 from bnd.kernel.entanglement import entangled
-from bnd.kernel.grounding import ground, index_assumptions
+from bnd.kernel.grounding import index_assumptions
 from bnd.kernel.proposition import Line
-from bnd.kernel.statement import Choice, Hypothesis, Statement
-from bnd.search.interface import Vacuity
+from bnd.kernel.statement import Choice, Claim, Statement
+from bnd.search.interface import Domain, Vacuity
 
 
-def check_consistency(
-    composition: Composition, block: Block, origin: Callable[[Line], Origin], signs: Known
-) -> None:
+def check_consistency(composition: Composition, origin: Callable[[Line], Origin]) -> None:
     """Judges the block before its own choices, so with every condition as a limit on the range."""
-    general = [line for line in composition.hypotheses if line.indices]
-    lines = (
-        [*ground(composition, block.grounding).hypotheses, *general] if general else composition.hypotheses
-    )
-    suspects = entangled(
-        [line for line in (*lines, *composition.conditions) if not line.derived], composition.assumed.sign
-    )
+    lines = [line for line in (*composition.hypotheses, *composition.conditions) if not line.derived]
+    suspects = sorted(entangled(lines, composition.assumed.sign), key=lambda line: bool(line.indices))
     if all(line in composition.conditions for line in suspects):
         return
     # Outside the steps' own assumptions their bounds claim nothing, and a side goal fails.
-    extra = [
+    assumptions = [line.claim for line in composition.assumptions]
+    sides = [
         line.claim
-        for line in (
-            *composition.sides,
-            *index_assumptions([*suspects, *composition.shows, *composition.premises]),
-        )
+        for line in (*composition.sides, *index_assumptions(composition.conditions))
         if not line.when
     ]
-    if composition.sides and signs.domain.find(*extra) is None:
+    if composition.sides and Domain(assumptions).find(*sides) is None:
         return
-    while found := _vacuity(composition, suspects, signs.narrowed(extra)):
+    while found := _vacuity(composition, suspects, (*assumptions, *sides)):
         blamed = [suspects[position] for position in found.hypotheses] or suspects
         goals = [line for line in blamed if line in composition.conditions]
         if not goals or (found.kind == "givens" and any(line.role != "condition" for line in blamed)):
@@ -48,19 +39,23 @@ def check_consistency(
         suspects = [line for line in suspects if line not in goals]  # whether they are met is a goal
 
 
-def _vacuity(composition: Composition, lines: Sequence[Line], signs: Known) -> Vacuity | None:
+def _vacuity(composition: Composition, lines: Sequence[Line], assumptions: Sequence[Claim]) -> Vacuity | None:
     from bnd.search.interface import vacuity
 
     behind = composition.behind(name for line in lines for name in line.free)
     bindings = [chosen for chosen in behind if chosen.step is not None or chosen.origin.role == "binding"]
-    hypotheses = tuple(Hypothesis(line.claim, line.provided, line.when) for line in lines)
     choices = tuple(Choice(chosen.scale, chosen.value) for chosen in bindings)
-    return vacuity(Statement(signs.assumptions, hypotheses, choices, ()))
+    ground, general = (
+        tuple(replace(line.as_hypothesis(), after=0) for line in lines if bool(line.indices) == has_indices)
+        for has_indices in (False, True)
+    )
+    return vacuity(Statement(tuple(assumptions), ground, choices, (), general, composition.parameters))
 
 
 def _explained(found: Vacuity, blamed: Sequence[Line]) -> InputError:
     *others, last = blamed
-    where = at(found.params, list(dict.fromkeys(name for bound in blamed for name in bound.named("param"))))
+    names = dict.fromkeys(name for bound in blamed for name in (*bound.named("param"), *bound.indices))
+    where = at({name: value for name, value in found.params.items() if not value.varies}, list(names))
     spans = dict.fromkeys(bound.origin.written for bound in blamed)
     related = [(span, "stated here") for span in spans if span != last.origin.span]
     if found.kind == "range" and found.scale:
@@ -80,4 +75,7 @@ def _explained(found: Vacuity, blamed: Sequence[Line]) -> InputError:
         f"{subject} hold over the whole range{where}: no quantity meets them, so everything would follow"
     )
     hint = "check the direction of each bound, or narrow the range with `assume`"
+    if moving := ", ".join(f"`{name.name.strip()}`" for name, value in found.params.items() if value.varies):
+        message = f"{subject} hold with constants that are free of {moving}, so everything would follow"
+        hint = f"let a constant depend on {moving}, or narrow the parameters with `assume`"
     return InputError(last.origin.span, message, hint, *related)

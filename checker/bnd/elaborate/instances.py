@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 
+from bnd.analysis.members import members, values_matching
 from bnd.kernel.composition import Composition
 from bnd.kernel.context import Assumed
 from bnd.kernel.grounding import Grounding, Instance, index_assumptions, instance
@@ -13,7 +14,7 @@ from bnd.kernel.monotonicity import trend
 from bnd.kernel.proposition import Line
 from bnd.kernel.region import NEGATIVE, POSITIVE
 from bnd.kernel.statement import Claim, integer_claim, sides
-from bnd.kernel.terms import ZERO, Term, collected, is_integer, linear, number, substitute, variables
+from bnd.kernel.terms import ZERO, Term, collected, is_integer
 from bnd.limits import MAX_INSTANCES
 
 _MOVING_INSTANCES = 3  # at indices such as n, n - 1 and n - 2: a longer chain calls for an induction
@@ -43,24 +44,7 @@ def grounding(composition: Composition, target: Line | None) -> Grounding:
 
 
 def _members(line: Line) -> list[Term]:
-    return _members_of(*sides(*line.claims))
-
-
-def _members_of(*terms: Term) -> list[Term]:
-    return [name for name in variables(*[term for term in terms if term.has_unknown]) if name.function]
-
-
-def values_matching(line: Line, pattern: Term, member: Term) -> tuple[Term, ...] | None:
-    """Values of the line's indices that make the pattern this member, if each is linear in some place."""
-    values: dict[Term, Term] = {}
-    for own, wanted in zip(pattern.indices, member.indices, strict=False):
-        own = substitute(own, values) if wanted.free.isdisjoint(line.indices) else own
-        present = [index for index in line.indices if index in own.free and index not in values]
-        parts = linear(own)
-        if len(present) == 1 and [atom for atom in parts if present[0] in atom.free] == present:
-            rest = substitute(own, {present[0]: ZERO})
-            values[present[0]] = collected((wanted - rest) / number(parts[present[0]]))
-    return tuple(values[index] for index in line.indices) if len(values) == len(line.indices) else None
+    return members(*sides(*line.claims))
 
 
 class _Grounder:
@@ -82,8 +66,8 @@ class _Grounder:
                 ways |= (POSITIVE | NEGATIVE) * bounds_another
                 self._patterns.setdefault(pattern.function, []).append((position, pattern, ways))
 
-    def want(self, members: Iterable[Term], ways: int) -> None:
-        for member in members:
+    def want(self, wanted: Iterable[Term], ways: int) -> None:
+        for member in wanted:
             for way in (POSITIVE, NEGATIVE):
                 if ways & way and (member, way) not in self._wanted:
                     self._wanted.add((member, way))
@@ -91,7 +75,7 @@ class _Grounder:
 
     def want_from(self, term: Term, ways: int = POSITIVE | NEGATIVE, but: Term | None = None) -> None:
         """What it takes to bound the term from above."""
-        for member in _members_of(term):
+        for member in members(term):
             self.want([member] * (member is not but), trend(term, member, self._assumed.sign) & ways)
 
     def follow(self, given: Line, only_upwards: bool, but: Term | None = None) -> None:
@@ -108,7 +92,7 @@ class _Grounder:
 
     def _state(self, position: int, pattern: Term, member: Term) -> Line | None:
         line = self._lines[position]
-        values = values_matching(line, pattern, member)
+        values = values_matching(line.indices, pattern, member)
         if values is None or any(value.has_limit or value.has_unknown for value in values):
             return None
         for index, value in zip(line.indices, values, strict=True):
@@ -159,14 +143,14 @@ def _ties(
     below += sides(*[claim for given in givens for claim in given.provided])
     above = [given.claim.right for given in stated] + [goal.claim.left for goal in goals]
     held = {
-        *_members_of(*below),
-        *[m for t in above for m in _members_of(t) if trend(t, m, assumed.sign) & NEGATIVE],
+        *members(*below),
+        *[m for t in above for m in members(t) if trend(t, m, assumed.sign) & NEGATIVE],
     }
     by_function: dict[Term | None, dict[Term, None]] = {}
     for member in (member for line in (*stated, *goals) for member in _members(line) if not member.has_limit):
         by_function.setdefault(member.function, {})[member] = None
-    for members in by_function.values():
-        for one, other in combinations(members, 2) if not held.isdisjoint(members) else ():
+    for own in by_function.values():
+        for one, other in combinations(own, 2) if not held.isdisjoint(own) else ():
             gaps = [collected(a - b) for a, b in zip(one.indices, other.indices, strict=True)]
             if not held.isdisjoint((one, other)) and not any(
                 assumed.holds(Claim(ZERO, "!=", gap)) for gap in gaps

@@ -10,117 +10,137 @@ from flint import arb, ctx
 
 from bnd.analysis.order import outwards
 from bnd.kernel.forms import Forms
-from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement, sides
-from bnd.kernel.terms import ONE, Term, minimum
-from bnd.search.budget import Budget, Undecided
+from bnd.kernel.statement import Choice, Claim, Goal, Statement, clamped, sides
+from bnd.kernel.terms import ONE, Term, number, variables
+from bnd.search.budget import Budget, Undecided, giving_way
 from bnd.search.choices.choosing import Chooser, NoChoice
-from bnd.search.choices.systems import DEGREE
-from bnd.search.outcome import Vacuity
+from bnd.search.opened import chosen
+from bnd.search.outcome import PROVED, Vacuity
 from bnd.search.parameters.domain import SECONDS
-from bnd.search.parameters.regions import explore
 from bnd.search.parameters.samples import generic_samples
-from bnd.search.proofs.goals import GoalProver
-from bnd.search.proofs.prover import Stuck
-from bnd.search.proofs.proving import certified, needed_effort, start
-from bnd.search.proofs.styles import Style
+from bnd.search.proofs.proving import certified, start
+from bnd.search.refutation.confirming import absurdity, meets_givens
+from bnd.search.refutation.curves import patterns
+from bnd.search.refutation.extremes import in_order, inlined
 from bnd.search.refutation.growth import ALONG
-from bnd.search.refutation.instances import Values, free_scales, instance, points_near
-from bnd.search.refutation.points import candidate_points, holds_at
+from bnd.search.refutation.instances import Values, free_scales, instance, is_true, points_near, without_slack
+from bnd.search.refutation.points import BITS, candidate_points, may_hold_at
+from bnd.search.refutation.sites import Site, is_open
+from bnd.search.refutation.witnesses import CurveSearch
+
+_SAMPLES = 4  # simple values of the parameters; each costs an attempt at a proof for each scale
+_CURVES = 40  # likewise
+_POINTS = 400  # each costs only some balls
 
 
-def collapsed_range(statement: Statement, conditions: list[int]) -> Vacuity | None:
-    budget = Budget(SECONDS)
-    choices = tuple(choice for choice in statement.choices if choice.value)
-    hypotheses = tuple(replace(statement.hypotheses[i], after=0) for i in conditions)
-    narrowed = Statement(statement.assumptions, hypotheses, choices, ())
-    scales = free_scales(narrowed, *sides(*[given.claim for given in hypotheses]))
-    for values in _suspect_parameters(narrowed, scales, budget):
-        here = instance(narrowed, values)
-        moving: set[Term] = set()
-        if len(scales) > 1:
-            _pinning(here, minimum(*map(outwards, scales)), moving, budget, quickly=True)
-        for scale in scales:
-            if scale not in moving and (used := _pinning(here, outwards(scale), moving, budget)):
-                at_fault = [i for i in conditions if _is_among(statement.hypotheses[i], values, here, used)]
-                return Vacuity("range", tuple(at_fault), values, scale)
-        exact = [given.claim for given in here.hypotheses if given.claim.op != "<~"]
-        if exact and not choices and not _has_a_point(exact, scales) and _nowhere(here, scales, budget):
-            if certified(replace(here, goals=(Goal(Claim(ALONG, "<", ONE)),)), budget):
-                return Vacuity("range", tuple(conditions), values, scales[0])
-            raise Undecided("no values of the scales were found that meet the conditions")
-    return None
-
-
-def _is_among(given: Hypothesis, values: Values, here: Statement, used: set[int]) -> bool:
-    return given.claim.substituted(values) in [here.hypotheses[i].claim for i in used]
-
-
-def _suspect_parameters(narrowed: Statement, scales: list[Term], budget: Budget) -> Iterator[Values]:
-    """Some values, and any at which a scale cannot be followed outwards by the others."""
-    claims = [c for given in narrowed.hypotheses for c in (given.claim, *given.when)]
-    terms = [*sides(*claims), *[choice.value for choice in narrowed.choices if choice.value]]
-    if all(name.op != "param" for term in terms for name in term.free):
-        yield {}
-        return
-    context = start(narrowed, Forms(), budget).context
-    for sample in islice(generic_samples(context), 1):
-        yield from points_near(narrowed, context, sample, 3 if all(c.op == "<~" for c in claims) else 8)
-    goals = tuple(
-        Goal(replace(given.claim, op="<~", depends=None), given.when) for given in narrowed.hypotheses
+def collapsed_range(statement: Statement) -> Vacuity | None:
+    """Raises Undecided where it sees neither a collapse nor room for the scales."""
+    stated = (*statement.hypotheses, *statement.general)
+    positions = [position for position, given in enumerate(stated) if not is_open(given)]
+    if not positions:
+        return None
+    ground, general = (
+        tuple(replace(given, after=0) for given in givens if not is_open(given))
+        for givens in (statement.hypotheses, statement.general)
     )
-    if any(name.op == "slack" for term in terms for name in term.free):
-        return
-    if failure := _nowhere(narrowed, scales, budget):
-        yield from points_near(narrowed, failure.context, failure.sample, 3)
-    for scale in scales:
-        failures = []
-        for value in (ALONG, ONE / ALONG) if scale.op == "positive" else (None,):
-            own = (Choice(scale, value),) if value else ()
-            others = tuple(Choice(other, None) for other in scales if other is not scale)
-            followed = Statement(narrowed.assumptions, (), (*narrowed.choices, *own, *others), goals)
-            if not (failure := _no_choice(followed, budget)):
-                break
-            failures.append(failure)
-        else:
-            for failure in failures:
-                yield from points_near(narrowed, failure.context, failure.sample, 2)
+    choices = tuple(choice for choice in statement.choices if choice.value)
+    found = _Range(Statement(statement.assumptions, ground, choices, (), general), Budget(SECONDS)).collapse()
+    return found and replace(found, hypotheses=tuple(positions[own] for own in found.hypotheses))
 
 
-def _nowhere(narrowed: Statement, scales: list[Term], budget: Budget) -> NoChoice | None:
-    """None if values of the scales are found that meet the exact conditions."""
-    exact = tuple(Goal(given.claim, given.when) for given in narrowed.hypotheses if given.claim.op != "<~")
-    choices = (*narrowed.choices, *[Choice(scale, None) for scale in scales])
-    return _no_choice(Statement(narrowed.assumptions, (), choices, exact), budget) if exact else None
+class _Range:
+    """Of a statement that has only conditions."""
 
+    def __init__(self, statement: Statement, budget: Budget) -> None:
+        self._statement, self._budget = statement, budget
+        claims = [claim for given in (*statement.hypotheses, *statement.general) for claim in given.claims]
+        self._scales = free_scales(statement, *sides(*claims))
+        self._exact = [Goal(h.claim, h.when) for h in statement.hypotheses if h.claim.op != "<~"]
+        self._failures: list[NoChoice] = []
 
-def _no_choice(statement: Statement, budget: Budget) -> NoChoice | None:
-    try:
-        explore(start(statement, Forms(), budget, (DEGREE,)).context, budget, Chooser(budget).solve)
-    except NoChoice as failure:
-        return failure
-    return None
-
-
-def _pinning(
-    here: Statement, size: Term, moving: set[Term], budget: Budget, quickly: bool = False
-) -> set[int] | None:
-    """The conditions that bound the size. `moving` gains the scales that are seen to be unbounded."""
-    bounded = replace(here, goals=(Goal(Claim(size, "<~", ONE)),))
-    if not needed_effort(bounded.terms()):
-        context = start(bounded, Forms(), budget).context.choosing(()).proving(0, frozenset())
-        try:
-            GoalProver(context, budget).prove(context, Style(whole=True))
-        except Stuck as stuck:
-            moving.update(atom.args[0] for atom, value in stuck.model.items() if value and atom.op == "ln")
+    def collapse(self) -> Vacuity | None:
+        statement = self._statement
+        if self._is_curve({scale: ONE / ALONG if scale.op == "small" else ALONG for scale in self._scales}):
             return None
-    theorem = None if quickly else certified(bounded, budget)
-    return theorem.ledgers[0].hypotheses if theorem else None
+        doubtful = [scale for scale in self._scales if statement.general or not self._can_be_followed(scale)]
+        is_inhabited = not self._exact or self._can_be_met(self._exact, dict.fromkeys(self._scales))
+        for values in self._suspect_parameters() if doubtful or self._exact else ():
+            for scale in self._scales if self._exact else doubtful:
+                if used := self._implying(values, Claim(outwards(scale), "<~", ONE)):
+                    return Vacuity("range", used, values, scale)
+            if not is_inhabited and not self._has_a_point(values):
+                if used := self._implying(values, absurdity(along_a_curve=False)):
+                    return Vacuity("range", used, values, next(iter(self._scales), None))
+                raise Undecided("no values of the scales were found that meet the conditions")
+        if (statement.general or not self._exact) and not all(map(self._runs_out, doubtful)):
+            raise Undecided("the conditions could not be shown to leave each scale unbounded")
+        return None
 
+    def _is_curve(self, scales: Values) -> bool:
+        """Whether it meets the conditions, for all parameters."""
+        with giving_way():
+            return bool(scales) and meets_givens(
+                Site(self._statement, scales, self._budget, general=True), {}
+            )
+        return False
 
-def _has_a_point(claims: list[Claim], scales: list[Term]) -> bool:
-    with ctx.workprec(256):
-        for point in candidate_points(scales, 400):
-            known = {scale: arb(value) for scale, value in point.items()}
-            if all(holds_at(claim, point, known) for claim in claims):
-                return True
-    return False
+    def _runs_out(self, scale: Term) -> bool:
+        bounded = replace(self._statement, goals=(Goal(Claim(outwards(scale), "<~", ONE)),))
+        if all(name.op != "param" for name in variables(*bounded.terms())):
+            return CurveSearch(bounded, 0, {}, self._budget).find() is not None
+        curves = patterns(self._scales, plain=False, limit=_CURVES)
+        return any(curve[scale].varies and self._is_curve(curve) for curve in curves)
+
+    def _can_be_followed(self, scale: Term) -> bool:
+        """By the others, for all parameters, up to constants and with no slack."""
+        goals = [
+            Goal(Claim(without_slack(h.claim.left), "<~", without_slack(h.claim.right)), h.when)
+            for h in self._statement.hypotheses
+        ]
+        others: dict[Term, Term | None] = {other: None for other in self._scales if other is not scale}
+        if scale.op != "positive":
+            return self._can_be_met(goals, others)
+        return any(self._can_be_met(goals, others | {scale: value}) for value in (ALONG, ONE / ALONG))
+
+    def _can_be_met(self, goals: list[Goal], values: dict[Term, Term | None]) -> bool:
+        choices = (*self._statement.choices, *[Choice(scale, value) for scale, value in values.items()])
+        problem = Statement(self._statement.assumptions, (), choices, tuple(goals))
+        with giving_way():
+            try:
+                return chosen(problem, Chooser(self._budget)).verdict == PROVED
+            except NoChoice as failure:
+                self._failures.append(failure)
+        return False
+
+    def _suspect_parameters(self) -> Iterator[Values]:
+        """Some simple values, and some at which no choice was found."""
+        statement, seen = self._statement, []
+        context = start(statement, Forms(), self._budget).context
+        cases = [(context, sample) for sample in islice(generic_samples(context), 1)]
+        for case, sample in (*cases, *[(failure.context, failure.sample) for failure in self._failures]):
+            for values in points_near(statement, case, sample, _SAMPLES):
+                if values not in seen:
+                    seen.append(values)
+                    yield values
+
+    def _implying(self, values: Values, claim: Claim) -> tuple[int, ...]:
+        """The conditions from which the kernel derives the claim, at these parameters."""
+        hypotheses = self._statement.hypotheses
+        in_force = [n for n, given in enumerate(hypotheses) if all(is_true(c, values) for c in given.when)]
+        theorem = certified(replace(instance(self._statement, values), goals=(Goal(claim),)), self._budget)
+        return tuple(in_force[n] for n in sorted(theorem.ledgers[0].hypotheses)) if theorem else ()
+
+    def _has_a_point(self, values: Values) -> bool:
+        here = instance(self._statement, values)
+        chosen = inlined(in_order({c.scale: clamped(c.scale, c.value) for c in here.choices if c.value}))
+        claims = [h.claim.substituted(chosen) for h in here.hypotheses if h.claim.op != "<~"]
+        claims = [Claim(without_slack(c.left), c.op, without_slack(c.right)) for c in claims]
+        with ctx.workprec(BITS):
+            for point in candidate_points(self._scales, _POINTS):
+                known = {scale: arb(value) for scale, value in point.items()}
+                if all(may_hold_at(claim, point, known) for claim in claims):
+                    with giving_way():
+                        numbers = {scale: number(value) for scale, value in point.items()}
+                        if meets_givens(Site(self._statement, values | numbers, self._budget, ONE), {}):
+                            return True
+        return False

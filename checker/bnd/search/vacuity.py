@@ -1,190 +1,218 @@
-"""Finds hypotheses from which everything would follow."""
+"""Shows that the givens can hold, by a model that the kernel confirms, or else that they cannot."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain, combinations, islice, product
 
-from bnd.kernel.context import Context
-from bnd.kernel.field import NOUGHT, UNIT, Rejected, Scalar, total
-from bnd.kernel.forms import Forms, is_scalar
-from bnd.kernel.region import NEGATIVE, POSITIVE
-from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement
-from bnd.kernel.terms import ZERO, Term, variable
-from bnd.search.budget import Budget, Undecided
-from bnd.search.decide import decide
-from bnd.search.outcome import PROVED, REFUTED, Outcome, Vacuity
-from bnd.search.parameters.domain import SECONDS, begin
+from bnd.analysis.members import members, values_matching
+from bnd.kernel.context import Assumed
+from bnd.kernel.field import Rejected
+from bnd.kernel.forms import Forms
+from bnd.kernel.grounding import family_range, instance
+from bnd.kernel.proposition import Line
+from bnd.kernel.statement import Choice, Claim, Goal, Statement, sides
+from bnd.kernel.terms import ZERO, Term, number, substitute, variable, variables
+from bnd.limits import MAX_INSTANCES
+from bnd.search.budget import Budget, OutOfTime, Undecided, giving_way
+from bnd.search.choices.choosing import Chooser, NoChoice
+from bnd.search.choices.duals import no_choice_works
+from bnd.search.opened import chosen
+from bnd.search.outcome import Vacuity
+from bnd.search.parameters.domain import SECONDS, Domain, begin
+from bnd.search.parameters.samples import generic_samples
+from bnd.search.ranges import collapsed_range
+from bnd.search.refutation.confirming import absurdity, are_met, obligations
+from bnd.search.refutation.curves import patterns
+from bnd.search.refutation.drifting import moves
+from bnd.search.refutation.instances import Values, free_scales, points_near, without_slack
+from bnd.search.refutation.models import completed
+from bnd.search.refutation.points import candidate_points
+from bnd.search.refutation.sites import Site, is_open
 
-_SLACK = variable("slack", "param")
-
-
-def _quantities(given: Hypothesis) -> list[Term]:
-    return sorted((name for name in given.claim.free if name.op == "quantity"), key=repr)
+# Each site costs an attempt at a proof, so there are few.
+_SAMPLES, _CURVES, _POINTS = 4, 8, 3
 
 
 def vacuity(statement: Statement) -> Vacuity | None:
-    names = [_quantities(given) for given in statement.hypotheses]
-    conditions = [i for i, own in enumerate(names) if not own and not statement.hypotheses[i].provided]
+    """None only with a model. Hypotheses count from those without indices. Raises Undecided with neither."""
     try:
-        if conditions:
-            from bnd.search.ranges import collapsed_range
-
-            if found := collapsed_range(statement, conditions):
-                return found
-        return _Givens(statement, names, conditions).fault()
+        if found := collapsed_range(statement):
+            return found
+        with suppress(OutOfTime):
+            if has_model(statement, Budget(SECONDS)):
+                return None
+        if found := _Contradiction(statement, Budget(SECONDS)).find():
+            return found
     except Rejected as fault:
         raise Undecided(str(fault)) from None
+    raise Undecided("the givens could not be shown to hold together")
 
 
-def _without_lists(problem: Statement) -> Statement:
-    goals = tuple(replace(goal, claim=replace(goal.claim, depends=None)) for goal in problem.goals)
-    return replace(problem, goals=goals)
-
-
-def _lists_can_be_kept(problem: Statement) -> bool:
-    """An open choice takes no heed of constants, so a quantity is also tried at each of its bounds."""
-    claims = [goal.claim for goal in problem.goals]
-    if all(claim.depends is None for claim in claims):
+def has_model(statement: Statement, budget: Budget) -> bool:
+    """Whether some values meet all the givens, for all parameters and slack, with the listed constants."""
+    site = Site(statement, {}, budget, general=True)
+    if completed(site, {}) is not None:
         return True
-    unknowns = {choice.scale for choice in problem.choices if choice.value is None}
-    trials = [problem.choices] + [
-        tuple(Choice(own, bound) if choice.scale is own else choice for choice in problem.choices)
-        for claim in claims
-        for own, bound in ((claim.left, claim.right), (claim.right, claim.left))
-        if own in unknowns and unknowns.isdisjoint(bound.free)
+    # Or else by values that elimination finds, case by case.
+    lines = [line for line in obligations(site, site.givens, {}) if not line.indices]
+    problem, quantities = _as_choices(statement, lines)
+    chooser = Chooser(budget)
+    try:
+        chosen(problem, chooser)  # the kernel sees to it that the cases leave out no parameters
+    except OutOfTime:
+        raise
+    except (NoChoice, Undecided, Rejected):
+        return False
+    for piece in chooser.pieces:
+        case = Site(
+            replace(statement, assumptions=(*statement.assumptions, *piece.when)), {}, budget, general=True
+        )
+        values = {quantities[c.scale]: substitute(c.value or ZERO, quantities) for c in piece.choices}
+        if completed(case, values) is None:
+            return False
+    return bool(chooser.pieces)
+
+
+def _as_choices(statement: Statement, lines: list[Line]) -> tuple[Statement, Values]:
+    """For proposing: that positive quantities meet the lines at no slack, as a theorem with open choices."""
+    names = [name for name in variables(*sides(*[line.claim for line in lines])) if name.op == "quantity"]
+    scales = {name: variable(repr(name), "positive") for name in names}
+    claims = [line.claim.substituted(scales) for line in lines]
+    goals = [
+        Goal(Claim(without_slack(claim.left), claim.op, without_slack(claim.right)), line.when)
+        for claim, line in zip(claims, lines, strict=True)
     ]
-    return any(decide(replace(problem, choices=c), seconds=SECONDS).verdict == PROVED for c in trials)
+    conditions = tuple(given for given in statement.hypotheses if not is_open(given))
+    choices = (*statement.choices, *[Choice(scale, None) for scale in scales.values()])
+    problem = Statement(statement.assumptions, conditions, choices, tuple(goals))
+    return problem, {scale: name for name, scale in scales.items()}
 
 
-class _Givens:
-    def __init__(self, statement: Statement, names: list[list[Term]], conditions: list[int]) -> None:
-        self._statement, self._names, self._conditions = statement, names, conditions
-        self._context: Context | None = None
+def _with_its_list(line: Line, parameters: tuple[Term, ...]) -> Line:
+    """One constant serves all indices of a `for`."""
+    families = [index for index in line.indices if index.op == "param"]
+    if line.claim.op != "<~" or line.claim.depends is not None or len(families) == len(line.indices):
+        return line
+    return replace(line, claim=replace(line.claim, depends=(*parameters, *families)))
 
-    @property
-    def context(self) -> Context:
-        if self._context is None:
-            self._context = begin(self._statement, Forms(), Budget(SECONDS)).context
-        return self._context
 
-    def fault(self) -> Vacuity | None:
-        left = self._not_plainly_satisfiable()
-        hypotheses = self._statement.hypotheses
-        provisos = list(dict.fromkeys(hypotheses[i].provided for i in left if hypotheses[i].provided))
-        if not left or (provisos and self._decided(left, ()).verdict == PROVED):
-            return None
-        if len(provisos) > 4:
-            raise Undecided("there are too many provisos to tell whether the givens can all hold")
-        for size in range(len(provisos) + 1):
-            for active in combinations(provisos, size):
-                members = [i for i in left if hypotheses[i].provided in ((), *active)]
-                outcome = self._decided(members, tuple(claim for proviso in active for claim in proviso))
-                if outcome.verdict == REFUTED:
-                    return self._blamed(members, outcome)
-                if outcome.verdict != PROVED:
-                    raise Undecided("the givens could not be shown to hold together")
-        return None
+class _Contradiction:
+    """Looks for a point or a curve, within the conditions, where the kernel finds the givens absurd."""
 
-    def _not_plainly_satisfiable(self) -> list[int]:
-        """Peels off the givens of each quantity that meets them all by being tiny, or all by being huge,
-        or by taking one value.
-        """
-        where: dict[Term, dict[int, None]] = {}
-        for position, names in enumerate(self._names):
-            for name in names:
-                where.setdefault(name, {})[position] = None
-        waiting = list(where)
-        while waiting:
-            name = waiting.pop()
-            own = list(where[name])
-            if own and (
-                self._is_defined(own, name)
-                or any(all(self._is_met(i, name, side) for i in own) for side in (UNIT, -UNIT))
-            ):
-                for position in own:
-                    for other in self._names[position]:
-                        del where[other][position]
-                        waiting.append(other)
-        return sorted({position for positions in where.values() for position in positions})
-
-    def _is_defined(self, own: list[int], name: Term) -> bool:
-        """By `name ~ value`, and by nothing else."""
-        claims = [self._statement.hypotheses[position].claim for position in own]
-        values = {claim.right if claim.left is name else claim.left for claim in claims}
-        comparable = all(claim.op == "<~" and name in (claim.left, claim.right) for claim in claims)
-        return comparable and len(values) == 1 and name not in values.pop().free
-
-    def _is_met(self, position: int, name: Term, side: Scalar) -> bool:
-        claim = self._statement.hypotheses[position].claim
-        for own, other, tiny in ((claim.left, claim.right, True), (claim.right, claim.left, False)):
-            if claim.op == "<~" and own is name and name not in other.free:
-                return tiny == bool(side > 0)
-        if claim.op != "<~" and not self._is_positive(claim.right):
-            return False
-        left, right = self._order(claim.left, name, side), self._order(claim.right, name, side)
-        return left is not None and right is not None and self.context.region.sign(left - right) == POSITIVE
-
-    def _is_positive(self, term: Term) -> bool:
-        try:
-            self.context.signs.need(term, POSITIVE)
-        except Rejected:
-            return False
-        return True
-
-    def _order(self, term: Term, name: Term, side: Scalar) -> Scalar | None:
-        """The term behaves like u^order, up to logs, as u = name^side goes to zero."""
-        if name not in term.free or term is name:
-            return side if term is name else NOUGHT
-        if term.op == "pow" and is_scalar(term.args[1]):
-            base = self._order(term.args[0], name, side)
-            return base and base * self.context.forms.scalar(term.args[1])
-        orders = [order for arg in term.args if (order := self._order(arg, name, side)) is not None]
-        if len(orders) < len(term.args) or (term.op == "sum" and any(orders[:3])):
-            return None
-        sign = self.context.region.sign
-        if term.op in ("mul", "sum"):
-            return total(orders)
-        if term.op in ("log", "ln"):
-            return NOUGHT
-        if term.op in ("exp", "pow"):
-            bounded = not sign(orders[-1]) & NEGATIVE and (term.op == "exp" or not orders[0])
-            return NOUGHT if bounded else None
-        orders += [NOUGHT] * (term.op == "ceil")
-        direction = -UNIT if term.op == "min" else UNIT
-        return next(
-            (o for o in orders if all(not sign((other - o) * direction) & NEGATIVE for other in orders)), None
+    def __init__(self, statement: Statement, budget: Budget) -> None:
+        self._budget = budget
+        stated = (*statement.hypotheses, *statement.general)
+        lines = [
+            Line(
+                given.claim,
+                given.provided,
+                given.when,
+                0,
+                given.indices,
+                given.within,
+                role="given",
+                origin=n,
+            )
+            for n, given in enumerate(stated)
+        ]
+        # Each index becomes one more parameter, so that a value for it is looked for too.
+        indices = dict.fromkeys(index for line in lines if is_open(line) for index in line.indices)
+        self._indices = {index: variable(f"{index.name} ", "param", index.integer) for index in indices}
+        ranges = [family_range(own) for index, own in self._indices.items() if index.op == "param"]
+        self._assumptions = (*statement.assumptions, *ranges)
+        self._lines = [line for line in lines if not line.indices]
+        general = [line for line in lines if line.indices and is_open(line)]
+        self._add_instances([_with_its_list(line, statement.parameters) for line in general])
+        self._statement = Statement(
+            self._assumptions,
+            tuple(line.as_hypothesis() for line in self._lines),
+            statement.choices,
+            (),
+            tuple(given for given in statement.general if not is_open(given)),
+            (*statement.parameters, *self._indices.values()),
         )
 
-    def _decided(self, members: list[int], provisos: tuple[Claim, ...]) -> Outcome:
-        """Givens that hold with no slack hold with any. Others are tried for each slack."""
-        problem = self._problem(ZERO, members, provisos)
-        outcome = decide(_without_lists(problem), seconds=SECONDS)
-        has_slack = any(n.op == "slack" for i in members for n in self._statement.hypotheses[i].claim.free)
-        if has_slack and outcome.verdict != PROVED:
-            problem = self._problem(_SLACK, members, provisos)
-            outcome = decide(_without_lists(problem), seconds=SECONDS)
-        if outcome.verdict == PROVED and not _lists_can_be_kept(problem):
-            raise Undecided("the givens could not be shown to hold together with the listed constants")
-        return outcome
+    def _add_instances(self, general: list[Line]) -> None:
+        """At those parameters, and at each member that a line mentions."""
+        assumed, seen = Assumed(self._assumptions), set[tuple[Line, tuple[Term, ...]]]()
 
-    def _problem(self, slack: Term, members: list[int], provisos: tuple[Claim, ...]) -> Statement:
-        """That the givens can hold is a theorem, with the quantities as open choices."""
-        statement = self._statement
-        renamed = {name: variable(repr(name), "positive") for i in members for name in self._names[i]}
-        claims = [statement.hypotheses[i].claim for i in members]
-        tight = renamed | {name: slack for claim in claims for name in claim.free if name.op == "slack"}
-        goals = [
-            Goal(c.substituted(tight), statement.hypotheses[i].when)
-            for c, i in zip(claims, members, strict=True)
+        def state(line: Line, values: tuple[Term, ...] | None) -> None:
+            if values and (line, values) not in seen and len(seen) < MAX_INSTANCES:
+                with giving_way():
+                    stated = instance(line, values, assumed, str(len(seen)))
+                    if not any(assumed.holds(c.negated()) for c in stated.claims[1:] if c.op != "<~"):
+                        self._lines.append(stated)
+                        seen.add((line, values))
+
+        for line in general:
+            state(line, tuple(self._indices[index] for index in line.indices))
+        for known in self._lines:
+            for wanted, line in product(members(*sides(*known.claims)), general):
+                for pattern in (
+                    own for own in members(*sides(line.claim)) if own.function is wanted.function
+                ):
+                    state(line, values_matching(line.indices, pattern, wanted))
+
+    def find(self) -> Vacuity | None:
+        for values in self._sites():
+            with giving_way():
+                site = Site(self._statement, values, self._budget)
+                conditions = [line for line in site.givens if line.role == "condition"]
+                # A degree may follow the parameters, as a constant may.
+                givens = [
+                    g for g in site.givens if g.role == "given" and not (site.drifting and g.named("degree"))
+                ]
+                givens += filter(None, map(site.at_no_slack, list(givens)))
+                used = site.forces(givens, absurdity(site.moves))
+                if used and are_met(site, [*conditions, *site.stated(*self._assumptions)], not site.moves):
+                    blamed = sorted({self._lines[line.origin].origin for line in used})
+                    params = {name: value for name, value in values.items() if name.op == "param"}
+                    params |= {i: params.pop(own) for i, own in self._indices.items() if i not in params}
+                    return Vacuity("givens", tuple(blamed), params)
+        return None
+
+    def _sites(self) -> Iterator[Values]:
+        statement, budget = self._statement, self._budget
+        context = begin(statement, Forms(), budget).context
+        samples = [
+            values
+            for sample in islice(generic_samples(context), 1)
+            for values in points_near(statement, context, sample, _SAMPLES)
         ]
-        conditions = [statement.hypotheses[i] for i in self._conditions]
-        conditions += [Hypothesis(c) for c in provisos if all(name.op != "quantity" for name in c.free)]
-        choices = [choice for choice in statement.choices if choice.value]
-        choices += [Choice(name, None) for name in renamed.values()]
-        assumptions = (*statement.assumptions, *[Claim(ZERO, "<", name) for name in slack.free])
-        return Statement(assumptions, tuple(conditions), tuple(choices), tuple(goals))
+        scales = free_scales(statement, *statement.terms())
+        curves = list(patterns(scales, plain=True, limit=_CURVES))[1:]
+        points = [{n: number(v) for n, v in point.items()} for point in candidate_points(scales, _POINTS)]
+        for values in chain(self._where_no_choice_works(), self._where_members_coincide(samples), samples):
+            yield values
+            params = {name: value for name, value in values.items() if name.op == "param"}
+            yield from (params | own for own in (*curves, *points[:_POINTS]))
+        if any(line.claim.depends is not None for line in self._lines):
+            for base in samples[:1]:
+                for moved in moves(list(base), base, list(self._assumptions)):
+                    yield from (base | moved | own for own in ({}, *curves))
 
-    def _blamed(self, members: list[int], outcome: Outcome) -> Vacuity:
-        found = next(goal.counterexample for goal in outcome.goals if goal.counterexample)
-        return Vacuity("givens", tuple(members[i] for i in found.conflict), found.params)
+    def _where_no_choice_works(self) -> Iterator[Values]:
+        lines = [line for line in self._lines if is_open(line)]
+        names = variables(*self._statement.terms())
+        for own in {len(own): own for own in ([g for g in lines if not g.provided], lines)}.values():
+            problem, _ = _as_choices(self._statement, own)
+            problem = replace(problem, parameters=tuple(n for n in names if n.op == "param"))
+            with giving_way():
+                try:
+                    chosen(problem, Chooser(self._budget))
+                except NoChoice as failure:
+                    if found := no_choice_works(problem, failure, self._budget):
+                        yield found.params | found.scales
+                    yield from points_near(problem, failure.context, failure.sample, 1)
+
+    def _where_members_coincide(self, samples: list[Values]) -> Iterator[Values]:
+        own = [m for m in members(*self._statement.terms()) if m.free.isdisjoint(self._indices.values())]
+        for one, other in combinations(own, 2):
+            same = [Claim(a, "=", b) for a, b in zip(one.indices, other.indices, strict=False)]
+            if one.function is other.function and all(claim.plain for claim in same) and samples:
+                with giving_way():
+                    if found := Domain(self._assumptions).find(*same):
+                        yield samples[0] | found

@@ -6,7 +6,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
+from functools import partial
+from itertools import chain, islice
 
 from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement, sides
@@ -26,27 +27,34 @@ from bnd.search.refutation.instances import (
     points_near,
     sign_of_constant,
 )
-from bnd.search.refutation.points import candidate_points
+from bnd.search.refutation.models import forcing_values
+from bnd.search.refutation.points import FAR_OFF, GLANCE, candidate_points
+from bnd.search.refutation.sites import Site, is_open
 from bnd.search.refutation.witnesses import (
+    DEGREES,
+    FAR,
+    MANY_LOGS,
+    STEEP,
     CurveSearch,
     given_degrees,
-    holds_along,
     loosened,
-    placed,
     with_degree,
 )
 
-_STEEP = number(1000)
+# Each candidate costs an attempt at a proof, so there are few.
+_SAMPLES = 3  # simple values of the parameters, and curves that elimination suggests
+_CURVES = 8  # all that there are for three scales
+_NEEDS = 40
 
 
 def worst_quantities(
-    givens: list[Hypothesis], claims: list[Claim], sign: Sign, unbounded: Term, logs: int = 0
+    givens: list[Hypothesis], claims: list[Claim], sign: Sign, unbounded: Term, logs: Term = ZERO
 ) -> Values:
     """Where its proviso fails, a given lets its quantity grow with the failure."""
 
     def adjusted(given: Hypothesis, bound: Term, upper: bool) -> Term:
-        factors = [maximum(ONE, proviso.left / proviso.right) ** _STEEP for proviso in given.provided]
-        return loosened(bound, upper, number(logs), mul(*factors))
+        factors = [maximum(ONE, proviso.left / proviso.right) ** STEEP for proviso in given.provided]
+        return loosened(bound, upper, logs, mul(*factors))
 
     extremes = Extremes(
         givens, Forms(), sign, adjusted, lambda upper: unbounded if upper else ONE / unbounded
@@ -55,99 +63,83 @@ def worst_quantities(
     return in_order(extremes.complete())
 
 
-def meets_givens(
-    statement: Statement, givens: list[Hypothesis], scales: Values, quantities: Values, budget: Budget
-) -> bool:
-    """Whatever values the other scales take."""
-    for provided in dict.fromkeys(given.provided for given in givens):
-        claims = [replace(given.claim, depends=None) for given in givens if given.provided == provided]
-        claims = [claim for claim in claims if quantities.get(claim.left) is not claim.right]
-        if claims and not holds_along(scales, quantities, claims, statement.assumptions, budget, provided):
-            return False
-    return True
-
-
-def forced(
-    statement: Statement, scales: Values, quantities: Values, claim: Claim, budget: Budget
-) -> list[int] | None:
-    """The goals that together force the claim, whatever the open scales are."""
-    choices, values = placed(scales, quantities)
-    conditions = [
-        given for given in statement.hypotheses if all(n.op != "quantity" for n in given.claim.free)
-    ]
-    hypotheses = [Hypothesis(goal.claim.substituted(values), when=goal.when) for goal in statement.goals]
-    conditions = [replace(given, claim=given.claim.substituted(values)) for given in conditions]
-    dual = Statement(
-        statement.assumptions, (*hypotheses, *conditions), choices, (Goal(claim.substituted(values)),)
-    )
-    theorem = certified(dual, budget)
-    return sorted(i for i in theorem.ledgers[0].hypotheses if i < len(hypotheses)) if theorem else None
-
-
 def no_choice_works(statement: Statement, failure: NoChoice, budget: Budget) -> Counterexample | None:
-    points = list(points_near(statement, failure.context, failure.sample, 6))
-    for values in points if len(points) < 4 else [*points[:3], points[-1]]:
-        here = instance(statement, values)
+    """A condition that waits for some goals does not narrow the range on which those have to be met."""
+    samples = list(points_near(statement, failure.context, failure.sample, 2 * _SAMPLES))
+    waits = {given.after for given in statement.hypotheses if given.after and not is_open(given)}
+    for values in samples if len(samples) <= _SAMPLES else [*samples[:_SAMPLES], samples[-1]]:
+        for count in sorted({len(statement.goals), *waits}, reverse=True):
+            with giving_way():
+                needs = [claim.substituted(values) for claim in failure.needs]
+                search = _DualSearch(statement, count - 1, values, budget)
+                if found := search.along_a_curve(needs) or search.at_a_point():
+                    return found
+    return None
+
+
+class _DualSearch:
+    """Against the goals up to number `last`, at `values` of the parameters."""
+
+    def __init__(self, statement: Statement, last: int, values: Values, budget: Budget) -> None:
+        self._site = partial(Site, statement, position=last, budget=budget)
+        self._values, self._budget = values, budget
+        usable = tuple(given for given in statement.hypotheses if given.after <= last)
+        goals = tuple(goal for goal in statement.goals[: last + 1] if not goal.within)
+        self._here = instance(replace(statement, hypotheses=usable, goals=goals), values)
+        self._claims = [goal.claim for goal in self._here.goals if not goal.when]
+
+    def _confirmed(
+        self, scales: Values, worst: Values, degree: int, along: Term | None
+    ) -> Counterexample | None:
         with giving_way():
-            needs = [claim.substituted(values) for claim in failure.needs]
-            if found := _along_a_curve(here, needs, budget) or _at_a_point(here, budget):
-                return replace(found, params=values)
-    return None
-
-
-def _written(here: Statement) -> Values:
-    return {choice.scale: choice.value for choice in here.choices if choice.value}
-
-
-def _along_a_curve(here: Statement, needs: list[Claim], budget: Budget) -> Counterexample | None:
-    claims = [goal.claim for goal in here.goals if not goal.when]
-    relevant = bearing_on(here, claims)
-    scales = free_scales(
-        here, *sides(*claims, *[c for given in relevant for c in (given.claim, *given.provided)])
-    )
-    has_slack = any(name.op == "slack" for given in relevant for name in given.claim.free)
-    for curve in chain(
-        _breaking(here, needs, scales, budget), list(patterns(scales, plain=True, limit=8))[1:]
-    ):
-        for degree in (1, 1000) if given_degrees(relevant) else (0,):
-            givens = with_degree(relevant, degree)
-            for logs in (0, 40) if has_slack else (0,):
-                quantities = worst_quantities(givens, claims, sign_of_constant, ALONG**_STEEP, logs)
-                bare = replace(here, hypotheses=())
-                conflict = forced(bare, curve | _written(here), quantities, Claim(ALONG, "<~", ONE), budget)
-                if conflict and meets_givens(here, givens, curve | _written(here), quantities, budget):
-                    return Counterexample("dual", {}, curve, quantities, ALONG, conflict=tuple(conflict))
-    return None
-
-
-def _breaking(here: Statement, needs: list[Claim], scales: list[Term], budget: Budget) -> Iterator[Curve]:
-    """Curves along which something that elimination asks for fails."""
-    conditions = tuple(
-        given for given in here.hypotheses if all(n.op != "quantity" for n in given.claim.free)
-    )
-    seen: list[Curve] = []
-    for need in needs[:40] if len(scales) > 1 or conditions else ():
-        limits = {name: ONE if name.op == "degree" else ZERO for name in need.free if not name.varies}
-        asked = Statement((), conditions, (), (Goal(Claim(substitute(need.left, limits), "<~", ONE)),))
-        if certified(asked, budget, quick=True) is None and (witness := CurveSearch(asked, 0, budget).find()):
-            curve = dict.fromkeys(scales, ONE) | witness.scales
-            if curve not in seen and len(seen) < 3:
-                seen.append(curve)
-                yield curve
-
-
-def _at_a_point(here: Statement, budget: Budget) -> Counterexample | None:
-    """Exact goals can be out of reach at a single point."""
-    exact = [goal.claim for goal in here.goals if goal.claim.op != "<~" and not goal.when]
-    givens = [given for given in bearing_on(here, exact) if given.claim.op != "<~"]
-    scales = free_scales(here, *sides(*exact, *[given.claim for given in givens]))
-    if not exact or any(given.provided for given in givens) or given_degrees(givens):
+            site = self._site(self._values | scales, degree=number(degree))
+            if forcing := forcing_values(site, worst):
+                quantities, conflict = forcing
+                return Counterexample(
+                    "dual", self._values, scales, quantities, along, conflict=tuple(conflict)
+                )
         return None
-    quantities = worst_quantities(givens, exact, sign_of_constant, number(10**30))
-    for point in list(candidate_points(scales, 12))[:12]:
-        values = {scale: number(value) for scale, value in point.items()}
-        bare = replace(here, hypotheses=())
-        conflict = forced(bare, values | _written(here), quantities, Claim(ALONG, "<", ONE), budget)
-        if conflict and meets_givens(here, givens, values | _written(here), quantities, budget):
-            return Counterexample("dual", {}, values, quantities, conflict=tuple(conflict))
-    return None
+
+    def along_a_curve(self, needs: list[Claim]) -> Counterexample | None:
+        relevant = bearing_on(self._here, self._claims)
+        terms = sides(*self._claims, *[claim for given in relevant for claim in given.claims])
+        scales = free_scales(self._here, *terms)
+        has_slack = any(name.op == "slack" for given in relevant for name in given.claim.free)
+        simple = islice(patterns(scales, plain=True, limit=_CURVES), 1, None)
+        for curve in chain(self._breaking(needs, scales), simple):
+            for degree in (DEGREES[0], DEGREES[-1]) if given_degrees(relevant) else (0,):
+                for logs in (ZERO, MANY_LOGS) if has_slack else (ZERO,):
+                    givens = with_degree(relevant, degree)
+                    worst = worst_quantities(givens, self._claims, sign_of_constant, FAR, logs)
+                    if found := self._confirmed(curve, worst, degree, ALONG):
+                        return found
+        return None
+
+    def _breaking(self, needs: list[Claim], scales: list[Term]) -> Iterator[Curve]:
+        """Curves along which something that elimination asks for fails."""
+        conditions = tuple(given for given in self._here.hypotheses if not is_open(given))
+        conditions = tuple(replace(condition, after=0) for condition in conditions)
+        seen: list[Curve] = []
+        for need in needs[:_NEEDS] if len(scales) > 1 or conditions else ():
+            limits = {name: ONE if name.op == "degree" else ZERO for name in need.free if not name.varies}
+            asked = Statement((), conditions, (), (Goal(Claim(substitute(need.left, limits), "<~", ONE)),))
+            if certified(asked, self._budget, quick=True) is None and (
+                found := CurveSearch(asked, 0, {}, self._budget).find()
+            ):
+                curve = dict.fromkeys(scales, ONE) | found.scales
+                if curve not in seen and len(seen) < _SAMPLES:
+                    seen.append(curve)
+                    yield curve
+
+    def at_a_point(self) -> Counterexample | None:
+        """Exact goals can be out of reach at a single point."""
+        exact = [claim for claim in self._claims if claim.op != "<~"]
+        givens = with_degree([g for g in bearing_on(self._here, exact) if g.claim.op != "<~"], 1)
+        scales = free_scales(self._here, *sides(*exact, *[given.claim for given in givens]))
+        worst = worst_quantities(givens, exact, sign_of_constant, FAR_OFF)
+        for point in islice(candidate_points(scales, GLANCE), GLANCE if exact else 0):
+            if found := self._confirmed(
+                {scale: number(value) for scale, value in point.items()}, worst, 1, None
+            ):
+                return found
+        return None

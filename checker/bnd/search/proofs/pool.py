@@ -343,6 +343,8 @@ class Index:
         self.provisos = [
             BOUNDED_TIER + 1 + position for position, given in enumerate(hypotheses) if given.provided
         ]
+        # Goals without a quantity lead to no given, and yet follow from givens that contradict each other.
+        leads = any(goal.claim.has_unknown for goal in statement.goals)
         for position, given in enumerate(hypotheses):
-            for name in [name for name in given.free if name.op == "quantity"] or (None,):
+            for name in [name for name in given.free if name.op == "quantity" and leads] or (None,):
                 self.by_quantity.setdefault(name, []).append(position)

@@ -15,7 +15,7 @@ from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement
 from bnd.kernel.terms import ONE, ZERO, Term, add, floored_log, minimum, mul, variable
 from bnd.search.budget import Budget, OutOfTime, Undecided
 from bnd.search.choices.choosing import Chooser, NoChoice
-from bnd.search.choices.duals import forced, meets_givens, worst_quantities
+from bnd.search.choices.duals import worst_quantities
 from bnd.search.choices.merging import equations
 from bnd.search.choices.systems import DEGREE
 from bnd.search.outcome import BestRate
@@ -26,7 +26,10 @@ from bnd.search.proofs.proving import certified, start
 from bnd.search.rates.leading import conditions_of
 from bnd.search.rates.programme import Consequence, Programme
 from bnd.search.rates.ways import BEST
+from bnd.search.refutation.confirming import are_met
 from bnd.search.refutation.instances import bearing_on
+from bnd.search.refutation.models import forcing_values
+from bnd.search.refutation.sites import Site
 from bnd.search.refutation.witnesses import with_degree
 
 _ROOM = variable("room to spare", "param")
@@ -94,7 +97,14 @@ class Optimality:
         if self._regime.bound:
             return [(Claim(spread(self._regime.bound), "<~", BEST * self.room), None)]
         scales = self._programme.scales
-        return [(Claim(size(outwards(x)), "<~", ONE), x) for size in (mul, floored_log) for x in scales]
+        alone = {x: x if self._can_move_alone(x) else None for x in scales}
+        return [
+            (Claim(size(outwards(x)), "<~", ONE), alone[x]) for size in (mul, floored_log) for x in scales
+        ]
+
+    def _can_move_alone(self, scale: Term) -> bool:
+        site = Site(self._statement, self._others_at_one(scale), self._budget, general=True)
+        return are_met(site, [line for line in site.givens if line.role == "condition"])
 
     def _reasons(self) -> list[list[Consequence]]:
         """Those of the regime's widest case. They lead the prover straight to the dual certificate."""
@@ -155,8 +165,5 @@ class Optimality:
             return (value > 0) - (value < 0)
 
         quantities = worst_quantities(givens, claims, sign, ONE)
-        scales = {choice.scale: choice.value for choice in statement.choices if choice.value}
-        scales |= self._others_at_one(alone)
-        return forced(statement, scales, quantities, floor, self._budget) is not None and meets_givens(
-            statement, givens, scales, quantities, self._budget
-        )
+        site = Site(statement, self._others_at_one(alone), self._budget, ZERO, general=True)
+        return forcing_values(site, quantities, floor) is not None

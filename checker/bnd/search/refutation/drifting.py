@@ -6,15 +6,19 @@ from collections.abc import Iterator
 from itertools import combinations, islice
 
 from bnd.kernel.context import Context
-from bnd.kernel.statement import Claim, Goal, Statement
-from bnd.kernel.terms import ONE, TWO, ZERO, Term, ceil, number, substitute, subterms
+from bnd.kernel.statement import Claim, Statement
+from bnd.kernel.terms import HALF, ONE, TWO, ZERO, Term, ceil, number, substitute, subterms
 from bnd.search.budget import Budget, giving_way
 from bnd.search.outcome import Counterexample
 from bnd.search.parameters.samples import Sample
 from bnd.search.refutation.curves import LOG, patterns
 from bnd.search.refutation.growth import ALONG
-from bnd.search.refutation.instances import Values, instance, is_true, points_near
-from bnd.search.refutation.witnesses import CurveSearch, Witness, holds_along
+from bnd.search.refutation.instances import Values, is_true, located, points_near, with_indices
+from bnd.search.refutation.witnesses import CurveSearch, FoundCurve
+
+_BASES = 3  # values of the parameters that stay
+_CURVES = 24  # for the scales, which seldom have to move
+_PROBE = number(10**9)  # a value of t at which a move is tried against the assumptions
 
 
 def refute_dependence(
@@ -22,31 +26,29 @@ def refute_dependence(
 ) -> Counterexample | None:
     statement = context.statement
     goal = statement.goals[position]
-    for base in islice(points_near(statement, context, sample, 3), 3):
+    for base in islice(points_near(statement, context, sample, _BASES), _BASES):
         unlisted = [name for name in base if name not in (goal.claim.depends or ())]
-        for moves in _moves(statement, unlisted, base, [*statement.assumptions, *goal.when]):
-            values = base | moves
-            witness = None
-            with giving_way():
-                witness = _along_parameters(statement, position, values, set(moves), budget)
-            if witness:
-                ratio = witness.claim.left / witness.claim.right
-                return Counterexample(
-                    "curve",
-                    values,
-                    witness.scales,
-                    witness.quantities,
-                    ALONG,
-                    goal.claim.left,
-                    excess=witness.growth.order(ratio, ALONG, False),
-                    ratios=witness.growth.plotted(ratio),
-                )
+        for moved in moves(unlisted, base, [*statement.assumptions, *goal.when]):
+            for values in with_indices(goal, base | moved):
+                with giving_way():
+                    if found := _along_parameters(statement, position, values, budget):
+                        ratio = found.claim.left / found.claim.right
+                        return located(
+                            Counterexample(
+                                "curve",
+                                values,
+                                found.scales,
+                                found.quantities,
+                                ALONG,
+                                goal.claim.left,
+                                excess=found.growth.order(ratio, ALONG, False),
+                                ratios=found.growth.plotted(ratio),
+                            )
+                        )
     return None
 
 
-def _moves(
-    statement: Statement, unlisted: list[Term], base: Values, conditions: list[Claim]
-) -> Iterator[Values]:
+def moves(unlisted: list[Term], base: Values, conditions: list[Claim]) -> Iterator[Values]:
     """Towards infinity, or towards a value at which an assumption is tight."""
     options: dict[Term, list[Term]] = {}
     for name in unlisted:
@@ -57,7 +59,7 @@ def _moves(
                 for own, other in ((claim.left, claim.right), (claim.right, claim.left)):
                     if own is name and name not in other.free:
                         edges.append(substitute(other, base))
-            steps = [ONE / (TWO * ALONG), ONE / (TWO * LOG)]
+            steps = [HALF / ALONG, HALF / LOG]
             options[name] = [ALONG + base[name], base[name] - ALONG]
             options[name] += [
                 edge + side * step for edge in dict.fromkeys(edges) for side in (ONE, -ONE) for step in steps
@@ -66,44 +68,21 @@ def _moves(
     pairs = [
         {a: options[a][i], b: options[b][i]}
         for a, b in combinations(unlisted, 2)
-        for i in (0, 2)
+        for i in (0, 2)  # both up to infinity, or both down to zero
         if i < min(len(options[a]), len(options[b]))
     ]
-    for moves in (*singles, *pairs, {name: options[name][0] for name in unlisted}):
-        probe = {name: substitute(value, {ALONG: number(10**9)}) for name, value in (base | moves).items()}
-        if moves and all(is_true(claim, probe) for claim in conditions):
-            yield moves
+    for moved in (*singles, *pairs, {name: options[name][0] for name in unlisted}):
+        probe = {name: substitute(value, {ALONG: _PROBE}) for name, value in (base | moved).items()}
+        if moved and all(is_true(claim, probe) for claim in conditions):
+            yield moved
 
 
 def _along_parameters(
-    statement: Statement, position: int, values: Values, moving: set[Term], budget: Budget
-) -> Witness | None:
-    """A given whose constant may depend on a moving parameter says nothing along the curve."""
-    goal = statement.goals[position]
-    if any(given.when for given in statement.hypotheses):
-        return None
-    binding = [
-        given
-        for given in statement.hypotheses
-        if given.claim.op != "<~"
-        or all(name.op != "quantity" for name in given.claim.free)
-        or (given.claim.depends is not None and moving.isdisjoint(given.claim.depends))
-    ]
-    bare = Statement((), tuple(binding), statement.choices, (Goal(goal.claim),))
-    here = instance(bare, values)
-    conditions = [claim.substituted(values) for claim in (*statement.assumptions, *goal.when)]
-    if not holds_along(
-        {}, {}, [claim for claim in conditions if claim.left.varies or claim.right.varies], (), budget
-    ):
-        return None
-    search = CurveSearch(here, 0, budget, factor=TWO)
-    # The goal's degree may grow with the parameters, which does not help it where its poly is 1.
-    bases = [
-        part.args[0]
-        for part in subterms(goal.claim.right)
-        if part.op == "pow" and part.args[1].op == "degree"
-    ]
-    if any(name.op == "degree" for choice in statement.choices if choice.value for name in choice.value.free):
-        return None
-    curves = patterns(search.scales, plain=False, limit=24)
+    statement: Statement, position: int, values: Values, budget: Budget
+) -> FoundCurve | None:
+    """The goal's degree may grow with the parameters, which does not help it where its poly is 1."""
+    search = CurveSearch(statement, position, values, budget, factor=TWO)
+    right = statement.goals[position].claim.right
+    bases = [part.args[0] for part in subterms(right) if part.op == "pow" and part.args[1].op == "degree"]
+    curves = patterns(search.scales, plain=False, limit=_CURVES)
     return search.find([curve for curve in curves if all(substitute(base, curve) is ONE for base in bases)])

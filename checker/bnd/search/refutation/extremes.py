@@ -3,36 +3,68 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cache
+
+from flint import fmpq
 
 from bnd.analysis.order import alternatives
 from bnd.kernel.field import UNIT
-from bnd.kernel.forms import Forms, combined
-from bnd.kernel.statement import Claim, Hypothesis
-from bnd.kernel.terms import ONE, Term, ln, maximum, minimum, mul, substitute, variables
+from bnd.kernel.forms import Forms, combined, is_scalar
+from bnd.kernel.monotonicity import shape_sign, sign_by_parts, trend
+from bnd.kernel.region import ANY, EXACT, NEGATIVE, NONPOSITIVE, POSITIVE, sign_of
+from bnd.kernel.statement import Claim, Hypothesis, sides
+from bnd.kernel.symbols import SignOf
+from bnd.kernel.terms import (
+    ONE,
+    ZERO,
+    Term,
+    add,
+    collected,
+    linear,
+    ln,
+    maximum,
+    minimum,
+    mul,
+    number,
+    substitute,
+    variables,
+)
 from bnd.search.budget import Undecided
 
-Sign = Callable[[Term], int]
+Sign = Callable[[Term], int]  # of a constant: -1, 0 or 1
 
 
-def leanings(term: Term, sign: Sign, rising: bool = True) -> dict[Term, bool]:
-    """For each quantity, whether the term rises with it where it first appears."""
-    found: dict[Term, bool] = {}
-    seen: set[Term] = set()
-    stack = [(term, rising)]
-    while stack:
-        part, up = stack.pop()
-        if part in seen or not any(name.op == "quantity" for name in part.free):
-            continue
-        seen.add(part)
+def _sign_at_a_sample(sign: Sign) -> SignOf:
+    """With each quantity taken to be positive."""
+
+    @cache
+    def of(part: Term) -> int:
         if part.op == "quantity":
-            found[part] = up
-        elif part.op == "pow":
-            base, exponent = part.args
-            stack += [(exponent, up), (base, up == (exponent.varies or sign(exponent) >= 0))]
-        else:
-            negated = part.op == "mul" and part.args[0].op == "number" and part.args[0].value < 0
-            stack += [(arg, up != negated) for arg in reversed(part.args)]
-    return found
+            return POSITIVE
+        if (by_shape := shape_sign(part)) in EXACT:
+            return by_shape
+        return sign_of(fmpq(sign(part))) if is_scalar(part) else sign_by_parts(part, of)
+
+    return of
+
+
+def linear_bound(quantity: Term, claim: Claim, upper: bool, sign: Sign) -> Term | None:
+    """Where the two sides are equal, if they are linear in the quantity."""
+    slope: list[Term] = []
+    rest: list[Term] = []
+    for atom, amount in linear(claim.left - claim.right).items():
+        factors = atom.args if atom.op == "mul" else (atom,)
+        own = [factor for factor in factors if quantity in factor.free]
+        if own and own != [quantity]:
+            return None
+        if amount:
+            (slope if own else rest).append(mul(number(amount), *[f for f in factors if f is not quantity]))
+    is_bound = slope and _sign_at_a_sample(sign)(add(*slope)) == (POSITIVE if upper else NEGATIVE)
+    return collected(-add(*rest)) / add(*slope) if is_bound else None
+
+
+def _summands(term: Term) -> tuple[Term, ...]:
+    return term.args if term.op == "add" else (term,)
 
 
 def bound_on(quantity: Term, claim: Claim, upper: bool, forms: Forms, sign: Sign) -> Term | None:
@@ -40,6 +72,9 @@ def bound_on(quantity: Term, claim: Claim, upper: bool, forms: Forms, sign: Sign
     own, other = (claim.left, claim.right) if upper else (claim.right, claim.left)
     if own is quantity and quantity not in other.free:
         return other
+    is_signed = any(shape_sign(part) & NEGATIVE for side in sides(claim) for part in _summands(side))
+    if claim.op != "<~" and is_signed and (root := linear_bound(quantity, claim, upper, sign)):
+        return root
     options = []
     for pieces in alternatives(claim.left / claim.right, lambda part: quantity in part.free, sign):
         bounds = []
@@ -62,7 +97,11 @@ def bound_on(quantity: Term, claim: Claim, upper: bool, forms: Forms, sign: Sign
 
 
 class Extremes:
-    """`values` lists each quantity after those that its value mentions."""
+    """`values` lists each quantity after those that its value mentions.
+
+    With `lowest`, a quantity without a lower bound is zero if it may be, and a real one goes down wherever a
+    term does not plainly rise with it.
+    """
 
     def __init__(
         self,
@@ -71,7 +110,9 @@ class Extremes:
         sign: Sign,
         adjusted: Callable[[Hypothesis, Term, bool], Term | None],
         unbounded: Callable[[bool], Term],
+        lowest: bool = False,
     ) -> None:
+        self._sign_of, self._lowest = _sign_at_a_sample(sign), lowest
         self.values: dict[Term, Term] = {}
         self.used: list[Hypothesis] = []
         self._forms, self._sign, self._adjusted, self._unbounded = forms, sign, adjusted, unbounded
@@ -101,17 +142,23 @@ class Extremes:
         return self.values
 
     def _settle_all(self, term: Term, rising: bool) -> None:
-        for quantity, upper in leanings(term, self._sign, rising).items():
-            if quantity not in self.values and quantity not in self._pending:
-                self._settle(quantity, upper)
+        for name in variables(term) if term.has_unknown else ():
+            if name.op == "quantity" and name not in self.values and name not in self._pending:
+                upper = rising != (trend(term, name, self._sign_of) == NONPOSITIVE)
+                if self._lowest and name.sign == ANY and trend(term, name) == ANY:
+                    upper = False
+                self._settle(name, upper)
 
     def _settle(self, quantity: Term, upper: bool) -> None:
         bounds = self._bounds(quantity, upper)
         self._pending.add(quantity)
         if not bounds:
             others = [b for b in self._bounds(quantity, not upper) if b.free.isdisjoint(self._pending)]
-            floor = (maximum if upper else minimum)(*others, ONE)
-            bounds = [floor * self._unbounded(upper)]
+            bounds = [(maximum if upper else minimum)(*others, ONE) * self._unbounded(upper)]
+            if quantity.sign == ANY and not upper:
+                bounds = [minimum(*others, -self._unbounded(True))]
+            elif self._lowest and quantity.sign != POSITIVE and not upper:
+                bounds = [ZERO]
         for bound in bounds:
             self._settle_all(bound, upper)
         self._pending.remove(quantity)
@@ -147,9 +194,11 @@ def inlined(values: dict[Term, Term]) -> dict[Term, Term]:
 def in_order(values: dict[Term, Term]) -> dict[Term, Term]:
     """Each value after those that it mentions."""
     done: dict[Term, Term] = {}
+    entered: set[Term] = set()
 
     def visit(name: Term) -> None:
-        if name in values and name not in done:
+        if name in values and name not in entered:
+            entered.add(name)
             for other in variables(values[name]):
                 visit(other)
             done[name] = values[name]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 from functools import cache
+from math import log
 
 from flint import arb, ctx
 
@@ -11,7 +12,11 @@ from bnd.kernel.terms import ONE, Term, floored_log, mul, number, subterms, vari
 from bnd.kernel.values import enclosure
 
 ALONG = variable("along a curve", "large")
-_BITS = 700
+LONGEST_SUM = 3000  # terms that are added one by one: it takes milliseconds
+_SHORT_SUM = 40  # likewise, where that is done many times over
+_BITS = 700  # enough to hold ln t at the farthest station, e^400, with digits to spare
+NOISE = 0.01  # a logarithm that gains less between two stations counts as level
+_BEYOND_POWERS = 1e9  # an exponent this large stands for an exponential
 _LEVELS = ((10**6, 1e-13), (24, 0.03), (4, 0.1))  # the largest denominator and error, for t and each log
 
 
@@ -28,10 +33,14 @@ def _stations() -> list[tuple[arb, arb]]:
 def evaluated(term: Term, known: dict[Term, arb], rough: bool = True) -> arb:
     """With `rough`, long sums are estimated, and rounding is ignored so that it does not pass for growth."""
     for part in subterms(term):
-        if part.op in ("sum", "ceil") and part not in known and all(name in known for name in part.free):
+        if (
+            part.op in ("sum", "ceil", "floor")
+            and part not in known
+            and all(name in known for name in part.free)
+        ):
             if part.op == "sum":
                 known[part] = _summed(part, known, rough)
-            elif rough and (exact := evaluated(part.args[0], known)) > 20:
+            elif rough and (exact := evaluated(part.args[0], known)) > 20:  # rounding then changes at most 5%
                 known[part] = exact
     return enclosure(term, known)
 
@@ -48,10 +57,11 @@ def _summed(whole: Term, known: dict[Term, arb], rough: bool) -> arb:
     }
     length = last.floor() - first + 1
     nested = any(part.op == "sum" and part not in names for part in subterms(body))
-    if length.is_exact() and length <= (40 if rough or nested else 3000):
+    if length.is_exact() and length <= (_SHORT_SUM if rough or nested else LONGEST_SUM):
         places = [(first + i, arb(1)) for i in range(int(length.unique_fmpz() or 0))]
-    elif rough and not nested and length > 2 and length < arb(2) ** 600:
-        count = int(float((length / 2).log()) / 0.6931471805599453)
+    elif rough and not nested and length > 2 and length < arb(2) ** (_BITS - 100):  # or its ends would blur
+        count = int(float((length / 2).log()) / log(2))
+        # The first few blocks and the last are taken singly, and of the others one stands for 16.
         steps = [arb(2) ** k for k in range(count + 1) if k < 6 or k % 16 == 0 or k == count]
         places = [
             (place, step * (16 if 32 < step < steps[-1] else 1))
@@ -83,7 +93,7 @@ class Growth:
                 if (station, side) not in self._known:
                     self._known[station, side] = self._at(t)
                 value = evaluated(term, self._known[station, side])
-                if not (value > 0 and value.rad() < value.mid() * 0.6):
+                if not (value > 0 and value.rad() < value.mid() * 0.6):  # a rounded 1 is still good enough
                     break
                 found.append(value.mid().log())
             else:
@@ -99,11 +109,11 @@ class Growth:
     def exceeds_one(self, term: Term) -> bool:
         with ctx.workprec(_BITS):
             found = self._logs(term)
-            return bool(found and found[2] > 0.01)
+            return bool(found and found[2] > NOISE)
 
     def is_unbounded(self, term: Term) -> bool | None:
         rise = self.rise(term)
-        return None if rise is None else bool(rise > 0.01)
+        return None if rise is None else bool(rise > NOISE)
 
     def order(self, term: Term, t: Term, inverse: bool) -> Term | None:
         """The term as powers of t and of its logs; with `inverse`, of 1/t."""
@@ -118,7 +128,7 @@ class Growth:
             for depth, (denominator, tolerance) in enumerate(_LEVELS[: 2 if rough else 3]):
                 near, far = near.log(), far.log()
                 estimate = float(rise / (far - near))
-                if not abs(estimate) < 1e9:
+                if not abs(estimate) < _BEYOND_POWERS:
                     return None
                 exponent = Fraction(estimate).limit_denominator(denominator)
                 if abs(exponent - Fraction(estimate)) > tolerance * max(1, abs(estimate)):
@@ -136,6 +146,6 @@ class Growth:
         with ctx.workprec(_BITS):
             for decade in (0, 1, 2, 3, 4, 6, 8, 10, 12, 14, 16):
                 value = evaluated(term, self._at(arb(10) ** decade))
-                if value > 0 and abs(value.log()) < 1e9:
+                if value > 0 and abs(value.log()) < _BEYOND_POWERS:
                     points.append((float(decade), round(float(value.log() / arb(10).log()), 6)))
         return tuple(points)

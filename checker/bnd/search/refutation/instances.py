@@ -11,22 +11,46 @@ from flint import fmpq
 
 from bnd.kernel.context import SIGN_OF_GAP, Context
 from bnd.kernel.field import UNIT, Ratio
-from bnd.kernel.forms import Forms, is_negation
-from bnd.kernel.region import sign_of
+from bnd.kernel.forms import Forms
+from bnd.kernel.monotonicity import trend
+from bnd.kernel.region import NONNEGATIVE, sign_of
 from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement
-from bnd.kernel.terms import ONE, SCALES, ZERO, Term, minimum, rebuilt, substitute, variables
+from bnd.kernel.terms import (
+    HALF,
+    ONE,
+    SCALES,
+    TWO,
+    ZERO,
+    Term,
+    ceil,
+    collected,
+    is_integer,
+    minimum,
+    number,
+    rebuilt,
+    substitute,
+    variables,
+)
 from bnd.kernel.values import rational_value
 from bnd.search.budget import Undecided
-from bnd.search.parameters.samples import Sample, simple_samples, value_at
+from bnd.search.outcome import Counterexample
+from bnd.search.parameters.samples import Sample, by_weight, simple_samples, value_at
 from bnd.search.refutation.growth import ALONG
 
 Values = dict[Term, Term]
+_FAR_INDEX = number(1000)  # for a point, where a range has no end
+_INDEX_VALUES = 6  # each costs a whole search
+_LARGE, _SMALL = fmpq(100), fmpq(1, 10**9)  # beside the exponents that people write, even multiplied
 
 
 def sign_of_constant(term: Term) -> int:
-    """-1, 0 or 1. A limit variable counts as a positive number."""
-    value = value_at(term, {name: fmpq(1, 10**9) if name.op != "degree" else fmpq(100) for name in term.free})
+    """-1, 0 or 1. A degree counts as large, and any other variable as small and positive."""
+    value = value_at(term, {name: _LARGE if name.op == "degree" else _SMALL for name in term.free})
     return (value > 0) - (value < 0)
+
+
+def without_slack(term: Term) -> Term:
+    return substitute(term, {name: ZERO for name in term.free if name.op == "slack"})
 
 
 def is_true(claim: Claim, values: Values) -> bool:
@@ -39,7 +63,7 @@ def is_true(claim: Claim, values: Values) -> bool:
 
 
 def instance(statement: Statement, values: Values) -> Statement:
-    """Goals whose `when` fails are left in place, with that `when`."""
+    """For proposing: without lines with indices. A goal whose `when` fails keeps its place and its `when`."""
     hypotheses = [
         Hypothesis(
             replace(given.claim.substituted(values), depends=None),
@@ -59,6 +83,31 @@ def instance(statement: Statement, values: Values) -> Statement:
         for goal in statement.goals
     ]
     return Statement((), tuple(hypotheses), tuple(choices), tuple(goals))
+
+
+def with_indices(goal: Goal, values: Values) -> Iterator[Values]:
+    """With values for the goal's own indices too: at the ends of their ranges, near them, and far out."""
+    menus = []
+    indices = [index for index in goal.indices if index.op == "index"]
+    for index in indices:
+        lows = [claim.left for claim in goal.within if claim.right is index] or [ZERO]
+        highs = [claim.right for claim in goal.within if claim.left is index]
+        low, far = lows[0], ceil(ALONG) if goal.claim.op == "<~" else _FAR_INDEX
+        inner = [low + ONE, low + TWO] if index.integer or not highs else [HALF * (low + highs[0])]
+        menus.append([*(highs or [low + far]), low, *inner, *[high - ONE for high in highs]])
+    for picks in islice(by_weight([len(menu) for menu in menus]), _INDEX_VALUES):
+        found = dict(values)
+        for index, menu, pick in zip(indices, menus, picks, strict=True):
+            value = collected(substitute(menu[pick], found))
+            found[index] = ceil(value) if index.integer and not is_integer(value) else value
+        yield found
+
+
+def located(found: Counterexample) -> Counterexample:
+    """The indices of a goal were set with the parameters, and are shown with the scales."""
+    indices = {n: substitute(value, found.scales) for n, value in found.params.items() if n.op == "index"}
+    params = {name: value for name, value in found.params.items() if name not in indices}
+    return replace(found, params=params, scales=found.scales | indices)
 
 
 def points_near(statement: Statement, context: Context, sample: Sample, count: int) -> Iterator[Values]:
@@ -110,10 +159,11 @@ def free_scales(statement: Statement, *terms: Term) -> list[Term]:
 
 
 def bearing_on(statement: Statement, claims: list[Claim]) -> list[Hypothesis]:
-    """The conditions, and the givens that share a quantity with the claims or with one another."""
+    """For proposing: the conditions, and the givens that share a quantity with the claims or one another."""
     by_name: dict[Term | None, list[int]] = {}
     for position, given in enumerate(statement.hypotheses):
-        for name in [name for name in given.claim.free if name.op == "quantity"] or (None,):
+        names = [name for name in given.claim.free if name.op == "quantity"]
+        for name in names if given.claim.has_unknown else (None,):
             by_name.setdefault(name, []).append(position)
     reached: set[int] = set()
     waiting: list[Term | None] = [None, *[name for claim in claims for name in claim.free]]
@@ -154,20 +204,12 @@ def _without_unbounded(givens: list[Hypothesis], claims: list[Claim]) -> list[Hy
         held.update(name for given in givens for name in given.claim.left.free)
         loose = {n for g in givens for n in g.claim.right.free if n.op == "quantity" and n not in held}
         for given in givens:
-            loose -= _not_rising(given.claim.right, loose)
+            right = given.claim.right
+            loose -= {name for name in loose & right.free if trend(right, name) != NONNEGATIVE}
         if not loose:
             return givens
         bounds = [(given, _finite(given.claim.right, loose)) for given in givens]
         givens = [replace(given, claim=replace(given.claim, right=right)) for given, right in bounds if right]
-
-
-def _not_rising(term: Term, names: set[Term]) -> set[Term]:
-    if not term.args or names.isdisjoint(term.free):
-        return set()
-    grows = term.op == "pow" and term.args[1].op == "number" and term.args[1].value > 0
-    if grows or (term.op in ("add", "mul", "min", "max") and not is_negation(term)):
-        return {name for arg in term.args for name in _not_rising(arg, names)}
-    return names & term.free
 
 
 def _finite(term: Term, infinite: set[Term]) -> Term | None:

@@ -1,34 +1,56 @@
-"""Counterexamples to "<=": a point, found with Arb's balls and confirmed by sympy."""
+"""Proposes points at which a goal fails, by trying them with Arb's balls."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from decimal import ROUND_DOWN, Context
 from fractions import Fraction
 from functools import partial
-from itertools import islice
+from itertools import chain, islice, product, repeat
 from random import Random
+from sys import float_info
 
 from flint import arb, ctx, fmpq
 
-from bnd.kernel.field import Rejected
+from bnd.kernel.context import SIGN_OF_GAP
+from bnd.kernel.entanglement import unknowns
+from bnd.kernel.field import NOUGHT, Rejected
 from bnd.kernel.forms import Forms
+from bnd.kernel.region import NEGATIVE, POSITIVE, sign_of
 from bnd.kernel.statement import Claim, Hypothesis, Statement, clamped, sides
-from bnd.kernel.terms import ONE, ZERO, Term, number, substitute, variable, variables
+from bnd.kernel.terms import ONE, TWO, ZERO, Term, number, substitute, variable, variables
 from bnd.kernel.values import rational_value
-from bnd.notation import to_sympy
-from bnd.search.budget import Budget
+from bnd.search.budget import Budget, giving_way
 from bnd.search.outcome import Counterexample
 from bnd.search.parameters.samples import by_weight
+from bnd.search.refutation.confirming import vanishing
 from bnd.search.refutation.extremes import Extremes, in_order, inlined
-from bnd.search.refutation.growth import evaluated
-from bnd.search.refutation.instances import Values, bearing_on, free_scales, sign_of_constant
-from bnd.search.refutation.witnesses import loosened, with_degree, without_slack
+from bnd.search.refutation.growth import ALONG, evaluated
+from bnd.search.refutation.instances import (
+    Values,
+    bearing_on,
+    free_scales,
+    instance,
+    located,
+    sign_of_constant,
+    without_slack,
+)
+from bnd.search.refutation.models import refuting_values
+from bnd.search.refutation.sites import Site, resolved
+from bnd.search.refutation.witnesses import loosened, with_degree
 
 _SIZES = [fmpq(n) for n in ("1", "2", "3/2", "10", "3", "5/2", "11/10", "100", "7", "1000", "1001/1000")]
 _SIZES += [fmpq(10) ** n for n in (6, 12, 40, 1000)]
 GLANCE = 14  # a count of points that asks for a quick look
 _STRETCH = variable("stretch", "param")
-_FAR = number(10**30)
+FAR_OFF = number(10**30)  # for a quantity that nothing bounds
+BITS = 256  # so that a difference still shows beside the square of that
+_AMOUNTS = [fmpq(n) for n in ("1", "0", "-1", "2", "1/2", "-2", "10", "-10", "1/10")]  # of a quantity
+_DIGITS = 9  # of an irrational value: rounding must take less than the room that `_INSIDE` leaves
+_BISECTIONS = 30  # as many digits again
+_CONFIRMATIONS = 8  # a point that passes the balls and is not confirmed is seldom alone
 _INSIDE = number(fmpq(999_999, 10**6))  # a bound that is met with room to spare can be confirmed numerically
 
 
@@ -49,7 +71,7 @@ def candidate_points(scales: list[Term], count: int) -> Iterator[dict[Term, fmpq
     for _ in range(count if scales else 0):
         point = {}
         for scale, menu in zip(scales, menus, strict=True):
-            value = dice.choice(menu) * fmpq(dice.randint(50, 200), 100)
+            value = dice.choice(menu) * fmpq(dice.randint(50, 200), 100)  # from half to double
             value = (
                 min(value, fmpq(1))
                 if scale.op == "small"
@@ -61,76 +83,114 @@ def candidate_points(scales: list[Term], count: int) -> Iterator[dict[Term, fmpq
         yield point
 
 
-def holds_at(claim: Claim, point: dict[Term, fmpq], known: dict[Term, arb]) -> bool:
-    """True only if it certainly does."""
+def may_hold_at(claim: Claim, point: dict[Term, fmpq], known: dict[Term, arb]) -> bool:
+    """Sides that the balls cannot tell apart count as equal, unless they are rational."""
     gap = claim.right - claim.left
     ball = evaluated(gap, known, rough=False)
-    if ball > 0 or ball < 0 or claim.op == "<":
-        return bool(ball > 0)
+    if ball > 0 or ball < 0 or not ball.is_finite():
+        return bool(ball.is_finite() and (POSITIVE if ball > 0 else NEGATIVE) & SIGN_OF_GAP[claim.op])
     try:
-        return claim.left is claim.right or rational_value(gap, point) == 0
+        return bool(sign_of(rational_value(gap, point) or NOUGHT) & SIGN_OF_GAP[claim.op])
     except Rejected:
         return False
 
 
-def point_against(statement: Statement, position: int, budget: Budget, count: int) -> Counterexample | None:
-    """The statement has no parameters. At a single point, a hidden constant can be as large as need be."""
-    claim = statement.goals[position].claim
-    givens = with_degree(bearing_on(statement, [claim]), 1)
-    exact = [given for given in givens if given.claim.op != "<~" and given.after <= position]
-    chosen = {c.scale: clamped(c.scale, c.value) for c in statement.choices if c.value}
-    chosen = inlined(in_order(chosen))
-    if any(name.op == "degree" for name in variables(claim.left, claim.right, *chosen.values())):
+def point_against(
+    statement: Statement, position: int, values: Values, budget: Budget, count: int
+) -> Counterexample | None:
+    """At `values` of the parameters and the goal's indices."""
+    here, goal = instance(statement, values), statement.goals[position]
+    claim = here.goals[position].claim
+    chosen = inlined(in_order({c.scale: clamped(c.scale, c.value) for c in here.choices if c.value}))
+    if any(n.op == "degree" or n is ALONG for n in variables(*sides(claim.substituted(chosen)))):
         return None
-    for quantities in islice(_worst_cases(exact, claim), 1 if count == GLANCE else None):
-        values = {name: substitute(value, chosen) for name, value in inlined(quantities).items()} | chosen
-        denial = claim.negated().substituted(values)
-        needs = [
-            [c.substituted(values) for c in (g.claim, *[p.negated() for p in g.provided if p.op != "<~"])]
-            for g in exact
-        ]
-        needs = [
-            [Claim(without_slack(c.left), c.op, without_slack(c.right)) for c in options] for options in needs
-        ]
-        positive = [Claim(number(0), "<", values[name]) for name in quantities]
-        scales = free_scales(statement, *sides(denial, *[c for options in needs for c in options]))
-        with ctx.workprec(256):
-            for point in candidate_points(scales, 5 if _STRETCH in denial.free else count):
-                budget.spend()
-                if _STRETCH in denial.free:
-                    point[_STRETCH] = _longest_stretch([options[0] for options in needs], point)
-                known = {scale: arb(value) for scale, value in point.items()}
-                if not holds_at(denial, point, known):
-                    continue
-                met = [next((c for c in options if holds_at(c, point, known)), None) for options in needs]
-                numbers = {scale: number(value) for scale, value in point.items()}
-                claims = [denial, *positive, *filter(None, met)]
-                if all(met) and all(confirmed(c.substituted(numbers)) for c in claims):
-                    shown = [evaluated(side, known, rough=False) for side in (denial.right, denial.left)]
-                    amounts = {
-                        name: _rounded(evaluated(values[name], known, rough=False)) for name in quantities
-                    }
-                    numbers.pop(_STRETCH, None)
-                    return Counterexample("point", {}, numbers, amounts, sides=_decimals(*shown))
+    # At a single point, a hidden constant can be as large as need be.
+    exact = tuple(g for g in here.hypotheses if g.claim.op != "<~" and g.after <= position)
+    givens = with_degree(bearing_on(replace(here, hypotheses=exact), [claim]), 1)
+    needs = [[own.substituted(values)] for own in goal.within]
+    needs += [[claim.negated()]] if claim.op != "<~" else [[own] for own in vanishing(claim)]
+    needs += [[g.claim, *[p.negated() for p in g.provided if p.op != "<~"]] for g in givens]
+    needs = [[Claim(without_slack(c.left), c.op, without_slack(c.right)) for c in ways] for ways in needs]
+    scales = free_scales(here, *sides(*[way for ways in needs for way in ways]))
+    with ctx.workprec(BITS):
+        promising = _promising(givens, claim, needs, scales, chosen, budget, count)
+        for point, amounts, known in islice(promising, _CONFIRMATIONS):
+            for quantities in amounts:
+                with giving_way():
+                    site = Site(statement, values | point, budget, ONE, position)
+                    if (found := refuting_values(site, quantities)) is not None:
+                        shown = [
+                            evaluated(substitute(s, quantities | chosen), known, False) for s in sides(claim)
+                        ]
+                        if claim.plain:
+                            return located(Counterexample("point", values, {}, {}))
+                        return located(Counterexample("point", values, point, found, sides=_decimals(*shown)))
     return None
 
 
-def _worst_cases(givens: list[Hypothesis], claim: Claim) -> Iterator[Values]:
+def _promising(
+    givens: list[Hypothesis],
+    claim: Claim,
+    needs: list[list[Claim]],
+    scales: list[Term],
+    chosen: Values,
+    budget: Budget,
+    count: int,
+) -> Iterator[tuple[Values, Iterator[Values], dict[Term, arb]]]:
+    """Points at which some way to meet each need seems to hold, with the quantities and the balls there."""
+    names = [n for n in variables(*sides(*[way for ways in needs for way in ways])) if n.op == "quantity"]
+    trials: Iterable[tuple[Values, int]] = zip(_worst_cases(givens, claim, True), repeat(count))
+    if count != GLANCE:
+        simple = zip(_simple_amounts(names, count), repeat(1))
+        trials = chain(trials, simple, zip(_worst_cases(givens, claim, False), repeat(count)))
     seen = []
-    variants = [(ONE, False, _FAR), (_INSIDE, False, _FAR), (ONE, True, _FAR), (_INSIDE, False, ONE)]
-    if any(
-        name.op == "quantity" and name in g.claim.right.free for g in givens for name in g.claim.left.free
-    ):
-        # A quantity on both sides has only a rough bound, so how far beyond it to go is one more unknown.
-        variants.append((_STRETCH, False, _FAR))
-    for factor, unprovided, far in variants:
+    for quantities, points in trials:
+        if (quantities, points) in seen:
+            continue
+        seen.append((quantities, points))
+        values = {name: substitute(value, chosen) for name, value in inlined(quantities).items()}
+        valued = [[way.substituted(values | chosen) for way in ways] for ways in needs]
+        is_stretched = any(_STRETCH in value.free for value in values.values())
+        for point in candidate_points(scales, min(points, GLANCE // 3) if is_stretched else points):
+            budget.spend()
+            if is_stretched:
+                point[_STRETCH] = _longest_stretch([ways[0] for ways in valued[-len(givens) :]], point)
+            known = {scale: arb(value) for scale, value in point.items()}
+            if all(any(may_hold_at(way, point, known) for way in ways) for ways in valued):
+                numbers = {scale: number(value) for scale, value in point.items()}
+                amounts = {name: substitute(value, numbers) for name, value in values.items()}
+                yield {scale: numbers[scale] for scale in scales}, _readable(amounts), known
+
+
+def _simple_amounts(names: list[Term], count: int) -> Iterator[Values]:
+    """Also zero and negative ones, which no bound suggests."""
+    menus = [[number(amount) for amount in _AMOUNTS if sign_of(amount) & name.sign] for name in names]
+    for picks in islice(by_weight([len(menu) for menu in menus]), count if names else 0):
+        yield {name: menu[pick] for name, menu, pick in zip(names, menus, picks, strict=True)}
+
+
+def _readable(amounts: Values) -> Iterator[Values]:
+    """Short numbers first. What is confirmed is what will be shown."""
+    rounded = {name: _rounded(amount) for name, amount in amounts.items()}
+    yield rounded
+    if rounded != amounts:
+        yield {name: resolved(amount) for name, amount in amounts.items()}
+
+
+def _worst_cases(givens: list[Hypothesis], claim: Claim, at_a_glance: bool) -> Iterator[Values]:
+    """Those that read best come first."""
+    variants = [(ONE, False, TWO), (ONE, False, FAR_OFF)]
+    if not at_a_glance:
+        variants += [(_INSIDE, False, FAR_OFF), (ONE, True, FAR_OFF), (_INSIDE, False, ONE)]
+        if any(unknowns(given.claim.left.free & given.claim.right.free) for given in givens):
+            # A quantity on both sides has only a rough bound, so how far beyond it to go is one more unknown.
+            variants.append((_STRETCH, False, FAR_OFF))
+    for lowest, (factor, unprovided, far) in product((True, False)[: 2 - at_a_glance], variants):
         adjusted, unbounded = partial(_scaled, factor, unprovided), partial(_beyond, far)
-        extremes = Extremes(givens, Forms(), sign_of_constant, adjusted, unbounded)
-        extremes.against([claim])
-        values = in_order(extremes.complete())
-        if values not in seen:
-            seen.append(values)
-            yield values
+        extremes = Extremes(givens, Forms(), sign_of_constant, adjusted, unbounded, lowest)
+        with giving_way():
+            extremes.against([claim])
+            yield in_order(extremes.complete())
 
 
 def _scaled(factor: Term, unprovided: bool, given: Hypothesis, bound: Term, upper: bool) -> Term | None:
@@ -143,28 +203,27 @@ def _beyond(far: Term, upper: bool) -> Term:
 
 def _longest_stretch(claims: list[Claim], point: dict[Term, fmpq]) -> fmpq:
     """By bisection."""
-    low, high = fmpq(1, 2), fmpq(64)
-    for _ in range(30):
+    low, high = fmpq(1, 2), fmpq(64)  # a rough bound is off by a small factor
+    for _ in range(_BISECTIONS):
         trial = point | {_STRETCH: (low + high) / 2}
         known = {name: arb(value) for name, value in trial.items()}
-        met = all(holds_at(claim, trial, known) for claim in claims)
+        met = all(may_hold_at(claim, trial, known) for claim in claims)
         low, high = (trial[_STRETCH], high) if met else (low, trial[_STRETCH])
     return low
 
 
-def confirmed(claim: Claim) -> bool:
-    """Of a claim between numbers, by sympy alone."""
-    if claim.left is claim.right:
-        return claim.op in ("<=", "=")
-    gap = (to_sympy(claim.right) - to_sympy(claim.left)).doit()
-    value = gap if gap.is_Rational else gap.evalf(60)
-    if not value.is_comparable and not value.is_zero:
-        return False
-    return bool({"<": value > 0, "<=": value >= 0, "=": value == 0, "!=": value != 0}[claim.op])
-
-
-def _rounded(ball: arb) -> Term:
-    return number(Fraction(ball.mid().str(9, radius=False))) if 1e-300 < ball < 1e300 else ONE
+def _rounded(amount: Term) -> Term:
+    """Towards zero, unless it is a short fraction."""
+    with suppress(Rejected):
+        exact = rational_value(amount, {})
+        if exact is not None and (exact.q == 1 or exact.q < 10**_DIGITS):
+            return number(exact)
+    ball = evaluated(amount, {}, rough=False)
+    if not 1 / float_info.max < abs(ball) < float_info.max:
+        return amount
+    return number(
+        Fraction(Context(_DIGITS, ROUND_DOWN).create_decimal(ball.mid().str(2 * _DIGITS, radius=False)))
+    )
 
 
 def _decimals(left: arb, right: arb) -> tuple[str, str]:

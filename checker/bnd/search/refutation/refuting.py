@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import islice
 
+from bnd.kernel.monotonicity import shape_sign
+from bnd.kernel.region import POSITIVE
 from bnd.kernel.statement import Goal, Statement
 from bnd.kernel.terms import ONE
 from bnd.search.budget import Budget, giving_way
@@ -12,54 +14,54 @@ from bnd.search.outcome import Counterexample
 from bnd.search.parameters.samples import generic_samples
 from bnd.search.proofs.prover import Stuck
 from bnd.search.proofs.proving import certified
-from bnd.search.refutation.growth import evaluated
-from bnd.search.refutation.guilt import described
-from bnd.search.refutation.instances import Values, instance, is_true, points_near
-from bnd.search.refutation.points import GLANCE, confirmed, point_against
+from bnd.search.refutation.dominant_term import described
+from bnd.search.refutation.instances import Values, instance, is_true, located, points_near, with_indices
+from bnd.search.refutation.points import GLANCE, point_against
 from bnd.search.refutation.witnesses import CurveSearch
 
-_LONG_SEARCHES = 3
+# The counts below keep a search that finds nothing to about a second.
+_LONG_SEARCHES = 3  # values of the parameters that get a full search
+_SIMPLE_VALUES = {True: 40, False: 12}  # of the parameters, for an exact goal and for a "<~"
+_POINTS, _FEW_POINTS = 150, 25
 
 
 def refute(position: int, stuck: Stuck, budget: Budget, thorough: bool = True) -> Counterexample | None:
     """Tries simple parameter values in the case where the proof got stuck, and then its own sample."""
     statement = stuck.context.statement
     goal = statement.goals[position]
-    points = _points(stuck, goal.claim.op != "<~", thorough)
-    searched = 0
-    for values in points:
-        is_last, found = values is points[-1], None
+    is_exact = goal.claim.op != "<~"
+    may_vanish = shape_sign(goal.claim.right) != POSITIVE  # then one point can refute a "<~"
+    samples, searched = _samples(stuck, is_exact, thorough), 0
+    for params in samples:
+        is_last = params is samples[-1]
         with giving_way():
-            if not all(is_true(claim, values) for claim in goal.when):
+            if not all(is_true(claim, params) for claim in goal.when):
                 continue
-            here = instance(statement, values)
-            if goal.claim.op != "<~":
-                searched += 1
-                found = _at_a_point(
-                    here,
-                    position,
-                    budget,
-                    GLANCE if not thorough else 150 if searched <= _LONG_SEARCHES else 25,
-                )
-            elif (searched < _LONG_SEARCHES or is_last) and not (
-                len(points) > 2 and _holds(here, position, budget)
-            ):
-                searched += 1
-                witness = CurveSearch(here, position, budget, thorough).find(
-                    hint=stuck.model if is_last else None
-                )
-                found = described(statement, position, values, witness) if witness else None
-        if found:
-            return replace(found, params=values)
+            if not is_exact and searched >= _LONG_SEARCHES and not is_last:
+                continue
+            # With so few samples, the test would cost more than it saves.
+            if not is_exact and len(samples) > 2 and _holds(instance(statement, params), position, budget):
+                continue
+            searched += 1
+            count = GLANCE if not thorough else _POINTS if searched <= _LONG_SEARCHES else _FEW_POINTS
+            for values in with_indices(goal, params):
+                if not is_exact:
+                    search = CurveSearch(statement, position, values, budget, thorough)
+                    if curve := search.find(hint=stuck.model if is_last else None):
+                        return located(described(statement, position, values, curve))
+                if is_exact or (may_vanish and thorough):
+                    few = count if is_exact else _FEW_POINTS
+                    if found := point_against(statement, position, values, budget, few):
+                        return found
     return None
 
 
-def _points(stuck: Stuck, exact: bool, thorough: bool) -> list[Values]:
-    statement, context = stuck.context.statement, stuck.context
-    points = list(points_near(statement, context, stuck.sample, 1 if not thorough else 40 if exact else 12))
-    for other in islice(generic_samples(context, 60), 40 if exact and thorough else 0):
-        points += points_near(statement, context, other, 0)
-    return points
+def _samples(stuck: Stuck, is_exact: bool, thorough: bool) -> list[Values]:
+    statement, context, count = stuck.context.statement, stuck.context, _SIMPLE_VALUES[is_exact]
+    samples = list(points_near(statement, context, stuck.sample, count if thorough else 1))
+    for other in islice(generic_samples(context, 3 * count // 2), count if is_exact and thorough else 0):
+        samples += points_near(statement, context, other, 0)
+    return samples
 
 
 def _holds(here: Statement, position: int, budget: Budget) -> bool:
@@ -73,13 +75,3 @@ def _holds(here: Statement, position: int, budget: Budget) -> bool:
         certified(replace(here, hypotheses=givens, goals=(*kept, goal)), budget, len(kept), quick=True)
         is not None
     )
-
-
-def _at_a_point(here: Statement, position: int, budget: Budget, count: int) -> Counterexample | None:
-    claim = here.goals[position].claim
-    if claim.left.plain and claim.right.plain:
-        denial = claim.negated()
-        # sympy would add up a sum of any length.
-        evaluable = evaluated(claim.right - claim.left, {}, rough=False).is_finite()
-        return Counterexample("point", {}, {}, {}) if evaluable and confirmed(denial) else None
-    return point_against(here, position, budget, count)

@@ -11,38 +11,38 @@ from bnd.kernel.terms import ONE, ZERO, Term, substitute, variables
 from bnd.search.budget import Undecided
 from bnd.search.outcome import Counterexample
 from bnd.search.refutation.extremes import Extremes, in_order, inlined
-from bnd.search.refutation.growth import ALONG
+from bnd.search.refutation.growth import ALONG, NOISE
 from bnd.search.refutation.instances import Values, is_true, sign_of_constant
-from bnd.search.refutation.witnesses import Witness
+from bnd.search.refutation.witnesses import FoundCurve
 
-_MAX_TERMS = 200
+_MAX_TERMS = 200  # each is evaluated, only to word a message
 
 
-def described(statement: Statement, position: int, values: Values, witness: Witness) -> Counterexample:
+def described(statement: Statement, position: int, values: Values, witness: FoundCurve) -> Counterexample:
     growth, claim = witness.growth, witness.claim
     moving = {scale: value for scale, value in witness.scales.items() if value is not ONE}
     name, inverse = ALONG, False
     if len(moving) == 1 and next(iter(moving.values())) in (ALONG, ONE / ALONG):
         name = next(iter(moving))
         inverse = moving[name] is not ALONG
-    guilty = _guilty(statement, position, values, witness)
-    culprit = guilty[1] if guilty else claim.left
+    dominant = _dominant(statement, position, values, witness)
+    on_the_curve = dominant[1] if dominant else claim.left
     return Counterexample(
         "curve",
         values,
         witness.scales,
         witness.quantities,
         ALONG,
-        guilty[0] if guilty else statement.goals[position].claim.left,
-        growth.order(culprit, name, inverse),
+        dominant[0] if dominant else statement.goals[position].claim.left,
+        growth.order(on_the_curve, name, inverse),
         growth.order(claim.right, name, inverse),
-        growth.order(culprit / claim.right, name, inverse),
+        growth.order(on_the_curve / claim.right, name, inverse),
         ratios=growth.plotted(claim.left / claim.right),
     )
 
 
-def _guilty(
-    statement: Statement, position: int, values: Values, witness: Witness
+def _dominant(
+    statement: Statement, position: int, values: Values, witness: FoundCurve
 ) -> tuple[Term, Term] | None:
     """The fastest term of the left side with its givens put in: as it was written, and as it is on
     the curve.
@@ -52,7 +52,7 @@ def _guilty(
         return sign_of_constant(substitute(exponent, values))
 
     def left_alone(quantity_is_large: bool) -> Term:
-        raise Undecided("the quantity itself is guilty")
+        raise Undecided("the quantity itself is too large")
 
     givens = [g for g in statement.hypotheses if all(is_true(claim, values) for claim in g.when)]
     left = statement.goals[position].claim.left
@@ -66,10 +66,10 @@ def _guilty(
     numbers = values | {name: witness.degree for name in variables(*bounds.values()) if name.op == "degree"}
     numbers |= {name: ZERO for name in variables(*bounds.values()) if name.op == "slack"}
     worst = [_fastest(pieces[:_MAX_TERMS], numbers, witness) for pieces in options]
-    rise, guilty = min(worst, key=lambda item: item[0])
-    return (without_numbers(guilty), substitute(guilty, numbers)) if rise > 0.01 else None
+    rise, dominant = min(worst, key=lambda item: item[0])
+    return (without_numbers(dominant), substitute(dominant, numbers)) if rise > NOISE else None
 
 
-def _fastest(pieces: list[Term], numbers: Values, witness: Witness) -> tuple[arb, Term]:
+def _fastest(pieces: list[Term], numbers: Values, witness: FoundCurve) -> tuple[arb, Term]:
     rises = [witness.growth.rise(substitute(piece, numbers) / witness.claim.right) for piece in pieces]
     return max(zip([(rise or arb(0)).mid() for rise in rises], pieces, strict=True), key=lambda item: item[0])

@@ -1,0 +1,220 @@
+"""Confirms that values of the unknowns meet all the givens, and that they break the goals.
+
+Every witness and every model passes through `meets_givens`. The rest of this package only proposes.
+Values are given for quantities, for members, and in `hole`s for the other members of a function.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from bnd.analysis.members import values_matching
+from bnd.kernel.entanglement import entangled, unknowns
+from bnd.kernel.grounding import instance
+from bnd.kernel.monotonicity import shape_sign
+from bnd.kernel.proposition import Line
+from bnd.kernel.quantifiers import PLACEHOLDERS
+from bnd.kernel.region import ANY, POSITIVE
+from bnd.kernel.rules import require
+from bnd.kernel.statement import Claim, sides
+from bnd.kernel.symbols import OPERATORS
+from bnd.kernel.terms import ONE, UNKNOWNS, ZERO, Term, floored_log, number, subterms
+from bnd.search.budget import giving_way
+from bnd.search.refutation.curves import LOG
+from bnd.search.refutation.extremes import in_order, inlined
+from bnd.search.refutation.growth import ALONG
+from bnd.search.refutation.instances import Values
+from bnd.search.refutation.sites import Site, has_room, is_open
+
+_SHALLOW = ONE / number(10**5)  # below the exponent of any excess that is likely to be written
+UNBOUNDED = (floored_log(floored_log(LOG)), LOG**_SHALLOW, ALONG**_SHALLOW)  # from the slowest
+
+
+def meets_givens(site: Site, quantities: Values) -> bool:
+    """Whether the site is within the assumptions, and the values extend to ones that meet each given."""
+    with giving_way():
+        lines = obligations(site, site.givens, quantities)
+        lines += site.stated(*(() if site.is_general else site.statement.assumptions))
+        return not any(map(is_open, lines)) and are_met(site, lines, is_one_point(site, quantities))
+    return False
+
+
+def refutes(site: Site, quantities: Values, excess: Term = UNBOUNDED[0]) -> bool:
+    """Whether the site's goal fails. Along a curve, the ratio of the sides of a "<~" outgrows `excess`."""
+    return breaks_the_goal(site, quantities, excess) and meets_givens(site, quantities)
+
+
+def breaks_the_goal(site: Site, quantities: Values, excess: Term) -> bool:
+    assert site.position is not None and not site.is_general
+    goal = site.statement.goals[site.position]
+    claim = goal.claim
+    if site.drifting and (claim.depends is None or not site.drifting.isdisjoint(claim.depends)):
+        return False
+    if claim.op != "<~":
+        denial = [claim.negated()]
+    elif is_one_point(site, quantities):
+        denial = vanishing(claim)
+    else:
+        denial = _outgrown(claim, excess)
+    with giving_way():
+        require(excess in UNBOUNDED, "not known to be unbounded")
+        require(all(site.at(index) is not index for index in goal.indices), "an index has no value")
+        return site.proves(_valued(site, site.stated(*goal.when, *goal.within, *denial), quantities))
+    return False
+
+
+def forcing_goals(site: Site, quantities: Values, claim: Claim | None = None) -> list[int] | None:
+    """Goals that imply the claim whatever is chosen or, without one, that no choice meets together.
+
+    The values still have to meet the givens: `Site.position` says which, and no later goal is used.
+    """
+    goals = site.statement.goals[: None if site.position is None else site.position + 1]
+    lines = [
+        replace(line, when=tuple(own.claim for own in site.stated(*goal.when)), origin=position)
+        for position, goal in enumerate(goals)
+        if not goal.within and all(index.op == "param" for index in goal.indices)
+        for line in site.stated(goal.claim)
+    ]
+    with giving_way():
+        [wanted] = site.stated(claim or absurdity(not is_one_point(site, quantities)))
+        [wanted, *valued] = _valued(site, [replace(wanted, role="wanted"), *lines], quantities)
+        if site.proves(line for line in valued if line.role == "sign"):
+            used = site.forces([line for line in valued if line.role == "show"], wanted.claim)
+            return None if used is None else [line.origin for line in used]
+    return None
+
+
+def absurdity(along_a_curve: bool) -> Claim:
+    return Claim(ALONG, "<~" if along_a_curve else "<", ONE)
+
+
+def is_one_point(site: Site, quantities: Values) -> bool:
+    return not (site.is_general or site.moves or any(ALONG in value.free for value in quantities.values()))
+
+
+def vanishing(claim: Claim) -> list[Claim]:
+    """How a "<~" fails at one point."""
+    return [Claim(ZERO, "<", claim.left), Claim(claim.right, "<=", ZERO)]
+
+
+def _outgrown(claim: Claim, excess: Term) -> list[Claim]:
+    """Either side may be the one that is shown not to vanish."""
+    positive = claim.right if shape_sign(claim.right) == POSITIVE else claim.left
+    return [Claim(ZERO, "<", positive), Claim(claim.right * excess, "<~", claim.left)]
+
+
+def obligations(site: Site, lines: Iterable[Line], quantities: Values) -> list[Line]:
+    """The lines at these values, but for those that the other unknowns can meet, whatever else is true."""
+    before = list(lines)
+    after = [
+        line for line in _valued(site, before, quantities) if not (is_open(line) and _is_idle(site, line))
+    ]
+    # A given that divides by something says that it is not zero.
+    unchanged = {line.claim for line in before}
+    risky = [
+        line for line in after if is_open(line) and line.claim not in unchanged and not site.is_defined(line)
+    ]
+    return entangled(after, site.assumed.sign, {name for line in risky for name in unknowns(line.free)})
+
+
+def _is_idle(site: Site, line: Line) -> bool:
+    """Whether it holds for all values of its unknowns. Only lines of which that is likely are asked."""
+    claim = line.claim
+    return (
+        PLACEHOLDERS.isdisjoint(line.free)
+        and (line.role == "sign" or claim.left in (claim.right, ZERO) or len(line.claims) > 1)
+        and site.is_evident(line)
+    )
+
+
+def are_met(site: Site, lines: list[Line], at_one_point: bool = False) -> bool:
+    """Of lines without unknowns."""
+    ways = [list(_ways(site, line, at_one_point)) for line in lines]
+    return site.proves(own[0][0] for own in ways if len(own) == 1) and all(
+        any(map(site.proves, own)) for own in ways if len(own) > 1
+    )
+
+
+def _ways(site: Site, line: Line, at_one_point: bool) -> Iterator[list[Line]]:
+    """Sets of lines, any of which shows that this one is met."""
+    claim, listed = line.claim, line.claim.depends
+    bare = replace(line, provided=())
+    is_single = claim.op == "<~" and all(  # whether no infinitely many instances share a constant
+        index.op == "param" and (listed is None or index in listed) for index in line.indices
+    )
+    if is_single and (at_one_point or line.role == "adaptable"):
+        yield [replace(line, claim=has_room(claim))]
+    yield [line]
+    for proviso in line.provided:
+        if proviso.op != "<~":
+            yield [replace(bare, claim=proviso.negated())]
+        elif is_single and not site.is_general:
+            # Of a sequence of points on the curve, each K then leaves finitely many.
+            for excess in UNBOUNDED:
+                yield [replace(bare, claim=own) for own in (has_room(claim), *_outgrown(proviso, excess))]
+
+
+def _valued(site: Site, lines: Iterable[Line], quantities: Values) -> list[Line]:
+    """With further lines, of the role "sign", that each value has the sign of its unknown.
+
+    A function with a table stands from here on for its other members.
+    """
+    values = inlined(in_order({site.at(name): site.at(value) for name, value in quantities.items()}))
+    tables: dict[Term | None, list[Term]] = {}
+    for name, value in values.items():
+        seen = value.free | name.free
+        require(name.op in UNKNOWNS and not value.has_limit, "a value sees a slack or a degree")
+        require(seen.isdisjoint({*site.indices, *PLACEHOLDERS}), "a value sees what a given binds")
+        require(name.op == "function" or all(n.op != "index" for n in seen), "a value sees an index")
+        require(not any(index.has_unknown or index.has_limit for index in name.indices), "not a member")
+        tables.setdefault(name.function, []).append(name)
+    tables.pop(None, None)
+    outside = {name: value for name, value in values.items() if not name.function}
+    touched = {*outside, *tables}
+    found: dict[Line, None] = {}
+    waiting = list(lines)
+    for line in waiting:
+        if all(claim.free.isdisjoint(touched) for claim in line.claims):
+            found[line] = None
+            continue
+        own = {name: outside[name] for claim in line.claims for name in claim.free if name in outside}
+        parts = list(subterms(*sides(*line.claims)))
+        bound = {part.args[0] for part in parts if part.args and OPERATORS[part.op].binds}
+        for member in (part for part in parts if part.function in tables):
+            require(member.free.isdisjoint(bound), "a sum runs over a table")
+            if not member.free.isdisjoint(line.indices):
+                touching = [_touching(site, line, member, entry) for entry in tables[member.function]]
+                waiting += [other for other in touching if other not in waiting]
+            elif entry := next((e for e in tables[member.function] if _coincide(site, member, e)), None):
+                own[member] = values[entry]
+        found[line.substituted(own)] = None
+        for name in (part for part in parts if part.op == "quantity" and part.sign != ANY):
+            if name in own or name.function in own:
+                signed = Line(Claim(ZERO, "<" if name.sign == POSITIVE else "<=", name), role="sign")
+                if name not in own:
+                    signed = replace(line, claim=signed.claim, provided=(), role="sign")
+                found[signed.substituted(own)] = None
+    return list(found)
+
+
+def _touching(site: Site, line: Line, pattern: Term, entry: Term) -> Line:
+    """The line at the only indices at which this member of it can be the entry."""
+    indices = tuple(index for index in line.indices if index in pattern.free)
+    values = values_matching(indices, pattern, entry)
+    require(values, "the indices at which a line meets a table are not known")
+    assert values
+    others = tuple(index for index in line.indices if index not in indices)
+    return replace(instance(replace(line, indices=indices), values, site.assumed, "a table"), indices=others)
+
+
+def _coincide(site: Site, one: Term, other: Term) -> bool:
+    """Raises unless they always do, or never."""
+    pairs = [(a, b) for a, b in zip(one.indices, other.indices, strict=True) if a is not b]
+    if all(site.assumed.holds(Claim(a, "=", b)) for a, b in pairs):
+        return True
+    is_apart = any(site.assumed.holds(Claim(a, "!=", b)) for a, b in pairs) or any(
+        site.proves([Line(Claim(x, "<", y), role="show")]) for a, b in pairs for x, y in ((a, b), (b, a))
+    )
+    require(is_apart, "two members may be one")
+    return False
