@@ -35,9 +35,9 @@ def floor_of(x):
         ("<=", floored_log(N), floor_of(N)),
         ("<~", ln(N), ln(N)),
         ("<~", ln(h) ** number(2), ln(h) ** number(2)),
-        ("<~", ln(N) * floored_log(N), ln(N) * floor_of(N)),
-        ("<~", floored_log(N / M), floor_of(N / M)),
-        ("<~", floored_log(number(100) * h), floor_of(number(100) * h)),
+        ("<~", ln(N) * floored_log(N), ln(N) * floored_log(N)),
+        ("<~", floored_log(N / M), floored_log(N / M)),
+        ("<~", floored_log(number(100) * h), floored_log(number(100) * h)),
         ("<~", N * N - floored_log(N), N * N - floor_of(N)),
     ],
 )

@@ -218,6 +218,10 @@ class Evaluator:
             return power(mul(*args), degree)
         if op == "abs" and (magnitude := unsigned(args[0])) and _is_log(magnitude):
             return magnitude
+        if op == "max" and not mode.exact_logs and len(args) == 2 and ONE in args:
+            other = args[args[0] is ONE]
+            if other.op in ("ln", "log") and other.varies:  # the kernel has rules for max(1, ln x) as a whole
+                return terms.floored_log(other.args[0])
         if op not in ("log", "log2"):
             return terms.rebuilt(op, tuple(args))
         natural = self._placed(self._log(args[0], mode), node.span)
