@@ -11,6 +11,7 @@ from bnd.cli import main
 from bnd.kernel.field import Rejected
 from bnd.kernel.grounding import Grounding
 from bnd.kernel.theorem import establish
+from bnd.render.certificates import format_2
 from bnd.render.certificates.rechecking import Rechecker
 
 BASE = "theorem base { param p; assume p > 1; small h; given e <~ h^p; show e <~ h }"
@@ -172,8 +173,6 @@ def chain(tmp_path, length, uses):
 
 
 def test_a_shared_file_is_checked_once(tmp_path, monkeypatch):
-    from bnd.render.certificates import format_2
-
     last, calls, establish = chain(tmp_path, 40, uses=2), [], format_2.established
     monkeypatch.setattr(format_2, "established", lambda *args: calls.append(1) or establish(*args))
     rechecker = Rechecker(10, lambda _: None)
@@ -181,13 +180,14 @@ def test_a_shared_file_is_checked_once(tmp_path, monkeypatch):
     assert len(calls) == 40
 
 
-def test_a_long_chain_is_followed_to_its_end(tmp_path, capsys):
-    last = chain(tmp_path, 1200, uses=1)
+def test_a_long_chain_is_followed_to_its_end(tmp_path, capsys, monkeypatch):
+    last = chain(tmp_path, 200, uses=1)
+    monkeypatch.setattr("bnd.render.certificates.fields.STACK_FRAMES", 150)  # fewer than there are files
     assert main(["recheck", last]) == 0
-    assert capsys.readouterr().out.count("rests on") == 1199
+    assert capsys.readouterr().out.count("rests on") == 199
     (tmp_path / "t.t0.json").write_text("[]")
     assert main(["recheck", last]) == 1
     assert capsys.readouterr().out.endswith(
-        "it rests on `t1198` (t.t1198.json), and through that on `t0` (t.t0.json), "
+        "it rests on `t198` (t.t198.json), and through that on `t0` (t.t0.json), "
         "which is not proved: the file is not a bnd certificate\n"
     )
