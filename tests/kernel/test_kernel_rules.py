@@ -124,7 +124,7 @@ USES = {
         [at_most(a, h), claim(h, "<", a)],
         [(UNDEFINED, a), (a, ln(b)), (sigma, a), (variable("other", "tiny"), a), (a,)],
     ),
-    "nonzero": ((c,), [claim(0, "!=", c), claim(0, "=", c)], [(h,), (UNDEFINED,), (tier(0),)]),
+    "nonzero": ((c,), [claim(0, "!=", c), claim(0, "=", c)], [(ln(c),), (UNDEFINED,), (c, c)]),
     "gap": (
         (k, L),
         [at_most(k, L), at_most(L + ONE, k)],

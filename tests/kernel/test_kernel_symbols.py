@@ -117,3 +117,10 @@ def test_the_square_of_a_real_is_not_bounded_by_its_upper_bound():
 def test_a_constant_cannot_hide_before_a_side_that_may_be_negative():
     proof = (adding(fact("hypothesis", 0, 0), fact("denial")),)
     assert not proves(statement(claim(u, "<=", c), given=[claim(u, "<~", c)]), proof)
+
+
+def test_between_negative_sides_a_constant_bounds_the_other_way():
+    proof = (adding(logs("hypothesis", 0, 0), logs("denial")),)
+    assert proves(statement(claim(h, "<~", y), given=[claim(-y, "<~", -h)]), proof)
+    assert not proves(statement(claim(y, "<~", h), given=[claim(-y, "<~", -h)]), proof)
+    assert not proves(statement(claim(h, "<=", y), given=[claim(-y, "<~", -h)]), proof)

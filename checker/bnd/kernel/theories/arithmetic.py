@@ -174,9 +174,8 @@ def split(context: Context, left: Term, right: Term) -> Clause:
     return at_most(left, right), Claim(right, "<", left)
 
 
-@rule("whether a constant vanishes")
+@rule("whether a term vanishes")
 def nonzero(context: Context, term: Term) -> Clause:
-    require(term.plain, "not a constant")
     return Claim(ZERO, "!=", term), Claim(ZERO, "=", term)
 
 

@@ -15,7 +15,7 @@ from bnd.kernel.quantifiers import (
     hidden,
     tier,
 )
-from bnd.kernel.region import NONNEGATIVE, POSITIVE
+from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE
 from bnd.kernel.rules import UPPER, Clause, at_most, bounded, require, rule
 from bnd.kernel.statement import Claim, Goal, clamped, range_claim
 from bnd.kernel.terms import ZERO, Term, exp
@@ -66,7 +66,12 @@ def _granted(
         THRESHOLD: exp(hidden(f"{line}'s threshold", position, level)),
     }
     failures = [_stated(context, proviso.substituted(values), tier(level)).negated() for proviso in provisos]
-    return (*failures, _stated(context, claim.substituted(values), constant))
+    claim = claim.substituted(values)
+    if claim.op == "<~":
+        context.signs.check(claim.right)
+        if context.signs.sign(claim.right) in (NEGATIVE, NONPOSITIVE):  # a smaller constant weakens it
+            return (*failures, at_most(-claim.right, exp(constant) * -claim.left))
+    return (*failures, _stated(context, claim, constant))
 
 
 @rule("an earlier goal")

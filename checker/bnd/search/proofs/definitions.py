@@ -11,7 +11,21 @@ from bnd.kernel.forms import combined
 from bnd.kernel.region import POSITIVE
 from bnd.kernel.rules import LOWER, UPPER
 from bnd.kernel.statement import Claim, range_claim
-from bnd.kernel.terms import ONE, SCALES, TWO, ZERO, Term, add, exp, is_integer, ln, mul, substitute, subterms
+from bnd.kernel.terms import (
+    ONE,
+    SCALES,
+    TWO,
+    ZERO,
+    Term,
+    add,
+    exp,
+    floored_log,
+    is_integer,
+    ln,
+    mul,
+    substitute,
+    subterms,
+)
 from bnd.kernel.theories.sums import TROUGHS, index_of, summand
 from bnd.search import hints
 
@@ -33,6 +47,10 @@ class Definitions:
             yield (
                 Axiom("log_below_power", (term, self._rate)) if upper else Axiom("extreme_bounds", (term, 0))
             )
+        elif term.op == "ln" and upper and self._context.goal and self._context.goal.claim.op == "<~":
+            # So that a power can absorb it.
+            yield Axiom("extreme_bounds", (floored_log(term.args[0]), 1))
+            yield Axiom("log_below_power", (floored_log(term.args[0]), self._rate))
         elif term.op == "index" and term.args:
             yield Axiom("index_range", (term, _side(upper)))
             if not upper and self.is_past_a_zero(term):

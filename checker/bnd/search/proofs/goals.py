@@ -11,7 +11,8 @@ from bnd.kernel.context import Context
 from bnd.kernel.quantifiers import GOAL_TIER, tier
 from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from bnd.kernel.signs import Unsettled
-from bnd.kernel.terms import ZERO, Term, is_whole, subterms
+from bnd.kernel.statement import Claim
+from bnd.kernel.terms import ZERO, Term, is_whole, rebuilt, subterms
 from bnd.search.budget import Budget, OutOfSteps, Undecided
 from bnd.search.parameters.domain import establish
 from bnd.search.parameters.regions import Inhabited, Walk, explore, fork, inhabited
@@ -125,16 +126,29 @@ class GoalProver:
         self._proving_signs.add((term, needed.sign))
         try:
             signs = (POSITIVE, NEGATIVE) if needed.sign == NONZERO else (needed.sign,)
-            return any(self._prove_sign(walk, sample, term, sign) for sign in signs)
+            if any(self._prove_sign(walk, sample, term, sign) for sign in signs):
+                return True
+            return needed.sign == NONZERO and self._prove_nonzero(walk, term)
         finally:
             self._proving_signs.remove((term, needed.sign))
+
+    def _prove_nonzero(self, walk: Walk, term: Term) -> bool:
+        """By a given that says so."""
+        said, givens = Claim(ZERO, "<", rebuilt("abs", (term,))), walk.context.statement.hypotheses
+        position = next((i for i, given in enumerate(givens) if given.claims == (said,)), None)
+        if position is not None:
+            walk.keep(
+                Axiom("nonzero", (term,)), 0, lambda _: (Cases(Axiom("hypothesis", (position, 0)), ((),)),)
+            )
+        return position is not None
 
     def _prove_sign(self, walk: Walk, sample: Sample, term: Term, sign: int) -> bool:
         axiom = Axiom("split", (ZERO, term) if sign in (NONNEGATIVE, NEGATIVE) else (term, ZERO))
         kept = int(sign in (POSITIVE, NEGATIVE))
         style = Style(Effort.EXACT)
         try:
-            proof = self._refute(walk.context, sample, style, axiom, 1 - kept, 0)
+            otherwise = walk.context.in_case(axiom, 1 - kept, walk.context.clause(axiom)[1 - kept])
+            proof = () if otherwise.absurd else self._refute(otherwise, sample, style, axiom, 1 - kept, 0)
         except (Stuck, OutOfSteps):
             prove = self._otherwise
             return bool(prove and walk.know(term, sign, lambda inner: prove(inner, self.budget.unlimited())))

@@ -13,7 +13,7 @@ from bnd.kernel.certificate import Axiom, Fact
 from bnd.kernel.context import SIGN_OF_GAP, Context
 from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Form
-from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, POSITIVE
+from bnd.kernel.region import NEGATIVE, NONNEGATIVE, POSITIVE
 from bnd.kernel.signs import Unsettled
 from bnd.kernel.statement import Claim, Statement
 from bnd.kernel.terms import ONE, ZERO, Term, floored_log, is_integer, mul, variables
@@ -99,9 +99,13 @@ class Pool:
                 clause = ()
                 if isinstance(fault, Unsettled) and axiom.rule in ("hypothesis", "chosen", "unclamped"):
                     self.unsettled.append(fault)
+                    if fault.sign == NONNEGATIVE and not fault.term.has_limit:
+                        self.forks[Axiom("split", (ZERO, fault.term))] = None
             if any(claim.op not in ("<", "<=") for claim in clause):
                 clause = ()
-            may_vanish = self.style.effort or NIL in self.context.signs.known.values()
+            may_vanish = self.style.effort or any(
+                not sign & POSITIVE for sign in self.context.signs.known.values()
+            )
             self.clauses[axiom] = [
                 Literal(axiom, case, claim, bool(may_vanish) and self.context.rules_out(claim))
                 for case, claim in enumerate(clause)
