@@ -17,7 +17,7 @@ from bnd.kernel.statement import Claim, integer_claim, sides
 from bnd.kernel.terms import ZERO, Term, collected, is_integer
 from bnd.limits import MAX_INSTANCES
 
-_MOVING_INSTANCES = 3  # at indices such as n, n - 1 and n - 2: a longer chain calls for an induction
+_MOVING_STEPS = 3  # from n to n - 1 and n - 2, say: a longer chain calls for an induction
 
 
 def grounding(composition: Composition, target: Line | None) -> Grounding:
@@ -53,11 +53,11 @@ class _Grounder:
     def __init__(self, lines: list[Line], assumed: Assumed) -> None:
         self._lines, self._assumed = lines, assumed
         self.stated: dict[Instance, Line] = {}
-        self._patterns: dict[
-            Term | None, list[tuple[int, Term, int]]
-        ] = {}  # with the ways in which they bound
+        # By function: a line, a member in it, and the ways in which the line bounds that member.
+        self._patterns: dict[Term | None, list[tuple[int, Term, int]]] = {}
         self._wanted: set[tuple[Term, int]] = set()
-        self._waiting: deque[tuple[Term, int]] = deque()
+        self._waiting: deque[tuple[Term, int, int]] = deque()
+        self._steps = 0  # the instances that led to the member at hand, with its own
         for position, line in enumerate(lines):
             patterns = [m for m in _members(line) if not m.free.isdisjoint(line.indices)]
             bounds_another = any(name.free.isdisjoint(line.indices) for name in line.named("quantity"))
@@ -71,7 +71,7 @@ class _Grounder:
             for way in (POSITIVE, NEGATIVE):
                 if ways & way and (member, way) not in self._wanted:
                     self._wanted.add((member, way))
-                    self._waiting.append((member, way))
+                    self._waiting.append((member, way, self._steps + 1))
 
     def want_from(self, term: Term, ways: int = POSITIVE | NEGATIVE, but: Term | None = None) -> None:
         """What it takes to bound the term from above."""
@@ -85,7 +85,7 @@ class _Grounder:
 
     def run(self) -> None:
         while self._waiting:
-            member, way = self._waiting.popleft()
+            member, way, self._steps = self._waiting.popleft()
             for position, pattern, ways in self._patterns.get(member.function, ()):
                 if ways & way and (line := self._state(position, pattern, member)):
                     self.follow(line, only_upwards=False, but=member)
@@ -101,13 +101,11 @@ class _Grounder:
         key, is_moving = Instance(position, values), any(value.varies for value in values)
         if key not in self.stated:
             others = [own for own in self.stated if own.line == position]
-            if is_moving:
-                others = [own for own in others if _differ_by_numbers(own.values, values)]
             stated = instance(line, values, self._assumed, "")
             is_void = any(
                 self._assumed.holds(c.negated()) for c in (*stated.when, *stated.provided) if c.op != "<~"
             )
-            if is_void or len(others) >= (_MOVING_INSTANCES if is_moving else MAX_INSTANCES):
+            if is_void or len(others) >= MAX_INSTANCES or (is_moving and self._steps > _MOVING_STEPS):
                 return None
             self.stated[key] = stated
         return self.stated[key]
@@ -126,10 +124,6 @@ class _Grounder:
                     for claim in claims:
                         if not self._assumed.holds(claim):
                             yield Line(claim, when=line.when, role="side", origin=line.origin, step=line.step)
-
-
-def _differ_by_numbers(ones: Iterable[Term], others: Iterable[Term]) -> bool:
-    return all(collected(one - other).op == "number" for one, other in zip(ones, others, strict=True))
 
 
 def _ties(

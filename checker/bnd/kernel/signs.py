@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Self
 
@@ -13,7 +13,7 @@ from bnd.kernel.forms import Form, Forms, is_scalar
 from bnd.kernel.monotonicity import shape_sign, sign_by_parts
 from bnd.kernel.region import ANY, EXACT, NEGATIVE, NONNEGATIVE, POSITIVE, Region, plus, times
 from bnd.kernel.statement import Claim
-from bnd.kernel.symbols import OPERATORS
+from bnd.kernel.symbols import OPERATORS, SignOf
 from bnd.kernel.terms import ONE, ZERO, Term, make, replaced, variable
 from bnd.kernel.values import enclosure
 
@@ -138,6 +138,17 @@ class Signs:
         return sign or ANY
 
 
+def positive_with(term: Term, sign: SignOf) -> Iterator[Term]:
+    """The term, and those of its factors that have to be positive if it is."""
+    yield term
+    if term.op == "pow" and sign(term.args[1]) == POSITIVE and not sign(term.args[0]) & NEGATIVE:
+        yield from positive_with(term.args[0], sign)
+    signed = [factor for factor in term.args if sign(factor) & NEGATIVE] if term.op == "mul" else []
+    for factor in term.args if term.op == "mul" else ():
+        if len(signed) == 1 or factor not in signed:
+            yield from positive_with(factor, sign)
+
+
 class Positivity:
     """Which terms some true claims keep above zero: 0 <= x < y*z leaves neither y nor z at zero."""
 
@@ -154,16 +165,8 @@ class Positivity:
     def _passes_on(self, claim: Claim) -> bool:
         lifts = (claim.op == "<" and not self._sign(claim.left) & NEGATIVE) or self.holds_for(claim.left)
         if lifts:
-            self._found.add(claim.right)
-            self._note_factors(claim.right)
+            self._found.update(positive_with(claim.right, self._sign))
         return lifts
-
-    def _note_factors(self, nonzero: Term) -> None:
-        if not self._sign(nonzero) & NEGATIVE:
-            self._found.add(nonzero)
-        if nonzero.op == "mul" or (nonzero.op == "pow" and self._sign(nonzero.args[1]) == POSITIVE):
-            for factor in nonzero.args if nonzero.op == "mul" else nonzero.args[:1]:
-                self._note_factors(factor)
 
     def holds_for(self, term: Term) -> bool:
         @cache

@@ -43,6 +43,7 @@ class GoalProver:
         """`otherwise` is asked for the signs that a line needs, where the linear search finds no proof."""
         self.budget, self._otherwise = budget, otherwise
         self._index = Index(context.statement)
+        self._hopeless: set[tuple[Term, int]] = set()  # signs that `otherwise` has failed on
         self._proving_signs: set[tuple[Term, int]] = set()
 
     def prove(self, context: Context, style: Style, sample: Sample | None = None) -> Proof:
@@ -150,7 +151,12 @@ class GoalProver:
             otherwise = walk.context.in_case(axiom, 1 - kept, walk.context.clause(axiom)[1 - kept])
             proof = () if otherwise.absurd else self._refute(otherwise, sample, style, axiom, 1 - kept, 0)
         except (Stuck, OutOfSteps):
-            prove = self._otherwise
-            return bool(prove and walk.know(term, sign, lambda inner: prove(inner, self.budget.unlimited())))
+            prove, asked = self._otherwise, (term, sign)
+            if not prove or asked in self._hopeless:
+                return False
+            self._hopeless.add(asked)
+            if is_known := walk.know(term, sign, lambda inner: prove(inner, self.budget.unlimited())):
+                self._hopeless.remove(asked)
+            return is_known
         walk.keep(axiom, kept, lambda _: proof)
         return not walk.context.signs.sign(term) & ~sign

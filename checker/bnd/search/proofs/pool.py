@@ -13,8 +13,8 @@ from bnd.kernel.certificate import Axiom, Fact
 from bnd.kernel.context import SIGN_OF_GAP, Context
 from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Form
-from bnd.kernel.region import NEGATIVE, NONNEGATIVE, POSITIVE
-from bnd.kernel.signs import Unsettled
+from bnd.kernel.region import ANY, NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
+from bnd.kernel.signs import Unsettled, positive_with
 from bnd.kernel.statement import Claim, Statement
 from bnd.kernel.terms import ONE, ZERO, Term, floored_log, is_integer, mul, variables
 from bnd.search.parameters.symbols import sign_axiom
@@ -63,6 +63,7 @@ class Pool:
         self._wanted: set[tuple[Term, bool]] = set()
         self._queue: deque[tuple[Term, bool]] = deque()
         self._subject: Term | None = None  # the rows that explain an atom do not call for it again
+        self._lifted: set[Term] = set()  # terms that a row in logs keeps above zero
         self._scaled = 0
         self.asymptotic = True
 
@@ -81,7 +82,8 @@ class Pool:
             if (claim.left.varies or claim.right.varies) and split not in self.clauses:
                 self.clauses[split] = [Literal(split, side, claim)]
                 self.include(split, False)
-        for position in self._givens.get(None, ()):
+        unlifted = [name for name, sign in self.context.signs.known.items() if not sign & POSITIVE]
+        for position in (position for name in (None, *unlifted) for position in self._givens.get(name, ())):
             self._include_given(position)
         self.close()
         if self.style.effort == Effort.EXACT:
@@ -100,14 +102,13 @@ class Pool:
                 if isinstance(fault, Unsettled) and axiom.rule in ("hypothesis", "chosen", "unclamped"):
                     self.unsettled.append(fault)
                     if fault.sign == NONNEGATIVE and not fault.term.has_limit:
-                        self.forks[Axiom("split", (ZERO, fault.term))] = None
+                        factors = fault.term.args if fault.term.op == "mul" else (fault.term,)
+                        signed = [f for f in factors if not ~self.context.signs.sign(f) & NONZERO]
+                        self.forks.update({Axiom("split", (ZERO, factor)): None for factor in signed[:1]})
             if any(claim.op not in ("<", "<=") for claim in clause):
                 clause = ()
-            may_vanish = self.style.effort or any(
-                not sign & POSITIVE for sign in self.context.signs.known.values()
-            )
             self.clauses[axiom] = [
-                Literal(axiom, case, claim, bool(may_vanish) and self.context.rules_out(claim))
+                Literal(axiom, case, claim, self.context.rules_out(claim))
                 for case, claim in enumerate(clause)
             ]
             if len(clause) == 1 and self.clauses[axiom][0].is_false:
@@ -133,15 +134,18 @@ class Pool:
 
     def add_row(self, literal: Literal, logs: bool, times: Term = ONE) -> bool:
         try:
-            ruled_out = logs and self.context.rules_out(literal.claim)
+            ruled_out = logs and literal.is_false
             logs &= not ruled_out
-            if logs and self.context.signs.sign(literal.claim.left) != POSITIVE:
+            left = literal.claim.left
+            if logs and self.context.signs.sign(left) != POSITIVE and left not in self._lifted:
                 return False
             form = self.context.form(literal.claim, logs, times)
         except Rejected:
             return False
         row = Row(Fact(literal.axiom, literal.case, logs, times), form, literal)
         literal.rows.append(row)
+        if logs and self.context.signs.sign(literal.claim.right) != POSITIVE:
+            self._lifted.update(positive_with(literal.claim.right, self.context.signs.sign))
         self.rows.append(row)
         both = self.style.whole or not self.asymptotic
         for atom, amount in form.items():
@@ -198,7 +202,7 @@ class Pool:
         elif (
             sign & POSITIVE
             and sign != POSITIVE
-            and (term.plain or term.op == "index" or self.style.effort == Effort.EXACT)
+            and (term.plain or term.op in ("index", "ln") or self.style.effort == Effort.EXACT)
         ):
             self.forks[Axiom("split", (term, ZERO))] = None
 
@@ -230,14 +234,15 @@ class Pool:
                 self._include_given(position)
         if term.op == "add":
             for part in term.args:
-                if self.context.signs.sign(part) == NONNEGATIVE and part.op != "index":
+                if self.context.signs.sign(part) in (NONNEGATIVE, ANY) and part.op != "index":
                     self._fork_on_factors(part)
         if term.op == "index" and upper:
             self._fork_on_factors(term)
         if not effort or self.context.signs.sign(term) != POSITIVE:
             return
         irregular = term.op == "add" and any(self.context.signs.sign(part) != POSITIVE for part in term.args)
-        if term.op in ("log", "ln", "index") or irregular or not self.asymptotic:
+        is_exact_log = term.op == "ln" and effort == Effort.EXACT  # with less effort, a floored one stands in
+        if term.op in ("log", "index") or is_exact_log or irregular or not self.asymptotic:
             self._add_amount(term)
         for atom in self.context.forms.value(term) if irregular else ():
             self._add_amount(atom)

@@ -1,6 +1,6 @@
-"""Quantities may be zero, and logarithms need them positive. A proof is sought as if they were positive.
+"""Logarithms need quantities to be positive, so a proof is first sought as if they were.
 
-Mostly the kernel sees from the facts of a step that they are. Elsewhere zero is a case of its own.
+Mostly the kernel sees from the facts of a step that they are. Any other sign is a case of its own.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from bnd.kernel.certificate import Axiom, Cases, Proof
 from bnd.kernel.check import Ledger, run
 from bnd.kernel.context import Context
 from bnd.kernel.field import Rejected
-from bnd.kernel.region import NONNEGATIVE, POSITIVE
+from bnd.kernel.region import POSITIVE
 from bnd.kernel.signs import Signs
 from bnd.kernel.terms import ZERO, Term, variables
 from bnd.search.budget import Budget, Undecided
@@ -20,19 +20,23 @@ from bnd.search.budget import Budget, Undecided
 class _Hopeful(Signs):
     def sign(self, term: Term) -> int:
         sign = super().sign(term)
-        return POSITIVE if sign == NONNEGATIVE and term.op == "quantity" else sign
+        return POSITIVE if sign & POSITIVE and term.op == "quantity" else sign
 
 
 def proved_with_zeros(context: Context, budget: Budget, prove: Callable[[Context], Proof]) -> Proof:
-    """`prove` is given a context in which each quantity that is not known to be zero is positive."""
+    """`prove` is given a context in which each quantity is positive, unless it is known not to be."""
     signs, terms = context.signs, [term for term in context.statement.terms() if term.has_unknown]
-    names = [name for name in variables(*terms) if name.sign == NONNEGATIVE and name.has_unknown]
+    names = [name for name in variables(*terms) if name.sign != POSITIVE and name.has_unknown]
     if not names:
         return prove(context)
     proof = prove(context.with_signs(_Hopeful(signs.forms, signs.region, signs.known, set())))
     if _is_accepted(context, [], proof):
         return proof
-    needed = [name for name in names if name.op == "quantity" and signs.sign(name) == NONNEGATIVE]
+    needed = [
+        name
+        for name in names
+        if name.op == "quantity" and signs.sign(name) & POSITIVE and signs.sign(name) != POSITIVE
+    ]
     if not _is_accepted(context, needed, proof):
         raise Undecided("the proof that was found needs the terms of a sum to be positive")
     for name in reversed(needed[:]):
