@@ -7,8 +7,8 @@ from fractions import Fraction
 from reading import formula, spelling
 
 
-def block(lines):
-    return "theorem drawn {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
+def block(lines, heading="theorem drawn"):
+    return heading + " {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
 
 
 def steps(first, last, per_unit):

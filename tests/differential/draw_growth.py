@@ -91,7 +91,8 @@ def exponentials(rng):
         exponent = f"{rng.choice(['', '-', '-'])}{rate()} * {rng.choice(arguments)}"
         growth = rng.choice([f"exp({exponent})"] * 3 + [f"2^({exponent})", f"4^({exponent})"])
         plain = power(t, rng.choice(["1", "-1", "a", "-b"]))
-        return rng.choice([growth, growth, f"{plain} * {growth}", plain, f"log(exp({rate()} * ({t})) + {t})"])
+        log = rng.choice([f"log(exp({rate()} * ({t})) + {t})", f"log(exp({t}))", f"log(2^({t}))"])
+        return rng.choice([growth, growth, f"{plain} * {growth}", plain, log])
 
     left = combination(rng, leaf, rng.randint(1, 2))
     factors = [*rising_factors(t), f"exp(sqrt({t}))", *(f"exp({c} * ({t}))" for c in ("1/2", 1, 2))]

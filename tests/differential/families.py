@@ -1,18 +1,25 @@
-"""The families of drawn theorems, each with the oracle that is exact for it."""
+"""The families of drawn files, each with the oracle that is exact for it."""
 
 import random
 from bisect import bisect_left
+from functools import cache, partial
+from types import ModuleType
 from typing import NamedTuple
 
+import draw_composed
 import draw_explicit
 import draw_growth
+import draw_hazards
 import draw_powers
 import oracle_growth
+import oracle_numbers
 import oracle_points
 import oracle_rays
-from reading import NoVerdict, read
+from reading import NeedsValues, NoVerdict, read
+from solving import fixed, samples
+from writing_out import WrittenOut, blocks, with_parameters
 
-FAMILIES = {
+BLOCKS = {
     "powers": (draw_powers.powers, oracle_rays),
     "integers": (draw_powers.integers, oracle_rays),
     "logs": (draw_growth.logs, oracle_growth),
@@ -22,28 +29,102 @@ FAMILIES = {
     "explicit": (draw_explicit.explicit, oracle_points),
     "open_choices": (draw_powers.open_choices, oracle_rays),
 }
-PATIENCE = 200
+# A draw of these may be an error. None stands for `oracle_points` if it has `<=`, and else `oracle_rays`.
+FILES = {
+    "uses": (draw_composed.uses, oracle_rays),
+    "paths": (draw_composed.paths, oracle_rays),
+    "hidden_choices": (draw_composed.hidden_choices, oracle_rays),
+    "signed_steps": (draw_composed.signed_steps, oracle_points),
+    "members": (draw_hazards.members, oracle_rays),
+    "sequences": (draw_hazards.sequences, None),
+    "named_terms": (draw_hazards.named_terms, oracle_rays),
+    "zeros": (draw_hazards.zeros, oracle_rays),
+    "signs": (draw_hazards.signs, oracle_points),
+    "clamping": (draw_hazards.clamping, oracle_points),
+    "logs_near_one": (draw_hazards.logs_near_one, oracle_numbers),
+    "tangents": (draw_hazards.tangents, oracle_numbers),
+    "contradictions": (draw_hazards.contradictions, oracle_rays),
+    "collapsing": (draw_hazards.collapsing, oracle_rays),
+    "best_rates": (draw_hazards.best_rates, oracle_rays),
+}
+FAMILIES = BLOCKS | FILES
+PATIENCE = 200  # ladders in a row without a new file
 
 
 class Draw(NamedTuple):
     source: str
-    true: bool
+    verdict: str  # of the last block: "proved", "refuted" or "error". Those before it are true.
+    oracle: ModuleType
+    written: WrittenOut
+    parts: list[str]  # the written-out blocks, as far as the first that is not proved
+
+    @property
+    def true(self):
+        return self.verdict == "proved"
+
+    @property
+    def twin(self):
+        """Another file that has to get the same verdict, if there is one."""
+        if len(blocks(self.source)) > 1:
+            named = [part.replace("drawn", f"part{place}", 1) for place, part in enumerate(self.parts)]
+            return None if self.written.withheld else "".join(named)
+        exact = not any(word in self.source for word in ("~", "choose", "sum"))
+        return with_parameters(self.source) if exact else None
+
+
+def for_all_parameters(question, theorem):
+    try:
+        return question(theorem)
+    except NeedsValues:
+        return all(question(fixed(theorem, point)) for point in samples(theorem))
+
+
+@cache
+def verdict_of(part, oracle, may_be_vacuous):
+    theorem = read(part)
+    if may_be_vacuous and not for_all_parameters(oracle.can_hold, theorem):
+        if len(theorem.free) < len(theorem.scales):
+            raise NoVerdict("the givens might hold at another choice")
+        return "error"
+    return "proved" if for_all_parameters(oracle.holds, theorem) else "refuted"
+
+
+def judged(source, family):
+    oracle = FAMILIES[family][1] or (oracle_points if "<=" in source else oracle_rays)
+    file, verdict = blocks(source), "proved"
+    for name in file:
+        if verdict != "proved":
+            raise NoVerdict("it rests on a block that is not true")
+        written, parts = WrittenOut(file, name), []
+        for part in written.sources():
+            parts.append(part)
+            if (
+                verdict := verdict_of(part, oracle, family in FILES and oracle is not oracle_numbers)
+            ) != "proved":
+                break
+        if written.withheld and verdict == "proved":
+            raise NoVerdict("it is true without the step, whose bindings may be refused")
+    return Draw(source, verdict, oracle, written, parts)
 
 
 def draws(family, seed):
-    """Endless pairs of neighbouring rungs: the last false theorem of a ladder, and the first true one."""
-    generator, oracle = FAMILIES[family]
+    """Neighbouring rungs: the last file of a ladder that is not true, and the first that is.
+
+    In a whole file, a premise or a contradiction can decide every rung alike, so there an end counts too.
+    No file comes twice, so a small family runs out.
+    """
     rng = random.Random(f"{family} {seed}")
-    barren = 0
+    barren, seen = 0, set()
     while (barren := barren + 1) < PATIENCE:
-        ladder = generator(rng)
+        ladder, judge = FAMILIES[family][0](rng), cache(partial(judged, family=family))
         try:
             # Bisection has asked about both neighbours of the place that it returns.
-            edge = bisect_left(ladder, True, key=lambda source: oracle.holds(read(source)))
+            edge = bisect_left(ladder, True, key=lambda source: judge(source).true)
         except NoVerdict:
             continue
-        if 0 < edge < len(ladder):
-            yield Draw(ladder[edge - 1], False)
-            yield Draw(ladder[edge], True)
-            barren = 0
-    raise RuntimeError(f"{PATIENCE} ladders in a row gave no theorem of the family {family}")
+        if 0 < edge < len(ladder) or family in FILES:
+            for source in ladder[max(edge - 1, 0) : edge + 1]:
+                if source not in seen or family in BLOCKS:
+                    yield judge(source)
+                    seen.add(source)
+                    barren = 0

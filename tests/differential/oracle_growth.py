@@ -5,11 +5,12 @@ The order of E is log E without its bounded part: a sum of terms c * t^p * log(t
 """
 
 import ast
+from dataclasses import replace
 from fractions import Fraction
 
 import z3
 from reading import NoVerdict, names
-from solving import LN, Constants, either, integer_power, never
+from solving import Constants, either, integer_power, ln, never
 
 DEPTH = 6
 ONE = (0,) * DEPTH
@@ -80,8 +81,8 @@ class Growth:
                 return add(self.order(left), times(-1, self.order(right)))
             case ast.BinOp(base, ast.Pow(), exponent) if self.theorem.is_constant(exponent):
                 return self.power(self.order(base), exponent)
-            case ast.BinOp(ast.Constant(base), ast.Pow(), exponent) if base in LN:
-                return times(LN[base], self.unbounded_part(exponent))
+            case ast.BinOp(ast.Constant(base), ast.Pow(), exponent):
+                return times(ln(base), self.unbounded_part(exponent))
             case ast.Call(ast.Name("exp"), [exponent]):
                 return self.unbounded_part(exponent)
             case ast.Call(ast.Name("sqrt"), [base]):
@@ -90,7 +91,7 @@ class Growth:
                 return self.extreme(function, arguments)
             case ast.Call(ast.Name("ceil"), [argument]):
                 return self.extreme("max", [argument, ast.Constant(1)])
-            case ast.Call(ast.Name("log" | "log2"), [argument]):
+            case ast.Call(ast.Name("log" | "log2"), [argument]) if self.theorem.grows(argument):
                 return floored_log(self.order(argument))
             case ast.Call(ast.Name("poly"), [base]):
                 return times(1, self.order(base), GIVEN_DEGREE if self.in_given else GOAL_DEGREE)
@@ -155,7 +156,7 @@ class Growth:
                 return self.exactly(argument, power)
             case ast.Call(ast.Name("log" | "log2" as function), [argument]):
                 if self.exactly(argument, Fraction(1)) == {iterated_log(0): 1}:
-                    return {iterated_log(1, power): integer_power(LN[2], -power) if function == "log2" else 1}
+                    return {iterated_log(1, power): integer_power(ln(2), -power) if function == "log2" else 1}
         raise NoVerdict(ast.unparse(node))
 
 
@@ -167,6 +168,20 @@ def holds(theorem):
     growth = Growth(theorem, theorem.free[0])
     met = [
         z3.Implies(growth.constant.applies(goal), at_most(growth.order(goal.left), growth.order(goal.right)))
-        for goal in theorem.goals
+        for goal in theorem.goals + theorem.ranges
     ]
     return never(theorem, z3.Not(z3.And(met)))
+
+
+def confirms(theorem, witness):
+    """Whether the curve stays in range, meets every given and condition, and breaks a goal."""
+    values = theorem.values | {ast.unparse(name): value for name, value in witness}
+    curve = replace(theorem, scales=theorem.scales | {"t": "large"}, values=values, open=[])
+
+    def met(claims, in_given=False):
+        order = Growth(curve, "t", in_given).order
+        return all(at_most(order(claim.left), order(claim.right)) for claim in claims)
+
+    in_range = replace(curve, values={name: values[name] for name in theorem.free}).ranges
+    premises = theorem.givens + theorem.conditions + in_range
+    return met(premises, in_given=True) and not met(theorem.goals + theorem.ranges)

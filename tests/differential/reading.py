@@ -3,21 +3,35 @@
 import ast
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
+
+FUNCTIONS = {"sqrt", "min", "max", "log", "ln", "log2", "exp", "abs", "ceil", "poly", "sum"}
+KINDS = {1: "large", -1: "small"}
+MEMBERS = 10  # A bound on a family is applied at j = 0..9, which is twice as far as any drawn goal needs.
 
 
 class NoVerdict(Exception):
     """The theorem has a shape for which this oracle is not exact, or the solver gave up."""
 
 
+class NeedsValues(NoVerdict):
+    """The oracle is exact here only once the parameters are numbers."""
+
+
+class Undefined(Exception):
+    """A formula has no value."""
+
+
 class Claim(NamedTuple):
-    """left <~ right, or left <= right if `explicit`."""
+    """left <~ right, or left <= right if `explicit`, or left < right if also `strict`."""
 
     left: ast.expr
     right: ast.expr
     explicit: bool = False
     when: ast.expr | None = None
     provided: tuple["Claim", ...] = ()
+    strict: bool = False
 
 
 @dataclass
@@ -26,12 +40,22 @@ class Theorem:
     slack: list[str] = field(default_factory=list)
     scales: dict[str, str] = field(default_factory=dict)  # "small", "large" or "positive"
     integers: list[str] = field(default_factory=list)
+    declared: dict[str, str] = field(default_factory=dict)  # "quantity" or "real"
     assumptions: list[ast.expr] = field(default_factory=list)
     conditions: list[Claim] = field(default_factory=list)  # those that narrow the range
     givens: list[Claim] = field(default_factory=list)
     values: dict[str, ast.expr] = field(default_factory=dict)  # abbreviations and choices
     open: list[str] = field(default_factory=list)
-    goals: list[Claim] = field(default_factory=list)  # with the ranges and conditions that choices must meet
+    goals: list[Claim] = field(default_factory=list)  # with the conditions that choices must meet
+    minimized: ast.expr | None = None
+
+    @property
+    def ranges(self):
+        """The goals that each choice is within a constant factor of its scale's range."""
+        chosen = [(self.scales.get(name), value) for name, value in self.values.items()]
+        return [Claim(value, formula("1")) for kind, value in chosen if kind == "small"] + [
+            Claim(formula("1"), value) for kind, value in chosen if kind == "large"
+        ]
 
     @property
     def free(self):
@@ -40,8 +64,48 @@ class Theorem:
     @property
     def quantities(self):
         named = [name for given in self.givens for name in names(given.left, given.right)]
-        declared = {*self.params, *self.slack, *self.scales, *self.values}
-        return [name for name in dict.fromkeys(named) if name not in declared]
+        others = {*self.params, *self.slack, *self.scales, *self.values}
+        return [name for name in dict.fromkeys([*self.declared, *named]) if name not in others]
+
+    @property
+    def positive(self):
+        """The quantities that the block divides by or takes the log of. The others may be 0."""
+        found = set()
+        sides = [side for claim in self.givens + self.goals for side in (claim.left, claim.right)]
+        for part in (part for side in sides for part in ast.walk(side)):
+            match part:
+                case ast.BinOp(_, ast.Div(), x) | ast.Call(ast.Name("log" | "ln" | "log2"), [x]):
+                    found.update(names(x))
+                case ast.BinOp(x, ast.Pow(), exponent) if "-" in ast.unparse(exponent):
+                    found.update(names(x))
+        return [name for name in self.quantities if name in found]
+
+    def grows(self, node, sign=1):
+        """Whether log(node) is floored; with sign -1, whether the log of its inverse is."""
+
+        def built(part, sign):
+            match part:
+                case _ if self.is_constant(part):
+                    return True
+                case ast.Name(name) if name in self.values and name not in self.scales:
+                    return built(self.values[name], sign)
+                case ast.Name(name):
+                    return self.scales.get(name, "large" if name in "kl" else "") == KINDS[sign]
+                case ast.BinOp(x, ast.Mult() | ast.Div() as op, y):
+                    return built(x, sign) and built(y, sign if isinstance(op, ast.Mult) else -sign)
+                case ast.BinOp(x, ast.Pow(), ast.UnaryOp(ast.USub(), y)) if self.is_constant(y):
+                    return built(x, -sign)
+                case ast.BinOp(x, ast.Pow(), y) if self.is_constant(y):
+                    return built(x, sign) and "-" not in ast.unparse(y)
+                case ast.Call(ast.Name("sqrt"), [x]):
+                    return built(x, sign)
+                case ast.BinOp(x, ast.Add() | ast.Pow(), y):
+                    return sign == 1 and built(x, 1) and built(y, 1)
+                case ast.Call(ast.Name("max" | "exp" | "log" | "log2"), arguments):
+                    return sign == 1 and all(built(x, 1) for x in arguments)
+            return False
+
+        return not self.is_constant(node) and built(node, sign)
 
     def is_constant(self, node):
         return all(
@@ -63,8 +127,29 @@ class Theorem:
         return bounds
 
 
-def formula(text):
+def undotted(text):
+    """A step's `step.q` becomes the plain name `step_q`."""
+    return re.sub(r"(?<=\w)\.(?=[A-Za-z])", "_", text)
+
+
+def as_python(text):
+    text = re.sub(r"(?:\\mathbb\{([EP])\}|\b(P))[\[(](\w)[\])]", r"\1\2_of_\3", text)  # a named term
     text = re.sub(r"sum\((\w+) = (\d+)\.\.", r"sum(\1, \2, ", text)
+    return re.sub(r"_i\b", "[i]", undotted(text))
+
+
+def renamed(text, values):
+    """Replaces all the names at once."""
+
+    def new(name):
+        value = values.get(name[0], name[0])
+        return value if re.fullmatch(r"[\w.]+", value) else f"({value})"
+
+    return re.sub(r"[A-Za-z]\w*(\.[A-Za-z]\w*)*", new, text)
+
+
+def formula(text):
+    text = as_python(text)
     try:
         return ast.parse(re.sub(r"(?<![<>!=])=", "==", text).replace("^", "**").strip(), mode="eval").body
     except SyntaxError as error:
@@ -76,22 +161,25 @@ def spelling(node):
     return re.sub(r"sum\((\w+), (\d+), ", r"sum(\1 = \2..", text)
 
 
+@lru_cache  # each level of a formula asks about those below it
 def names(*nodes):
     """The names in these formulas, other than functions and summation indices."""
     parts = [part for node in nodes for part in ast.walk(node)]
     calls = [part for part in parts if isinstance(part, ast.Call)]
-    hidden = {call.func.id for call in calls} | {call.args[0].id for call in calls if call.func.id == "sum"}
+    hidden = FUNCTIONS | {call.args[0].id for call in calls if call.func.id == "sum"}
     return [part.id for part in parts if isinstance(part, ast.Name) and part.id not in hidden]
 
 
 def claims(text):
     text, _, when = text.partition(" when ")
     text, _, provided = text.partition(" provided ")
-    left, relation, right = re.split(r"(<~|>~|~|<=)", text)
-    left, right = formula(left), formula(right)
-    pairs = {">~": [(right, left)], "~": [(left, right), (right, left)]}.get(relation, [(left, right)])
-    rest = (relation == "<=", formula(when) if when else None, claims(provided) if provided else ())
-    return tuple(Claim(*pair, *rest) for pair in pairs)
+    left, *rest = re.split(r"([<>][~=]?|[~=])", as_python(text))
+    if len(rest) != 2:
+        raise NoVerdict(text)
+    left, relation, right = formula(left), rest[0], formula(rest[1])
+    pairs = [(left, right)] * (">" not in relation) + [(right, left)] * ("<" not in relation)
+    endings = (formula(when) if when else None, claims(provided) if provided else ())
+    return tuple(Claim(*pair, "~" not in relation, *endings, relation in "<>") for pair in pairs)
 
 
 def items(text):
@@ -126,6 +214,14 @@ def read(source):
                     theorem.values[name] = formula(value)
                 else:
                     theorem.open.append(name)
+        elif keyword in ("quantity", "real"):
+            theorem.declared |= dict.fromkeys((re.match(r"\w+", item)[0] for item in items(rest)), keyword)
+        elif keyword == "minimize":
+            theorem.minimized = formula(rest)
+        elif keyword == "given" and re.search(r"\bj\b", rest):
+            theorem.givens += [
+                claim for j in range(MEMBERS) for claim in claims(renamed(rest, {"j": str(j)}))
+            ]
         elif keyword in ("given", "show"):
             (theorem.givens if keyword == "given" else theorem.goals).extend(claims(rest))
         elif keyword:
@@ -135,8 +231,4 @@ def read(source):
     for claim in conditions + plain:
         chosen = set(names(claim.left, claim.right)) & (theorem.scales.keys() - theorem.free)
         (theorem.goals if chosen else theorem.conditions).append(claim)
-    for name, value in theorem.values.items():
-        if theorem.scales.get(name) in ("small", "large"):
-            one = formula("1")
-            theorem.goals.append(Claim(value, one) if theorem.scales[name] == "small" else Claim(one, value))
     return theorem

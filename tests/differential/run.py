@@ -12,14 +12,17 @@ from families import FAMILIES, draws
 
 
 def print_row(name, cells):
-    print(f"{name:<14}" + "".join(f"{cell:>10}" for cell in cells), flush=True)
+    print(f"{name:<16}" + "".join(f"{cell:>10}" for cell in cells), flush=True)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog=" ".join(f"{name}: {meaning}." for name, meaning in RESULTS.items())
+    )
     parser.add_argument(
         "--count", type=int, default=10_000, help="theorems in all, shared among the families"
     )
+    parser.add_argument("--time-limit", type=float, default=10, help="seconds for each goal")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--family", choices=FAMILIES, action="append", help="may be repeated; default: all")
     parser.add_argument(
@@ -35,11 +38,9 @@ def main():
     for place, family in enumerate(families):
         tally = Counter()
         share = len(range(place, options.count, len(families)))
-        for number, draw in enumerate(islice(draws(family, options.seed), share)):
-            try:
-                result, source = compare(draw)
-            except Exception as crash:  # one crash should not cost the rest of a long run
-                result, source = "error", f"# the checker raised {crash!r}\n{draw.source}"
+        for number, (result, source) in enumerate(
+            compare([*islice(draws(family, options.seed), share)], options.time_limit)
+        ):
             tally[result] += 1
             failed |= fails(family, result)
             if result != "agree":

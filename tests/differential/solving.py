@@ -3,11 +3,14 @@
 import ast
 import math
 import operator
+from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
+from itertools import product
 
+import sympy
 import z3
-from reading import NoVerdict
+from reading import NeedsValues, NoVerdict, Undefined, formula
 
 OPERATORS = {
     ast.Add: operator.add,
@@ -23,9 +26,21 @@ OPERATORS = {
 }
 WORK = 200_000  # z3's count of steps, which unlike time is the same on every machine
 LISTED_INTEGERS = range(-2, 10)
-# No drawn coefficient tells these from the true logarithms, and the relations between them are exact.
-LN = {2: Fraction(f"{math.log(2):.9f}"), 3: Fraction(f"{math.log(3):.9f}")}
-LN[4] = 2 * LN[2]
+SAMPLES = ["-1", "-1/2", "0", "1/4", "1/2", "3/4", "1", "3/2", "2", "3"]
+
+
+def number(value):
+    if z3.is_expr(value) and not z3.is_rational_value(value := z3.simplify(value)):
+        raise NeedsValues(value)
+    return value.as_fraction() if z3.is_expr(value) else Fraction(value)
+
+
+def ln(value):
+    """No drawn coefficient tells this from the true logarithm, and ln(x*y) = ln(x) + ln(y) exactly."""
+    if (value := number(value)) <= 0:
+        raise Undefined(f"ln({value})")
+    primes = sympy.factorrat(sympy.Rational(value)).items()
+    return sum((int(count) * Fraction(f"{math.log(prime):.9f}") for prime, count in primes), Fraction(0))
 
 
 def real(value):
@@ -46,8 +61,8 @@ def extreme(function, values):
 def integer_power(base, exponent):
     if not isinstance(exponent, Fraction | int) or exponent.denominator != 1:
         raise NoVerdict("a power that is no polynomial")
-    product = math.prod([base] * abs(int(exponent)), start=Fraction(1))
-    return product if exponent >= 0 else 1 / product
+    power = math.prod([base] * abs(int(exponent)), start=Fraction(1))
+    return power if exponent >= 0 else 1 / power
 
 
 class Constants:
@@ -58,8 +73,8 @@ class Constants:
 
     def __call__(self, node):
         match node:
-            case ast.Constant(number):
-                return Fraction(str(number))
+            case ast.Constant(digits):
+                return Fraction(str(digits))
             case ast.Name(name) if name in self.known:
                 return self.known[name]
             case ast.Name(name) if name in self.theorem.params + self.theorem.slack:
@@ -76,8 +91,10 @@ class Constants:
                 return OPERATORS[type(op)](self(left), self(right))
             case ast.Call(ast.Name("min" | "max" as function), arguments):
                 return extreme(function, map(self, arguments))
-            case ast.Call(ast.Name("log" | "ln"), [ast.Constant(number)]) if number in LN:
-                return LN[number]
+            case ast.Call(ast.Name("log" | "ln" | "log2" as function), [argument]):
+                return ln(self(argument)) / (ln(2) if function == "log2" else 1)
+            case ast.Call(ast.Name("ceil"), [argument]):
+                return Fraction(math.ceil(number(self(argument))))
             case ast.Compare(first, ops, rest):
                 sides = [real(self(side)) for side in (first, *rest)]
                 return z3.And([OPERATORS[type(op)](*sides[i : i + 2]) for i, op in enumerate(ops)])
@@ -88,6 +105,44 @@ class Constants:
 
     def applies(self, goal):
         return self(goal.when) if goal.when else True
+
+    def meets(self, claim):
+        """For an exact claim."""
+        compare = operator.lt if claim.strict else operator.le
+        return z3.Implies(self.applies(claim), compare(real(self(claim.left)), real(self(claim.right))))
+
+
+def fixed(theorem, params):
+    """The theorem at these values of all its parameters and its slack."""
+    values = {name: formula(str(value)) for name, value in params.items()}
+    return replace(theorem, params=[], slack=[], values=theorem.values | values)
+
+
+def true_at(sample, conditions):
+    return z3.is_true(z3.simplify(z3.And(True, *map(Constants(sample), conditions))))
+
+
+def allows(theorem, params):
+    sample = fixed(theorem, params)
+    whole = [f"{name} = ceil({name})" for name in theorem.params if name in theorem.integers]
+    positive = [f"{name} > 0" for name in theorem.slack]
+    return true_at(sample, [*map(formula, whole + positive), *theorem.assumptions])
+
+
+def samples(theorem):
+    """Values of the parameters that meet the assumptions."""
+    params = theorem.params + theorem.slack
+    points = (dict(zip(params, point, strict=True)) for point in product(SAMPLES, repeat=len(params)))
+    return [point for point in points if allows(theorem, point)]
+
+
+def exists(variables, body):
+    return z3.Exists(list(variables), body) if variables else body
+
+
+def quantifying(theorem):
+    """The tactic for a question with quantifiers, which is linear unless a parameter is left."""
+    return "nlqsat" if theorem.params + theorem.slack else "qsat"
 
 
 def satisfiable(formulas, tactic):

@@ -12,9 +12,12 @@ import oracle_growth
 import oracle_points
 import oracle_rays
 import pytest
-from brute_force import ratio, value
-from families import FAMILIES, draws
+from comparison import assess
+from drafting import block
+from families import FAMILIES, draws, judged
+from oracle_numbers import ratio, value
 from reading import NoVerdict, formula, read
+from solving import fixed
 
 CASES = Path(__file__).parent.parent / "cases"
 PLAIN_CASES = ["compare", "balance", "conditions", "constants", "exponentials", "literature", "search"]
@@ -23,12 +26,6 @@ COUNT = 20
 
 def drawn(family):
     return [(read(draw.source), draw) for draw in islice(draws(family, seed="oracles"), COUNT)]
-
-
-def fixed(theorem, params):
-    return replace(
-        theorem, params=[], values=theorem.values | {p: formula(str(v)) for p, v in params.items()}
-    )
 
 
 def along(theorem, curve):
@@ -42,16 +39,17 @@ def test_each_case_in_reach_comes_out_as_stated(oracle, least):
     decided = 0
     for name in PLAIN_CASES:
         text = (CASES / f"{name}.bnd").read_text(encoding="utf-8").replace("+\n", "+")
-        for block in re.finditer(r"^(theorem|refute) .*?^}", text, re.MULTILINE | re.DOTALL):
+        for case in re.finditer(r"^(theorem|refute) .*?^}", text, re.MULTILINE | re.DOTALL):
             with suppress(NoVerdict):
-                assert oracle.holds(read(block[0])) == (block[1] == "theorem"), block[0]
+                assert oracle.holds(read(case[0])) == (case[1] == "theorem"), case[0]
                 decided += 1
     assert decided >= least
 
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_seed_fixes_the_draws(family):
-    assert list(islice(draws(family, 7), 2)) == list(islice(draws(family, 7), 2))
+    first, second = (next(draws(family, 7)) for _ in range(2))
+    assert first.source == second.source
 
 
 def test_rays_and_orders_of_growth_agree_on_powers():
@@ -137,3 +135,102 @@ def test_explicit_constants_agree_with_numbers():
                 ratio(theorem, dict(zip(axes, point, strict=True))) for point in product(*axes.values())
             )
             assert (worst < 1 + 1e-9) == draw.true, draw.source
+
+
+def file(*blocks):
+    return "".join(blocks[:-1]) + block(blocks[-1].split("; "))
+
+
+OPEN = block(["small eps, h", "given error <~ h", "choose h", "show error <~ eps"], "lemma scheme")
+SQUARE = block(["small h", "given data <~ h", "given loss <~ data * h", "show loss <~ h^2"], "theorem square")
+MODES = block(["large N, M", "assume N <~ M", "given q <~ M/N"], "lemma modes")
+
+
+@pytest.mark.parametrize(
+    ("family", "verdict", "blocks"),
+    [
+        (
+            "uses",
+            "proved",
+            [SQUARE, "small h; given u <~ h^2; use square(h = h^2, data = u); show square.loss <~ h^4"],
+        ),
+        ("uses", "refuted", [SQUARE, "small h; given u <~ h; use square(h = h^2, data = u); show h <~ 1"]),
+        ("uses", "refuted", [MODES, "large N, M; use modes; show N <~ M"]),
+        ("uses", "proved", [MODES, "large N; use modes; show N <~ M"]),
+        ("uses", "refuted", [OPEN, "small eps; use scheme(error = 1); show 1 <~ eps"]),
+        ("members", "proved", ["large N; given f(j) >~ N^j; given f(j + 1) <~ f(j); show f(0) >~ N"]),
+        ("members", "error", ["large N; given f(j) <~ 1; given f(j + 1) >~ N; show f(0) <~ 1"]),
+        ("zeros", "refuted", ["small h; quantity q, r; given q * r <~ q * h; show r <~ h"]),
+        ("zeros", "proved", ["small h; quantity q, r; given q * r <~ q * h; show q * r / q <~ h"]),
+        ("zeros", "proved", ["small h; quantity q; given x <~ h provided q >= 1; given x >~ 1; show x >~ 1"]),
+        (
+            "sequences",
+            "refuted",
+            ["large K; given sum(i = 1..K, x_i) <~ 1; show sum(i = 1..K, x_i^2) <~ 1/K"],
+        ),
+        ("signs", "proved", ["small h; quantity q, r; given r + q^2 <= h * q; show q <= h"]),
+        ("signs", "refuted", ["small h; real q, r; given r + q^2 <= h * q; show q <= h"]),
+        ("clamping", "refuted", ["small eps, h; choose h = 100*eps; show h <= 1"]),
+        ("logs_near_one", "refuted", ["large d, T; given R <~ d; show R <~ d*log(1 + T/d)"]),
+        ("logs_near_one", "proved", ["positive x; show log(1 + x) <~ x"]),
+        ("logs_near_one", "proved", ["small h; show 1 <~ log(h)^2"]),
+        ("logs_near_one", "refuted", ["positive x; show 1 <~ log(x)^2"]),
+    ],
+)
+def test_whole_files_come_out_as_the_manual_says(family, verdict, blocks):
+    assert judged(file(*blocks), family).verdict == verdict
+
+
+def witness(scales, quantities):
+    example = {"kind": "curve", "params": {}, "scales": scales, "quantities": quantities}
+    return {"goals": [{"role": "show", "verdict": "refuted", "claim": "q <~ h^2", "counterexample": example}]}
+
+
+def constant(text):
+    goal = {"role": "show", "verdict": "proved", "claim": "q <~ h", "counterexample": None}
+    return {"goals": [goal | {"constant": text}]}
+
+
+def rate(bound, choice):
+    return {"regimes": [{"when": [], "bound": bound, "values": {"h": choice}}]}
+
+
+WRONG_WITNESSES = [
+    ({"h": "1/t"}, {"q": "1"}),
+    ({"h": "1/t"}, {"q": "h^2"}),
+    ({"h": "1"}, {"q": "h"}),
+    ({"h": "t"}, {}),
+]
+
+
+@pytest.mark.parametrize(
+    ("family", "lines", "right", "wrong"),
+    [
+        *(
+            (
+                family,
+                f"given q {relation} h; show q <~ h^2",
+                witness({"h": "1/t"}, {"q": "h"}),
+                [witness(*w) for w in WRONG_WITNESSES],
+            )
+            for family, relation in [
+                ("zeros", "<~"),
+                ("logs", "<~"),
+                ("signs", "<="),
+                ("logs_near_one", "<~"),
+            ]
+        ),
+        ("signs", "given q <= 3*h; show q <~ h", constant("3"), [constant("2"), constant("-3")]),
+        (
+            "best_rates",
+            "small eps; given cost <~ 1/h; choose h; show h <~ eps; minimize cost",
+            rate("1/eps", "eps"),
+            [rate("eps^-2", "eps^2"), rate("1/eps", "eps^2"), rate("1", "1")],
+        ),
+    ],
+)
+def test_a_wrong_answer_beside_the_right_verdict_is_noticed(family, lines, right, wrong):
+    draw = judged(file(f"small h; {lines}"), family)
+    plain = {"verdict": draw.verdict, "goals": [], "depends_on": [], "choices": [], "regimes": []}
+    results = [assess(draw, {"errors": [], "theorems": [plain | said]}, None)[0] for said in [right, *wrong]]
+    assert results == ["agree"] + ["misprint"] * len(wrong)
