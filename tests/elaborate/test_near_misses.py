@@ -39,4 +39,4 @@ def test_logs_in_a_bound_quantity_follow_the_goals(read, relation):
 def test_a_quantity_may_be_bound_to_a_log_that_vanishes_unless_the_step_divides_by_it(read):
     host = "theorem a { large X; use l(t = ln(X)); show l.gap <= X }"
     assert read.verdict("lemma l { quantity t; given gap <= t }; " + host) == "proved"
-    assert read.verdict("lemma l { quantity t; given gap/t <= 1 }; " + host) != "proved"
+    assert read.verdict("lemma l { quantity t; given gap/t <= 1 }; " + host) == "refuted"

@@ -124,7 +124,7 @@ def test_a_block_that_divides_by_a_quantity_says_that_it_is_about_positive_value
 
 def test_a_quantity_may_be_zero():
     assert checked("small h; given q <~ h; show 0 <= q").verdict == "proved"
-    assert checked("small h; given q <~ h; show 0 < q").verdict != "proved"
+    assert checked("small h; given q <~ h; show 0 < q").verdict == "refuted"
 
 
 def test_an_arrow_that_divides_by_a_field_needs_it_to_be_positive():
@@ -133,7 +133,7 @@ def test_an_arrow_that_divides_by_a_field_needs_it_to_be_positive():
     estimate both: k { small h; given error ~ h }
     estimate above: k { small h; given error <~ h }"""
     assert checked("path both -> invert; show error <~ 1/h", steps).verdict == "proved"
-    assert checked("path above -> invert; show 0 <= error", steps).verdict != "proved"
+    assert checked("path above -> invert; show 0 <= error", steps).verdict == "refuted"
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,7 @@ def test_a_derivation_has_bounds_and_the_deciding_term(report_of):
     assert [edge.head.status for edge in picture.edges if edge.band == DECIDING] == ["proved"]
 
 
-def test_a_refuted_goal_names_its_guilty_term(report_of):
+def test_a_refuted_goal_names_its_dominant_term(report_of):
     [picture] = pictures(report_of(), "too_few_samples", "derivation")
     assert "⟦n^(-1/2)⟧ is sqrt(eps), not eps" in lines(picture)
 

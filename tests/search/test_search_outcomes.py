@@ -22,12 +22,12 @@ def named(values):
     return {name.name: text(value) for name, value in values.items()}
 
 
-def test_a_witness_names_the_guilty_term_and_its_excess():
+def test_a_witness_names_the_dominant_term_and_its_excess():
     found = last_goal(
         "param a; assume a >= 2; small eps, h; given e <~ h^2 + h^a/eps; choose h = sqrt(eps); show e <~ eps"
     ).counterexample
     assert named(found.params) == {"a": "2"}
-    assert [text(term) for term in (found.guilty, found.guilty_size, found.excess)] == [
+    assert [text(term) for term in (found.dominant_term, found.dominant_size, found.excess)] == [
         "h^a/eps",
         "1",
         "1/eps",

@@ -72,7 +72,7 @@ def _curve(block: Block, example: Counterexample) -> str:
 
 
 def _mentions_along(example: Counterexample) -> bool:
-    sizes = (example.guilty_size, example.allowed_size, example.excess)
+    sizes = (example.dominant_size, example.allowed_size, example.excess)
     return any(size and example.along in size.free for size in sizes)
 
 
@@ -102,36 +102,36 @@ def counterexample(block: Block, index: int, example: Counterexample) -> list[st
         wanted = [f"`{text(block.statement.goals[other].claim)}`" for other in example.conflict or (index,)]
         together = " together" if len(wanted) > 1 else ""
         return [f"no choice of {open_scales} gives {' and '.join(wanted)}{together}{curve}{at}"]
-    if not (example.guilty and example.guilty_size and example.allowed_size and example.excess):
+    if not (example.dominant_term and example.dominant_size and example.allowed_size and example.excess):
         return [f"{text(claim.left / claim.right)} is unbounded{curve}{at}"]
-    if unbounded := _without_upper_bound(block, example.guilty):
+    if unbounded := _without_upper_bound(block, example.dominant_term):
         return [f"no given bounds {listed(unbounded)} from above"]
-    guilty, size, allowed = map(text, (example.guilty, example.guilty_size, example.allowed_size))
+    dominant, size, allowed = map(text, (example.dominant_term, example.dominant_size, example.allowed_size))
     right = text(claim.right)
-    finding = f"{guilty} {'can be' if example.guilty.op == 'quantity' else 'is'} {size}"
-    if guilty == size:
-        finding = f"{guilty} outgrows {right}" + ("" if right == allowed else f", which is {allowed}")
+    finding = f"{dominant} {'can be' if example.dominant_term.op == 'quantity' else 'is'} {size}"
+    if dominant == size:
+        finding = f"{dominant} outgrows {right}" + ("" if right == allowed else f", which is {allowed}")
     else:
         finding += f", not {allowed}" if right == allowed else f", but {right} is {allowed}"
     excess = f"too large by the factor {text(example.excess)}{curve}"
-    return [finding + at, excess, *_provisos(block, example.guilty)]
+    return [finding + at, excess, *_provisos(block, example.dominant_term)]
 
 
-def _provisos(block: Block, guilty: Term) -> list[str]:
+def _provisos(block: Block, dominant: Term) -> list[str]:
     """A quantity that is itself to blame may have lost its bound to a `provided` or a `when`."""
     return [
         f"`{text(given.claim)}` is known only where {listed(given.provided + given.when)}"
         for given in block.statement.hypotheses
-        if guilty.op == "quantity" and guilty in given.claim.left.free and (given.provided or given.when)
+        if dominant.op == "quantity" and dominant in given.claim.left.free and (given.provided or given.when)
     ]
 
 
-def _without_upper_bound(block: Block, guilty: Term) -> list[Term]:
-    """The quantities among the factors of `guilty` of which the hypotheses give at most lower bounds."""
+def _without_upper_bound(block: Block, dominant: Term) -> list[Term]:
+    """The quantities among the factors of `dominant` of which the hypotheses give at most lower bounds."""
     claims = [hypothesis.claim for hypothesis in block.statement.hypotheses]
     return [
         factor
-        for factor in dict.fromkeys(guilty.args if guilty.op == "mul" else (guilty,))
+        for factor in dict.fromkeys(dominant.args if dominant.op == "mul" else (dominant,))
         if factor.op == "quantity"
         and all(
             factor not in claim.free or (factor is claim.right and factor not in claim.left.free)

@@ -23,12 +23,10 @@ class Counterexample:
     scales: dict[Term, Term]  # the free scales: terms in `along`, or numbers at a point
     quantities: dict[Term, Term]  # terms in the scales, parameters and `along`
     along: Term | None = None  # a large scale, t
-    guilty: Term | None = None  # the term of the expanded left side that is too large, as it was written
-    guilty_size: Term | None = (
-        None  # its order on the curve: in the free scale if there is just one, else in t
-    )
+    dominant_term: Term | None = None  # of the expanded left side: the one that is too large, as written
+    dominant_size: Term | None = None  # its order on the curve: in the one free scale, or else in t
     allowed_size: Term | None = None  # likewise for the goal's right side
-    excess: Term | None = None  # guilty_size / allowed_size
+    excess: Term | None = None  # dominant_size / allowed_size
     sides: tuple[str, str] | None = None  # at a point: the two sides, as decimals
     ratios: tuple[tuple[float, float], ...] = ()  # (log10 t, log10 of left/right), for plots
     conflict: tuple[int, ...] = ()  # "dual": the goals that no one choice meets together

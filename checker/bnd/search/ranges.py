@@ -10,6 +10,8 @@ from flint import arb, ctx
 
 from bnd.analysis.order import outwards
 from bnd.kernel.forms import Forms
+from bnd.kernel.monotonicity import shape_sign
+from bnd.kernel.region import POSITIVE
 from bnd.kernel.statement import Choice, Claim, Goal, Statement, clamped, sides
 from bnd.kernel.terms import ONE, Term, number, variables
 from bnd.search.budget import Budget, Undecided, giving_way
@@ -72,7 +74,9 @@ class _Range:
                 if used := self._implying(values, absurdity(along_a_curve=False)):
                     return Vacuity("range", used, values, next(iter(self._scales), None))
                 raise Undecided("no values of the scales were found that meet the conditions")
-        if (statement.general or not self._exact) and not all(map(self._runs_out, doubtful)):
+        # An exact condition with a difference has no reading up to constants: the samples above have to do.
+        is_signed = any(shape_sign(side) != POSITIVE for goal in self._exact for side in sides(goal.claim))
+        if (statement.general or not is_signed) and not all(map(self._runs_out, doubtful)):
             raise Undecided("the conditions could not be shown to leave each scale unbounded")
         return None
 
@@ -107,7 +111,7 @@ class _Range:
         problem = Statement(self._statement.assumptions, (), choices, tuple(goals))
         with giving_way():
             try:
-                return chosen(problem, Chooser(self._budget)).verdict == PROVED
+                return chosen(problem, Chooser(self._budget.without_hard_cases())).verdict == PROVED
             except NoChoice as failure:
                 self._failures.append(failure)
         return False

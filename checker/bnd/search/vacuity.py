@@ -34,6 +34,7 @@ from bnd.search.refutation.sites import Site, is_open
 
 # Each site costs an attempt at a proof, so there are few.
 _SAMPLES, _CURVES, _POINTS = 4, 8, 3
+_INSTANCES_TO_ELIMINATE = 6  # elimination grows quickly with each
 
 
 def vacuity(statement: Statement) -> Vacuity | None:
@@ -103,7 +104,7 @@ class _Contradiction:
     """Looks for a point or a curve, within the conditions, where the kernel finds the givens absurd."""
 
     def __init__(self, statement: Statement, budget: Budget) -> None:
-        self._budget = budget
+        self._budget, self._ground = budget, len(statement.hypotheses)
         stated = (*statement.hypotheses, *statement.general)
         lines = [
             Line(
@@ -166,7 +167,8 @@ class _Contradiction:
                     g for g in site.givens if g.role == "given" and not (site.drifting and g.named("degree"))
                 ]
                 givens += filter(None, map(site.at_no_slack, list(givens)))
-                used = site.forces(givens, absurdity(site.moves))
+                givens = [line for line in dict.fromkeys(givens) if not site.is_void(line)]
+                used = site.forces(givens, absurdity(site.moves), patient=False)
                 if used and are_met(site, [*conditions, *site.stated(*self._assumptions)], not site.moves):
                     blamed = sorted({self._lines[line.origin].origin for line in used})
                     params = {name: value for name, value in values.items() if name.op == "param"}
@@ -196,6 +198,8 @@ class _Contradiction:
 
     def _where_no_choice_works(self) -> Iterator[Values]:
         lines = [line for line in self._lines if is_open(line)]
+        written = sum(line.origin < self._ground for line in lines)
+        lines = lines[: written + _INSTANCES_TO_ELIMINATE]
         names = variables(*self._statement.terms())
         for own in {len(own): own for own in ([g for g in lines if not g.provided], lines)}.values():
             problem, _ = _as_choices(self._statement, own)

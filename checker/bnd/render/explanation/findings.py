@@ -48,12 +48,12 @@ def _excess(claim: Claim, example: Counterexample) -> Part:
         return (
             say("Then the left side is {} and the right side is {}.", *sides) if sides else "Then it fails."
         )
-    if not (example.guilty and example.guilty_size and example.allowed_size and example.excess):
+    if not (example.dominant_term and example.dominant_size and example.allowed_size and example.excess):
         return say("Then {} is unbounded.", claim.left / claim.right)
     return say(
         "Then {} is of order {}, where the right side allows {}: it is too large by the factor {}.",
-        example.guilty,
-        example.guilty_size,
+        example.dominant_term,
+        example.dominant_size,
         example.allowed_size,
         example.excess,
     )

@@ -229,15 +229,15 @@ class _Derivation:
         return [node]
 
     def _refutation(self, index: int, example: Counterexample) -> list[Line]:
-        guilty, size, allowed = example.guilty, example.guilty_size, example.allowed_size
-        if not (guilty and size and allowed) or guilty.op == "quantity" or guilty is size:
+        dominant, size, allowed = example.dominant_term, example.dominant_size, example.allowed_size
+        if not (dominant and size and allowed) or dominant.op == "quantity" or dominant is size:
             sentences = messages.counterexample(self.block, index, example)
             return [(Run(s.replace("`", "").replace(" = ", "\u00a0=\u00a0"), size=12),) for s in sentences]
         in_t = example.along in size.free | allowed.free
         scales = {name: value for name, value in example.scales.items() if in_t or not value.varies}
         where = [Claim(name, "=", value) for name, value in (example.params | scales).items()]
         finding = (
-            formula(guilty, marked=True),
+            formula(dominant, marked=True),
             Run("  is  "),
             formula(size),
             Run(",  not  "),

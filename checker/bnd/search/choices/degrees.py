@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import islice
 
 from bnd.kernel.forms import Forms
-from bnd.kernel.statement import Choice, Goal, Statement
+from bnd.kernel.statement import Choice, Statement
 from bnd.kernel.terms import ZERO, Term, ln, number, rebuilt, subterms, variable, variables
 from bnd.search.budget import Budget
 from bnd.search.choices.choosing import NoChoice
@@ -28,7 +28,7 @@ def _opened(statement: Statement, degrees: list[Term]) -> tuple[Statement, dict[
 
     choices = [Choice(c.scale, c.value and replaced(c.value)) for c in statement.choices]
     goals = [
-        Goal(replace(g.claim, left=replaced(g.claim.left), right=replaced(g.claim.right)), g.when)
+        replace(g, claim=replace(g.claim, left=replaced(g.claim.left), right=replaced(g.claim.right)))
         for g in statement.goals
     ]
     choices += [Choice(scale, None) for scale in scales.values()]

@@ -1,1 +1,1 @@
-"""The search for counterexamples, and their confirmation."""
+"""The search for counterexamples and for models. `confirming.py` checks what the other files propose."""

@@ -73,7 +73,7 @@ def forcing_goals(site: Site, quantities: Values, claim: Claim | None = None) ->
     lines = [
         replace(line, when=tuple(own.claim for own in site.stated(*goal.when)), origin=position)
         for position, goal in enumerate(goals)
-        if not goal.within and all(index.op == "param" for index in goal.indices)
+        if not goal.within and all(name.op != "index" for name in goal.claim.free)
         for line in site.stated(goal.claim)
     ]
     with giving_way():

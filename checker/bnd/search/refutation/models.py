@@ -141,12 +141,13 @@ class _Completion:
         yield from ({name: value} for value in chain(first.values(), plain, first.progressions()))
         for entry in [entry for entry in single if entry.function is name][:1]:
             yield from ({entry: value} for value in _Bounds(self._site, lines, entry).values())
-        # Beyond all powers of the scales and, for a function, further with each index.
+        # Beyond all powers of the scales and, for a function, further or less far with each index.
         size = mul(*[outwards(scale) for scale in names if scale.op in SCALES])
-        beyond = [side * size * further for further in (ONE, ONE + add(*first.holes)) for side in (ONE, -ONE)]
+        steps = ONE + add(*first.holes)
+        beyond = [side * size * rate for rate in (ONE, steps, ONE / steps) for side in (ONE, -ONE)]
         yield from (
             {name: value}
-            for value in (*map(exp, beyond), *first.below, *first.above)
+            for value in (size, ONE / size, *map(exp, beyond), *first.below, *first.above)
             if name not in value.free
         )
 

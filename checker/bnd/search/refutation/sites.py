@@ -199,11 +199,15 @@ class Site:
         is_continuous = all(part.op in ("slack", *_CONTINUOUS) for part in parts)
         return limit if is_continuous and self.is_defined(limit) else None
 
+    def is_void(self, line: Line) -> bool:
+        """Whether it evidently applies nowhere."""
+        return any(self._holds(claim.negated()) for claim in line.claims[1:] if claim.op != "<~")
+
     def is_evident(self, line: Line) -> bool:
         """By signs, which between numbers come from exact values or rigorous enclosures."""
         claim = line.claim
         require(all(PLACEHOLDERS.isdisjoint(c.free) for c in line.claims), "a line has constants of its own")
-        if any(self._holds(c.negated()) for c in (*line.when, *line.within, *line.provided) if c.op != "<~"):
+        if self.is_void(line):
             return True
         if claim.op == "<~":
             if not claim.free:
@@ -267,11 +271,11 @@ class Site:
         claim = line.claim
         return claim.op != "<~" and len(line.claims) == 1 and self._holds(claim.negated())
 
-    def forces(self, lines: Sequence[Line], claim: Claim) -> list[Line] | None:
+    def forces(self, lines: Sequence[Line], claim: Claim, patient: bool = True) -> list[Line] | None:
         """Those of the lines, which have no indices, from which the claim follows."""
         lines = [line for line in lines if PLACEHOLDERS.isdisjoint(line.free)]
         supposed = [Hypothesis(line.claim, line.provided, line.when) for line in lines]
-        theorem = self._theorem(supposed, [Goal(claim)], patient=True)
+        theorem = self._theorem(supposed, [Goal(claim)], patient)
         if theorem is None or not PLACEHOLDERS.isdisjoint(claim.free):
             return None
         return [line for position, line in enumerate(lines) if position in theorem.ledgers[-1].hypotheses]
@@ -292,7 +296,9 @@ class Site:
         assumptions = (*self._assumptions, *[fact for name, fact in self._facts.items() if name in names])
         goals = [*ranges, *self._with_their_lists(goals, [name for name in self._facts if name in names])]
         statement = Statement(assumptions, tuple(hypotheses), choices, tuple(goals))
-        return certified(statement, self.budget, len(ranges), patient=patient, with_strategies=True)
+        # With several scales and an index or a contradiction in play, the strategies are slow to give up.
+        is_quick = self.moves or not any(goal.indices or ALONG in goal.claim.free for goal in goals)
+        return certified(statement, self.budget, len(ranges), patient=patient, with_strategies=is_quick)
 
     def _with_their_lists(self, goals: list[Goal], stand_ins: list[Term]) -> Iterator[Goal]:
         """A constant may depend on slack, whatever its list says."""

@@ -10,7 +10,8 @@ from itertools import chain, islice, product
 from flint import fmpq
 
 from bnd.kernel.forms import Forms
-from bnd.kernel.region import ANY
+from bnd.kernel.monotonicity import shape_sign
+from bnd.kernel.region import ANY, NIL, POSITIVE
 from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement, clamped, sides
 from bnd.kernel.terms import (
     HALF,
@@ -175,16 +176,25 @@ class CurveSearch:
         if self._effort == Effort.EXACT:
             variants += [(TWO, ZERO, False), (STEEP, ZERO, False)]
         has_reals = any(name.sign == ANY for name in self._quantities)
-        for variant, lowest in product(variants, (False, True)[: 1 + has_reals]):
-            adjusted = partial(_loosened, *variant)
-            extremes = Extremes(givens, self._forms, sign_of_constant, adjusted, _far, lowest)
-            try:
-                extremes.against([self._claim])
-                values = in_order(extremes.complete())
-            except Undecided:
-                continue
-            if values not in found and all(name in values for name in self._quantities):
-                found.append(values)
+        trials: list[tuple[tuple[Term, Term, bool], bool, Values]] = [
+            (variant, lowest, {}) for variant in variants for lowest in (False, True)[: 1 + has_reals]
+        ]
+        trials += [(variants[0], False, {name: ZERO}) for name in _cofactors(givens)]
+        for variant, lowest, zeros in trials:
+            claims = [given.claim.substituted(zeros) for given in givens]
+            kept = [
+                replace(g, claim=c) for g, c in zip(givens, claims, strict=True) if shape_sign(c.left) != NIL
+            ]
+            extremes = Extremes(
+                kept, self._forms, sign_of_constant, partial(_loosened, *variant), _far, lowest
+            )
+            with giving_way():
+                extremes.against([self._claim.substituted(zeros)])
+                values = in_order(extremes.complete() | zeros)
+                # One that only such givens bound is as good at zero.
+                values |= {name: ZERO for name in self._quantities if zeros and name not in values}
+                if values not in found and all(name in values for name in self._quantities):
+                    found.append(values)
         return found
 
     def _candidates(
@@ -223,6 +233,13 @@ class CurveSearch:
         except Undecided:
             return {}
         return None
+
+
+def _cofactors(givens: list[Hypothesis]) -> list[Term]:
+    """Quantities that multiply another on the left of a given: at zero, they free it of that bound."""
+    products = [given.claim.left for given in givens if given.claim.left.op == "mul"]
+    shared = [[name for name in variables(left) if name.op == "quantity"] for left in products]
+    return list(dict.fromkeys(n for names in shared if len(names) > 1 for n in names if n.sign != POSITIVE))
 
 
 def _seems_met(given: Hypothesis, growth: Growth) -> bool:
