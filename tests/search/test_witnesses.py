@@ -43,6 +43,7 @@ def witness(body):
         "small h; quantity q; given x <~ h provided q >= 1; given x >~ 1; show x >~ 1",
         "small h; given e_0 = 0; given e_1 <= 2*e_0 + h; show e_1 <= h",
         "small h; given q <~ 0; show q <= 0",
+        "large n; given T <~ n*log(T); given q <~ n; show q <~ n",
         "small h; given q > h; given q < 2*h; show q <~ h",
         "small h; quantity a; given ln(a) <= h; show a <~ 1",
         "small h; quantity x, y; given x + y = 1; given x >= h/2; show y <= 1",

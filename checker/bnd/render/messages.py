@@ -101,7 +101,7 @@ def counterexample(block: Block, index: int, example: Counterexample) -> list[st
         open_scales = listed(choice.scale for choice in block.statement.choices if choice.value is None)
         wanted = [f"`{text(block.statement.goals[other].claim)}`" for other in example.conflict or (index,)]
         together = " together" if len(wanted) > 1 else ""
-        return [f"no choice of {open_scales} gives {' and '.join(wanted)}{together}{curve}{at}"]
+        return [f"no choice of {open_scales or 'degree'} gives {' and '.join(wanted)}{together}{curve}{at}"]
     if not (example.dominant_term and example.dominant_size and example.allowed_size and example.excess):
         return [f"{text(claim.left / claim.right)} is unbounded{curve}{at}"]
     if unbounded := _without_upper_bound(block, example.dominant_term):

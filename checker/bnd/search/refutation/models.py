@@ -141,13 +141,13 @@ class _Completion:
         yield from ({name: value} for value in chain(first.values(), plain, first.progressions()))
         for entry in [entry for entry in single if entry.function is name][:1]:
             yield from ({entry: value} for value in _Bounds(self._site, lines, entry).values())
-        # Beyond all powers of the scales and, for a function, further or less far with each index.
+        # Last come values beyond all powers of the scales: for a function, more or less so with each index.
         size = mul(*[outwards(scale) for scale in names if scale.op in SCALES])
         steps = ONE + add(*first.holes)
         beyond = [side * size * rate for rate in (ONE, steps, ONE / steps) for side in (ONE, -ONE)]
         yield from (
             {name: value}
-            for value in (size, ONE / size, *map(exp, beyond), *first.below, *first.above)
+            for value in (TWO, HALF, size, ONE / size, *map(exp, beyond), *first.below, *first.above)
             if name not in value.free
         )
 

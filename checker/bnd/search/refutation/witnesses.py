@@ -23,6 +23,7 @@ from bnd.kernel.terms import (
     floored_log,
     number,
     substitute,
+    subterms,
     variables,
 )
 from bnd.search.budget import Budget, OutOfTime, Undecided, giving_way
@@ -181,7 +182,7 @@ class CurveSearch:
         ]
         trials += [(variants[0], False, {name: ZERO}) for name in _cofactors(givens)]
         for variant, lowest, zeros in trials:
-            claims = [given.claim.substituted(zeros) for given in givens]
+            claims = [_iterated(given.claim.substituted(zeros)) for given in givens]
             kept = [
                 replace(g, claim=c) for g, c in zip(givens, claims, strict=True) if shape_sign(c.left) != NIL
             ]
@@ -233,6 +234,16 @@ class CurveSearch:
         except Undecided:
             return {}
         return None
+
+
+def _iterated(claim: Claim) -> Claim:
+    """`T <~ n*log(T)` bounds T by about n*log(n): what the right side is once it is put into its own log."""
+    name, right = claim.left, claim.right
+    logs = [part for part in subterms(right) if part.op in ("ln", "log") and part.args[0] is name]
+    if name.op != "quantity" or not logs:
+        return claim
+    rough = substitute(right, {name: exp(ONE)})
+    return replace(claim, right=substitute(right, {name: exp(ONE) + rough}))
 
 
 def _cofactors(givens: list[Hypothesis]) -> list[Term]:
