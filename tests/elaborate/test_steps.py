@@ -78,7 +78,7 @@ def test_repeated_steps_have_their_own_quantities_and_degrees(read):
 
 
 def test_scales_of_one_name_merge(read):
-    block = read.block("theorem t { large d; path start(beta = 1); show width <~ poly(d)/delta }")
+    block = read.block("theorem t { large d: int; path start(beta = 1); show width <~ poly(d)/delta }")
     assert block.inputs == (variable("d", "large", True),)
 
 

@@ -144,8 +144,9 @@ class Pool:
             return False
         row = Row(Fact(literal.axiom, literal.case, logs, times), form, literal)
         literal.rows.append(row)
-        if logs and self.context.signs.sign(literal.claim.right) != POSITIVE:
-            self._lifted.update(positive_with(literal.claim.right, self.context.signs.sign))
+        right = literal.claim.right
+        if logs and self.context.signs.sign(right) != POSITIVE and right.has_unknown:
+            self._lifted.update(positive_with(right, self.context.signs.sign))
         self.rows.append(row)
         both = self.style.whole or not self.asymptotic
         for atom, amount in form.items():
@@ -234,7 +235,8 @@ class Pool:
                 self._include_given(position)
         if term.op == "add":
             for part in term.args:
-                if self.context.signs.sign(part) in (NONNEGATIVE, ANY) and part.op != "index":
+                sign = self.context.signs.sign(part)
+                if (sign == NONNEGATIVE and part.op != "index") or (sign == ANY and part.has_unknown):
                     self._fork_on_factors(part)
         if term.op == "index" and upper:
             self._fork_on_factors(term)
