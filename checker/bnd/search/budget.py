@@ -36,6 +36,7 @@ class Budget:
         self.seconds = seconds
         self._deadline = process_time() + seconds
         self._steps, self._calls = inf, -1
+        self._taken, self._cap = [0], inf  # the count is shared with every part
         self.hard_cases = True  # whether a case on the parameters may take long products, or z3
         self.depth = 0  # how many strategies are waiting for this search
 
@@ -43,6 +44,12 @@ class Budget:
         """For an attempt that should give way to others. Steps, unlike seconds, are the same in every run."""
         part = copy(self)
         part._steps = steps
+        return part
+
+    def capped(self, steps: float) -> Budget:
+        """Like `limited`, but the steps of all attempts within count, whatever their own limits."""
+        part = copy(self)
+        part._cap = min(self._cap, self._taken[0] + steps)
         return part
 
     def unlimited(self) -> Budget:
@@ -63,7 +70,8 @@ class Budget:
 
     def spend(self, steps: int = 1) -> None:
         self._steps -= steps
-        if self._steps < 0:
+        self._taken[0] += steps
+        if self._steps < 0 or self._taken[0] > self._cap:
             raise OutOfSteps("there are too many cases")
         self._calls += 1
         if self._calls % 4 == 0 and self.is_spent():

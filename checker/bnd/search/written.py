@@ -10,7 +10,7 @@ from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Statement
 from bnd.kernel.terms import variables
-from bnd.search.budget import Budget, OutOfTime, Undecided
+from bnd.search.budget import Budget, OutOfTime, Undecided, giving_way
 from bnd.search.outcome import PROVED, UNKNOWN, Counterexample, GoalOutcome, Outcome
 from bnd.search.parameters.samples import Point, generic_samples
 from bnd.search.proofs.prover import Stuck
@@ -19,6 +19,7 @@ from bnd.search.verdicts import TOO_DEPENDENT, proved, refuted, refuted_jointly,
 
 _MAX_ORDERS = 6
 _FULL_GOALS = 2  # once a block has used the time of this many goals, its other goals get little
+_TURN = 2000  # steps towards a counterexample before the proof has its turn again: about half a second
 _NEITHER = "the rules give no proof, and no counterexample was confirmed"
 
 
@@ -75,11 +76,11 @@ class _Goal:
             if failure is None:
                 return None
             if isinstance(failure, Stuck):
-                self._is_refuted(failure, thorough=True)
+                self._refute_finally(failure)
             elif not isinstance(failure, OutOfTime):
                 context, _ = self._attempts.entered(self._position)
                 for sample in islice(generic_samples(context), 1):
-                    self._is_refuted(Stuck(context, sample, {}), thorough=True)
+                    self._refute_finally(Stuck(context, sample, {}))
         except (Undecided, Rejected) as fault:
             return GoalOutcome(UNKNOWN, reason=str(fault))
         if self._found:
@@ -87,12 +88,20 @@ class _Goal:
         return GoalOutcome(UNKNOWN, reason=_NEITHER if isinstance(failure, Stuck) else str(failure))
 
     def _is_refuted(self, stuck: Stuck, thorough: bool) -> bool:
+        self._refute(stuck, thorough, self._budget.capped(_TURN))
+        return self._found is not None
+
+    def _refute_finally(self, stuck: Stuck) -> None:
+        self._refute(stuck, True, self._budget)
+
+    def _refute(self, stuck: Stuck, thorough: bool, budget: Budget) -> None:
         from bnd.search.refutation.refuting import refute
 
         if self._refuting and not self._found and (stuck.sample.params, thorough) not in self._tried:
-            self._tried.append((stuck.sample.params, thorough))
-            self._found = refute(self._position, stuck, self._budget, thorough)
-        return self._found is not None
+            with giving_way():
+                self._found = refute(self._position, stuck, budget, thorough)
+                budget.spend()  # a search that was cut short may be taken up again
+                self._tried.append((stuck.sample.params, thorough))
 
 
 def _too_dependent(attempts: Attempts, position: int, budget: Budget, refuting: bool) -> GoalOutcome:

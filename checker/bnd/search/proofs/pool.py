@@ -145,7 +145,7 @@ class Pool:
         row = Row(Fact(literal.axiom, literal.case, logs, times), form, literal)
         literal.rows.append(row)
         right = literal.claim.right
-        if logs and self.context.signs.sign(right) != POSITIVE and right.has_unknown:
+        if logs and right.has_unknown and self.context.signs.sign(right) != POSITIVE:
             self._lifted.update(positive_with(right, self.context.signs.sign))
         self.rows.append(row)
         both = self.style.whole or not self.asymptotic
