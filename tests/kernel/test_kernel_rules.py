@@ -207,6 +207,27 @@ USES = {
         [claim(make("add", (k**HALF,)) ** TWO, "=", k)],
         [(c, 2), (b, 3), (a, 1), (a, 0)],
     ),
+    "multiplied_out": (
+        (x * x - x + ONE, ">", TWO, (x - ONE) ** TWO + x * x + ONE),
+        [claim(0, "<", x * x - x + ONE)],
+        [
+            (x * x - x + ONE, ">", ONE, (x - ONE) ** TWO + x * x + ONE),
+            (c * c, ">", ONE, c**TWO),
+            (c, ">=", c, c**TWO),
+            (c, ">=", k * k * c, k**TWO * c**TWO),
+            (c, "=", ZERO, ZERO),
+            (x, "<", ONE, x),
+            (x, "~", ONE, x),
+            (c / c, ">", ONE, ONE),
+            ((c * c) ** HALF - c, "=", ONE, ZERO),
+            ((x + N) ** HALF - x**HALF - N**HALF, "=", ONE, ZERO),
+            (x**a - x, "=", ONE, ZERO),
+            (x ** (ONE / (a + ONE)) - x, "=", ONE, ZERO),
+            (ONE / (x + N) - ONE / x - ONE / N, "=", ONE, ZERO),
+            (ln(x + N) - ln(x) - ln(N), "=", ONE, ZERO),
+            (((x + N + h + ONE) ** n(1000)) - ONE, ">", ONE, x),
+        ],
+    ),
     "weighted_mean": (
         (HALF, HALF, h, N),
         [at_most(h**HALF * N**HALF, HALF * h + HALF * N)],
@@ -302,6 +323,20 @@ def draw_arguments(rng, rule):
     if rule == "congruent":
         name = rng.choice((k, L, y))
         return name + draw_term(rng, 2), name, rng.choice((ONE, ZERO, L, k)), rng.choice((UPPER, LOWER))
+    if rule == "multiplied_out":
+        one, other, third = (draw_term(rng, depth) for depth in (2, 2, 1))
+        factor, term, whole = rng.choice(
+            (
+                (one, other + third, one * other + third * one),
+                (ONE, one * one + TWO * one * other + other * other, (one + other) ** TWO),
+                (ONE, one**third * one**other - one ** (other + third), ZERO),
+                (ONE, (one * other) ** third - one**third * other**third, ZERO),
+                (one + other, third / (other + one), third),
+                (one**HALF + third, one**HALF - third, one - third * third),
+                (third, one, other),
+            )
+        )
+        return term, rng.choice(("<", "<=", "=", "!=", "!=", ">=", ">=", ">")), factor, whole
     if rule == "weighted_mean":
         weight = rng.choice((HALF, ZERO, n("1/3"), a / (a + ONE), k / (k + TWO), a))
         return weight, ONE - weight, draw_term(rng, 2), draw_term(rng, 1)
@@ -321,7 +356,7 @@ def draw_arguments(rng, rule):
 )
 def test_some_claim_of_each_clause_is_true(rule):
     rng, context, compared = random.Random(rule), last_goal(), 0
-    for _ in range(150):
+    for _ in range(600 if rule == "multiplied_out" else 150):
         with suppress(Rejected, IndexError, Unclear):
             clause = context.clause(axiom(rule, *draw_arguments(rng, rule)))
             for point in [draw_point(rng) for _ in range(4)]:

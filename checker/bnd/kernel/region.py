@@ -185,6 +185,11 @@ class Region:
             region._record(rest, sign)
             for factor, _ in rest if not sign & NIL and len(rest) > 1 else ():
                 region._record(((factor, 1),), NONZERO & self.factor_sign(factor) or NONZERO)
+            for powers, own in [item for item in self.facts.items() if len(item[0]) > 1]:
+                outer, left = region.unsettled(Ratio(UNIT, powers))  # a factor may have been settled
+                if left and left != powers and left not in region.facts:
+                    region._record(left, times(outer, own))
+                    region._signs = {}
             self._parts[rest, sign] = region
         return self._parts[rest, sign]
 

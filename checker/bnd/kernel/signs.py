@@ -11,7 +11,18 @@ from flint import ctx
 from bnd.kernel.field import Rejected, total
 from bnd.kernel.forms import Form, Forms, is_scalar
 from bnd.kernel.monotonicity import shape_sign, sign_by_parts
-from bnd.kernel.region import ANY, EXACT, NEGATIVE, NONNEGATIVE, POSITIVE, Region, plus, times
+from bnd.kernel.region import (
+    ANY,
+    EXACT,
+    NEGATIVE,
+    NIL,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    POSITIVE,
+    Region,
+    plus,
+    times,
+)
 from bnd.kernel.statement import Claim
 from bnd.kernel.symbols import OPERATORS, SignOf
 from bnd.kernel.terms import ONE, ZERO, Term, make, replaced, variable
@@ -116,14 +127,15 @@ class Signs:
             return self._by_range(term) if term.op == "index" and term.args else ANY
         parts = [(atom, amount, self.region.sign(amount)) for atom, amount in self.value(term).items()]
         sign = plus(times(own, self.sign(atom)) for atom, _, own in parts)
-        # Again with each atom that is at least 1 written as 1 + rest.
-        least = total([amount for atom, amount, _ in parts if atom is ONE or atom.op in ("large", "log")])
-        rests = [
-            times(own, NONNEGATIVE if a.op in ("large", "log") else self.sign(a))
-            for a, _, own in parts
-            if a is not ONE
-        ]
-        return sign & plus([self.region.sign(least), *rests]) & self._by_range(term) or sign
+        # Again with each atom that is at least 1 written as 1 + rest, and some small ones as 1 - rest.
+        refined = sign
+        for side in (None, *dict.fromkeys(own for atom, _, own in parts if atom.op == "small")):
+            sides = {ONE: NIL} | {a: NONNEGATIVE for a, _, _ in parts if a.op in ("large", "log")}
+            sides |= {a: NONPOSITIVE for a, _, own in parts if a.op == "small" and own == side}
+            at_one = total([amount for atom, amount, _ in parts if atom in sides])
+            rests = [times(own, sides.get(atom) or self.sign(atom)) for atom, _, own in parts]
+            refined &= plus([self.region.sign(at_one), *rests])
+        return refined & self._by_range(term) or sign
 
     def _by_range(self, term: Term) -> int:
         """Writes an index as low + offset, and as high - offset."""

@@ -11,8 +11,20 @@ from flint import arb, fmpq
 
 from bnd.kernel.field import NOUGHT, UNIT, Ratio, raised, total
 from bnd.kernel.forms import is_negation, is_scalar
+from bnd.kernel.identities import Polynomials
 from bnd.kernel.monotonicity import log_sign
-from bnd.kernel.region import ANY, NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, plus, times
+from bnd.kernel.region import (
+    ANY,
+    EXACT,
+    NEGATIVE,
+    NIL,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    plus,
+    times,
+)
 from bnd.kernel.rules import Clause, at_most, bounded, require, rule
 from bnd.kernel.statement import Claim
 from bnd.kernel.symbols import Operator, SignOf, declare
@@ -198,6 +210,29 @@ def congruent(context: Context, term: Term, name: Term, value: Term, side: str) 
         Claim(name, "<", value),
         Claim(value, "<", name),
         bounded(term, side, substitute(term, {name: value})),
+    )
+
+
+RELATIONS = {">": POSITIVE, ">=": NONNEGATIVE, "=": NIL, "!=": NONZERO, "<=": NONPOSITIVE, "<": NEGATIVE}
+
+
+def quotient_sign(whole: int, factor: int) -> int:
+    """The signs that x can have if a number with the sign `factor`, times x, has the sign `whole`."""
+    return sum(sign for sign in EXACT if times(factor, sign) & whole)
+
+
+@rule("multiplying out")
+def multiplied_out(context: Context, term: Term, relation: str, factor: Term, whole: Term) -> Clause:
+    """Compares `term` with 0, where factor * term = whole is an identity and the two signs are evident."""
+    signs = [context.signs.sign(part) for part in (whole, factor)]
+    for part, sign in zip((whole, factor), signs, strict=True):
+        if sign != ANY:
+            context.need_sign(part, sign)
+    require(not quotient_sign(*signs) & ~RELATIONS[relation], "the sign does not follow")
+    excess = factor * term - whole
+    require(Polynomials(context.forms, [excess]).is_zero(excess), "not an identity")
+    return (
+        Claim(term, relation, ZERO) if "<" in relation else Claim(ZERO, relation.replace(">", "<"), term),
     )
 
 

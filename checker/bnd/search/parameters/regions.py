@@ -233,6 +233,10 @@ def _explore_thoroughly(walk: Walk, plain: Context, solve: Solve) -> Proof:
     if answer != "sat":
         if products := refute_by_products(context.region, budget, depth=2):
             return walk.then((products,))
+        from bnd.search.polynomials.refuting import without_parameters  # few cases are this hard
+
+        if (proof := without_parameters(context, budget)) is not None:
+            return walk.then(proof)
         if answer == "unsat":
             return walk.then((AskSolver(),))
         raise Undecided("a condition on the parameters is too hard for z3")

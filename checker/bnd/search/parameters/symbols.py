@@ -49,7 +49,7 @@ def _nested(context: Context, symbol: Term) -> list[Term]:
     return [inner for inner in dict.fromkeys(found) if is_opaque(inner) and inner.size < symbol.size]
 
 
-def _enclosed(symbol: Term, parts: int) -> Iterator[Axiom]:
+def enclosed(symbol: Term, parts: int = _FINE) -> Iterator[Axiom]:
     if not symbol.free and not is_integer(symbol):
         try:
             middle = (value_at(symbol, {}) * parts).floor()
@@ -60,12 +60,12 @@ def _enclosed(symbol: Term, parts: int) -> Iterator[Axiom]:
 
 
 def fine_enclosures(symbols: list[Term]) -> list[Axiom]:
-    return [axiom for symbol in symbols for axiom in _enclosed(symbol, _FINE)]
+    return [axiom for symbol in symbols for axiom in enclosed(symbol, _FINE)]
 
 
 def basic_facts(context: Context, symbol: Term) -> Iterator[Axiom]:
     """Unconditional facts that are cheap to keep."""
-    yield from _enclosed(symbol, _COARSE)
+    yield from enclosed(symbol, _COARSE)
     yield from linear_facts(symbol)
     for inner in _nested(context, symbol):
         yield from basic_facts(context, inner)

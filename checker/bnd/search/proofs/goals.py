@@ -8,8 +8,9 @@ from math import inf
 
 from bnd.kernel.certificate import Axiom, Cases, Proof
 from bnd.kernel.context import Context
+from bnd.kernel.monotonicity import shape_sign
 from bnd.kernel.quantifiers import GOAL_TIER, tier
-from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
+from bnd.kernel.region import ANY, NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from bnd.kernel.signs import Unsettled
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ZERO, Term, is_whole, rebuilt, subterms
@@ -124,6 +125,11 @@ class GoalProver:
             return establish(walk, term, needed.sign)
         if (term, needed.sign) in self._proving_signs or not term.varies:
             return False
+        if shape_sign(term) == ANY and any(part.op == "add" for part in subterms(term)):
+            from bnd.search.polynomials.refuting import learn_sign  # few goals have a difference
+
+            if learn_sign(walk, term, needed.sign):
+                return True
         self._proving_signs.add((term, needed.sign))
         try:
             signs = (POSITIVE, NEGATIVE) if needed.sign == NONZERO else (needed.sign,)

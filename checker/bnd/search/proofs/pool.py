@@ -82,6 +82,8 @@ class Pool:
             if (claim.left.varies or claim.right.varies) and split not in self.clauses:
                 self.clauses[split] = [Literal(split, side, claim)]
                 self.include(split, False)
+                if self.asymptotic and split.rule == "split" and ZERO not in (claim.left, claim.right):
+                    self.include(split, True)
         unlifted = [name for name, sign in self.context.signs.known.items() if not sign & POSITIVE]
         for position in (position for name in (None, *unlifted) for position in self._givens.get(name, ())):
             self._include_given(position)

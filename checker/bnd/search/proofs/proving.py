@@ -63,10 +63,17 @@ def start(statement: Statement, forms: Forms, budget: Budget, degrees: tuple[Ter
     return walk
 
 
-def _by_a_strategy(context: Context, budget: Budget) -> Proof | None:
+def _by_a_strategy(context: Context, budget: Budget, early: bool | None = None) -> Proof | None:
     from bnd.search.strategies import by_a_strategy  # few goals get this far
 
-    return by_a_strategy(context, budget)
+    return by_a_strategy(context, budget, early)
+
+
+def _strategic(context: Context, budget: Budget, early: bool) -> Proof | OutOfTime | None:
+    try:
+        return _by_a_strategy(context, budget, early)
+    except OutOfTime as failure:
+        return failure
 
 
 class Attempts:
@@ -150,12 +157,17 @@ class Attempts:
         assert goal
         found: Proof | Failure = Undecided("no proof was found")
         stuck, long = None, []
+        stages = [True, False] * self._with_strategies  # the early strategies, and the others
         if goal.claim.op != "<~" and self._sample and not goal.when and goal.claim.varies:
             stuck = Stuck(context, self._sample, {})  # a few points are quicker to try than an exact proof
         for style in self.styles(goal.claim):
             main = style.listed is None
             if main and style.effort == Effort.EXACT and stuck and give_up(stuck, False):
                 return stuck
+            if main and style.effort == Effort.EXACT and True in stages:
+                stages.remove(True)
+                if (result := _strategic(context, budget, True)) is not None:
+                    return result
             if style.effort:
                 found = self._attempt(context, style, budget.limited(_SHORT))
             else:
@@ -164,14 +176,11 @@ class Attempts:
                 return found
             long += [style] * (main and isinstance(found, OutOfSteps))
             stuck = found if main and isinstance(found, Stuck) else stuck
-        if self._with_strategies:
+        for early in stages:
             if stuck and give_up(stuck, False):
                 return stuck
-            try:
-                if (proof := _by_a_strategy(context, budget)) is not None:
-                    return proof
-            except OutOfTime as failure:
-                return failure
+            if (result := _strategic(context, budget, early)) is not None:
+                return result
         for style in long if not budget.depth else ():  # a strategy gives way instead
             if stuck and give_up(stuck, True):
                 return stuck

@@ -9,15 +9,18 @@ from bnd.kernel.certificate import Proof
 from bnd.kernel.check import Ledger, run
 from bnd.kernel.context import Context
 from bnd.search.budget import Budget, giving_way
-from bnd.search.strategies import asymptotic, pointwise
+from bnd.search.strategies import asymptotic, pointwise, polynomial
 
 
 class Strategy(NamedTuple):
     prove: Callable[[Context, Budget], Proof | None]  # the goal is the context's; it declines quickly
     depth: int  # it is tried only while at most this many strategies are waiting
+    is_early: bool = False  # it comes before the linear search in which constants count
 
 
 STRATEGIES = (
+    Strategy(polynomial.if_algebraic, 3, is_early=True),
+    Strategy(polynomial.otherwise, 3),
     Strategy(asymptotic.by_expansion, 1),
     Strategy(asymptotic.by_leading_terms, 0),
     Strategy(pointwise.as_scales, 0),
@@ -25,8 +28,9 @@ STRATEGIES = (
 )
 
 
-def by_a_strategy(context: Context, budget: Budget) -> Proof | None:
-    for strategy in STRATEGIES:
+def by_a_strategy(context: Context, budget: Budget, early: bool | None = None) -> Proof | None:
+    """Tries the early ones, the others, or all."""
+    for strategy in [strategy for strategy in STRATEGIES if early in (None, strategy.is_early)]:
         with giving_way():
             proof = strategy.prove(context, budget.deeper()) if budget.depth <= strategy.depth else None
             if proof is not None:

@@ -1,0 +1,218 @@
+"""The search: eliminates the cheapest variable, makes cases where a sign is in doubt, and else weakens."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from bnd.kernel.certificate import Axiom
+from bnd.kernel.region import NIL
+from bnd.search.budget import Budget
+from bnd.search.polynomials import curves
+from bnd.search.polynomials.means import by_means
+from bnd.search.polynomials.projection import Projection
+from bnd.search.polynomials.refutations import Refutation
+from bnd.search.polynomials.signed import Oversized, Poly, Signed, Variables, coefficients, is_oversized
+from bnd.search.polynomials.system import STRICT, Contradiction, Doubt, System, is_tier, positions, rank
+
+STEPS = 300  # of about two milliseconds each
+_WEIGHT_OF_A_STEP = 80  # a larger system counts as several steps
+_MOST_FACTS = 60  # that one step may add
+# What a step costs, in the terms that it adds: a linear step is the safest, and cases double what is left.
+_CURVED, _CASES, _FACTORS = 30, 40, 25
+Clause = tuple[Axiom, Callable[[int], list[Signed]]]  # its cases, given their bit
+
+
+class Consistent(Exception):
+    """The facts can hold together, unless their variables are related in ways that they do not say."""
+
+
+class Move(NamedTuple):
+    cost: float
+    removed: Sequence[Signed] = ()
+    added: Sequence[Signed] = ()
+    doubt: Poly | None = None
+    is_exact: bool = True  # it loses nothing or, for a doubt, leads to a step that does not
+
+
+def _weight(facts: Sequence[Signed]) -> float:
+    return sum(len(fact.poly) * (1 + int(fact.poly.total_degree()) / 4) for fact in facts)
+
+
+class Elimination:
+    """`steps` bounds the systems that it looks at."""
+
+    is_detailed = True  # whether it needs the ranges of scales, and what their extremes are
+
+    def __init__(self, budget: Budget, steps: int) -> None:
+        self.budget, self.steps = budget, steps
+
+    def refutation(
+        self, variables: Variables, facts: Sequence[Signed], clauses: Sequence[Clause]
+    ) -> Refutation | None:
+        try:
+            return self.after(System(variables), (), facts, partial(self.with_clauses, clauses=clauses))
+        except Consistent:
+            return None
+
+    def with_clauses(self, system: System, clauses: Sequence[Clause], depth: int = 0) -> Refutation | None:
+        if not clauses:
+            return self.refuted(system, depth)
+        (axiom, cases), *others = clauses
+        return self._by_cases(
+            system, axiom, cases(1 << depth), depth, lambda s, d: self.with_clauses(s, others, d)
+        )
+
+    def _by_cases(
+        self,
+        system: System,
+        axiom: Axiom,
+        cases: list[Signed],
+        depth: int,
+        refute: Callable[[System, int], Refutation | None],
+    ) -> Refutation | None:
+        branches, used = [], 0
+        for case in reversed(cases):
+            found = self.after(system, (), [case], partial(_at_depth, refute, depth + 1))
+            if found is None or not found.cases >> depth & 1:
+                return found
+            branches.append(found)
+            used |= found.cases
+        return Refutation((), used & ~(1 << depth), (), axiom, branches[::-1])
+
+    def after(
+        self,
+        system: System,
+        removed: Sequence[Signed],
+        added: Sequence[Signed],
+        refute: Callable[[System], Refutation | None],
+    ) -> Refutation | None:
+        self.budget.spend(0)
+        self.steps -= 1 + int(_weight([*system.constraints(), *added])) // _WEIGHT_OF_A_STEP
+        if self.steps < 0:
+            return None
+        try:
+            return refute(system.changed(removed, added))
+        except Contradiction as found:
+            return Refutation([found.claim], found.claim.cases)
+
+    def made(self, system: System, move: Move, depth: int) -> Refutation | None:
+        if move.doubt is not None:
+            return self._by_cases(system, *system.cases_on(move.doubt, 1 << depth), depth, self.refuted)
+        return self.after(system, move.removed, move.added, lambda inner: self.refuted(inner, depth))
+
+    def refuted(self, system: System, depth: int) -> Refutation | None:
+        exact, lossy = self.moves(system)
+        if exact:
+            return self.made(system, min(exact, key=lambda move: move.cost), depth)
+        return self.at_a_standstill(system, sorted(lossy, key=lambda move: move.cost), depth)
+
+    def movable(self, system: System) -> list[int]:
+        """A tier is large beside the constants before it, so they stay while it does. Numbers go last."""
+        atoms, facts = system.variables.atoms, system.constraints()
+        used = sorted({position for fact in facts for position in positions(fact.poly)})
+        if not any(is_tier(atoms[position]) for position in used):
+            return [position for position in used if atoms[position].free] or used
+        highest = max(rank(atoms[position]) for position in used)
+        solved = [self._highest(system, fact.poly) for fact in facts if fact.sign == NIL]
+        return [p for p in used if rank(atoms[p]) == highest or any(p in group for group in solved)]
+
+    @staticmethod
+    def _highest(system: System, poly: Poly) -> list[int]:
+        """The variables of the highest rank that an equation gives the value of."""
+        ranks = {position: rank(system.variables.atoms[position]) for position in positions(poly)}
+        return [p for p in ranks if ranks[p] == max(ranks.values()) and poly.degrees()[p] == 1]
+
+    def moves(self, system: System) -> tuple[list[Move], list[Move]]:
+        """Those that lose nothing, and the others."""
+        moves = []
+        for fact in system.constraints():
+            _, factors = system.variables.factors(fact.poly)
+            if len(factors) > 1 or factors[0][1] > 1:
+                moves.append(Move(_FACTORS, doubt=fact.poly))
+        for position in self.movable(system):
+            move = self.eliminating(system, position)
+            if move and move.is_exact and move.cost < 0 and len(move.added) < 2:
+                return [move], []
+            moves += [move] if move else []
+        return [move for move in moves if move.is_exact], [move for move in moves if not move.is_exact]
+
+    def eliminating(self, system: System, position: int) -> Move | None:
+        projection = Projection(system, position)
+        cost: float = _CURVED * (projection.degree > 1) + min(projection.degree, 10)
+        try:
+            if position in system.tiers:
+                added = self._past_a_tier(system, position, projection.removed)
+            else:
+                added = projection.consequences()
+        except Doubt as doubt:
+            return Move(
+                2 * cost + _CASES + len(doubt.poly), doubt=doubt.poly, is_exact=projection.is_promising
+            )
+        except Oversized:
+            return None
+        if len(added) > _MOST_FACTS or any(is_oversized(fact.poly) for fact in added):
+            return None
+        cost += _weight(added) - _weight(projection.removed)
+        return Move(cost, projection.removed, added, None, projection.is_exact)
+
+    @staticmethod
+    def _past_a_tier(system: System, position: int, facts: Sequence[Signed]) -> list[Signed]:
+        """Each fact on it holds or fails by the sign of its leading coefficient."""
+        constraints = [fact for fact in system.constraints() if fact in facts]
+        for fact in system.changed(constraints, constraints).constraints():
+            if (leading := system.sign(coefficients(fact.poly, position)[-1])).sign not in STRICT:
+                raise Doubt(leading.poly)
+        return []
+
+    def at_a_standstill(self, system: System, lossy: list[Move], depth: int) -> Refutation | None:
+        if not system.constraints() or curves.has_a_solution(system):
+            raise Consistent
+        for attempt in self._attempts(system, lossy, depth):
+            kept, self.steps = self.steps // 2, self.steps - self.steps // 2  # for the attempts after it
+            try:
+                if found := attempt():
+                    return found
+            except Consistent:
+                continue
+            finally:
+                self.steps = max(self.steps, 0) + kept
+            if self.steps <= 1:
+                break
+        return None
+
+    def _attempts(
+        self, system: System, lossy: list[Move], depth: int
+    ) -> Iterator[Callable[[], Refutation | None]]:
+        def made(move: Move) -> Callable[[], Refutation | None]:
+            return lambda: self.made(system, move, depth)
+
+        for part in curves.parts(system):
+            yield partial(self.after, part, (), (), lambda inner: self.refuted(inner, depth))
+        yield lambda: self.after(system, (), (), lambda inner: by_means(inner, self.budget))
+        try:
+            if line := curves.on_a_line(system):
+                yield lambda: self.after(System(line[0]), (), line[1], lambda s: self.refuted(s, depth))
+        except Doubt as doubt:
+            yield made(Move(0, doubt=doubt.poly))
+        movable = self.movable(system)
+        if len(movable) > 1:
+            reductions: list[tuple[Signed, Signed]] = []
+            for position in movable:
+                try:
+                    reductions += Projection(system, position).reductions()
+                except (Doubt, Oversized):
+                    continue
+            moves = [Move(_weight([new]) - _weight([old]), [old], [new]) for old, new in reductions]
+            yield from map(made, sorted(moves + lossy, key=lambda move: move.cost))
+        else:
+            yield from map(made, lossy)
+        if (middle := curves.middle(system, movable)) is not None:
+            yield made(Move(0, doubt=middle))
+
+
+def _at_depth(
+    refute: Callable[[System, int], Refutation | None], depth: int, system: System
+) -> Refutation | None:
+    return refute(system, depth)

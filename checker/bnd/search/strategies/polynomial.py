@@ -1,0 +1,108 @@
+"""Polynomial steps: substitution, absorption, completing squares, roots and rational functions."""
+
+from __future__ import annotations
+
+from bnd.kernel.certificate import Axiom, Fact, Proof
+from bnd.kernel.context import Context
+from bnd.kernel.forms import is_negation
+from bnd.kernel.region import NEGATIVE, POSITIVE
+from bnd.kernel.signs import Unsettled
+from bnd.kernel.statement import Claim, sides
+from bnd.kernel.terms import Term, subterms, variables
+from bnd.search.budget import Budget, Undecided
+from bnd.search.parameters.regions import Walk
+from bnd.search.polynomials.elimination import STEPS, Elimination
+from bnd.search.polynomials.facts import Lines
+from bnd.search.polynomials.refuting import learn_sign, refuted
+from bnd.search.polynomials.substitution import Substitution
+from bnd.search.proofs.proving import proof_of
+
+DENIAL = Fact(Axiom("denial", ()))
+_ALGEBRAIC = ("add", "mul", "pow", "abs", "min", "max")
+_MOST_SIGNS = 8  # that are proved first, so that the lines are defined
+
+
+def if_algebraic(context: Context, budget: Budget) -> Proof | None:
+    """For a goal on which the linear search would be slow, and would fail as a rule."""
+    return _by_elimination(context, budget) if _is_algebraic(context) else None
+
+
+def otherwise(context: Context, budget: Budget) -> Proof | None:
+    return None if _is_algebraic(context) else _by_elimination(context, budget)
+
+
+def _stated(context: Context) -> list[Claim]:
+    assert context.goal
+    return [
+        *context.goal.claims,
+        *[claim for given in context.statement.hypotheses for claim in given.claims],
+    ]
+
+
+def _is_algebraic(context: Context) -> bool:
+    """Whether it has nothing but arithmetic and roots, and a difference or a sum that is multiplied."""
+    parts = [p for p in subterms(*sides(*_stated(context)), *context.values.values()) if p.args and p.varies]
+    if any(part.op not in _ALGEBRAIC or (part.op == "pow" and part.args[1].free) for part in parts):
+        return False
+    return any(
+        is_negation(part) or part.op == "abs" or (part.op != "add" and any(a.op == "add" for a in part.args))
+        for part in parts
+    )
+
+
+def _by_elimination(context: Context, budget: Budget) -> Proof | None:
+    assert context.goal
+    is_exact = context.goal.claim.op != "<~"
+    walk, lines = _prepared(context, budget)
+    if not is_exact and not context.goal.within and not _may_cancel(walk.context, lines):
+        return None
+    searches = [Elimination(budget, STEPS)]
+    if budget.depth < 3 and any(claim.has_unknown for claim in lines.facts.values()):
+        searches.insert(is_exact, Substitution(walk.context, budget))
+    for search in searches:
+        if (proof := refuted(walk.context, lines, search)) is not None:
+            return walk.then(proof)
+    return _with_signs_of_exponents(walk)
+
+
+def _may_cancel(context: Context, lines: Lines) -> bool:
+    """Where constants do not count, and nothing cancels or vanishes, the linear search has missed nothing."""
+    claims = [*lines.facts.values(), *[claim for axiom in lines.provisos for claim in context.clause(axiom)]]
+    return any(claim.left.free & claim.right.free for claim in claims if claim.has_unknown) or any(
+        part.varies and (is_negation(part) or part.op == "add" or (not part.args and part.sign & NEGATIVE))
+        for part in subterms(*sides(*claims))
+    )
+
+
+def _with_signs_of_exponents(walk: Walk) -> Proof | None:
+    """The weights of Young's inequality are positive only by an argument, after 1/p + 1/q = 1."""
+    powers = [part for part in subterms(*sides(*_stated(walk.context))) if part.op == "pow" and part.varies]
+    names = [name for name in variables(*[power.args[1] for power in powers]) if name.op == "param"]
+    if not [
+        name
+        for name in names
+        if walk.context.signs.sign(name) & NEGATIVE and learn_sign(walk, name, POSITIVE)
+    ]:
+        return None
+    proof = proof_of(walk.context, walk.budget, with_strategies=False)
+    return None if proof is None else walk.then(proof)
+
+
+def _prepared(context: Context, budget: Budget) -> tuple[Walk, Lines]:
+    """The lines, with the denial, once the signs are proved that they need to be defined."""
+    assert context.goal
+    walk, tried = Walk(context, budget), list[tuple[Term, int]]()
+    while True:
+        lines = Lines(walk.context, context.goal.claims)
+        try:
+            lines.facts[DENIAL] = walk.context.claim(DENIAL)
+        except Unsettled as needed:
+            lines.unsettled.append(needed)
+        waiting = [(n.term, n.sign) for n in lines.unsettled if (n.term, n.sign) not in tried]
+        if not waiting or len(tried) == _MOST_SIGNS:
+            if DENIAL not in lines.facts:
+                raise Undecided("the goal is not seen to be defined")
+            return walk, lines
+        tried.append(waiting[0])
+        if learn_sign(walk, *waiting[0]):
+            tried = waiting[:1] * len(tried)  # the others may follow now
