@@ -192,12 +192,6 @@ assume b!=1                                    ==> factorial
 show h \sim h                                  ==> the ratio tends to 1
 show h ∼ h                                     ==> the ratio tends to 1
 given q <= h + o(1) as n -> inf                ==> for each fixed `h`, or uniformly
-given q <= h + o(1) as n -> inf uniformly      ==> limits
-show h -> 0                                    ==> limits
-given q <= o(h)                                ==> `o(...)`
-given q <= 1 + O(h)                            ==> as terms inside a formula
-given q <= exp(-Omega(n))                      ==> as terms inside a formula
-given q = Otilde(n)                            ==> Otilde
 given prod(k = 1..n, u_k) <= 1                 ==> products
 given \prod_{k=1}^n u_k <= 1                   ==> products
 given integral(t = 0..1, w(t)) <= 1            ==> integrals
@@ -211,7 +205,6 @@ given f(n!) <= 1                               ==> factorials
 given Gamma(N) <= q                            ==> Gamma function
 given q <= binom(n, 2)                         ==> binomial
 given q <= \pi                                 ==> the number pi
-choose a                                       ==> chosen constants
 """
 
 

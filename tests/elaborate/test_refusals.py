@@ -65,7 +65,7 @@ REFUSED = [
     ("large N; show N[1] <~ 1", "N[1]", "nor a family"),
     ("large L; show 1 <~ sum(l = L + 1..0, 2^l)", "sum(l = L + 1..0, 2^l)", "no terms"),
     ("large L; show sum(l = 0..L, 1/l) <~ 1", "1/l", "zero at l = 0"),
-    ("param a; choose a = 1; show a > 0", "a", "cannot be chosen"),
+    ("slack a; choose a = 1; show a > 0", "a", "cannot be chosen"),
     ("small h; choose h = 1, h = 1; show h <~ 1", "h = 1", "chosen twice"),
     ("small h, k; choose h = k, k = h; show h <~ 1", "k = h", "through `h`"),
     ("small h; given q <~ h; let x = q; choose h = x; show h <~ 1", "x", "cannot be chosen from"),

@@ -537,7 +537,8 @@ def test_a_given_beyond_a_threshold_says_nothing_before_it():
 @pytest.mark.parametrize(("level", "is_accepted"), [(CONSTANT_TIER + 1, True), (CONSTANT_TIER, False)])
 def test_a_givens_tolerance_is_taken_after_the_goals(level, is_accepted):
     small = claim(q, "<=", TOLERANCE)
-    assert proves(follows(small, small), (adding(logs("hypothesis", 0, level), DENIAL),)) == is_accepted
+    goal = claim(q, "<=", TOLERANCE / CONSTANT)
+    assert proves(follows(small, goal), (adding(logs("hypothesis", 0, level), DENIAL),)) == is_accepted
 
 
 def test_a_goals_constant_comes_before_its_tolerance():

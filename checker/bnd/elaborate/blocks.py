@@ -10,6 +10,7 @@ from bnd.diagnostics import InputError
 from bnd.elaborate import narrowing
 from bnd.elaborate.assumptions import check_assumptions
 from bnd.elaborate.consistency import check_consistency
+from bnd.elaborate.constants import check_bindings, check_chosen_parameters
 from bnd.elaborate.declarations import Application, declare
 from bnd.elaborate.divisors import (
     make_positive,
@@ -24,6 +25,7 @@ from bnd.elaborate.lines import Lines, with_one_slack
 from bnd.elaborate.model import Block, Origin
 from bnd.elaborate.scope import CONSTANT_ROLES, Abandoned
 from bnd.elaborate.steps import Step, Steps, declared_scales
+from bnd.elaborate.thresholds import check_endings
 from bnd.elaborate.wellformedness import check_lines
 from bnd.kernel.composition import Composition
 from bnd.kernel.field import Rejected
@@ -44,13 +46,16 @@ def elaborate(draft: Draft, applications: Sequence[Application]) -> Block:
     for line in draft.source.lines:
         lines.read(line)
     lines.bound_probabilities()
+    check_chosen_parameters(draft, [line for line, _ in lines.bounds])
     signs = check_assumptions(lines)
     if signs is None:
         raise Abandoned
     uses = []
     for application in applications:
         with draft.attempt():
-            uses.append(Step(lines, application, signs).use())
+            use = Step(lines, application, signs).use()
+            check_bindings(draft, use, application.step.span)
+            uses.append(use)
     lines.read_unused_lets()
     require_positive_quantities(lines, signs)
     state_nonzero_divisors(draft, signs)
@@ -70,6 +75,8 @@ def elaborate(draft: Draft, applications: Sequence[Application]) -> Block:
     composition = steps.composed(proposition)
     with draft.attempt():
         _check_searched_choices(composition, steps)
+    with draft.attempt():
+        check_endings([line for line, _ in lines.bounds], composition, signs.assumptions)
     note_positive_quantities(draft, applications)
     block = _assemble(draft, proposition, composition, steps)
     with draft.attempt():
@@ -82,6 +89,7 @@ def elaborate(draft: Draft, applications: Sequence[Application]) -> Block:
 def _proposition(draft: Draft, applications: Sequence[Application], uses: Sequence[Use]) -> Proposition:
     chosen = {
         *draft.choices,
+        *draft.constants,
         *[s.term for a in applications for name, s in a.own.items() if s.role in SCALES],
     }
     is_goal = {
@@ -100,7 +108,7 @@ def _proposition(draft: Draft, applications: Sequence[Application], uses: Sequen
     terms = sides(*[claim for line in written for claim in line.claims])
     terms += [name for line in draft.shows for name in line.claim.depends or ()]
     terms += [value for use in uses for _, value in use.values]
-    terms += [chosen.value or ONE for chosen in draft.choices.values()]
+    terms += [chosen.value or ONE for chosen in (*draft.choices.values(), *draft.constants.values())]
     used = frozenset().union(*[term.free for term in terms], draft.minimize[0].free if draft.minimize else ())
     return Proposition(
         draft.name,
@@ -111,6 +119,7 @@ def _proposition(draft: Draft, applications: Sequence[Application], uses: Sequen
         tuple(hypotheses),
         tuple(draft.choices.values()),
         (*conditions, *draft.shows),
+        tuple(draft.constants.values()),
     )
 
 
@@ -126,6 +135,7 @@ def _require_goal(draft: Draft) -> None:
 def _check_searched_choices(composition: Composition, steps: Steps) -> None:
     """The search sees every parameter, so what it picks could lean on the index of a family."""
     searched = [scale for scale, chosen in composition.choices.items() if not chosen.is_written]
+    searched += [name for name, chosen in composition.constants.items() if not chosen.value]
     for goal in (*composition.premises, *composition.conditions, *composition.shows) if searched else ():
         for index in named(("param",), *goal.indices):
             message = f"the choice of `{searched[0].name}` could differ for each `{index.name}`"
@@ -167,6 +177,7 @@ def _assemble(draft: Draft, proposition: Proposition, composition: Composition, 
         tuple(application.summary.block for application in applications if application.on_path),
         tuple(application.summary.block for application in applications if not application.on_path),
         tuple(draft.notes),
+        tuple(dict.fromkeys(draft.hidden_logs)),
     )
 
 

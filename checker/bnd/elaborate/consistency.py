@@ -19,6 +19,7 @@ from bnd.search.interface import Domain, Vacuity
 def check_consistency(composition: Composition, origin: Callable[[Line], Origin]) -> None:
     """Judges the block before its own choices, so with every condition as a limit on the range."""
     lines = [line for line in (*composition.hypotheses, *composition.conditions) if not line.derived]
+    lines = [line for line in lines if line.free.isdisjoint(composition.constants)]
     suspects = sorted(entangled(lines, composition.assumed.sign), key=lambda line: bool(line.indices))
     if all(line in composition.conditions for line in suspects):
         return

@@ -12,8 +12,8 @@ from bnd.elaborate.model import Kind
 from bnd.elaborate.resolution import Resolution
 from bnd.elaborate.scope import CONSTANT_ROLES, Scope, Symbol, listed, sequence, suggestion
 from bnd.elaborate.summary import Summary
+from bnd.elaborate.thresholds import settle_limits
 from bnd.elaborate.unknowns import Unknowns
-from bnd.elaborate.unsupported import check_limits
 from bnd.kernel.region import ANY
 from bnd.kernel.terms import SCALES
 from bnd.syntax import tree
@@ -62,7 +62,7 @@ def declare(draft: Draft, applications: Sequence[Application]) -> None:
     for application in applications:
         with draft.attempt():
             _bind_scales(scope, application, known)
-    check_limits(draft)
+    settle_limits(draft)
     draft.stop_at_errors()
     unknowns = Unknowns(draft, {name for application in applications for name in application.imposed})
     unknowns.declare()

@@ -13,6 +13,7 @@ from bnd.kernel.signs import Signs
 from bnd.kernel.statement import Claim
 from bnd.kernel.symbols import OPERATORS
 from bnd.kernel.terms import ZERO, Term, is_integer
+from bnd.kernel.theories.landau import UNNAMED
 
 
 class Need(NamedTuple):
@@ -67,7 +68,7 @@ def needs(*terms: Term) -> list[Need]:
 
     for term in terms:
         visit(term)
-    return found
+    return [need for need in found if UNNAMED not in need.part.free]  # an O term is what makes its line true
 
 
 def _own_needs(term: Term) -> Iterator[Need]:

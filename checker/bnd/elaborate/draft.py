@@ -31,6 +31,8 @@ class Draft:
     assumptions: list[Line] = field(default_factory=list)
     hypotheses: list[Line] = field(default_factory=list)  # with the conditions, also those that become goals
     choices: dict[Term, Chosen] = field(default_factory=dict)
+    constants: dict[Term, Chosen] = field(default_factory=dict)  # the chosen parameters
+    hidden_logs: list[Term] = field(default_factory=list)  # the factor of each `Otilde`
     shows: list[Line] = field(default_factory=list)
     minimize: tuple[Term, Span] | None = None
     degrees: int = 0

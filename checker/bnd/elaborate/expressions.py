@@ -19,10 +19,23 @@ from bnd.kernel.monotonicity import shape_sign
 from bnd.kernel.region import NEGATIVE, POSITIVE
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import HALF, MINUS_ONE, ONE, SCALES, TWO, ZERO, Term, mul, power, variable
+from bnd.kernel.theories.landau import ORDERS, order
 from bnd.limits import MAX_LET_EXPANSIONS
 from bnd.notation import logs, text
 from bnd.notation.layout import unsigned
-from bnd.syntax.tree import Apply, Assert, Expression, Indexed, Let, Name, NamedTerm, Number, Operation, Sum
+from bnd.syntax.tree import (
+    Apply,
+    Assert,
+    Choose,
+    Expression,
+    Indexed,
+    Let,
+    Name,
+    NamedTerm,
+    Number,
+    Operation,
+    Sum,
+)
 from bnd.syntax.walk import mentions
 
 EULER = terms.exp(ONE)
@@ -42,6 +55,8 @@ class Mode(NamedTuple):
     in_exponent: bool = False  # where a difference leaves its logs as they are
     subtracted: frozenset[Term] = frozenset()  # the arguments of the line's logs that stand in a difference
     when: tuple[Claim, ...] = ()
+    takes_orders: bool = False  # where an O term may stand
+    indices: tuple[Term, ...] = ()  # of the line
 
 
 Locals = Mapping[str, Term]
@@ -64,6 +79,7 @@ class Evaluator:
         self.spans: dict[Term, Span] = {}  # where the current line's terms were written
         self.let_spans: dict[Term, Span] = {}
         self.poly_arguments: dict[Term, list[tuple[Term, Span]]] = {}  # by degree
+        self.orders: list[Operation] = []  # of the current claim
         self.used_lets: set[str] = set()
         self._expanded: dict[tuple[str, Mode, tuple[Term, ...]], Term] = {}
         self.has_subtracted_log = False
@@ -91,7 +107,7 @@ class Evaluator:
         return self._placed(term, node.span)
 
     def expand(self, let: Let, mode: Mode, arguments: tuple[Term, ...], span: Span) -> Term:
-        name = let_name(let)
+        name, mode = let_name(let), mode._replace(takes_orders=False)
         key = (name, mode, arguments)
         if key in self._expanded:
             return self._expanded[key]
@@ -151,7 +167,9 @@ class Evaluator:
             if len(args) != symbol.arity:
                 count = "one index" if symbol.arity == 1 else f"{symbol.arity} indices"
                 raise InputError(node.span, f"`{symbol.name}` takes {count}, not {len(args)}")
-            arguments = tuple(self.term(arg, mode._replace(hides_factors=False), local) for arg in args)
+            arguments = tuple(
+                self.term(arg, mode._replace(hides_factors=False, takes_orders=False), local) for arg in args
+            )
             if symbol.let:
                 return [self.expand(symbol.let, mode, arguments, node.span)]
             (_check_argument if symbol.role == "family" else _check_indices)(symbol, arguments, node)
@@ -181,7 +199,8 @@ class Evaluator:
 
     def _sum(self, node: Sum, mode: Mode, local: Locals) -> Term:
         low, high = (
-            self.term(end, mode._replace(hides_factors=False), local) for end in (node.low, node.high)
+            self.term(end, mode._replace(hides_factors=False, takes_orders=False), local)
+            for end in (node.low, node.high)
         )
         index = self.index(node.index.name, True, local)
         body = self.term(node.body, mode, {**local, node.index.name: index})
@@ -194,6 +213,10 @@ class Evaluator:
             return self._power(node, mode, local)
         if op == "exp":
             return self._exp(node.args[0], mode, local)
+        if op in ORDERS:
+            return self._order(node, mode, local)
+        if op == "with_logs":
+            return self.term(node.args[0], mode, local) * self._hidden_logs(mode)
         if not (mode.exact_logs or mode.in_exponent) and _is_difference(node):
             mode = mode._replace(exact_logs=True)
             term = self._operation(node, mode, local)
@@ -227,6 +250,33 @@ class Evaluator:
         natural = self._placed(self._log(args[0], mode), node.span)
         return natural / terms.ln(TWO) if op == "log2" else natural
 
+    def _order(self, node: Operation, mode: Mode, local: Locals) -> Term:
+        if not mode.takes_orders:
+            message = f"`{node.op}(...)` is some number that makes a claim true, and cannot stand here"
+            hint = "write it on the right of a `given` or a `show`, outside indices, `let`s and O terms"
+            raise InputError(node.span, message, hint)
+        self.orders.append(node)
+        inner = Mode(in_given=mode.in_given, subtracted=mode.subtracted, when=mode.when, indices=mode.indices)
+        return order(node.op, self.term(node.args[0], inner, local))
+
+    def _hidden_logs(self, mode: Mode) -> Term:
+        """Some power of max(1, |ln x|), for each index and each scale but those chosen for a goal."""
+        lines = [line for line in self.draft.source.lines if isinstance(line, Choose)]
+        chosen = {binding.name.name for line in lines for binding in line.bindings}
+        chosen.update(own.name for names in self.scope.owners.values() for own in names.values())
+        scales = [s for s in self.scope.names.values() if s.role in SCALES]
+        factors = []
+        for name in (*[s.term for s in scales if mode.in_given or s.name not in chosen], *mode.indices):
+            if name.op == "index" and name.integer:
+                factors.append(terms.floored_log(terms.maximum(ONE, terms.rebuilt("abs", (name,)))))
+            else:
+                sizes = [name] * (name.op != "small") + [ONE / name] * (name.op != "large")
+                factors += map(terms.floored_log, sizes)
+        if not factors:
+            return ONE
+        self.draft.hidden_logs.append(power(mul(*factors), self.draft.new_degree()))
+        return self.draft.hidden_logs[-1]
+
     def _log(self, argument: Term, mode: Mode) -> Term:
         if not mode.exact_logs and argument not in mode.subtracted:
             way = logs.growth(argument, lambda constant: self.is_above_zero(constant, True, mode.when))
@@ -255,8 +305,10 @@ class Evaluator:
             if isinstance(line, Assert) and line.keyword != "show" and not (line.when or line.ranges):
                 for link in line.comparisons:
                     names = (name.name for side in (link.left, link.right) for name in mentions(side))
-                    if "~" not in link.op and all(
-                        name in constants or name not in self.scope.names for name in names
+                    if (
+                        "~" not in link.op
+                        and link.op != "->"
+                        and all(name in constants or name not in self.scope.names for name in names)
                     ):
                         with suppress(InputError):
                             left, right = (other.term(side, EXACT, {}) for side in (link.left, link.right))

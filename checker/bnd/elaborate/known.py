@@ -10,6 +10,7 @@ from functools import cached_property
 from bnd.elaborate.draft import has, named
 from bnd.kernel.context import SIGN_OF_GAP, Assumed
 from bnd.kernel.monotonicity import shape_sign, sign_by_parts
+from bnd.kernel.quantifiers import approach
 from bnd.kernel.region import ANY, EXACT, NEGATIVE, NONZERO, plus
 from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement, sides
 from bnd.kernel.symbols import SignOf
@@ -138,7 +139,7 @@ class Known:
         return at(values, variables(*sides(claim), *[choice.value or ONE for choice in self.choices]))
 
     def _statement(self, claim: Claim) -> Statement:
-        within = [other for other in self.conditions if named(("index",), *sides(other))]
+        within = [other for other in self.conditions if named(("index",), *sides(other)) or approach(other)]
         hypotheses = [Hypothesis(other) for other in self.conditions if other not in within]
         goal = Goal(claim, (), tuple(named(("index",), *sides(claim, *within))), tuple(within))
         hypotheses += [given for given in self.givens if not given.indices]

@@ -10,17 +10,36 @@ from bnd.elaborate.declarations import is_constant
 from bnd.elaborate.draft import Draft, has, named
 from bnd.elaborate.expressions import EXACT, Evaluator, Locals, Mode, let_name, ordered
 from bnd.elaborate.introduced import Side
+from bnd.elaborate.loosening import as_sizes
 from bnd.elaborate.places import Places, Value
 from bnd.elaborate.scope import CONSTANT_ROLES
+from bnd.elaborate.thresholds import implied_nearness, stated_nearness
 from bnd.elaborate.unsupported import infinite_side
+from bnd.kernel.orders import has_orders
 from bnd.kernel.proposition import Chosen, Line
 from bnd.kernel.statement import Claim, sides
-from bnd.kernel.terms import ONE, SCALES, UNKNOWNS, Term, member, rebuilt, substitute, subterms, variable
+from bnd.kernel.terms import (
+    ONE,
+    SCALES,
+    UNKNOWNS,
+    Term,
+    ceil,
+    is_integer,
+    member,
+    rebuilt,
+    substitute,
+    subterms,
+    variable,
+)
+from bnd.kernel.theories.landau import INFINITY
 from bnd.notation import logs, text
 from bnd.syntax import tree
-from bnd.syntax.advice import not_yet
 
 VARYING = (*SCALES, *UNKNOWNS, "index")
+_NO_CONDITION = (
+    "a condition on scales or parameters cannot have an O term within a formula, or a limit",
+    "write its constant out as a `param`; or declare the left side with `quantity`, and write `given`",
+)
 
 
 class Lines:
@@ -41,8 +60,8 @@ class Lines:
 
     def _is_exact_bound(self, comparison: tree.Comparison) -> bool:
         """A goal such as `r > l` is exact too, but no reason to read the logs in choices differently."""
-        if "~" in comparison.op or comparison.op in ("<=", ">="):
-            return "~" not in comparison.op
+        if "~" in comparison.op or comparison.op in ("<=", ">=", "->"):
+            return comparison.op in ("<=", ">=")
         return not all(is_constant(self.scope, side) for side in (comparison.left, comparison.right))
 
     def read(self, line: tree.Line) -> None:
@@ -122,19 +141,30 @@ class Lines:
         name, span = binding.name.name, binding.name.span
         symbol = self.scope.resolve(binding.name, "declare it with `small`, `large` or `positive`")
         if symbol.role == "param":
-            noun, hint = not_yet("choose")
-            raise InputError(span, f"`{name}` is a parameter, so it cannot be chosen: {noun}", hint)
+            return self._choose_parameter(symbol.term, binding, cite)
         if symbol.role not in SCALES:
-            hint = "only a scale can be chosen; for an abbreviation, write `let`"
+            hint = "only a scale or a parameter can be chosen; for an abbreviation, write `let`"
             raise InputError(span, f"`{name}` is {symbol.noun}, so it cannot be chosen", hint)
         if symbol.is_input:
             message = f"`{name}` is an input of the problem, so it cannot be chosen"
             raise InputError(span, message, "", (symbol.span, "declared here"))
         value = self.chosen_value(name, binding.value) if binding.value else None
         self.choose(Chosen(symbol.term, value, self.draft.origin("choose", binding.span, cite)))
+        return None
+
+    def _choose_parameter(self, name: Term, binding: tree.Binding, cite: str) -> None:
+        value = self.constant(binding.value) if binding.value else None
+        if value and not value.plain:
+            message = f"`{name.name}` is a parameter, so its value is made of numbers and parameters"
+            raise InputError(binding.span, message, "to choose it from a scale, declare it as a scale")
+        if value and name.integer and not is_integer(value):
+            value = ceil(value)
+        self.choose(Chosen(name, value, self.draft.origin("choose", binding.span, cite)))
 
     def choose(self, chosen: Chosen) -> None:
-        first = self.draft.choices.setdefault(chosen.scale, chosen)
+        first = (self.draft.constants if chosen.scale.op == "param" else self.draft.choices).setdefault(
+            chosen.scale, chosen
+        )
         if first is not chosen:
             message = f"`{chosen.scale.name}` is chosen twice"
             raise InputError(chosen.origin.span, message, "", (first.origin.span, "first chosen here"))
@@ -153,7 +183,7 @@ class Lines:
             hint = "narrow the range with `assume`, or the parameters with `when`"
             raise InputError(line.provided[0].span, "only a `given` can have `provided`", hint)
         degrees, stated = self.draft.degrees, list(self._stated(line, frozenset()))
-        rates = [claim for bound, _, _ in stated for claim in bound.claims if claim.op == "<~"]
+        rates = [claim for bound, _, _ in stated for claim in bound.claims if claim.op in ("<~", "->")]
         if subtracted := self._recurring(sides(*rates)):
             self.draft.degrees = degrees
             stated = list(self._stated(line, subtracted))
@@ -171,7 +201,10 @@ class Lines:
         indices = tuple(local[each.index.name] for each in line.ranges)
         for position, comparison in enumerate(line.comparisons):
             span = line.span if len(line.comparisons) == 1 else comparison.span
-            places, mode = self._new_places(span), Mode(in_given=in_given, subtracted=subtracted)
+            places, mode = (
+                self._new_places(span),
+                Mode(in_given=in_given, subtracted=subtracted, indices=indices),
+            )
             within = tuple(claim for each in line.ranges for claim in self._within(each, mode, local))
             when = tuple(claim for part in line.when for claim in self._when(part, mode, local, places))
             mode = mode._replace(when=when)
@@ -180,12 +213,18 @@ class Lines:
             provided = tuple(claim for claim in provided if not _is_on_parameters(claim))
             cite = line.cite or (self.draft.source.cite if in_given else "")
             origin = self.draft.origin(line.keyword, span, cite)
-            claims = self._claims(comparison, mode, local)
+            claims = self._claims(comparison, mode, local, is_main=True)
+            if line.keyword == "assume" and has_orders(claims[0]):
+                raise InputError(comparison.span, *_NO_CONDITION)
+            if line.limit:
+                within += stated_nearness(line, local, self.scope)
+            elif comparison.op == "->" or any(node.op == "o" for node in self.evaluator.orders):
+                within += implied_nearness(line, comparison.span, self.scope)
             for claim in claims:
-                bound = Line(claim, provided, when, role=line.keyword, origin=origin)
+                bound = Line(claim, provided, when, within=within, role=line.keyword, origin=origin)
                 bound = self._indexed(bound, local[line.implicit[0]]) if line.implicit else bound
                 if indices:
-                    bound = replace(bound, indices=bound.indices + indices, within=within)
+                    bound = replace(bound, indices=bound.indices + indices)
                 is_exact_given = in_given and claim is claims[0] and claim.op != "<~"
                 yield bound, places, _bounded_sides(line, position, bound) if is_exact_given else []
 
@@ -235,6 +274,8 @@ class Lines:
                 message = f"`{text(quantity)}` is a quantity, and `assume` is for parameters and scales"
                 raise places.error((quantity,), message, "write `given`")
             draft.hypotheses.append(bound)
+        elif has_orders(claim) or (bound.within and not bound.indices):
+            raise InputError(places.line, *_NO_CONDITION)
         elif bound.indices:
             message = "with no quantity in it, this is a condition, and a condition cannot have `for`"
             raise InputError(places.line, message, "state it at the end of the range where it says most")
@@ -264,16 +305,52 @@ class Lines:
             raise InputError(comparison.span, "`when` compares exactly, with no hidden constant", hint)
         return claims
 
-    def _claims(self, comparison: tree.Comparison, mode: Mode, local: Locals) -> list[Claim]:
-        op, depends = comparison.op, None
+    def _limit(self, comparison: tree.Comparison, mode: Mode, local: Locals) -> Claim:
+        left = self.evaluator.term(comparison.left, mode._replace(hides_factors=False), local)
+        if side := infinite_side(comparison.right, self.scope):
+            return Claim(left, "->", INFINITY if side > 0 else -INFINITY)
+        right = self.evaluator.term(comparison.right, EXACT._replace(in_given=mode.in_given), local)
+        if not right.plain:
+            message = f"a limit is a formula in the parameters, `inf` or `-inf`, and `{text(right)}` is not"
+            raise InputError(comparison.right.span, message, "write `A - B -> 0`, or `A/B -> 1`")
+        return Claim(left, "->", right)
+
+    def _with_orders(self, comparison: tree.Comparison, claim: Claim, mode: Mode, local: Locals) -> Claim:
+        """The O terms of a claim share one constant, and so one list."""
+        if comparison.op in ("!=", "~"):
+            message = f"`{comparison.op}` cannot have an O term"
+            raise InputError(comparison.span, message, "write each of the two bounds that you mean")
+        if claim.left.op == "o":
+            message = "this has two readings: the other side is not negligible, or its negative part is"
+            raise InputError(
+                comparison.span, message, "write `A >~ B` for the first, `A >= -o(B)` for the second"
+            )
+        lists = [node.depends for node in self.evaluator.orders if node.op != "o" or node.depends is not None]
+        lists += [comparison.depends] * (claim.op == "<~")
+        depends = [None if own is None else self._depends(own, mode.in_given, local) for own in lists]
+        if len({own and frozenset(own) for own in depends}) > 1:
+            message = "the hidden constants of this claim have different lists of parameters"
+            raise InputError(comparison.span, message, "give each the same list")
+        return replace(claim, depends=depends[0] if depends else None)
+
+    def _claims(
+        self, comparison: tree.Comparison, mode: Mode, local: Locals, is_main: bool = False
+    ) -> list[Claim]:
+        op, depends, self.evaluator.orders = comparison.op, None, []
+        if op == "->":
+            if not is_main:
+                raise InputError(comparison.span, "a limit cannot be a condition", "state it as a `given`")
+            return [self._limit(comparison, mode, local)]
         if "~" not in op:
-            mode = EXACT._replace(in_given=mode.in_given)
+            mode = EXACT._replace(in_given=mode.in_given, indices=mode.indices, when=mode.when)
         left = self.evaluator.term(comparison.left, mode, local)
-        right = self.evaluator.term(comparison.right, mode, local)
+        right = self.evaluator.term(comparison.right, mode._replace(takes_orders=is_main), local)
         if comparison.depends is not None:
             depends = self._depends(comparison.depends, mode.in_given, local)
         if comparison.is_absolute and not self.evaluator.is_above_zero(left, False, mode.when):
             left = rebuilt("abs", (left,))
+        if self.evaluator.orders:
+            return [self._with_orders(comparison, ordered(left, op, right), mode, local)]
         if op == "!=" and (left.varies or right.varies):
             raise InputError(comparison.span, "`!=` is for parameters only", "write `<` or `>`")
         if op == "~" or (op == "=" and (left.varies or right.varies)):
@@ -302,7 +379,7 @@ class Lines:
 
 def _bounded_sides(line: tree.Assert, position: int, bound: Line) -> list[Side]:
     """The left side of an exact given. In `-h <= x <= h`, the first link speaks of x too."""
-    link, (left, right) = line.comparisons[position], sides(bound.claim)
+    link, (left, right) = line.comparisons[position], map(as_sizes, sides(bound.claim))
     if link.op in (">", ">="):
         left, right = right, left
     is_middle = any(later.left is link.right for later in line.comparisons[position + 1 :])

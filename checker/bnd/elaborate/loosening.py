@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 from bnd.diagnostics import InputError
 from bnd.elaborate.draft import named
 from bnd.elaborate.hidden_factors import without_constants
 from bnd.elaborate.known import Known, supposing
 from bnd.elaborate.places import Places
 from bnd.kernel.monotonicity import log_sign, trend
+from bnd.kernel.orders import has_orders
 from bnd.kernel.proposition import Line
 from bnd.kernel.region import ANY, NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE, flipped, plus
 from bnd.kernel.statement import Claim, sides
 from bnd.kernel.symbols import OPERATORS
-from bnd.kernel.terms import ONE, ZERO, Term, ln, substitute, subterms, variable
+from bnd.kernel.terms import ONE, ZERO, Term, ln, rebuilt, substitute, subterms, variable
+from bnd.kernel.theories.landau import INFINITY, ORDERS, SIGNED_ORDERS, UNNAMED
 from bnd.notation import text
 
 
@@ -33,8 +38,31 @@ def check_polys(known: Known, places: Places, *terms: Term) -> None:
                 raise InputError(span, message, hint)
 
 
+def as_sizes(term: Term, size: Term | None = None) -> Term:
+    """With B, or else `size`, for each O(B) and its kin."""
+    if term.op in ORDERS or term is INFINITY:
+        return size or (term.args[0] if term.args else ONE)
+    if term.free.isdisjoint((UNNAMED, INFINITY)):
+        return term
+    return rebuilt(term.op, tuple(as_sizes(arg, size) for arg in term.args))
+
+
+def _without_orders(claim: Claim) -> Iterator[Claim]:
+    """Claims that weaken just where it does."""
+    left, right = (as_sizes(side, ONE) for side in sides(claim))
+    yield Claim(left, "<~" if claim.op == "<~" else "<=", right)
+    yield from [Claim(right, "<=", left)] * (claim.op in ("=", "->"))
+    for part in (part for part in subterms(*sides(claim)) if part.op in ORDERS):
+        yield from [Claim(ONE, "<~", part.args[0])] * (part.op != "Omega")
+        yield from [Claim(part.args[0], "<~", ONE)] * (part.op not in SIGNED_ORDERS)
+
+
 def check_directions(line: Line, known: Known, places: Places) -> None:
     """A higher degree and a larger slack each have to weaken the line."""
+    if has_orders(line.claim):
+        for own in _without_orders(line.claim):
+            check_directions(replace(line, claim=own), known, places)
+        return
     for name in line.named("degree", "slack"):
         claim = next((claim for claim in (line.claim, *line.provided) if name in claim.free), None)
         if claim is None or _moves(claim, name, known, NONNEGATIVE if claim is line.claim else NONPOSITIVE):

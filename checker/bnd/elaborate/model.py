@@ -70,6 +70,7 @@ class Block:
     path: tuple[Block, ...]
     uses: tuple[Block, ...]
     notes: tuple[str, ...] = ()  # sentences that a reader of the verdict must see
+    hidden_logs: tuple[Term, ...] = ()  # the factor that each `Otilde` stands for
     doubt: str = ""  # why the statement may be vacuous or ill-defined: then nothing in it counts as proved
 
 

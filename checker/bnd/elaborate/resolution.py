@@ -20,7 +20,7 @@ from bnd.syntax.advice import UNSUPPORTED_CALLS
 from bnd.syntax.lexer import tokenize
 from bnd.syntax.named_terms import after_group, atoms, between_bars, with_plain_scripts
 from bnd.syntax.parser import parse_expression, parse_modulus
-from bnd.syntax.spellings import NEW_FUNCTIONS
+from bnd.syntax.spellings import NEW_FUNCTIONS, ORDER_NAMES
 from bnd.syntax.tokens import between, touches
 from bnd.syntax.tree import Apply, Expression, Indexed, Name, NamedTerm, Number, Operation, Sum
 from bnd.syntax.walk import descendants, formulas, mentions, scoped
@@ -177,7 +177,7 @@ class Resolution:
             args = tuple([self._node(arg, bound) for arg in node.args])
             if node.op == "*":
                 self._check_factors(args)
-            return Operation(node.span, node.op, args)
+            return Operation(node.span, node.op, args, node.depends)
         if isinstance(node, Number):
             return node
         if isinstance(node, Sum):
@@ -213,6 +213,10 @@ class Resolution:
         symbol = None if head.name in bound and not head.owner else self._head(head)
         is_free = not (symbol or head.owner or head.name in bound)
         check_call(node, symbol, bound, self.scope)
+        if is_free and head.name in ORDER_NAMES and isinstance(node, Apply):
+            if len(node.args) > 1:
+                raise InputError(node.span, f"`{head.name}` takes one argument, not {len(node.args)}")
+            return tree.order(node.span, head.name, self._node(node.args[0], bound))
         if isinstance(node, Indexed):
             if is_free and head.name not in unknowns.shapes and unknowns.is_named_term(node, indices):
                 return self._note(node.text, node.span, bound)

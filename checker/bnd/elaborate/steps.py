@@ -13,6 +13,7 @@ from bnd.elaborate.model import Origin
 from bnd.elaborate.scope import CONSTANT_ROLES, Symbol
 from bnd.elaborate.sizes import check_operands
 from bnd.kernel.composition import Circular, Composition, NoPremise, Tied, compose
+from bnd.kernel.orders import NoGoal
 from bnd.kernel.proposition import Chosen, Line, Proposition, Use
 from bnd.kernel.statement import clamped
 from bnd.kernel.terms import ONE, SCALES, Term, ceil, is_integer, variable, variables
@@ -44,6 +45,8 @@ class Steps:
             message = f"a given of `{step.name.name}` ties `{name}` to quantities that are not bound"
             hint = "bind those too, so that the given becomes a goal"
             raise InputError(step.span, message, hint, (fault.given.origin.written, "this given")) from None
+        except NoGoal as fault:
+            raise _no_goal(fault, self.origin(fault.line)) from None
         except Circular as fault:
             *others, last = fault.cycle
             through = f", through {', '.join(f'`{other.scale.name}`' for other in others)}" if others else ""
@@ -78,6 +81,15 @@ class Steps:
         symbols = (*summary.public.values(), *summary.quantities.values(), *summary.sources.values())
         declared = next((symbol.span for symbol in symbols if symbol.term is written), span)
         return Origin(role, span, declared, summary.block.name)
+
+
+def _no_goal(fault: NoGoal, origin: Origin) -> InputError:
+    term, line = text(fault.term), text(fault.line.claim)
+    if fault.is_idle:
+        message = f"`{line}` holds as soon as `{term}` is large enough, so it claims no rate"
+        return InputError(origin.span, message, "turn the inequality round, or write `O` for `Omega`")
+    message = f"goals such as `{line}` are not supported yet: it does not move one way with `{term}`"
+    return InputError(origin.span, message, f"solve the line for `{term}`")
 
 
 class Step:

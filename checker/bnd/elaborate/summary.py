@@ -33,7 +33,8 @@ def summarise(draft: Draft, block: Block) -> Summary:
     public = {
         name: symbol
         for name, symbol in names.items()
-        if symbol.role in CONSTANT_ROLES or (symbol.role in SCALES and symbol.term not in composition.choices)
+        if symbol.role in (*CONSTANT_ROLES, *SCALES)
+        and symbol.term not in (*composition.choices, *composition.constants)
     }
     passed = frozenset().union(*(claim.free for line in composition.passed_on for claim in line.claims))
     choices = {chosen.scale: chosen.value for chosen in composition.passed_choices if chosen.value}
@@ -58,6 +59,6 @@ def summarise(draft: Draft, block: Block) -> Summary:
         private,
         {names[name].term: name for name in private},
         draft.scope.owners["source"] if draft.start else {},
-        frozenset(chosen),
+        frozenset((*chosen, *[name.name for name in composition.constants])),
         mentioned,
     )

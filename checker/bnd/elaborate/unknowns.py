@@ -15,7 +15,7 @@ from bnd.kernel.terms import SCALES
 from bnd.syntax import tree
 from bnd.syntax.advice import UNSUPPORTED_CALLS
 from bnd.syntax.parser import parse_modulus
-from bnd.syntax.spellings import NEW_FUNCTIONS
+from bnd.syntax.spellings import NEW_FUNCTIONS, ORDER_NAMES
 from bnd.syntax.tree import INFINITY, Apply, Expression, Indexed, Name, NamedTerm, Sum
 from bnd.syntax.walk import Bound, formulas, mentions, scoped
 
@@ -98,7 +98,7 @@ class Unknowns:
             for node, inner in scoped(root, bound, self._is_no_named_call):
                 name = node.head if isinstance(node, Member) else node
                 if isinstance(name, Name) and name.name not in plain and not self._is_known(name, inner):
-                    is_word = name.name in (*NEW_FUNCTIONS, *UNSUPPORTED_CALLS, *self.functions)
+                    is_word = name.name in (*NEW_FUNCTIONS, *ORDER_NAMES, *UNSUPPORTED_CALLS, *self.functions)
                     found += () if is_word and name is not node else (name,)
         return found
 
@@ -253,7 +253,7 @@ class Unknowns:
         """`T(n)` is a sequence if n is a scale or an index."""
         for node, bound in self.nodes:
             if isinstance(node, Apply) and self._is_open_call(node, plain):
-                if node.head.name in (*NEW_FUNCTIONS, *UNSUPPORTED_CALLS):
+                if node.head.name in (*NEW_FUNCTIONS, *ORDER_NAMES, *UNSUPPORTED_CALLS):
                     continue
                 if not self.is_named_term(node, bound, plain):
                     if any(self._moves(name, bound) for name in mentions(node, heads=False)):
@@ -323,7 +323,7 @@ class Unknowns:
             if self.is_named_term(node, bound, plain) or head.name in NEW_FUNCTIONS:
                 return
             moves = any(self._moves(name, bound) for name in mentions(node, heads=False))
-            if head.name in UNSUPPORTED_CALLS and (moves or not is_alone):
+            if head.name in (*ORDER_NAMES, *UNSUPPORTED_CALLS) and (moves or not is_alone):
                 return
         if head.name in self.shapes or len(node.args) > 1:
             self._meet(head, len(node.args), plain, True)

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from bnd.diagnostics import InputError, Span
-from bnd.elaborate.draft import Draft
-from bnd.elaborate.scope import Scope, Symbol, listed
+from bnd.elaborate.scope import Scope, Symbol
 from bnd.kernel.terms import SCALES
-from bnd.syntax import tree
 from bnd.syntax.advice import UNSUPPORTED_CALLS, not_yet
 from bnd.syntax.tree import INFINITY, Apply, Expression, Indexed, Name, Operation, Sum
-from bnd.syntax.walk import formulas, mentions
+from bnd.syntax.walk import mentions
 
 
 def refusal(span: Span, form: str) -> InputError:
@@ -23,40 +21,6 @@ def infinite_side(node: Expression, scope: Scope) -> int:
     if isinstance(node, Operation) and node.op in ("group", "neg"):
         return infinite_side(node.args[0], scope) * (-1 if node.op == "neg" else 1)
     return isinstance(node, Name) and node.name in ("inf", INFINITY) and node.name not in scope.names
-
-
-def check_limits(draft: Draft) -> None:
-    """A limit with two readings comes first: it is a fault of the line, whatever bnd can decide."""
-    lines = [line for line in draft.source.lines if isinstance(line, tree.Assert)]
-    for line in lines:
-        if line.keyword == "given" and line.limit and not line.limit.is_uniform:
-            with draft.attempt():
-                _require_all_scales(line, line.limit, draft.scope)
-    draft.stop_at_errors()
-    for line in lines:
-        with draft.attempt():
-            if part := line.limit or next((link for link in line.comparisons if link.op == "->"), None):
-                raise refusal(part.span, "limit")
-
-
-def _require_all_scales(line: tree.Assert, limit: tree.Limit, scope: Scope) -> None:
-    seen = {approach.name.name for approach in limit.approaches} | {each.index.name for each in line.ranges}
-    left_out = [name for root, _ in formulas(line) for name in _scales(root, scope, seen)]
-    if left_out:
-        names = listed(left_out)
-        message = f"this limit has two readings: for each fixed {names}, or uniformly in {names}"
-        hint = f"for the first, declare {names} with `param`; for the second, add `uniformly`"
-        raise InputError(limit.span, message, hint)
-
-
-def _scales(node: Expression, scope: Scope, seen: set[str]) -> Iterator[str]:
-    for name in mentions(node):
-        symbol = None if name.name in seen else scope.names.get(name.name)
-        seen.add(name.name)
-        if symbol and symbol.let:
-            yield from _scales(symbol.let.value, scope, seen)
-        elif symbol and symbol.role in SCALES:
-            yield name.name
 
 
 def check_sum(node: Sum, scope: Scope) -> None:

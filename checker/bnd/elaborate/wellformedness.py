@@ -22,7 +22,9 @@ from bnd.elaborate.loosening import check_directions, check_polys
 from bnd.elaborate.places import Places
 from bnd.kernel.composition import Composition
 from bnd.kernel.grounding import ground
+from bnd.kernel.orders import has_orders
 from bnd.kernel.proposition import Line
+from bnd.kernel.quantifiers import approach
 from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from bnd.kernel.statement import Choice, Claim, sides
 from bnd.kernel.symbols import OPERATORS
@@ -158,12 +160,14 @@ def check_lines(lines: Lines, known: Known, composition: Composition | None) -> 
 
 
 def _narrows(line: Line) -> bool:
-    is_conditional = line.when or line.provided or line.indices or line.role in ("proved", "show")
+    is_conditional = (
+        line.when or line.provided or line.indices or line.within or line.role in ("proved", "show")
+    )
     return not is_conditional and not has(line.claim.free, *UNKNOWNS, "slack", "degree")
 
 
 def _check_line(line: Line, site: Site) -> None:
-    site.require_defined(*sides(*line.within))
+    site.require_defined(*sides(*[claim for claim in line.within if not approach(claim)]))
     whole = on_its_range(line, site.known)
     site = site._replace(known=admit(whole, [(claim, site.places) for claim in line.when]))
     if line.when and whole.domain.find(*line.when) is None:
@@ -174,10 +178,12 @@ def _check_line(line: Line, site: Site) -> None:
     left, right = sides(line.claim)
     site.require_defined(left, right)
     room = Need(right, right, NONNEGATIVE)
+    if has_orders(line.claim):
+        return check_directions(line, site.known, site.places)
     if line.role == "show" and line.claim.op == "<~":
         site.require(room, "and the larger side of a goal has to be >= 0")
     elif line.role == "given" and not any(term.has_unknown for term in (right, *sides(*line.provided))):
         with suppress(Undecided):  # then so is the search for a model of the givens
             if not site.known.is_evident(room.claim) and not site.known.sign(left) & NEGATIVE:
                 site.require(room, "so this given cannot hold: its smaller side is never negative", False)
-    check_directions(line, site.known, site.places)
+    return check_directions(line, site.known, site.places)

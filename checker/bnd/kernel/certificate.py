@@ -96,3 +96,4 @@ class Certificate(NamedTuple):
     proof: Proof  # cases on the parameters, with `Goals` at the end of each that is not empty
     degrees: tuple[Term, ...] = ()  # those in the choices, each to be taken far larger than the one before
     fixed: tuple[tuple[Term, Term], ...] = ()  # degrees that take a value instead
+    constants: tuple[Term, ...] = ()  # the values of the parameters whose choice is open

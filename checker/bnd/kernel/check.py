@@ -22,10 +22,11 @@ from bnd.kernel.certificate import (
     Proof,
     Step,
 )
+from bnd.kernel.constants import BOUND, with_constants
 from bnd.kernel.context import Context
 from bnd.kernel.field import UNIT, Factor, Rejected, Scalar, product, total
 from bnd.kernel.forms import Form, Forms, combined, is_scalar
-from bnd.kernel.quantifiers import MARGIN, level
+from bnd.kernel.quantifiers import MARGIN, Prefix, level
 from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE
 from bnd.kernel.rules import require
 from bnd.kernel.statement import Choice, Claim, Statement
@@ -70,14 +71,30 @@ def check(statement: Statement, certificate: Certificate) -> Theorem:
     try:
         _check_shape(statement)
         ledgers, outside = tuple(Ledger() for _ in statement.goals), Ledger()
-        context = Context(with_degrees(statement, certificate.fixed), Forms(), certificate.degrees)
+        context = Context(as_proved(statement, certificate), Forms(), certificate.degrees)
         trace = run(context, certificate.proof, outside, ledgers)
         for position, ledger in enumerate(ledgers):
             ledger.solver_trusted |= outside.solver_trusted
             resolve(context, ledgers, position)
+        if statement.constants:
+            _resolve_chosen(statement, ledgers)
     except (LookupError, TypeError, ValueError, AttributeError) as fault:
         raise Rejected("the certificate is malformed") from fault
     return Theorem(statement, ledgers, trace)
+
+
+def as_proved(statement: Statement, certificate: Certificate) -> Statement:
+    """With the values that the certificate gives to degrees and to chosen parameters."""
+    return with_constants(with_degrees(statement, certificate.fixed), certificate.constants)
+
+
+def _resolve_chosen(statement: Statement, ledgers: Sequence[Ledger]) -> None:
+    """The bound on the givens' constants may depend on any parameter."""
+    chosen = [choice.scale for choice in statement.constants]
+    for ledger in ledgers:
+        if BOUND in ledger.depends:
+            ledger.depends.remove(BOUND)
+            ledger.depends.update(name for name in Prefix(statement).parameters if name not in chosen)
 
 
 def with_degrees(statement: Statement, fixed: tuple[tuple[Term, Term], ...]) -> Statement:
@@ -127,6 +144,8 @@ def resolve(context: Context, ledgers: Sequence[Ledger], position: int) -> None:
     general = [statement.general[position] for position in ledger.general]
     for given in (*[statement.hypotheses[i] for i in constants & ledger.hypotheses], *general):
         names.update(context.prefix.seen_by_a_given(given))
+    if any(name.op == "hidden" and name.name.endswith("'s threshold") for name in names):
+        names.update(context.prefix.parameters)  # a list speaks only of the constant
     # Each goal has its own slack and its own `TINY`. A degree or a margin has to suit them all.
     for own, suited in ((True, (ledger,)), (False, ledgers)):
         if any(name.has_limit and (own or name.op == "degree" or name is MARGIN) for name in names):

@@ -5,7 +5,7 @@ A `derived` line is true if the used propositions are proved, and their own trus
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -16,8 +16,10 @@ from bnd.kernel.context import Assumed
 from bnd.kernel.entanglement import entangled, unknowns
 from bnd.kernel.field import Rejected
 from bnd.kernel.monotonicity import shape_sign
+from bnd.kernel.orders import as_goals, as_hypotheses, has_orders
 from bnd.kernel.proposition import Chosen, Line, Proposition, Use
-from bnd.kernel.region import ANY, NEGATIVE, POSITIVE
+from bnd.kernel.quantifiers import PLACEHOLDERS, approach
+from bnd.kernel.region import ANY, NEGATIVE, NONNEGATIVE, POSITIVE
 from bnd.kernel.rules import require
 from bnd.kernel.statement import Claim, integer_claim, sides
 from bnd.kernel.terms import (
@@ -30,10 +32,13 @@ from bnd.kernel.terms import (
     ln,
     make,
     quantity,
+    rebuilt,
     substitute,
+    subterms,
     variable,
     variables,
 )
+from bnd.kernel.theories.landau import INFINITY, UNNAMED
 
 
 class NoPremise(Rejected):
@@ -58,6 +63,7 @@ class Circular(Rejected):
         self.cycle = cycle
 
 
+_NOT_RENAMED = ("param", "index", "slack", "placeholder", "unnamed")
 _compositions: WeakKeyDictionary[Proposition, Composition] = WeakKeyDictionary()
 
 
@@ -70,7 +76,9 @@ def compose(proposition: Proposition) -> Composition:
 class Composition:
     def __init__(self, proposition: Proposition) -> None:
         self.is_theorem, self.parameters = proposition.is_theorem, proposition.parameters
-        self.assumptions = proposition.assumptions
+        self.constants = {chosen.scale: chosen for chosen in proposition.constants}
+        self.assumptions = [line for line in proposition.assumptions if line.free.isdisjoint(self.constants)]
+        self.demands = [line for line in proposition.assumptions if line not in self.assumptions]
         self.assumed = Assumed([line.claim for line in self.assumptions])
         _check_own_lines(proposition)
         self._taken = {name for line in (*proposition.hypotheses, *proposition.goals) for name in line.free}
@@ -78,23 +86,35 @@ class Composition:
         self._serials = count(1)
         steps = [_Step(self, position, use) for position, use in enumerate(proposition.uses)]
         self.choices = _in_order([*proposition.choices, *[c for step in steps for c in step.choices]])
-        self.sides = list({line.claims: line for step in steps for line in step.sides}.values())
-        self.premises = [line for step in steps for line in step.premises]
+        self.sides = [replace(line, role="side") for line in self.demands]
+        self.sides += {line.claims: line for step in steps for line in step.sides}.values()
+        self.premises = self._asked(line for step in steps for line in step.premises)
         self.conditions: list[Line] = []  # those that are goals
-        self.hypotheses: list[Line] = []
+        self.written_hypotheses: list[Line] = []  # with their O terms
         for step in steps:
             for line, travels in step.lines:
                 if line.role == "condition" and not (travels and line.free.isdisjoint(self.choices)):
                     self.conditions.append(self._as_a_goal(line))
                 else:
-                    self.hypotheses.append(line)
-        self.hypotheses += proposition.hypotheses
+                    self.written_hypotheses.append(line)
+        self.written_hypotheses += proposition.hypotheses
         self.conditions += [line for line in proposition.goals if line.role == "condition"]
         self.room = [line for line in proposition.goals if line.role == "room"]
-        self.shows = [line for line in proposition.goals if line.role == "show"]
+        self._written_shows = [line for line in proposition.goals if line.role == "show"]
+        self.shows = self._asked(self._written_shows)
+        names = _new_names(
+            self, [*self.written_hypotheses, *self.conditions, *self.premises, *proposition.goals]
+        )
+        self.readings = [as_hypotheses(line, self.assumed.sign, names) for line in self.written_hypotheses]
+        self.hypotheses = [line for reading in self.readings for line in reading]
         for line in self.hypotheses:
+            is_early = all(claim.free.isdisjoint(self.constants) for claim in line.claims)
+            require(is_early, "a hypothesis mentions a chosen parameter")
             is_limit = line.role == "condition"
             require(not is_limit or line.free.isdisjoint(self.choices), "a condition on a choice is assumed")
+
+    def _asked(self, lines: Iterable[Line]) -> list[Line]:
+        return [goal for line in lines for goal in as_goals(line, self.assumed.sign)]
 
     def new_degree(self) -> Term:
         names = (variable(f"degree {serial}", "degree") for serial in self._serials)
@@ -126,7 +146,9 @@ class Composition:
         """Any other choice is passed on only as some positive quantity."""
         written: dict[Term, Chosen] = {}
         for scale, chosen in self.choices.items():
-            inner = [name for name in (chosen.value or ONE).free if name in self.choices]
+            inner = [
+                name for name in (chosen.value or ONE).free if name in self.choices or name in self.constants
+            ]
             if chosen.is_written and all(name in written for name in inner):
                 written[scale] = chosen
         return written
@@ -134,23 +156,53 @@ class Composition:
     @cached_property
     def passed_on(self) -> list[Line]:
         """A goal follows from a lemma's givens alone, unless the proof had a hand in a choice."""
-        follows = not self.is_theorem and len(self.written_choices) == len(self.choices)
-        kept = [line for line in self.hypotheses if not self.is_theorem or line.role == "condition"]
-        proved = [replace(line, role="proved", derived=follows) for line in self.shows]
+        follows = not (self.is_theorem or self.constants) and len(self.written_choices) == len(self.choices)
+        kept = [line for line in self.written_hypotheses if not self.is_theorem or line.role == "condition"]
+        shown = (*self._of_chosen_parameters(), *self._written_shows)
+        proved = [replace(line, role="proved", derived=follows) for line in shown]
         waiting = {line.step for line in (*self.premises, *self.conditions)} - {None}
         return [self._with_its_parameters(line, line.step in waiting) for line in (*kept, *proved)]
+
+    def _of_chosen_parameters(self) -> Iterator[Line]:
+        """Elsewhere each is a quantity, of which one knows its assumptions and that it is a constant."""
+        mentioned = {name for line in self._written_shows for claim in line.claims for name in claim.free}
+        for name, (_, value, origin, _) in self.constants.items() if mentioned & set(self.constants) else ():
+            size = rebuilt("abs", (name,)) if self.sign_of_choice(name) == ANY else name
+            claims = [
+                Claim(size, "<~", ONE),
+                *[Claim(ONE, "<~", name)] * (self.sign_of_choice(name) == POSITIVE),
+            ]
+            claims += [Claim(name, "<=", value), Claim(value, "<=", name)] if value else []
+            claims += [
+                line.claim for line in self.demands if name in line.free and line.claim.op in ("<", "<=")
+            ]
+            yield from (Line(claim, role="show", origin=origin) for claim in claims)
+
+    def sign_of_choice(self, name: Term) -> int:
+        sign = Assumed([line.claim for line in (*self.assumptions, *self.demands)]).sign(name)
+        return sign if sign in (POSITIVE, NONNEGATIVE) else ANY
 
     def _with_its_parameters(self, line: Line, has_waited: bool) -> Line:
         """Elsewhere "all parameters" are other ones. A premise's constant may depend on any of them."""
         claim = line.claim
-        if claim.op != "<~" or line.role == "condition" or (claim.depends is not None and not has_waited):
+        is_kept = claim.depends is not None and not has_waited and not self.constants
+        if (claim.op != "<~" and not has_orders(claim)) or line.role == "condition" or is_kept:
             return line
-        return replace(line, claim=replace(claim, depends=(*self.parameters, *_of_families(line))))
+        parameters = [name for name in self.parameters if name not in self.constants]
+        return replace(line, claim=replace(claim, depends=(*parameters, *_of_families(line))))
 
     @cached_property
     def passed_choices(self) -> list[Chosen]:
         mentioned = {name for line in self.passed_on for claim in line.claims for name in claim.free}
         return self.behind(mentioned.intersection(self.written_choices))
+
+
+def _new_names(host: Composition, lines: Sequence[Line]) -> Iterator[str]:
+    """For the values of O terms."""
+    terms = [*host.parameters, *host.choices, *[chosen.value or ONE for chosen in host.choices.values()]]
+    terms += sides(*[claim for line in lines for claim in line.claims])
+    taken = {part.name.partition("[")[0] for part in subterms(*terms)}
+    yield from (name for serial in count(1) if (name := f"r_{serial}") not in taken)
 
 
 def _of_families(line: Line) -> list[Term]:
@@ -160,6 +212,10 @@ def _of_families(line: Line) -> list[Term]:
 def _check_own_lines(proposition: Proposition) -> None:
     parameters = set(proposition.parameters)
     require(all(name.op == "param" for name in parameters), "a parameter is of another sort")
+    constants = {chosen.scale for chosen in proposition.constants}
+    require(
+        constants <= parameters and len(constants) == len(proposition.constants), "not a chosen parameter"
+    )
     roles = (("assume",), ("given", "condition"), ("show", "condition", "room"))
     degrees: list[Term] = []
     for lines, allowed in zip(
@@ -175,6 +231,9 @@ def _check_own_lines(proposition: Proposition) -> None:
             loose = {name for name in names if name.op in ("param", "index")} - parameters
             require(loose <= set(line.indices), "a name is not declared")
             degrees += [name for name in names if name.op == "degree"]
+            _check_limits(line)
+            is_steady = all(claim.free.isdisjoint(constants) for claim in line.when)
+            require(is_steady, "a `when` mentions a chosen parameter")
     for line in proposition.assumptions:
         require(not (line.when or line.indices or line.within), "an assumption has an ending")
     for value in [chosen.value for chosen in proposition.choices if chosen.value]:
@@ -183,6 +242,16 @@ def _check_own_lines(proposition: Proposition) -> None:
         )
         degrees += [name for name in value.free if name.op == "degree"]
     require(all(name.name.removeprefix("degree ").isdigit() for name in degrees), "a degree has no number")
+
+
+def _check_limits(line: Line) -> None:
+    """Only a given or a `show` has O terms or a threshold, and only the kernel sets the rest."""
+    nearness = [c for c in line.within if approach(c) and c.right.varies]
+    rest = [term for claim in line.claims for term in sides(claim)[claim in nearness :]]
+    is_free = all(PLACEHOLDERS.isdisjoint(term.free) for term in rest) and not line.written
+    is_plain = not nearness and not has_orders(line.claim)
+    is_in_place = (is_plain or line.role in ("given", "show")) and not any(map(has_orders, line.claims[1:]))
+    require(is_free and is_in_place, "a limit is out of place")
 
 
 def _in_order(choices: list[Chosen]) -> dict[Term, Chosen]:
@@ -206,7 +275,8 @@ class _Step:
         self._host, self._position, self._use = host, position, use
         self._used = used = compose(use.proposition)
         self._values, self._bound = dict(use.values), set(use.bound)
-        require(self._values.keys() >= {*used.parameters, *self._bound}, "a parameter of a step has no value")
+        wanted = {*used.parameters, *self._bound}.difference(used.constants)
+        require(self._values.keys() >= wanted, "a parameter of a step has no value")
         self.sides: list[Line] = []
         self.premises: list[Line] = []
         self.lines: list[tuple[Line, bool]] = []
@@ -228,6 +298,9 @@ class _Step:
     def _check_value(self, name: Term, value: Term) -> None:
         """What the sort of a variable promises has to be true of its value."""
         require(not name.args and not name.function and name.op != "number", "only a variable has a value")
+        require(name not in self._used.constants, "a step's chosen parameter has a value")
+        is_fixed = value.free.isdisjoint({*self._host.constants, *PLACEHOLDERS, UNNAMED, INFINITY})
+        require(is_fixed, "a value is not fixed before the step's constants")
         if name.op == "slack":
             return require(value.op == "slack", "a given's slack can only be renamed")
         scope = [n for n in value.free if n.op in ("param", "index") and n not in self._host.parameters]
@@ -263,7 +336,9 @@ class _Step:
     def _name_privately(self, names: Iterable[Term]) -> None:
         for name in names:
             own = f"{self._use.alias}.{name.name}"
-            if name in self._values or name.function or name.op in ("param", "index", "slack"):
+            if name in self._used.constants:
+                self._values[name] = quantity(own, self._used.sign_of_choice(name))
+            if name in self._values or name.function or name.op in _NOT_RENAMED:
                 continue
             if name.op == "degree":
                 self._values[name] = self._host.new_degree()
@@ -288,6 +363,7 @@ class _Step:
         moved, used = self._moved(line), self._used
         own = unknowns(line.claim.free)
         searched = line.free.intersection(used.choices).difference(used.written_choices)
+        searched |= {name for claim in line.claims for name in claim.free if name in used.constants}
         if line.role == "condition":
             travels = line.free.isdisjoint(self._use.valued_scales) and not line.free.isdisjoint(
                 self._use.free_scales
@@ -304,13 +380,13 @@ class _Step:
     def _ask_for_premises(self) -> None:
         """A theorem's givens on the host's quantities are the host's to prove."""
         trusted = []
-        for given in self._used.hypotheses:
+        for given, reading in zip(self._used.written_hypotheses, self._used.readings, strict=True):
             if given.role == "condition" or given.derived:
                 continue
             if unknowns(given.free) <= self._bound:
                 self._premise(given)
             else:
-                trusted.append(given)
+                trusted += reading
         for given in entangled(trusted, self._used.assumed.sign, self._bound):
             for name in given.named(*UNKNOWNS):
                 if name in self._bound:
@@ -319,7 +395,7 @@ class _Step:
     def _premise(self, given: Line) -> None:
         obstacles = (
             (given.named("slack"), "has slack"),
-            (given.named("degree"), "has a `poly`"),
+            (given.named("degree"), "has a `poly` or an `Otilde`"),
             (given.provided, "has a `provided`"),
             (
                 any(not c.free.isdisjoint(self._used.choices) for c in given.claims),

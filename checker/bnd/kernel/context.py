@@ -11,7 +11,7 @@ from bnd.kernel.certificate import Axiom, Fact
 from bnd.kernel.field import Rejected, Scalar
 from bnd.kernel.forms import Form, Forms
 from bnd.kernel.monotonicity import shape_sign, sign_by_parts
-from bnd.kernel.quantifiers import PLACEHOLDERS, Prefix
+from bnd.kernel.quantifiers import CONSTANT, PLACEHOLDERS, SMALL, TOLERANCE, Prefix
 from bnd.kernel.region import ANY, EXACT, NIL, NONNEGATIVE, NONZERO, POSITIVE, Region, flipped, plus
 from bnd.kernel.rules import RULES, Clause, require
 from bnd.kernel.signs import Positivity, Signs, Unsettled
@@ -35,6 +35,7 @@ class Context:
         self.signs = Signs(forms, forms.everywhere(self.prefix.limits), {}, set())
         self.values: dict[Term, Term] = {}
         self.goal: Goal | None = None
+        self.tolerance: Term | None = None  # of the goal, if that can be a limit variable
         self.proved: frozenset[int] = frozenset()
         self._instances: dict[Axiom, RuleInstance] = {}  # shared for as long as rules see the same things
         self._premises: list[tuple[Term, int]] | None = None  # of the rule that is being applied
@@ -196,11 +197,15 @@ class Context:
     def proving(self, position: int, proved: frozenset[int]) -> Context:
         context = self.with_signs(self.signs.without_limits())
         context.proved = proved
-        return context.aiming_at(self.statement.goals[position])
+        context = context.aiming_at(goal := self.statement.goals[position])
+        names = goal.claim.free
+        if TOLERANCE in names and CONSTANT not in names and goal.claim.op != "<~":
+            context.tolerance = SMALL  # no constant has to be fixed before it
+        return context
 
     def aiming_at(self, goal: Goal) -> Context:
         context = self.with_signs(self.signs)
-        context.goal = goal
+        context.goal, context.tolerance = goal, None
         for claim in (*goal.when, *[claim for claim in goal.within if claim.free.isdisjoint(PLACEHOLDERS)]):
             context.signs.check(claim.right - claim.left)
             context = context.supposing(claim)

@@ -103,6 +103,7 @@ def ground(composition: Composition, grounding: Grounding) -> Grounded:
         tuple(line.as_goal() for line in goals),
         tuple(line.as_hypothesis() for line in lines if line.indices),
         composition.parameters,
+        tuple(Choice(chosen.scale, chosen.value) for chosen in composition.constants.values()),
     )
     return Grounded(statement, assumptions, hypotheses, goals)
 

@@ -18,6 +18,7 @@ class Line(Hypothesis):
     step's own scales can meet its conditions).
 
     A family's index is a "param". It runs over the integers >= 0 or, if it is real, over the numbers > 0.
+    A line that holds beyond a threshold says so in `within`. Its claim may have O terms: see `orders.py`.
     """
 
     role: str
@@ -46,13 +47,16 @@ class Line(Hypothesis):
             when=tuple(map(moved, self.when)),
             indices=tuple(values.get(index, index) for index in self.indices),
             within=tuple(map(moved, self.within)),
+            written=self.written and self.written.mapped(moved),
         )
 
     def as_hypothesis(self) -> Hypothesis:
-        return Hypothesis(self.claim, self.provided, self.when, self.after, self.indices, self.within)
+        return Hypothesis(
+            self.claim, self.provided, self.when, self.after, self.indices, self.within, self.written
+        )
 
     def as_goal(self) -> Goal:
-        return Goal(self.claim, self.when, self.indices, self.within)
+        return Goal(self.claim, self.when, self.indices, self.within, self.written)
 
 
 class Chosen(NamedTuple):
@@ -88,3 +92,4 @@ class Proposition:
     hypotheses: tuple[Line, ...]  # givens, and conditions on the free scales
     choices: tuple[Chosen, ...]
     goals: tuple[Line, ...]  # conditions on the chosen scales, and what it shows
+    constants: tuple[Chosen, ...] = ()  # those of the `parameters` that it chooses

@@ -13,9 +13,10 @@ from typing import NamedTuple
 from bnd.kernel.monotonicity import trend
 from bnd.kernel.region import NEGATIVE, Limits
 from bnd.kernel.statement import Claim, Hypothesis, Statement, sides
-from bnd.kernel.terms import SCALES, UNKNOWNS, Term, make, number, variable, variables
+from bnd.kernel.terms import MINUS_ONE, ONE, SCALES, UNKNOWNS, Term, make, number, variable, variables
 
 MARGIN, TINY = variable("margin", "tiny"), variable("tiny", "tiny")  # before a given's slack, and last of all
+SMALL = variable("tolerance", "tiny")  # the `TOLERANCE` of a goal that hides no constant
 GOAL_TIER = 10**9  # above any number of lemmas and provisos
 CONSTANT_TIER = GOAL_TIER // 2  # of a goal's `CONSTANT`
 # A line that mentions these says: there is a CONSTANT >= 1 such that, for each small TOLERANCE, there is a
@@ -25,6 +26,19 @@ CONSTANT, TOLERANCE, THRESHOLD = (
 )
 PLACEHOLDERS = frozenset((CONSTANT, TOLERANCE, THRESHOLD))
 FOR_ALL, THERE_IS, SMALL_ENOUGH, LARGE_ENOUGH = "for all", "there is", "small enough", "large enough"
+
+
+def nearness(name: Term, is_rising: bool) -> Claim:
+    """That it is beyond the threshold, on its way to infinity or to zero."""
+    return Claim(THRESHOLD, "<=", name if is_rising else ONE / name)
+
+
+def approach(claim: Claim) -> tuple[Term, bool] | None:
+    """The arguments of `nearness`, if the claim is one."""
+    if claim.left is not THRESHOLD or claim.op != "<=":
+        return None
+    is_falling = claim.right.op == "pow" and claim.right.args[1] is MINUS_ONE
+    return claim.right.args[0] if is_falling else claim.right, not is_falling
 
 
 def tier(level: int) -> Term:
@@ -128,8 +142,11 @@ class Prefix:
         rigid.update(set(ours) & {*early, *late})
         margin = [MARGIN] if any(choice.value is None for choice in statement.choices) else []
         chosen = [name for name in self._chosen_degrees if name.op == "degree"]
+        # A slack may depend on a goal's tolerance only if no degree, and so no choice, depends on the slack.
+        small = [SMALL] * any(TOLERANCE in goal.claim.free for goal in statement.goals)
+        last = (*slacks, *late, *chosen, *ours, *small) if late or chosen or ours else (*small, *slacks)
         limits: Limits = {}
-        for name in (*[n for n in early if n not in late], *margin, *slacks, *late, *chosen, *ours, TINY):
+        for name in (*[n for n in early if n not in late], *margin, *last, TINY):
             kind = "small" if name.op != "degree" else "any" if name in rigid else "large"
             limits.setdefault(name, (len(limits), kind))
         return limits

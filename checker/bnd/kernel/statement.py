@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from bnd.kernel.terms import ONE, Term, ceil, maximum, minimum, substitute
 
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """`left op right`, where `op` is "<~", "<=" or "<", or between constants also "=" or "!=".
+    """`left op right`, where `op` is "<~", "<=" or "<", or between constants also "=" or "!=". In a
+    proposition, one with O terms may have "=", and a limit has "->".
 
     `depends` lists the parameters that the constant of a "<~" may depend on; None allows them all.
     """
@@ -45,6 +47,17 @@ class Claim:
         return Claim(self.right, {"<": "<=", "<=": "<", "=": "!=", "!=": "="}[self.op], self.left)
 
 
+class Written(NamedTuple):
+    """The claim with O terms or "->" that a line comes from. No proof reads it."""
+
+    claim: Claim
+    reading: Claim  # the line's own claim, unless someone has since put another in its place
+    is_equivalent: bool  # or else a counterexample to the readings need not be one to the claim
+
+    def mapped(self, change: Callable[[Claim], Claim]) -> Written:
+        return Written(change(self.claim), change(self.reading), self.is_equivalent)
+
+
 @dataclass(frozen=True, slots=True)
 class Hypothesis:
     """A given or, with no unknown in its claim, a condition that narrows the range of the scales.
@@ -58,6 +71,7 @@ class Hypothesis:
     after: int = 0  # the conclusion of a lemma: known only once the first `after` goals are proved
     indices: tuple[Term, ...] = ()  # as for a goal
     within: tuple[Claim, ...] = ()
+    written: Written | None = None
 
     @property
     def claims(self) -> tuple[Claim, ...]:
@@ -79,6 +93,7 @@ class Goal:
     when: tuple[Claim, ...] = ()
     indices: tuple[Term, ...] = ()
     within: tuple[Claim, ...] = ()
+    written: Written | None = None
 
     @property
     def claims(self) -> tuple[Claim, ...]:
@@ -106,6 +121,7 @@ class Statement:
     goals: tuple[Goal, ...]
     general: tuple[Hypothesis, ...] = ()  # those with indices, whose instances are among `hypotheses`
     parameters: tuple[Term, ...] = ()  # a constant may depend on these, though no claim mentions them
+    constants: tuple[Choice, ...] = ()  # the chosen parameters, which are not clamped: see `constants.py`
 
     def claims(self) -> list[Claim]:
         lines: tuple[Hypothesis | Goal, ...] = (*self.hypotheses, *self.goals)
@@ -139,6 +155,7 @@ class Statement:
             side for claim in self.claims() for side in (claim.left, claim.right, *(claim.depends or ()))
         ]
         found += [term for choice in self.choices for term in (choice.scale, choice.value) if term]
+        found += [term for choice in self.constants for term in (choice.scale, choice.value) if term]
         return [*found, *self.parameters]
 
 

@@ -9,9 +9,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from bnd.kernel.monotonicity import shape_sign
+from bnd.kernel.quantifiers import CONSTANT, TOLERANCE, approach
 from bnd.kernel.region import POSITIVE
 from bnd.kernel.statement import Claim, sides
-from bnd.kernel.terms import HALF, MINUS_ONE, ONE, Term, add, ln, mul, number
+from bnd.kernel.terms import HALF, MINUS_ONE, ONE, ZERO, Term, add, ln, mul, number
+from bnd.kernel.theories.landau import INFINITY, ORDERS, UNNAMED
 from bnd.notation import logs
 
 # How tightly a formula binds. OPERATOR is a summation sign, which reaches over the product to its right.
@@ -21,6 +23,7 @@ _HOLE = re.compile(
     r"|#(?P<part>[0-9]+)"
 )
 _REVERSED = {"<": ">", "<=": ">=", "=": "=", "!=": "!="}
+_ORDER_OF = {CONSTANT: "O", ONE / CONSTANT: "Omega", TOLERANCE: "o"}  # of a product with this factor
 
 
 class Formula(NamedTuple):
@@ -37,6 +40,10 @@ def unsigned(term: Term) -> Term | None:
 def _binding(name: str) -> int:
     r"""The square of `\mathbb{E}|X|` needs brackets, or it would be the mean of the square."""
     return POWER if name.startswith(("\\mathbb", "\\Pr", "𝔼", "ℙ")) and name[-1] not in ")]" else ATOM
+
+
+def _has_order(term: Term) -> bool:
+    return not term.free.isdisjoint((UNNAMED, CONSTANT, TOLERANCE))
 
 
 def _subtracted(term: Term) -> Iterator[Term]:
@@ -70,10 +77,13 @@ def _over_and_under(term: Term) -> tuple[list[Term], list[Term]]:
 class Layout(ABC):
     """Walks a term; a subclass supplies the spelling."""
 
+    infinity: str
+
     def __init__(self, subject: Term | Claim, exact_logs: bool | None) -> None:
         """`exact_logs` is whether a term will stand in an exact line, or None if that is not known."""
         self.terms = sides(subject) if isinstance(subject, Claim) else [subject]
-        self.exact_logs = subject.op != "<~" if isinstance(subject, Claim) else exact_logs
+        self.exact_logs = subject.op not in ("<~", "->") if isinstance(subject, Claim) else exact_logs
+        self._listed = subject.depends if isinstance(subject, Claim) else None
 
     @cached_property
     def _in_differences(self) -> frozenset[Term]:
@@ -114,16 +124,40 @@ class Layout(ABC):
 
     def claim(self, claim: Claim) -> str:
         left, op, right = claim.left, claim.op, claim.right
+        if end := approach(claim):
+            return self.claim(Claim(end[0], "->", INFINITY if end[1] else ZERO))
+        if (left, op) == (ONE / TOLERANCE, "<="):
+            return self.claim(Claim(right, "->", INFINITY))
+        if (op, right) == ("<=", -(ONE / TOLERANCE)):
+            return self.claim(Claim(left, "->", -INFINITY))
         if op == "=" and left.op == "ceil" and left.args[0] is right:
             return self.is_integer(self.write(right))
-        if op in _REVERSED and left.op == "number" and right.op != "number":
+        if op in _REVERSED and left.op == "number" and right.op != "number" and not _has_order(right):
             left, op, right = right, _REVERSED[op], left
-        depends = None if claim.depends is None else [self.write(param) for param in claim.depends]
+        elif _has_order(left) and not _has_order(right):
+            left, op, right = right, _REVERSED.get(op, ">~"), left
+        depends = self._list() if "~" in op else None
         return f"{self.write(left)} {self.relation(op, depends)} {self.write(right)}"
 
+    def _list(self) -> list[str] | None:
+        return None if self._listed is None else [self.write(param) for param in self._listed]
+
+    def _order(self, name: str, size: Term) -> Formula:
+        """Its logs are as in a `<~` line."""
+        outer, self.exact_logs = self.exact_logs, None
+        inner, self.exact_logs = self.write(size), outer
+        return Formula(self.order(name, None if name == "o" else self._list()) + self.bracketed(inner))
+
     def formula(self, term: Term) -> Formula:
+        if term.op in ORDERS:
+            return self._order(term.op, term.args[0])
+        if term is INFINITY:
+            return Formula(self.infinity)
         if (magnitude := unsigned(term)) is not None:
             return Formula("-" + self.operand(magnitude, OPERATOR), SIGNED)
+        factors = term.args if term.op == "mul" else (term,)
+        for factor in (factor for factor in factors if factor in _ORDER_OF):
+            return self._order(_ORDER_OF[factor], mul(*[other for other in factors if other is not factor]))
         if term.op == "number" and term.value.q == 1:
             return Formula(term.name)
         if term.op in ("number", "mul") or (term.op == "pow" and term.args[1] is MINUS_ONE):
@@ -194,6 +228,9 @@ class Layout(ABC):
 
     @abstractmethod
     def relation(self, op: str, depends: list[str] | None) -> str: ...
+
+    @abstractmethod
+    def order(self, name: str, depends: list[str] | None) -> str: ...
 
     @abstractmethod
     def is_integer(self, value: str) -> str: ...

@@ -10,6 +10,8 @@ from bnd.notation.layout import ATOM, POWER, PRODUCT, SUM, Formula, Layout, unsi
 
 
 class _Plain(Layout):
+    infinity = "inf"
+
     def member(self, template: str, indices: tuple[Term, ...]) -> str:
         written = self.filled(template.replace("_{#", "_\0{#"), indices)  # as typed, `x_k` has no braces
         return re.sub(r"\0\{([A-Za-z0-9])\}(?![\w'])|\0", lambda script: script[1] or "", written)
@@ -49,6 +51,9 @@ class _Plain(Layout):
 
     def relation(self, op: str, depends: list[str] | None) -> str:
         return op if depends is None else f"{op}[{', '.join(depends)}]"
+
+    def order(self, name: str, depends: list[str] | None) -> str:
+        return self.relation(name, depends)
 
     def is_integer(self, value: str) -> str:
         return f"{value} is an integer"

@@ -41,7 +41,7 @@ _ESCAPES = str.maketrans(
         "|": r"\textbar{}",
     }
 )
-_RELATIONS = {"<~": r"\lesssim", "<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
+_RELATIONS = {"<~": r"\lesssim", ">~": r"\gtrsim", "->": r"\to", "<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
 _NAME = re.compile(r"(?P<word>[^\W_]+)(?:_(?P<subscript>\w+))?(?P<primes>'*)")
 _MEMBER = re.compile(r"((?:\w+\.)*\w+)([(\[]#1(?:, #[0-9]+)*[)\]])")
 
@@ -92,7 +92,7 @@ def _fenced(opening: str, inner: str, closing: str) -> str:
 
 
 class _Latex(Layout):
-    in_script = False
+    in_script, infinity = False, r"\infty"
 
     def _script(self, term: Term) -> str:
         outer, self.in_script = self.in_script, True
@@ -145,6 +145,9 @@ class _Latex(Layout):
     def relation(self, op: str, depends: list[str] | None) -> str:
         sign = _RELATIONS.get(op, op)
         return sign if depends is None else sign + "_{" + (", ".join(depends) or r"\emptyset") + "}"
+
+    def order(self, name: str, depends: list[str] | None) -> str:
+        return self.relation(_word(name), depends)
 
     def is_integer(self, value: str) -> str:
         return rf"{value} \in \mathbb{{Z}}"

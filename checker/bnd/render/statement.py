@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import zip_longest
 from typing import NamedTuple, TypeVar
 
-from bnd.kernel.quantifiers import CONSTANT, THRESHOLD, TOLERANCE
+from bnd.kernel.quantifiers import approach
 from bnd.kernel.region import ANY, POSITIVE
 from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement, sides
-from bnd.kernel.terms import UNKNOWNS, Term, make, subterms, variable, variables
+from bnd.kernel.terms import SCALES, UNKNOWNS, Term, make, subterms, variable, variables
 from bnd.notation import text
 
 HOLE = r"#[0-9]+"
-BOUND_IN_A_LINE = ("index", "slack", "placeholder")
-_PLACEHOLDERS = {CONSTANT: "some {} >= 1", TOLERANCE: "each small {} > 0", THRESHOLD: "some {} >= 1"}
+BOUND_IN_A_LINE = ("index", "slack")
 _DECLARED = ("param", "slack", "small", "large", "positive", "quantity", "real")
 _Line = TypeVar("_Line", Hypothesis, Goal)
+_Extra = TypeVar("_Extra")
 
 
 class Remark(NamedTuple):
@@ -37,12 +37,27 @@ def clause(keyword: str, claims: tuple[Claim, ...]) -> str:
     return f" {keyword} {listed(claims)}" if claims else ""
 
 
+def as_written(line: _Line) -> _Line:
+    """With the O terms or the limit that the kernel has taken out of it."""
+    if not line.written or line.written.reading != line.claim:
+        return line
+    claim = line.written.claim
+    bound = {part.args[0] for part in subterms(*sides(claim)) if part.op == "sum"}
+    return replace(
+        line,
+        claim=claim,
+        indices=tuple(index for index in line.indices if index not in bound),
+        within=tuple(own for own in line.within if own.free.isdisjoint(bound)),
+        written=None,
+    )
+
+
 def hypothesis_text(hypothesis: Hypothesis) -> str:
-    return _as_it_stands(_with_clear_indices(hypothesis))
+    return _as_it_stands(_with_clear_indices(as_written(hypothesis)))
 
 
 def goal_text(goal: Goal) -> str:
-    return _as_it_stands(_with_clear_indices(goal))
+    return _as_it_stands(_with_clear_indices(as_written(goal)))
 
 
 def choice_text(choice: Choice) -> str:
@@ -52,7 +67,12 @@ def choice_text(choice: Choice) -> str:
 
 def _as_it_stands(line: Hypothesis | Goal) -> str:
     provided = line.provided if isinstance(line, Hypothesis) else ()
-    return text(line.claim) + _ranges(line) + clause("provided", provided) + clause("when", line.when)
+    limits = tuple(claim for claim in (*line.within, *provided) if approach(claim))
+    within, provided = (tuple(c for c in claims if c not in limits) for claims in (line.within, provided))
+    scales = {name for claim in (line.claim, *provided) for name in claim.free if name.op in SCALES}
+    is_uniform = limits and isinstance(line, Hypothesis) and scales.difference(*[c.free for c in limits])
+    ending = _ranges(replace(line, within=within)) + clause("as", limits) + " uniformly" * bool(is_uniform)
+    return text(line.claim) + ending + clause("provided", provided) + clause("when", line.when)
 
 
 def _ranges(line: Hypothesis | Goal) -> str:
@@ -96,6 +116,7 @@ class _Renaming:
     def line(self, line: _Line) -> _Line:
         [claim], when, within = map(self.claims, ([line.claim], line.when, line.within))
         line = replace(line, claim=claim, when=when, within=within, indices=self.terms(line.indices))
+        line = replace(line, written=line.written and line.written.mapped(lambda own: self.claims([own])[0]))
         return replace(line, provided=self.claims(line.provided)) if isinstance(line, Hypothesis) else line
 
 
@@ -109,6 +130,9 @@ def renamed_statement(statement: Statement, names: Mapping[Term, Term]) -> State
         goals=tuple([new.line(goal) for goal in statement.goals]),
         general=tuple([new.line(given) for given in statement.general]),
         parameters=new.terms(statement.parameters),
+        constants=tuple(
+            Choice(new.term(c.scale), c.value and new.term(c.value)) for c in statement.constants
+        ),
     )
 
 
@@ -177,9 +201,6 @@ def _with_notes(line: str, notes: list[str]) -> str:
 def _quantified(line: Hypothesis | Goal) -> list[str]:
     names = variables(*sides(*line.claims))
     parts = [f"each {text(name)} > 0" for name in names if name.op == "slack"]
-    for placeholder, words in _PLACEHOLDERS.items():
-        own = [name for name in names if name.op == placeholder.op and name.name.startswith(placeholder.name)]
-        parts += [words.format(text(name)) for name in own]
     return [f"for {', '.join(parts)}"] * bool(parts)
 
 
@@ -200,6 +221,16 @@ def _choice_line(choice: Choice, tells_clamping: bool) -> str:
     return _with_notes(f"choose {choice_text(choice)}", notes if tells_clamping and choice.value else [])
 
 
+def once(pairs: Iterable[tuple[_Line, _Extra]]) -> Iterator[tuple[_Line, _Extra]]:
+    """Each line as it was written, and just once if the kernel has made several claims of it."""
+    seen = set()
+    for line, extra in pairs:
+        whole = as_written(line)
+        if whole is line or whole not in seen:
+            seen.add(whole)
+            yield whole, extra
+
+
 def statement_lines(
     statement: Statement,
     inputs: Collection[Term] = (),
@@ -212,12 +243,14 @@ def statement_lines(
     others = [name for name in variables(*stated_terms(statement)) if name not in own] if own else []
     if primed := _primed(own, [name for name in others if name.op != "index"]):
         statement = renamed_statement(statement, primed)
-    lines = _declarations(statement, inputs)
+    hypotheses, general = (tuple(map(as_written, own)) for own in (statement.hypotheses, statement.general))
+    lines = _declarations(replace(statement, hypotheses=hypotheses, general=general), inputs)
     if statement.assumptions:
         assumed = (goal_text(Goal(claim)) for claim in statement.assumptions)
         lines.append(f"assume {', '.join(assumed)}")
     givens = zip_longest((*statement.hypotheses, *statement.general), remarks)
-    lines += (_hypothesis_line(given, remark) for given, remark in givens)
+    lines += (_hypothesis_line(given, remark) for given, remark in once(givens))
+    lines += (f"choose {choice_text(choice)}" for choice in statement.constants)
     lines += (_choice_line(choice, tells_clamping) for choice in statement.choices)
-    goals = [_with_clear_indices(goal) for goal in statement.goals]
+    goals = [_with_clear_indices(goal) for goal, _ in once(zip_longest(statement.goals, ()))]
     return lines + [_with_notes(f"show {_as_it_stands(goal)}", _quantified(goal)) for goal in goals]

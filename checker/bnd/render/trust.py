@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bnd.diagnostics import Span
 from bnd.elaborate.model import Block, Origin, Project
 from bnd.kernel.statement import Hypothesis
+from bnd.render.statement import once
 
 
 class Given(NamedTuple):
@@ -20,9 +21,8 @@ def stated_hypotheses(block: Block) -> list[tuple[Hypothesis, Origin]]:
     """As they were written: a line with indices stands in place of its instances."""
     general = list(zip(block.statement.general, block.general, strict=True))
     ground = zip(block.statement.hypotheses, block.hypotheses, strict=True)
-    return sorted(
-        [*[pair for pair in ground if pair[1] not in block.general], *general], key=lambda p: p[1].span
-    )
+    stated = [*[pair for pair in ground if pair[1] not in block.general], *general]
+    return sorted(once(stated), key=lambda pair: pair[1].span)
 
 
 def _own_givens(block: Block) -> list[Given]:

@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 
 from bnd.kernel.field import Rejected
+from bnd.kernel.quantifiers import approach
 from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement
 from bnd.kernel.terms import Term
 from bnd.search.budget import Budget, Undecided
@@ -17,7 +18,7 @@ from bnd.search.outcome import PROVED, UNKNOWN, Outcome
 from bnd.search.parameters.domain import SECONDS
 from bnd.search.proofs.proving import certified
 from bnd.search.unclamped import without_clamping
-from bnd.search.verdicts import all_unknown
+from bnd.search.verdicts import about_the_lines, all_unknown
 from bnd.search.written import decide_written
 
 _STACK_FRAMES = 20_000  # a proof nests once for each clause that it splits on
@@ -29,7 +30,8 @@ def follows(claim: Claim, assumptions: Sequence[Claim], conditions: Sequence[Cla
 
 def is_proved(statement: Statement) -> bool:
     try:
-        return certified(statement, Budget(SECONDS)) is not None
+        is_limit = any(approach(claim) for goal in statement.goals for claim in goal.within)
+        return certified(statement, Budget(SECONDS), with_strategies=is_limit) is not None
     except Undecided:
         return False
 
@@ -39,10 +41,23 @@ def decide(
 ) -> Outcome:
     """Each goal may take `seconds`. What only some statements need is imported when one does."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK_FRAMES))
-    outcome = _decided(statement, seconds)
-    if outcome.verdict == PROVED:
-        outcome = without_clamping(statement, outcome, partial(_decided, seconds=seconds))
+    if statement.constants:
+        from bnd.search.constants import decide_with_constants
+
+        outcome = decide_with_constants(statement, seconds, partial(_decided_as_written, seconds=seconds))
+    else:
+        outcome = _decided_as_written(statement, seconds)
+    outcome = about_the_lines(statement, outcome)
+    if minimize and statement.constants:
+        return replace(outcome, verdict=UNKNOWN, reason="no best rate is sought while a parameter is chosen")
     return _with_best_rates(outcome, statement, minimize, inputs, Budget(seconds)) if minimize else outcome
+
+
+def _decided_as_written(statement: Statement, seconds: float) -> Outcome:
+    outcome = _decided(statement, seconds)
+    if outcome.verdict != PROVED:
+        return outcome
+    return without_clamping(statement, outcome, partial(_decided, seconds=seconds))
 
 
 def _decided(statement: Statement, seconds: float) -> Outcome:

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from bnd.search.choices.systems import DEGREE
     from bnd.search.choices.worst_case import WorstCase
     from bnd.search.parameters.simplifying import DomainSimplifier, tidy
+    from bnd.search.ranges import collapsed_range
     from bnd.search.rates.levels import behind
     from bnd.search.rates.optimality import Optimality
     from bnd.search.rates.optimum import Regimes
@@ -50,6 +51,7 @@ _ON_DEMAND = {
     "choices.systems": ["DEGREE"],
     "choices.worst_case": ["WorstCase"],
     "parameters.simplifying": ["DomainSimplifier", "tidy"],
+    "ranges": ["collapsed_range"],
     "rates.levels": ["behind"],
     "rates.optimality": ["Optimality"],
     "rates.optimum": ["Regimes"],
@@ -81,6 +83,7 @@ __all__ = [
     "Vacuity",
     "WorstCase",
     "behind",
+    "collapsed_range",
     "decide",
     "follows",
     "in_order",

@@ -88,6 +88,7 @@ class Outcome:
     pieces: tuple[Piece, ...] = ()
     regimes: tuple[BestRate, ...] = ()  # of `minimize`
     reason: str = ""  # for an "unknown" that is not any one goal's
+    constants: tuple[Choice, ...] = ()  # the values found for chosen parameters, perhaps in `constants.BOUND`
     withheld: tuple[str, ...] = ()  # sentences on what was found and is not printed
 
 

@@ -19,6 +19,7 @@ from bnd.limits import MAX_INSTANCES
 from bnd.search.budget import Budget, OutOfTime, Undecided, giving_way
 from bnd.search.choices.choosing import Chooser, NoChoice
 from bnd.search.choices.duals import no_choice_works
+from bnd.search.eventual import is_eventual, strengthened
 from bnd.search.opened import chosen
 from bnd.search.outcome import Vacuity
 from bnd.search.parameters.domain import SECONDS, Domain, begin
@@ -39,6 +40,8 @@ _INSTANCES_TO_ELIMINATE = 6  # elimination grows quickly with each
 
 def vacuity(statement: Statement) -> Vacuity | None:
     """None only with a model. Hypotheses count from those without indices. Raises Undecided with neither."""
+    if any(map(is_eventual, (*statement.hypotheses, *statement.general))):
+        return _eventual_vacuity(statement)
     try:
         if found := collapsed_range(statement):
             return found
@@ -49,6 +52,24 @@ def vacuity(statement: Statement) -> Vacuity | None:
             return found
     except Rejected as fault:
         raise Undecided(str(fault)) from None
+    raise Undecided("the givens could not be shown to hold together")
+
+
+def _eventual_vacuity(statement: Statement) -> Vacuity | None:
+    """A contradiction is sought only among the lines that have no threshold."""
+    stated = (*statement.hypotheses, *statement.general)
+    kept = [position for position, given in enumerate(stated) if not is_eventual(given)]
+    hypotheses, general = (
+        tuple(given for given in lines if not is_eventual(given))
+        for lines in (statement.hypotheses, statement.general)
+    )
+    if kept and (found := vacuity(replace(statement, hypotheses=hypotheses, general=general))):
+        return replace(found, hypotheses=tuple(kept[position] for position in found.hypotheses))
+    budget = Budget(SECONDS)
+    for stronger in strengthened(statement):
+        with giving_way():
+            if has_model(stronger, budget):
+                return None
     raise Undecided("the givens could not be shown to hold together")
 
 

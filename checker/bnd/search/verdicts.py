@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import chain, count
 
 from bnd.analysis.order import difference, undominated
@@ -12,7 +13,7 @@ from bnd.kernel.context import Context
 from bnd.kernel.field import Ratio
 from bnd.kernel.forms import Form
 from bnd.kernel.region import NEGATIVE
-from bnd.kernel.statement import Statement
+from bnd.kernel.statement import Goal, Hypothesis, Statement
 from bnd.kernel.terms import Term, maximum, variable, variables
 from bnd.search.outcome import PROVED, REFUTED, UNKNOWN, Counterexample, GoalOutcome, Outcome
 from bnd.search.parameters.samples import parameters
@@ -72,6 +73,27 @@ def refuted_jointly(statement: Statement, found: Counterexample) -> Outcome:
     )
     goals[found.conflict[-1]] = refuted(statement, found)
     return Outcome(REFUTED, tuple(goals))
+
+
+def about_the_lines(statement: Statement, outcome: Outcome) -> Outcome:
+    """A counterexample counts only if the claims that it was checked against say what was written."""
+    if outcome.verdict != REFUTED:
+        return outcome
+
+    def is_faithful(*lines: Hypothesis | Goal) -> bool:
+        return all(not line.written or line.written.is_equivalent for line in lines)
+
+    def counts(position: int, found: Counterexample) -> bool:
+        goals = [statement.goals[other] for other in (position, *found.conflict)]
+        return is_faithful(*goals, *statement.hypotheses, *statement.general)
+
+    unknown = GoalOutcome(UNKNOWN, reason="it fails with the values that were tried for its O terms")
+    goals = [
+        unknown if goal.counterexample and not counts(position, goal.counterexample) else goal
+        for position, goal in enumerate(outcome.goals)
+    ]
+    verdict = REFUTED if any(goal.verdict == REFUTED for goal in goals) else UNKNOWN
+    return replace(outcome, verdict=verdict, goals=tuple(goals))
 
 
 def all_unknown(statement: Statement, reason: str) -> Outcome:

@@ -14,7 +14,10 @@ _UNSUPPORTED = {
     r"integral \int ∫ \iint \oint": ("integrals", _NAME_IT),
     r"prod \prod ∏": ("products over a range", "write the exponential of a sum of logarithms"),
     r"max min sup inf \sup \inf": ("maxima and minima over a range", "bound each member, with `for`"),
-    "infinity": ("formulas with infinity in them", "use a `large` scale; only a `for` can run to `inf`"),
+    "infinity": (
+        "formulas with infinity in them",
+        "use a `large` scale; only a `for` or a limit runs to `inf`",
+    ),
     "infinite": ("infinite sums", "sum up to a `large` integer: the constant cannot depend on it"),
     r"derivative \partial ∂ \nabla ∇": ("derivatives", _NAME_IT),
     "factorial !": ("factorials", "bound n! by n^n, or by Stirling's formula"),
@@ -24,24 +27,14 @@ _UNSUPPORTED = {
     ),
     "Gamma": ("values of the Gamma function", "bound it by Stirling's formula"),
     "pi": ("formulas with the number pi", "declare `param pi`, and `assume 3.14 < pi < 3.15`"),
-    r"limit \lim \limsup \liminf": ("limits, with `->` or `as`,", "state a rate with `<~`"),
-    "o": ("terms `o(...)`", "state a rate with `<~`"),
-    "O Omega Theta": (
-        "`O`, `Omega` and `Theta` as terms inside a formula",
-        "make it the whole right side, as in `A - B = O(h)`, or write out its constant as a `param`",
-    ),
-    "Otilde O_tilde": (
-        "terms `Otilde(...)`",
-        "write the logarithms out, as in `poly(log(N))`, or cover them with a `slack`",
-    ),
-    "choose": ("chosen constants", "only a scale can be chosen; for an abbreviation, write `let`"),
 }
 UNSUPPORTED = {spelling: form for spellings, form in _UNSUPPORTED.items() for spelling in spellings.split()}
-UNSUPPORTED_CALLS = ("o", "O", "Omega", "Theta", "Otilde", "O_tilde", "factorial", "binom", "Gamma")
-UNSUPPORTED_NAMES = {"pi": "pi", "o": "o", "Otilde": "Otilde", "inf": "infinity", "∞": "infinity"}
+UNSUPPORTED_CALLS = ("factorial", "binom", "Gamma")
+UNSUPPORTED_NAMES = {"pi": "pi", "inf": "infinity", "∞": "infinity"}
 RANGED_FORMS = ("integral", "prod", "max", "min", "sup", "inf")
 _HINTS = {
     r"\norm \abs \absolutevalue": r"macros are not expanded: write `\|u\|` or `|x|`",
+    r"\lim \limsup \liminf": "write `P -> L as n -> inf`, or `P <= L + o(1)` for the upper limit",
     r"≈ \approx \cong ∝ \propto ~=": "write `~` for equal up to constants, or `=` for equal",
     r"≼ ⪯ \preceq \prec ~<": "write `<~` for at most a constant times",
     r"≽ ⪰ \succeq \succ ~>": "write `>~` for at least a constant times",

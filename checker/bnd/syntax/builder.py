@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from bnd.diagnostics import InputError, Span
+from bnd.diagnostics import InputError
 from bnd.syntax import tree
 from bnd.syntax.formulas import Children, FormulaBuilder, extent
 from bnd.syntax.ranges import Piece, ranges
@@ -21,13 +21,6 @@ _BEFORE_ORDER = {"O": ("<", "<=", "<~"), "Omega": (">", ">=", ">~"), "Theta": ("
 class _Relation(NamedTuple):
     token: Token
     depends: _Depends
-
-
-class _Order(NamedTuple):
-    span: Span
-    symbol: str
-    depends: _Depends
-    bound: Expression
 
 
 class Builder(FormulaBuilder):
@@ -167,9 +160,9 @@ class Builder(FormulaBuilder):
     def relation(self, children: Children) -> _Relation:
         return _Relation(children[0], children[1] if len(children) > 1 else None)
 
-    def order(self, children: Children) -> _Order:
+    def order(self, children: Children) -> Expression:
         depends = children[1] if len(children) > 4 else None
-        return _Order(extent(children), children[0].value, depends, children[-2])
+        return tree.order(extent(children), children[0].value, children[-2], depends)
 
     def chain(self, children: Children) -> list[Comparison] | Expression:
         """The links of a chain, or a lone expression such as `a` in `a, b > 0`."""
@@ -178,24 +171,33 @@ class Builder(FormulaBuilder):
             lone: Expression = links[0]
             return lone
         self.readings.check_chain(links[2:-1:2])
-        return [_link(*links[i : i + 3]) for i in range(0, len(links) - 1, 2)]
+        earlier = [_link(*links[i : i + 3]) for i in range(0, len(links) - 3, 2)]
+        return [*earlier, self._against_an_order(*links[-3:]) or _link(*links[-3:])]
 
-    def order_chain(self, children: Children) -> list[Comparison]:
-        links, relation, orders = children
-        symbol, depends, span = orders[0].symbol, orders[0].depends, extent(orders)
-        if relation.token.value not in ("=", *_BEFORE_ORDER[symbol]) or relation.depends is not None:
-            message = f"`{symbol}(...)` cannot follow `{relation.token.text}`"
-            raise InputError(span, message, f"write `A = {symbol}(B)`, or `A {ORDERS[symbol]} B`")
-        if len(orders) > 1 and any(order.symbol != symbol or order.depends is not None for order in orders):
-            raise InputError(
-                span, "these orders cannot be added", f"write one `{symbol}(...)` around the sum"
-            )
-        bounds = tuple(order.bound for order in orders)
-        right = bounds[0] if len(bounds) == 1 else tree.Operation(span, "+", bounds)
-        earlier = self.chain([links])
-        last = Comparison(between(links[-1].span, span), links[-1], ORDERS[symbol], right, depends)
-        last.is_absolute = symbol == "O" and relation.token.value == "="
-        return [*earlier, last] if isinstance(earlier, list) else [last]
+    def _against_an_order(
+        self, left: Expression, relation: _Relation, right: Expression
+    ) -> Comparison | None:
+        """Where the right side is only `O`, only `Omega` or only `Theta`, the relation hides the constant."""
+        parts = right.args if isinstance(right, tree.Operation) and right.op == "+" else (right,)
+        orders = [part for part in parts if isinstance(part, tree.Operation) and part.op in ORDERS]
+        if len(orders) < len(parts) or len({order.op for order in orders}) > 1:
+            return None
+        if len(orders) > 1 and any(order.depends is not None for order in orders):
+            return None
+        symbol, token = orders[0].op, relation.token
+        if token.value not in ("=", *_BEFORE_ORDER[symbol]) or relation.depends is not None:
+            message = f"`{symbol}(...)` cannot follow `{token.text}`"
+            hint = f"write `A = {symbol}(B)`, or `A {ORDERS[symbol]} B`"
+            if symbol == "O" and token.value in (">", ">="):
+                message += ", where it has two readings: at least a constant times B, or at least minus that"
+                hint = "write `A = Omega(B)` for the first, and `A >= -O(B)` for the second"
+            raise InputError(right.span, message, hint)
+        bounds = tuple(order.args[0] for order in orders)
+        bound = bounds[0] if len(bounds) == 1 else tree.Operation(right.span, "+", bounds)
+        is_absolute = symbol == "O" and token.value == "="
+        return Comparison(
+            between(left.span, right.span), left, ORDERS[symbol], bound, orders[0].depends, is_absolute
+        )
 
 
 def _heading(children: Children, source: Name | None, target: Name | None) -> tree.Block:

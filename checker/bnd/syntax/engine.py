@@ -14,12 +14,12 @@ from lark.parsers.lalr_parser_state import ParseConf, ParserState
 
 from bnd.diagnostics import Diagnostic, InputError, Span
 from bnd.limits import MAX_DEPTH
-from bnd.syntax.advice import RANGED_FORMS, not_yet
+from bnd.syntax.advice import RANGED_FORMS
 from bnd.syntax.builder import Builder
 from bnd.syntax.compounds import settle_names
 from bnd.syntax.endings import settle_endings
 from bnd.syntax.messages import unexpected
-from bnd.syntax.spellings import KEYWORDS, ORDERS, WORDS
+from bnd.syntax.spellings import KEYWORDS, ORDER_NAMES, ORDERS, WORDS
 from bnd.syntax.statements import OPENERS, Statement
 from bnd.syntax.tables import STARTS, load_parser
 from bnd.syntax.tokens import Token, between
@@ -30,7 +30,6 @@ _SURELY_SHALLOW = MAX_DEPTH // 4  # in tokens: none makes more than four levels 
 _MOST_UNREAD_CALLS = 50  # in one line, which is parsed again for each
 _SIM = frozenset(("\\sim", "∼"))
 _NOWHERE = Span("", 1, 1, 1, 1)
-_ORDER_NAMES = frozenset((*ORDERS, "O_tilde"))
 
 
 @cache
@@ -86,7 +85,7 @@ class Engine:
                 is_inside = opener.span[1:3] < fault.span[1:3] and fault.span[3:] <= closer.span[3:]
                 is_step = tokens[0].text in ("use", "path") and not openers
                 if is_call and is_inside and not is_step and head.value not in self.builder.declared:
-                    if head.value in _ORDER_NAMES or head.value in RANGED_FORMS:
+                    if head.value in ORDERS or head.value in RANGED_FORMS:
                         return False
                     span = between(head.span, closer.span)
                     tokens[first - 1 : last + 1] = [
@@ -102,7 +101,7 @@ class Engine:
         table, stack, feed = state.parse_conf.states, state.state_stack, state.feed_token
         try:
             for position, token in enumerate(tokens):
-                if token.type == "NAME" and token.value in _ORDER_NAMES:
+                if token.type == "NAME" and token.value in ORDER_NAMES:
                     self._settle_order(tokens, position, table[stack[-1]])
                 if token.type not in table[stack[-1]]:
                     _reinterpret(token, table[stack[-1]])
@@ -114,21 +113,24 @@ class Engine:
         return node
 
     def _settle_order(self, tokens: list[Token], position: int, accepted: Container[str]) -> None:
-        """`O(` is an order symbol, unless the block declares O and no `=` comes before it."""
+        """Where it may also be a name that a given introduces, that is left to the elaborator."""
         token, following = tokens[position : position + 2]
-        if following.value != "(" and following.type != "UNDERSCORE":
+        closer = next((at for at in range(position, len(tokens)) if tokens[at].type == "RPAR"), -1)
+        has_list = following.type == "UNDERSCORE" or (
+            following.value == "[" and tokens[closer + 1].value == "("
+        )
+        if "ORDER" not in accepted or not (following.value == "(" or has_list):
             return
-        if token.value == "O_tilde":
-            if "ORDER" in accepted and token.value not in self.builder.declared:
-                raise InputError(token.span, *not_yet("Otilde"))
-            return
-        if "NAME" not in accepted:
-            is_order = "ORDER" in accepted
-        elif token.value in self.builder.declared:
-            is_order = token.value == "O" and "ORDER" in accepted and tokens[position - 1].type == "EQUAL"
+        before = tokens[:position]
+        last = before[-1] if before else token
+        is_repeated = last.value == "+" and any(t.type == "ORDER" and t.value == token.value for t in before)
+        if token.value in self.builder.declared:
+            is_order = token.value == "O" and last.type == "EQUAL"
         else:
-            is_order = "ORDER" in accepted or (token.value == "O" and "NUMBER" in accepted)
-        if is_order:
+            is_raised = "^" in [t.value for t in before[-1 - (last.value == "-") :][:1]]
+            is_alone = last.type in ("EQUAL", "RELATION") and token.value != "o"
+            is_order = token.value == "O" or is_raised or is_alone
+        if is_order or is_repeated:
             token.type = "ORDER"
 
 
@@ -140,7 +142,7 @@ def _refuse_sim(tokens: list[Token]) -> None:
             message = (
                 f"`{token.text}` in a goal has two readings: equal up to constants, or the ratio tends to 1"
             )
-            hint = "write `\\asymp` or `~` for the first; for the second, give `A/B - 1` a rate"
+            hint = "write `\\asymp` or `~` for the first; for the second, write `A/B -> 1`"
             raise InputError(token.span, message, hint)
 
 

@@ -73,9 +73,6 @@ def unexpected(tokens: list[Token], position: int, expected: Collection[str], st
         return InputError(token.span, f"`{token.text}` can only follow the index of a `for`", hint)
     if error := _reserved_word(tokens, position, expected):
         return error
-    follows_order = ("PLUS" in expected or "ORDER" in expected) and "NUMBER" not in expected
-    if token.type == "ORDER" or (follows_order and token.type != "STRING"):
-        return InputError(token.span, *not_yet("O"))
     found = "the end of the line" if token.type == "$END" else _shown(token)
     hint = _hint(tokens, position)
     if "NUMBER" in expected and "STAR" not in expected:

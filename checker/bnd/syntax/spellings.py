@@ -18,7 +18,8 @@ FUNCTIONS = {name: name for name in ("sqrt", "min", "max", "log", "log2", "exp",
 FUNCTIONS |= {"ln": "log", "log10": "log10", "polylog": "polylog"}
 # The kernel's other functions, by their words. These are not reserved: a name of the block wins over them.
 NEW_FUNCTIONS = {op.word: name for name, op in OPERATORS.items() if op.word and op.word not in FUNCTIONS}
-ORDERS = {"O": "<~", "Omega": ">~", "Theta": "~"}
+ORDERS = {"O": "<~", "Omega": ">~", "Theta": "~"}  # as the whole right side
+ORDER_NAMES = (*ORDERS, "o", "Otilde", "O_tilde")
 
 # Words with a fixed meaning, with or without a backslash: the terminal and its value.
 WORDS = {word: (word.upper(), word) for word in (*RESERVED, "sum")}

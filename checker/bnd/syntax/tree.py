@@ -57,11 +57,13 @@ class NamedTerm:
 class Operation:
     """`op` is "+" or "*" (two or more arguments), "-", "/" or "^" (two), "neg" or "group" (one: brackets that
     the user wrote), or a built-in: "sqrt", "min", "max", "log", "log2", "exp", "poly", "ceil".
+    "O", "Omega", "Theta" and "o" are terms, and "with_logs" multiplies by the logs that `Otilde` hides.
     """
 
     span: Span
     op: str
     args: tuple[Expression, ...]
+    depends: tuple[Name, ...] | None = None  # of `O[r, s](B)`
 
 
 @dataclass(slots=True)
@@ -74,6 +76,12 @@ class Sum:
 
 
 Expression = Number | Name | Apply | Indexed | NamedTerm | Operation | Sum
+
+
+def order(span: Span, symbol: str, bound: Expression, depends: tuple[Name, ...] | None = None) -> Operation:
+    if symbol in ("Otilde", "O_tilde"):
+        symbol, bound = "O", Operation(span, "with_logs", (bound,))
+    return Operation(span, symbol, (bound,), depends)
 
 
 @dataclass(slots=True)

@@ -10,7 +10,9 @@ from bnd.kernel.quantifiers import (
     CONSTANT_TIER,
     GOAL_TIER,
     PLACEHOLDERS,
+    SMALL,
     THRESHOLD,
+    TINY,
     TOLERANCE,
     hidden,
     tier,
@@ -18,7 +20,7 @@ from bnd.kernel.quantifiers import (
 from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE
 from bnd.kernel.rules import UPPER, Clause, at_most, bounded, require, rule
 from bnd.kernel.statement import Claim, Goal, clamped, range_claim
-from bnd.kernel.terms import ZERO, Term, exp
+from bnd.kernel.terms import ZERO, Term, exp, make
 
 if TYPE_CHECKING:
     from bnd.kernel.context import Context
@@ -44,7 +46,7 @@ def assumption(context: Context, position: int) -> Clause:
 
 
 @rule("a hypothesis")
-def hypothesis(context: Context, position: int, level: int) -> Clause:
+def hypothesis(context: Context, position: int, level: int, tolerance: Term | None = None) -> Clause:
     """A proviso fails, with the bound of this tier, or the claim holds with a constant that depends on it."""
     given = context.statement.hypotheses[position]
     _goal(context)
@@ -52,18 +54,34 @@ def hypothesis(context: Context, position: int, level: int) -> Clause:
     require(level < GOAL_TIER, "the goal's tier is its own")
     for claim in given.when:
         context.need(claim)
-    return _granted(context, given.claim, given.provided, "given", position, level)
+    return _granted(context, given.claim, given.provided, "given", position, level, tolerance)
 
 
 def _granted(
-    context: Context, claim: Claim, provisos: Sequence[Claim], line: str, position: int, level: int
+    context: Context,
+    claim: Claim,
+    provisos: Sequence[Claim],
+    line: str,
+    position: int,
+    level: int,
+    tolerance: Term | None,
 ) -> Clause:
-    """The tier of this level bounds the provisos, and sets the tolerance."""
-    constant = hidden(line, position, level)
+    """The tier of this level bounds the provisos, and sets the tolerance unless a limit variable does."""
+    constant, threshold = hidden(line, position, level), hidden(f"{line}'s threshold", position, level)
+    if tolerance:
+        small = SMALL if SMALL in context.region.limits else TINY
+        require(
+            all(n.op in ("param", "tiny") for n in tolerance.free) and not tolerance.varies, "no tolerance"
+        )
+        context.need_sign(tolerance, POSITIVE)
+        if tolerance.op != "min" or small not in tolerance.args:
+            context.need_sign(small - tolerance, NONNEGATIVE)
+        first, last = threshold.indices
+        threshold = make("hidden", (), threshold.name, indices=(first, tolerance, last))
     values = {
         CONSTANT: exp(constant),
-        TOLERANCE: exp(-tier(level)),
-        THRESHOLD: exp(hidden(f"{line}'s threshold", position, level)),
+        TOLERANCE: tolerance or exp(-tier(level)),
+        THRESHOLD: exp(threshold),
     }
     failures = [_stated(context, proviso.substituted(values), tier(level)).negated() for proviso in provisos]
     claim = claim.substituted(values)
@@ -75,7 +93,7 @@ def _granted(
 
 
 @rule("an earlier goal")
-def proved(context: Context, position: int, level: int = 0) -> Clause:
+def proved(context: Context, position: int, level: int = 0, tolerance: Term | None = None) -> Clause:
     require(position in context.proved and level < GOAL_TIER, "that goal is not proved")
     goal = context.statement.goals[position]
     for claim in goal.when:
@@ -83,12 +101,12 @@ def proved(context: Context, position: int, level: int = 0) -> Clause:
     ranges = [
         claim for claim in goal.within if claim not in _goal(context).within or claim.free & PLACEHOLDERS
     ]
-    return _granted(context, goal.claim, ranges, "goal", position, level)
+    return _granted(context, goal.claim, ranges, "goal", position, level, tolerance)
 
 
-def asked(claim: Claim) -> Claim:
+def asked(context: Context, claim: Claim) -> Claim:
     """A part of the goal, with values for its placeholders."""
-    tolerance = exp(-hidden("tolerance", 0, CONSTANT_TIER))
+    tolerance = context.tolerance or exp(-hidden("tolerance", 0, CONSTANT_TIER))
     return claim.substituted(
         {CONSTANT: exp(tier(CONSTANT_TIER)), TOLERANCE: tolerance, THRESHOLD: exp(tier(GOAL_TIER))}
     )
@@ -96,7 +114,7 @@ def asked(claim: Claim) -> Claim:
 
 @rule("the denial of the goal")
 def denial(context: Context) -> Clause:
-    return (_stated(context, asked(_goal(context).claim), tier(GOAL_TIER)).negated(),)
+    return (_stated(context, asked(context, _goal(context).claim), tier(GOAL_TIER)).negated(),)
 
 
 @rule("the case of the goal")
@@ -106,7 +124,7 @@ def goal_case(context: Context, position: int) -> Clause:
 
 @rule("the range of the goal")
 def goal_range(context: Context, position: int) -> Clause:
-    return (asked(_goal(context).within[position]),)
+    return (asked(context, _goal(context).within[position]),)
 
 
 @rule("the choice")

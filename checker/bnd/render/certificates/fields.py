@@ -18,7 +18,7 @@ from bnd.limits import MAX_DEPTH, MAX_DIGITS, MAX_FILE_BYTES, MAX_TERM_SIZE
 FORMAT, VERSION = "bnd certificate", 2
 SIGNS = {POSITIVE: "> 0", NONNEGATIVE: ">= 0", NEGATIVE: "< 0", NONPOSITIVE: "<= 0"}
 SIGNS |= {NIL: "= 0", NONZERO: "!= 0", ANY: "any"}
-RELATIONS = ("<~", "<=", "<", "=", "!=")
+RELATIONS = ("<~", "<=", "<", "=", "!=", "->")
 # A proof makes larger things than a source file holds.
 MAX_BYTES = 5 * MAX_FILE_BYTES
 _MAX_SIZE, _MAX_DEPTH, _MAX_DIGITS, _MAX_CASE_DEPTH = 10 * MAX_TERM_SIZE, 5 * MAX_DEPTH, 4 * MAX_DIGITS, 5_000

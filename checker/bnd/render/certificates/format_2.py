@@ -26,6 +26,7 @@ from bnd.kernel.check import Theorem
 from bnd.kernel.composition import compose
 from bnd.kernel.field import Rejected
 from bnd.kernel.grounding import Grounding, Instance, ground
+from bnd.kernel.orders import has_orders
 from bnd.kernel.proposition import Chosen, Line, Proposition, Use
 from bnd.kernel.region import ANY, NONNEGATIVE, POSITIVE
 from bnd.kernel.rules import require
@@ -37,7 +38,7 @@ from bnd.render.certificates.names import check_names
 from bnd.render.certificates.writing import canonical, digest, reasons
 
 _SIGNS_OF_UNKNOWNS = {SIGNS[sign]: sign for sign in (POSITIVE, NONNEGATIVE, ANY)}
-_FIELDS = "format version proposition rests_on grounding degrees fixed_degrees"
+_FIELDS = "format version proposition rests_on grounding degrees fixed_degrees constants"
 _FIELDS += " statement quantifiers rules instances proofs terms"
 
 
@@ -110,6 +111,7 @@ class _Reader(Tables):
             self.branch(proof) or (),
             entry.each("degrees", self.term),
             entry.each("fixed_degrees", self._pair),
+            entry.each("constants", self.term),
         )
 
     def _add(self, entry: Entry) -> None:
@@ -126,9 +128,11 @@ class _Reader(Tables):
     def _claim(self, entry: Entry) -> Claim:
         left, op, right, *listed = entry.items(3, 4)
         depends = tuple(map(self.term, listed[0].items())) if listed else None
-        is_in_place = depends is None or (op.data == "<~" and all(name.op == "param" for name in depends))
-        entry.expect(is_in_place, "must list parameters, and only after <~")
-        return Claim(self.term(left), op.word(RELATIONS), self.term(right), depends)
+        is_in_place = depends is None or all(name.op == "param" for name in depends)
+        claim = Claim(self.term(left), op.word(RELATIONS), self.term(right), depends)
+        is_in_place &= depends is None or claim.op == "<~" or has_orders(claim)
+        entry.expect(is_in_place, "must list parameters, and only after <~ or for O terms")
+        return claim
 
     def _line(self, entry: Entry, role: str, owner: str) -> Line:
         provided, when, within = (entry.each(key, self._claim) for key in ("provided", "when", "within"))
@@ -155,7 +159,9 @@ class _Reader(Tables):
 
     def block(self, entry: Entry, grounding: Grounding, certificate: Certificate | None) -> Established:
         """The origin of each line is the name of the block that states it."""
-        name = entry.only("name theorem parameters assumptions uses hypotheses choices goals")["name"].text()
+        name = entry.only("name theorem parameters assumptions uses hypotheses choices goals constants")[
+            "name"
+        ].text()
 
         def line(own: Entry) -> Line:
             return self._line(own, own.only("role claim indices within when provided")["role"].text(), name)
@@ -169,6 +175,7 @@ class _Reader(Tables):
             entry.each("hypotheses", line),
             entry.each("choices", self._choice),
             entry.each("goals", line),
+            entry.each("constants", self._choice),
         )
         steps = entry.each("uses", self._step_of)
         try:

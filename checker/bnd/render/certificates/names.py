@@ -71,7 +71,9 @@ def check_names(statement: Statement) -> None:
     indices = {i for own in statement.general for i in own.indices} | {
         i for own in statement.goals for i in own.indices
     }
-    own = [name.name for name in names if name.op not in BOUND_IN_A_LINE and not name.function]
+    own = [
+        name.name for name in names if name.op not in (*BOUND_IN_A_LINE, "placeholder") and not name.function
+    ]
     repeats = Counter(own) - Counter(index.name for index in indices if index.op == "param")
     place.expect(max(repeats.values(), default=0) <= 1, "gives one name to two variables")
 
@@ -142,7 +144,7 @@ def legible(statement: Statement) -> tuple[Statement, list[str]]:
     """
     names = [name for name in _variables(statement) if not name.function]
     taken = {name.name for name in names}
-    new = {name: _legible(name, taken) for name in names if name.op != "degree"}
+    new = {name: _legible(name, taken) for name in names if name.op not in ("degree", "placeholder")}
     givens = sides(*[claim for given in statement.hypotheses + statement.general for claim in given.claims])
     theirs, times = set(_degrees_in(givens)), Counter(_degrees_in(stated_terms(statement)))
     shared = [name for name in names if name in theirs and times[name] > 1]

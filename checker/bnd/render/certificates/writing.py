@@ -111,6 +111,7 @@ class _Spelling:
             hypotheses=self._with_roles(proposition.hypotheses),
             choices=[self._choice(chosen.scale, chosen.value) for chosen in proposition.choices],
             goals=self._with_roles(proposition.goals),
+            constants=[self._choice(chosen.scale, chosen.value) for chosen in proposition.constants],
         )
 
     def grounding(self, grounding: Grounding) -> Record:
@@ -127,11 +128,16 @@ class _Spelling:
             general=[self.line(given) for given in statement.general],
             choices=[self._choice(choice.scale, choice.value) for choice in statement.choices],
             goals=[self.line(goal) for goal in statement.goals],
+            constants=[self._choice(choice.scale, choice.value) for choice in statement.constants],
         )
 
     def degrees(self, certificate: Certificate) -> Record:
         fixed = self.pairs(certificate.fixed)
-        return _record(degrees=self.terms(certificate.degrees), fixed_degrees=fixed)
+        return _record(
+            degrees=self.terms(certificate.degrees),
+            fixed_degrees=fixed,
+            constants=self.terms(certificate.constants),
+        )
 
     def quantifier(self, quantifier: Quantifier) -> list[Any]:
         written = [quantifier.kind, self.term(quantifier.variable)]

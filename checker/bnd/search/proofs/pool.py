@@ -13,15 +13,17 @@ from bnd.kernel.certificate import Axiom, Fact
 from bnd.kernel.context import SIGN_OF_GAP, Context
 from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Form
+from bnd.kernel.quantifiers import CONSTANT_TIER, PLACEHOLDERS, TINY, TOLERANCE, approach
 from bnd.kernel.region import ANY, NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from bnd.kernel.signs import Unsettled, positive_with
-from bnd.kernel.statement import Claim, Statement
+from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement
 from bnd.kernel.terms import ONE, ZERO, Term, floored_log, is_integer, mul, variables
 from bnd.search.parameters.symbols import sign_axiom
 from bnd.search.proofs.definitions import Definitions
 from bnd.search.proofs.styles import Effort, Style
 
 BOUNDED_TIER = 10**6  # lemmas take the tiers below it, and provisos those above
+TOLERANCE_TIER = CONSTANT_TIER + 1  # of the givens: it comes after the goal's constant and tolerance
 _MAX_SCALED = 60
 
 
@@ -69,7 +71,11 @@ class Pool:
 
     def start(self, axiom: Axiom, case: int) -> Literal:
         """Gathers all that bears on the claim that is to be refuted."""
-        self.asymptotic = _hides_a_constant(self.context.clause(axiom)[case]) and not self.style.tight
+        is_limit = any(map(approach, self.context.goal.within if self.context.goal else ()))
+        has_room = is_limit and self.style.effort < Effort.EXACT
+        self.asymptotic = (
+            has_room or _hides_a_constant(self.context.clause(axiom)[case])
+        ) and not self.style.tight
         self.include_stated(axiom)
         root = self.root = self.clauses[axiom][case]
         goal = self.context.goal
@@ -93,6 +99,15 @@ class Pool:
                 if self.context.statement.goals[position].claim.op != "<~":
                     self.include_stated(Axiom("proved", (position,)))
             self.close()
+        for position in sorted(self.context.proved):
+            earlier = self.context.statement.goals[position]
+            if (
+                any(map(approach, earlier.within))
+                and goal
+                and not earlier.claim.free.isdisjoint(goal.claim.free)
+            ):
+                self._include_line("proved", position, earlier.claim, 0)
+                self.close()
         return root
 
     def _literals(self, axiom: Axiom) -> list[Literal]:
@@ -190,9 +205,19 @@ class Pool:
                 gap = claim.right - claim.left
                 self.forks[Axiom("split", (gap, ZERO) if sign & POSITIVE else (ZERO, gap))] = None
                 return
-        self.include_stated(
-            Axiom("hypothesis", (position, BOUNDED_TIER + 1 + position if given.provided else 0))
+        has_proviso = not all(map(approach, given.provided))
+        self._include_line(
+            "hypothesis", position, given.claim, BOUNDED_TIER + 1 + position if has_proviso else 0
         )
+
+    def _include_line(self, rule: str, position: int, claim: Claim, level: int) -> None:
+        """A tolerance that is a tier outweighs hidden constants, and one that is a scalar can be a weight."""
+        if TOLERANCE not in claim.free:
+            return self.include_stated(Axiom(rule, (position, level)))
+        self.include_stated(Axiom(rule, (position, level, TINY)))
+        if self.style.effort < Effort.EXACT:
+            self.include_stated(Axiom(rule, (position, TOLERANCE_TIER)))
+        return None
 
     def _fork_on_factors(self, term: Term) -> None:
         """A factor that may be zero, or negative, has no logarithm until its sign is fixed."""
@@ -358,6 +383,9 @@ class Index:
         ]
         # Goals without a quantity lead to no given, and yet follow from givens that contradict each other.
         leads = any(goal.claim.has_unknown for goal in statement.goals)
+        lines: tuple[Hypothesis | Goal, ...] = (*hypotheses, *statement.goals)
+        if any(not PLACEHOLDERS.isdisjoint(line.claim.free) for line in lines):
+            self.provisos += [CONSTANT_TIER, TOLERANCE_TIER]
         for position, given in enumerate(hypotheses):
             for name in [name for name in given.free if name.op == "quantity" and leads] or (None,):
                 self.by_quantity.setdefault(name, []).append(position)

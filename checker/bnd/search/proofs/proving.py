@@ -12,7 +12,7 @@ from bnd.kernel.check import Ledger, Theorem, check, prove_goal, resolve
 from bnd.kernel.context import Context
 from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Forms
-from bnd.kernel.quantifiers import TINY
+from bnd.kernel.quantifiers import PLACEHOLDERS, TINY
 from bnd.kernel.region import POSITIVE
 from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement, sides
 from bnd.kernel.terms import Term, number, subterms
@@ -91,8 +91,10 @@ class Attempts:
             given.claim.op != "<~" for given in context.statement.hypotheses
         )
 
-    def styles(self, claim: Claim) -> Iterator[Style]:
+    def styles(self, claim: Claim, has_room: bool = False) -> Iterator[Style]:
+        """With `has_room`, a threshold or an O term may outweigh the constants of an exact claim."""
         if claim.op != "<~":
+            yield from (Style(effort) for effort in (Effort.POWERS, Effort.VALUES) if has_room)
             yield Style(Effort.EXACT)
             return
         listed = claim.depends
@@ -158,9 +160,10 @@ class Attempts:
         found: Proof | Failure = Undecided("no proof was found")
         stuck, long = None, []
         stages = [True, False] * self._with_strategies  # the early strategies, and the others
-        if goal.claim.op != "<~" and self._sample and not goal.when and goal.claim.varies:
+        has_room = any(not PLACEHOLDERS.isdisjoint(claim.free) for claim in goal.claims)
+        if goal.claim.op != "<~" and not has_room and self._sample and not goal.when and goal.claim.varies:
             stuck = Stuck(context, self._sample, {})  # a few points are quicker to try than an exact proof
-        for style in self.styles(goal.claim):
+        for style in self.styles(goal.claim, has_room):
             main = style.listed is None
             if main and style.effort == Effort.EXACT and stuck and give_up(stuck, False):
                 return stuck

@@ -9,7 +9,7 @@ from bnd.kernel.certificate import Proof
 from bnd.kernel.check import Ledger, run
 from bnd.kernel.context import Context
 from bnd.search.budget import Budget, giving_way
-from bnd.search.strategies import asymptotic, pointwise, polynomial
+from bnd.search.strategies import asymptotic, pointwise, polynomial, sandwich
 
 
 class Strategy(NamedTuple):
@@ -22,6 +22,7 @@ STRATEGIES = (
     Strategy(polynomial.if_algebraic, 3, is_early=True),
     Strategy(polynomial.otherwise, 3),
     Strategy(asymptotic.by_expansion, 1),
+    Strategy(sandwich.by_the_bounds, 0),
     Strategy(asymptotic.by_leading_terms, 0),
     Strategy(pointwise.as_scales, 0),
     Strategy(pointwise.as_parameters, 2),

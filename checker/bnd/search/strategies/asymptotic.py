@@ -14,8 +14,7 @@ from bnd.kernel.context import Context
 from bnd.kernel.field import UNIT, Rejected
 from bnd.kernel.forms import is_negation, is_scalar
 from bnd.kernel.quantifiers import PLACEHOLDERS
-from bnd.kernel.region import NIL, NONNEGATIVE, POSITIVE, sign_of
-from bnd.kernel.signs import Unsettled
+from bnd.kernel.region import NIL, NONNEGATIVE, POSITIVE
 from bnd.kernel.statement import Claim, Goal, clamped, sides
 from bnd.kernel.symbols import OPERATORS
 from bnd.kernel.terms import (
@@ -33,12 +32,12 @@ from bnd.kernel.terms import (
 )
 from bnd.kernel.theories.limits import VARIABLE
 from bnd.search.budget import Budget, OutOfTime, Undecided, giving_way
-from bnd.search.parameters.regions import Walk, explore
-from bnd.search.parameters.samples import Sample
+from bnd.search.parameters.regions import Walk
 from bnd.search.strategies.ends import (
     INFINITE_END,
     End,
     Near,
+    by_cases,
     ends_of,
     everywhere,
     finished,
@@ -49,26 +48,6 @@ from bnd.search.strategies.ends import (
 )
 
 _MAX_PARTS = 4  # each costs two claims, with two expansions each
-
-
-def _by_cases(context: Context, budget: Budget, attempt: Callable[[Context], Proof]) -> Proof:
-    """Splits the parameters wherever the sign of a coefficient, or the order of two powers, decides."""
-
-    def solve(case: Context, sample: Sample) -> Proof:
-        walk = Walk(case, budget)
-        while True:
-            budget.spend()
-            try:
-                return walk.then(attempt(walk.context))
-            except Unsettled as needed:
-                before = walk.context
-                if needed.term.plain:
-                    scalar = before.forms.scalar(needed.term)
-                    walk.settle(scalar, sign_of(sample(scalar)), sample, solve)
-                if walk.context is before:
-                    raise
-
-    return explore(context, budget, solve)
 
 
 def _moving(*terms: Term) -> list[Term]:
@@ -95,7 +74,7 @@ def by_expansion(context: Context, budget: Budget) -> Proof | None:
         is_simple = len(names) == 1 and all(map(_can_be_expanded, sides(final)))
         if is_simple and (claim.op == "<~" or threshold_end(context, names[0])):
             with giving_way():
-                return _by_cases(context, budget, partial(_expanded, budget, claim, names[0]))
+                return by_cases(context, budget, partial(_expanded, budget, claim, names[0]))
     return None
 
 
@@ -114,11 +93,7 @@ def _expanded(budget: Budget, claim: Claim, scale: Term, context: Context) -> Pr
         claim = have_equal(walk, claim, chosen, clamped(chosen, context.values[chosen]))
     formula = replace(claim.substituted({scale: VARIABLE}), depends=None)
     if is_the_goal:
-        return (
-            Near(context, budget, scale, end).proof(formula)
-            if end
-            else everywhere(context, budget, formula, scale)
-        )
+        return Near(walk, scale, end).proof(formula) if end else everywhere(context, budget, formula, scale)
     _have(walk, formula, scale, end)
     return finished(walk)
 
@@ -150,7 +125,7 @@ def by_leading_terms(context: Context, budget: Budget) -> Proof | None:
             raise Undecided("no part has a leading term")
         return finished(walk)
 
-    return _by_cases(context, budget, attempt)
+    return by_cases(context, budget, attempt)
 
 
 def _is_irregular(term: Term) -> bool:

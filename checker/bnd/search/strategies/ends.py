@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -13,16 +13,25 @@ from bnd.kernel.asymptotics.germs import Germ
 from bnd.kernel.asymptotics.limits import Limits
 from bnd.kernel.certificate import Axiom, Combination, Compact, Fact, Proof
 from bnd.kernel.context import Context
-from bnd.kernel.quantifiers import THRESHOLD
-from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE
+from bnd.kernel.quantifiers import SMALL, THRESHOLD, TINY, TOLERANCE
+from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, sign_of
 from bnd.kernel.rules import LOWER, UPPER, bounded
 from bnd.kernel.signs import Unsettled
 from bnd.kernel.statement import Claim, Goal
-from bnd.kernel.terms import ONE, TWO, ZERO, Term, is_integer, is_whole, ln, substitute, variable
-from bnd.kernel.theories.limits import FROM_ABOVE, FROM_BELOW, TO_INFINITY, VARIABLE, approaching, distance
+from bnd.kernel.terms import ONE, TWO, ZERO, Term, is_integer, is_whole, ln, make, substitute, variable
+from bnd.kernel.theories.limits import (
+    FROM_ABOVE,
+    FROM_BELOW,
+    TO_INFINITY,
+    VARIABLE,
+    approaching,
+    distance,
+    expanding,
+)
 from bnd.kernel.theories.logic import asked
 from bnd.search.budget import Budget, Undecided
-from bnd.search.parameters.regions import Walk
+from bnd.search.parameters.regions import Walk, explore
+from bnd.search.parameters.samples import Sample
 from bnd.search.proofs.proving import certificate_of, proof_of
 
 DENIAL = Axiom("denial", ())
@@ -85,6 +94,26 @@ def threshold_end(context: Context, value: Term) -> End | None:
     return next((end for end in (INFINITE_END, ZERO_END) if end.nearness(value) in within), None)
 
 
+def by_cases(context: Context, budget: Budget, attempt: Callable[[Context], Proof]) -> Proof:
+    """Splits the parameters wherever the sign of a coefficient, or the order of two powers, decides."""
+
+    def solve(case: Context, sample: Sample) -> Proof:
+        walk = Walk(case, budget)
+        while True:
+            budget.spend()
+            try:
+                return walk.then(attempt(walk.context))
+            except Unsettled as needed:
+                before = walk.context
+                if needed.term.plain:
+                    scalar = before.forms.scalar(needed.term)
+                    walk.settle(scalar, sign_of(sample(scalar)), sample, solve)
+                if walk.context is before:
+                    raise
+
+    return explore(context, budget, solve)
+
+
 def combining(*facts: Fact) -> Proof:
     return (Combination(tuple((fact, ONE) for fact in facts)),)
 
@@ -92,26 +121,32 @@ def combining(*facts: Fact) -> Proof:
 class Near:
     """Proves the goal, which is `claim` at `value`, and is claimed near this end."""
 
-    def __init__(self, context: Context, budget: Budget, value: Term, end: End) -> None:
+    def __init__(self, walk: Walk, value: Term, end: End) -> None:
+        context = walk.context
         assert context.goal
-        self._walk, self._value, self._end = Walk(context, budget), value, end
+        self._walk, self._value, self._end = walk, value, end
         self._range = Axiom("goal_range", (context.goal.within.index(end.nearness(value)),))
 
     def proof(self, claim: Claim) -> Proof:
-        claim = asked(claim)
+        claim = asked(self._walk.context, claim)
         if claim.op != "<~":
-            return self._walk.then(combining(self._eventually(claim), Fact(DENIAL)))
-        limits = Limits(self._walk.context.signs)
-        left, right = (self._end.germ(limits, side) for side in (claim.left, claim.right))
+            return self._walk.then(combining(self.eventually(claim), Fact(DENIAL)))
+        factor = self.factor(claim)
+        self._know(claim.right, NONNEGATIVE)
+        bound = self.eventually(Claim(claim.left, "<=", factor * claim.right))
+        return self._walk.then(combining(bound._replace(logs=True), Fact(DENIAL, logs=True)))
+
+    def factor(self, claim: Claim) -> Term:
+        """With which a "<~" holds near the end."""
+        limits, both = expanding(self._walk.context, make("max", (claim.left, claim.right)))
+        left, right = (self._end.germ(limits, side) for side in both.args)
         ratio = limits.ratio(left, right) if limits.sign(left) == POSITIVE else 0
         if ratio is None:
             raise Undecided("the ratio of the sides is unbounded")
         factor = TWO * TermWriter(self._walk.context).term(ratio) if ratio else ONE
-        self._know(claim.right, NONNEGATIVE)
-        bound = self._eventually(Claim(claim.left, "<=", factor * claim.right))
-        return self._walk.then(combining(bound._replace(logs=True), Fact(DENIAL, logs=True)))
+        return substitute(factor, {TOLERANCE: SMALL if SMALL in claim.free else TINY})
 
-    def _eventually(self, claim: Claim) -> Fact:
+    def eventually(self, claim: Claim) -> Fact:
         self._define(claim.left)
         self._define(claim.right)
         axiom = Axiom("eventually", (claim.left, claim.op, claim.right, self._value, *self._end[:2]))
@@ -136,12 +171,12 @@ class Near:
                 limits = Limits(self._walk.context.signs)
                 sign = NEGATIVE if limits.sign(self._end.germ(limits, formula)) == NEGATIVE else POSITIVE
             op, side = _SIGN_CLAIMS[sign]
-            self._eventually(Claim(ZERO, op, formula) if side > 0 else Claim(formula, op, ZERO))
+            self.eventually(Claim(ZERO, op, formula) if side > 0 else Claim(formula, op, ZERO))
 
 
 def have_near(walk: Walk, claim: Claim, value: Term, end: End) -> None:
     goal = Goal(claim.substituted({VARIABLE: value}), within=(end.nearness(value),))
-    walk.have(goal, lambda inner: Near(inner, walk.budget, value, end).proof(claim))
+    walk.have(goal, lambda inner: Near(Walk(inner, walk.budget), value, end).proof(claim))
 
 
 def know(walk: Walk, term: Term, sign: int) -> None:

@@ -1,0 +1,151 @@
+"""The ending `as`: which scales and indices it sends where, and that some values get there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from bnd.diagnostics import InputError, Span
+from bnd.elaborate.draft import Draft, named
+from bnd.elaborate.scope import Scope, Symbol, listed
+from bnd.elaborate.unsupported import infinite_side
+from bnd.kernel.composition import Composition
+from bnd.kernel.proposition import Line
+from bnd.kernel.quantifiers import THRESHOLD, approach, nearness
+from bnd.kernel.statement import Claim, Hypothesis, Statement, sides
+from bnd.kernel.terms import SCALES, Term, variable
+from bnd.notation import text
+from bnd.syntax import tree
+from bnd.syntax.walk import formulas, mentions
+
+
+def settle_limits(draft: Draft) -> None:
+    """Refuses a limit with two readings, and gives a range to an index that only `as` names."""
+    lines = list(draft.source.lines)
+    for position, line in enumerate(lines):
+        if isinstance(line, tree.Assert) and line.limit:
+            with draft.attempt():
+                lines[position] = _with_ranges(line, line.limit, draft.scope)
+                if line.keyword == "given" and not line.limit.is_uniform:
+                    _require_all_scales(line, line.limit, draft.scope)
+    draft.source = replace(draft.source, lines=tuple(lines))
+
+
+def _with_ranges(line: tree.Assert, limit: tree.Limit, scope: Scope) -> tree.Assert:
+    ranges = list(line.ranges)
+    for each in limit.approaches:
+        name, one = each.name, tree.Number(each.span, Fraction(1))
+        if name.name not in scope.names and all(name.name != own.index.name for own in ranges):
+            if _is_to_infinity(each, scope):
+                ranges.append(tree.Range(each.span, name, one, None, None))
+            else:
+                zero = tree.Number(each.span, Fraction(0))
+                ranges.append(tree.Range(each.span, name, zero, one, False, excludes_low=True))
+    return replace(line, ranges=tuple(ranges))
+
+
+def _require_all_scales(line: tree.Assert, limit: tree.Limit, scope: Scope) -> None:
+    seen = {each.name.name for each in limit.approaches} | {each.index.name for each in line.ranges}
+    left_out = [name for root, _ in formulas(line) for name in _scales(root, scope, seen)]
+    if left_out:
+        names = listed(left_out)
+        message = f"this limit has two readings: for each fixed {names}, or uniformly in {names}"
+        hint = f"for the first, declare {names} with `param`; for the second, add `uniformly`"
+        raise InputError(limit.span, message, hint)
+
+
+def _scales(node: tree.Expression, scope: Scope, seen: set[str]) -> Iterator[str]:
+    for name in mentions(node):
+        symbol = None if name.name in seen else scope.names.get(name.name)
+        seen.add(name.name)
+        if symbol and symbol.let:
+            yield from _scales(symbol.let.value, scope, seen)
+        elif symbol and symbol.role in SCALES:
+            yield name.name
+
+
+def _is_to_infinity(each: tree.Binding, scope: Scope) -> bool:
+    end, x = each.value, each.name.name
+    assert end
+    if isinstance(end, tree.Number) and not end.value:
+        return False
+    if infinite_side(end, scope) <= 0:
+        hint = f"for another point, name the distance to it: `small t; let {x} = 1 - t`, and `as t -> 0`"
+        raise InputError(end.span, "after `as`, a scale or an index tends to 0 or to `inf`", hint)
+    return True
+
+
+def stated_nearness(line: tree.Assert, local: Mapping[str, Term], scope: Scope) -> tuple[Claim, ...]:
+    assert line.limit
+    if line.keyword == "assume":
+        hint = "a condition holds for all values; for what holds eventually, bound a quantity with `given`"
+        raise InputError(line.limit.span, "only a `given` or a `show` can have `as`", hint)
+    claims: dict[Term, Claim] = {}
+    for each in line.limit.approaches:
+        x, is_rising = each.name.name, _is_to_infinity(each, scope)
+        name = local.get(x) or _scale(scope.resolve(each.name), each.name.span)
+        if name in claims:
+            raise InputError(each.span, f"`{x}` has two limits")
+        if name.op == "small" if is_rising else name.op == "large" or name.integer:
+            what = "is at most 1" if is_rising else "is an integer" if name.op == "index" else "is at least 1"
+            hint = f"write `as {x} -> {'0' if is_rising else 'inf'}`, or declare it `positive`"
+            raise InputError(each.span, f"nothing meets this ending: `{x}` {what}", hint)
+        claims[name] = nearness(name, is_rising)
+    return tuple(claims.values())
+
+
+def _scale(symbol: Symbol, span: Span) -> Term:
+    if symbol.role not in SCALES:
+        message = f"`{symbol.name}` is {symbol.noun}, and only a scale or an index can tend to a limit"
+        raise InputError(span, message, "declare it with `small`, `large` or `positive`")
+    return symbol.term
+
+
+def implied_nearness(line: tree.Assert, span: Span, scope: Scope) -> tuple[Claim, ...]:
+    """For a line with `o` or `->`, and no `as`."""
+    scales = [symbol for symbol in scope.names.values() if symbol.role in SCALES]
+    if len(scales) == 1 and not line.ranges and scales[0].role != "positive":
+        return (nearness(scales[0].term, scales[0].role == "large"),)
+    ends = [f"{each.index.name} -> inf" for each in line.ranges]
+    ends = ends or [f"{symbol.name} -> {'0' if symbol.role == 'small' else 'inf'}" for symbol in scales]
+    hint = f"end it with `as {ends[0]}`" if ends else "declare what varies with `small` or `large`"
+    hint += f", or for all at once with `as {', '.join(ends)}`" * (len(ends) > 1)
+    raise InputError(span, "this line is about a limit, and does not say which", hint)
+
+
+def check_endings(lines: Sequence[Line], composition: Composition, known: Sequence[Claim]) -> None:
+    """`known` are the assumptions. Raises Undecided, too."""
+    conditions = [line for line in composition.hypotheses if line.role == "condition"]
+    for line in {(own.role, own.within, own.when): own for own in lines}.values():
+        names = [end[0] for end in map(approach, line.within) if end]
+        for name in names if line.role == "show" else ():
+            if name in composition.choices:
+                message = f"`{name.name}` is chosen, and a goal's limit is in free scales or indices"
+                raise InputError(line.origin.span, message, "name the scale that it is chosen from")
+        if names and not _is_met(line, conditions, known):
+            ending = ", ".join(text(claim) for claim in line.within if approach(claim))
+            message = f"nothing meets this ending: the ranges and conditions rule out `{ending}`"
+            raise InputError(line.origin.span, message, "so the line would say nothing")
+
+
+def _is_met(line: Line, conditions: Sequence[Line], assumptions: Sequence[Claim]) -> bool:
+    """Whether one more scale, that stays below all that has to grow, is unbounded."""
+    from bnd.search.interface import collapsed_range
+
+    limits = [claim for claim in line.within if approach(claim)]
+    ranges = [claim for claim in line.within if claim not in limits]
+    rising = [claim.right for claim in limits if claim.right.op == "index"]
+    ranges = [c for c in ranges if not (c.right in rising and c.left.plain)]
+    moving = frozenset().union(*[claim.right.free for claim in limits])
+    bearing = [*ranges, *[own.claim for own in conditions]]
+    if all(moving.isdisjoint(claim.free) for claim in bearing):
+        return True
+    bearing = [c for c in ranges if not moving.isdisjoint(c.free)]
+    pace = variable("the threshold", "large")
+    values = {i: variable(f"{i.name} ", "positive") for i in named(("index",), *sides(*limits, *bearing))}
+    claims = [Claim(THRESHOLD, "<~", claim.right) for claim in limits] + bearing
+    given = [Hypothesis(claim.substituted(values | {THRESHOLD: pace})) for claim in claims]
+    given += [Hypothesis(own.claim, when=own.when) for own in conditions]
+    found = collapsed_range(Statement((*assumptions, *line.when), tuple(given), (), ()))
+    return not found or all(position >= len(claims) for position in found.hypotheses)

@@ -1,0 +1,84 @@
+"""Gives the chosen parameters their values. These may depend on the constants that the givens hide."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bnd.kernel.context import Assumed
+from bnd.kernel.quantifiers import PLACEHOLDERS
+from bnd.kernel.region import NEGATIVE
+from bnd.kernel.rules import require
+from bnd.kernel.statement import Choice, Claim, Hypothesis, Statement, sides
+from bnd.kernel.terms import TWO, Term, is_integer, substitute, variable, variables
+
+# At least 2, and at least each constant that is fixed before the choice. A proof is for all such values.
+BOUND = variable("K*", "param")
+
+
+def with_constants(statement: Statement, supplied: Sequence[Term]) -> Statement:
+    """`supplied` are the values of the open ones. Without any, the goals are asked for all values."""
+    if not statement.constants or not (supplied or all(choice.value for choice in statement.constants)):
+        require(not supplied, "no parameter is chosen")
+        return statement
+    require(len(supplied) == sum(not choice.value for choice in statement.constants), "a value is missing")
+    stated = {
+        *variables(*statement.terms()),
+        *[n for g in statement.general for c in g.claims for n in c.free],
+    }
+    require(BOUND not in stated, "a name is the kernel's")
+    chosen, supply = [choice.scale for choice in statement.constants], iter(supplied)
+    values = {choice.scale: choice.value or next(supply) for choice in statement.constants}
+    families = {index for goal in statement.goals for index in goal.indices}
+    seen = {name for name in stated if name.op == "param"}.difference(chosen, families) | {BOUND}
+    assumed = Assumed((*statement.assumptions, Claim(TWO, "<=", BOUND)))
+    for name, value in values.items():
+        require(name.op == "param" and value.plain and value.free <= seen, "a choice sees too much")
+        require(is_integer(value) >= name.integer, "an integer gets another value")
+    givens = [claim for given in (*statement.hypotheses, *statement.general) for claim in given.claims]
+    early = variables(*sides(*statement.assumptions, *givens))
+    require(values.keys().isdisjoint(early), "a hypothesis mentions a chosen parameter")
+
+    def moved(claims: tuple[Claim, ...]) -> tuple[Claim, ...]:
+        return tuple(claim.substituted(values) for claim in claims)
+
+    def explicit(given: Hypothesis) -> Hypothesis:
+        claim = given.claim
+        if (
+            not supplied
+            or not _is_fixed_first(given, statement, seen)
+            or assumed.sign(claim.right) & NEGATIVE
+        ):
+            return given
+        return replace(given, claim=Claim(claim.left, "<=", BOUND * claim.right))
+
+    return Statement(
+        (*statement.assumptions, *[Claim(TWO, "<=", BOUND)] * bool(supplied)),
+        tuple(map(explicit, statement.hypotheses)),
+        tuple(Choice(c.scale, c.value and substitute(c.value, values)) for c in statement.choices),
+        tuple(
+            replace(
+                goal, claim=goal.claim.substituted(values), when=moved(goal.when), within=moved(goal.within)
+            )
+            for goal in statement.goals
+        ),
+        tuple(map(explicit, statement.general)),
+        tuple(name for name in statement.parameters if name not in values),
+    )
+
+
+def _is_fixed_first(given: Hypothesis, statement: Statement, parameters: set[Term]) -> bool:
+    """Whether it hides a constant that depends on nothing but these parameters.
+
+    That of a step depends on those of the goals that it waits for, and so perhaps on the choice.
+    """
+    names = {name for claim in given.claims for name in (*claim.free, *(claim.depends or ()))}
+    awaited = [claim for goal in statement.goals[: given.after] for claim in goal.claims]
+    return (
+        given.claim.op == "<~"
+        and all(name.varies or name in parameters or name in PLACEHOLDERS for name in names)
+        and given.claim.free.isdisjoint(PLACEHOLDERS)
+        and all(claim.op != "<~" for claim in (*given.provided, *awaited))
+        and all(name.varies or name.op == "param" for claim in awaited for name in claim.free)
+        and all(index.op == "index" for index in given.indices)
+    )

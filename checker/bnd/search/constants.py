@@ -1,0 +1,184 @@
+"""Finds values for the chosen parameters: numbers, or powers of a bound on all other constants."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import product
+
+from flint import fmpq
+
+from bnd.kernel.check import check
+from bnd.kernel.constants import BOUND, with_constants
+from bnd.kernel.context import Assumed
+from bnd.kernel.monotonicity import trend
+from bnd.kernel.quantifiers import PLACEHOLDERS
+from bnd.kernel.region import NEGATIVE, NONZERO, POSITIVE
+from bnd.kernel.statement import Choice, Statement
+from bnd.kernel.terms import (
+    HALF,
+    ONE,
+    TWO,
+    ZERO,
+    Term,
+    add,
+    ceil,
+    is_integer,
+    maximum,
+    minimum,
+    mul,
+    number,
+    substitute,
+    subterms,
+)
+from bnd.search.budget import Budget, Undecided, giving_way
+from bnd.search.outcome import PROVED, Outcome
+from bnd.search.parameters.domain import Domain
+from bnd.search.proofs.proving import certified
+from bnd.search.verdicts import all_unknown
+
+_POWERS = (1, 2, 4)  # of a number or of the bound. Beyond these, the exponents of the statement are tried
+_SHARE = 8  # one set of values may take this part of the time
+Values = tuple[Term, ...]
+
+
+def decide_with_constants(
+    statement: Statement, seconds: float, decide: Callable[[Statement], Outcome]
+) -> Outcome:
+    """Values that fail refute nothing, unless they were written."""
+    chosen = [choice.scale for choice in statement.constants if not choice.value]
+    if not chosen:
+        return decide(with_constants(statement, ()))
+    budget = Budget(seconds * len(statement.goals))
+    for values in _Candidates(statement, chosen):
+        if budget.is_spent():
+            break
+        with giving_way():
+            fixed = with_constants(statement, values)
+            outcome = decide(fixed) if _is_promising(fixed, seconds / _SHARE) else None
+            if outcome and outcome.verdict == PROVED and outcome.certificate:
+                certificate = outcome.certificate._replace(constants=values)
+                ledgers = check(statement, certificate).ledgers
+                if all(ledger.complete for ledger in ledgers):
+                    goals = tuple(
+                        replace(
+                            goal,
+                            depends=tuple(n for n in statement.parameters if n in ledger.depends),
+                            constant=None,
+                        )
+                        for goal, ledger in zip(outcome.goals, ledgers, strict=True)
+                    )
+                    found = tuple(map(Choice, chosen, values))
+                    return replace(outcome, goals=goals, certificate=certificate, constants=found, pieces=())
+    names = ", ".join(f"`{name.name}`" for name in chosen)
+    return all_unknown(statement, f"no value of {names} was found with which all the goals hold")
+
+
+def _is_promising(fixed: Statement, seconds: float) -> bool:
+    """Spares the search for a counterexample."""
+    if not all(choice.value for choice in fixed.choices):
+        return True
+    try:
+        return certified(fixed, Budget(seconds), patient=False, with_strategies=True) is not None
+    except Undecided:
+        return False
+
+
+class _Candidates:
+    def __init__(self, statement: Statement, chosen: list[Term]) -> None:
+        self._statement, self._chosen = statement, chosen
+        self._demands = [goal.claim for goal in statement.goals if goal.claim.plain and goal.claim.op != "<~"]
+        self._sign = Assumed([*statement.assumptions, *self._demands]).sign
+        self._own = {choice.scale for choice in statement.constants}
+        self._terms = [term for term in statement.terms() if term.varies]
+        self._hides = any(given.claim.op == "<~" for given in (*statement.hypotheses, *statement.general))
+
+    def __iter__(self) -> Iterator[Values]:
+        seen: set[Values] = set()
+        for values in self._all():
+            values = tuple(
+                ceil(value) if name.integer and not is_integer(value) else value
+                for name, value in zip(self._chosen, values, strict=True)
+            )
+            if values not in seen:
+                seen.add(values)
+                yield values
+
+    def _all(self) -> Iterator[Values]:
+        with giving_way():
+            point = Domain((*self._statement.assumptions, *self._demands)).find()
+            yield from [tuple(point.get(name, ONE) for name in self._chosen)] if point else ()
+        ways = list(product(*map(self._ways, self._chosen)))
+        for size in self._sizes():
+            for way in ways:
+                yield tuple(map(self._towards, self._chosen, way, [size] * len(way)))
+                for first in range(len(way)) if len(way) > 1 else ():  # one may have to outdo the others
+                    sizes = [
+                        size if position == first else size * size * size for position in range(len(way))
+                    ]
+                    yield tuple(map(self._towards, self._chosen, way, sizes))
+        ends = [
+            [*self._ends(name, False), *self._ends(name, True), *self._exponents()] for name in self._chosen
+        ]
+        yield from product(*ends)
+
+    def _ways(self, name: Term) -> list[bool]:
+        """Whether a large value is wanted, or a small one: the likelier first."""
+        values: dict[Term, Term] = {}
+        for choice in self._statement.choices:
+            values[choice.scale] = substitute(choice.value or choice.scale, values)
+        claims = self._statement.claims()
+        rooms = [substitute(c.right - c.left, values) for c in claims if c.op != "<~" and c.varies]
+        trends = [trend(room, name, self._sign) & NONZERO for room in rooms]
+        is_large = trends.count(POSITIVE) > trends.count(NEGATIVE) and all(
+            name not in v.free for v in values.values()
+        )
+        is_large |= any(
+            scale.op == "large" and trend(v, name, self._sign) & POSITIVE for scale, v in values.items()
+        )
+        is_large |= name.name[0].isupper() and NEGATIVE not in trends
+        return [is_large, not is_large]
+
+    def _ends(self, name: Term, is_upper: bool) -> list[Term]:
+        pairs = [(c.left, c.right) if is_upper else (c.right, c.left) for c in self._demands if "<" in c.op]
+        return [end for own, end in pairs if own is name and self._own.isdisjoint(end.free)]
+
+    def _towards(self, name: Term, is_large: bool, size: Term) -> Term:
+        """Near an end of the range that its assumptions leave, by the factor `size`."""
+        lows, highs = self._ends(name, False), self._ends(name, True)
+        low, high = maximum(*lows) if lows else None, minimum(*highs) if highs else None
+        if low and high:
+            width = high if low is ZERO else high - low
+            return high - width / size if is_large else low + width / size
+        if high:
+            return high - (ONE / size if is_large else size)
+        return (low or ZERO) + (size if is_large or name.integer else ONE / size)
+
+    def _exponents(self) -> list[Term]:
+        powers = [part.args[1] for part in subterms(*self._terms) if part.op == "pow" and part.args[0].varies]
+        sizes = [-e if self._sign(e) == NEGATIVE else e for e in powers if self._is_given(e)]
+        return list(dict.fromkeys(e for e in sizes if self._sign(e) == POSITIVE))
+
+    def _is_given(self, term: Term) -> bool:
+        return term.plain and self._own.isdisjoint(term.free) and PLACEHOLDERS.isdisjoint(term.free)
+
+    def _factors(self) -> list[Term]:
+        """Each is at least 1, and at least a constant factor of the statement or its inverse."""
+        products = [part for part in subterms(*self._terms) if part.op in ("mul", "add") and part.varies]
+        factors = [arg for part in products for arg in part.args if self._is_given(arg)]
+        values = [abs(factor.value) for factor in factors if factor.op == "number" and factor.value]
+        largest = max([fmpq(1), *values, *[1 / value for value in values]])
+        others = [factor for factor in dict.fromkeys(factors) if factor.free]
+        sizes = [maximum(f, ONE / f) for f in others if self._sign(f) == POSITIVE]
+        sizes += [maximum(ONE, f, -f) for f in others if self._sign(f) != POSITIVE]
+        return [number(int(largest.ceil())), *sizes]
+
+    def _sizes(self) -> Iterator[Term]:
+        base = BOUND if self._hides else TWO
+        yield from (base ** number(power) for power in _POWERS)
+        whole = mul(base, *self._factors())
+        inverses = [
+            ONE / exponent for exponent in self._exponents() if exponent.free or exponent.value < HALF.value
+        ]
+        for power in _POWERS:
+            yield whole ** (number(power) * add(ONE, *inverses)) if inverses else whole ** number(power)
