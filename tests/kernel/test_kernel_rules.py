@@ -222,6 +222,8 @@ USES = {
             ((c * c) ** HALF - c, "=", ONE, ZERO),
             ((x + N) ** HALF - x**HALF - N**HALF, "=", ONE, ZERO),
             (x**a - x, "=", ONE, ZERO),
+            (y ** (L - ONE) - y ** (TWO * L - TWO), "=", ONE, ZERO),
+            ((k**a) ** TWO * k - k ** (a + ONE), "=", ONE, ZERO),
             (x ** (ONE / (a + ONE)) - x, "=", ONE, ZERO),
             (ONE / (x + N) - ONE / x - ONE / N, "=", ONE, ZERO),
             (ln(x + N) - ln(x) - ln(N), "=", ONE, ZERO),
@@ -334,6 +336,8 @@ def draw_arguments(rng, rule):
                 (one + other, third / (other + one), third),
                 (one**HALF + third, one**HALF - third, one - third * third),
                 (third, one, other),
+                (ONE, y ** (L - ONE) * y ** (L + ONE) - y ** (TWO * L), ZERO),
+                (ONE, k ** (a + ONE) - k**a * k, ZERO),
             )
         )
         return term, rng.choice(("<", "<=", "=", "!=", "!=", ">=", ">=", ">")), factor, whole

@@ -12,10 +12,9 @@ from typing import NamedTuple
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from bnd.kernel.field import MAX_POWER, MAX_WORK, UNIT, Ratio, Scalar, product, raised
-from bnd.kernel.forms import Forms
-from bnd.kernel.monotonicity import shape_sign
 from bnd.kernel.region import POSITIVE
 from bnd.kernel.rules import require
+from bnd.kernel.signs import Signs
 from bnd.kernel.terms import ONE, Term, add, is_whole, ln, power
 
 Generator = tuple[Term, Scalar]  # a base, and an exponent that is 1 or has symbols
@@ -29,8 +28,8 @@ class Quotient(NamedTuple):
 class Polynomials:
     """There is one variable for each generator: the least root of it of which the terms need powers."""
 
-    def __init__(self, forms: Forms, terms: Iterable[Term]) -> None:
-        self._forms = forms
+    def __init__(self, signs: Signs, terms: Iterable[Term]) -> None:
+        self._signs, self._forms = signs, signs.forms
         self._orders: dict[Generator, int] = {}  # what a base is made of comes before it
         self._factors: dict[Term, list[tuple[Generator, fmpq]]] = {}
         self._values: dict[Term, Quotient] = {}
@@ -38,7 +37,9 @@ class Polynomials:
             self._visit(term)
         self.ring = fmpq_mpoly_ctx.get(("x", len(self._orders)), "deglex")
         self._variables = dict(zip(self._orders, self.ring.gens(), strict=True))
-        self.atoms = [power(base, forms.field.term(e / order)) for (base, e), order in self._orders.items()]
+        self.atoms = [
+            power(base, signs.forms.field.term(e / order)) for (base, e), order in self._orders.items()
+        ]
 
     def _visit(self, term: Term) -> None:
         if term in self._factors:
@@ -58,7 +59,7 @@ class Polynomials:
                 yield from self._split(part, times)
         elif term.op == "pow" and is_whole(term.args[1]):
             yield from self._split(term.args[0], times * term.args[1].value)
-        elif term.op in ("pow", "exp"):
+        elif term.op in ("pow", "exp") and self._signs.sealed(term) is term:
             for base, exponent in self._forms.monomial(term).items():
                 yield from (((base, unit), times * share) for unit, share in self._shares(base, exponent))
         else:
@@ -69,7 +70,7 @@ class Polynomials:
         field = self._forms.field
         if type(exponent) is not Ratio:
             yield UNIT, exponent
-        elif base.varies and shape_sign(base) != POSITIVE:
+        elif self._signs.sign(base) != POSITIVE:
             yield exponent / abs(exponent.coefficient), abs(exponent.coefficient)
         else:
             below = tuple((factor, -times) for factor, times in exponent.powers if times < 0)
@@ -87,6 +88,8 @@ class Polynomials:
             return None
         if base.op != "ln":
             return base
+        if self._signs.sealed(base) is not base:
+            return None
         form, term = self._forms.log(base.args[0]), self._forms.field.term
         return None if ln(base.args[0]) in form else add(*[term(c) * atom for atom, c in form.items()])
 

@@ -230,7 +230,7 @@ def multiplied_out(context: Context, term: Term, relation: str, factor: Term, wh
             context.need_sign(part, sign)
     require(not quotient_sign(*signs) & ~RELATIONS[relation], "the sign does not follow")
     excess = factor * term - whole
-    require(Polynomials(context.forms, [excess]).is_zero(excess), "not an identity")
+    require(Polynomials(context.signs, [excess]).is_zero(excess), "not an identity")
     return (
         Claim(term, relation, ZERO) if "<" in relation else Claim(ZERO, relation.replace(">", "<"), term),
     )

@@ -22,6 +22,7 @@ from bnd.kernel.quantifiers import GOAL_TIER, tier
 from bnd.kernel.statement import Claim, Goal, sides
 from bnd.kernel.terms import ZERO, Term, add, exp, mul, variables
 from bnd.kernel.theories.extremes import candidates
+from bnd.render.explanation.identities import Identities, is_identity
 from bnd.render.explanation.leaves import Case, Labels, Leaf, loosened
 from bnd.render.explanation.prose import (
     CASE,
@@ -51,11 +52,13 @@ class Argument(NamedTuple):
 class Narrator:
     def __init__(self, labels: Labels, goals: Callable[[Visit], tuple[Paragraph, ...]]) -> None:
         self.labels, self.goals = labels, goals
+        self._identities = Identities(labels)
         self.sizes: Sizes  # set before the first goal
 
     def argue(self, visits: list[Visit], target: Case = DENIAL) -> Argument:
         if _is_an_expansion(visits):
             return Argument((Paragraph(say("This follows from the asymptotic expansions of both sides.")),))
+        self._identities.note(visits)
         argument = Argument()
         for visit in reversed(visits):
             argument = self._visit(visit, target, argument)
@@ -63,6 +66,13 @@ class Narrator:
 
     def _visit(self, visit: Visit, target: Case, rest: Argument) -> Argument:
         match step := visit.step:
+            case Cases() if step in self._identities.silent:
+                return rest._replace(used=rest.used | self._identities.silent[step])
+            case Cases() if is_identity(visit) and visit.context.goal is None:
+                return rest if rest.body else Argument(evidence=("by multiplying them with one another",))
+            case Cases() if is_identity(visit):
+                words, used = self._identities.told(visit)
+                return Argument((Paragraph(words), *rest.body), rest.used | used)
             case Cases():
                 return self._cases(visit, step.axiom, target, rest)
             case Goals():
@@ -93,6 +103,8 @@ class Narrator:
                 return Argument(evidence=("on the word of the solver z3",))
             case None if visit.context.assumed:
                 case, claim = next(reversed(visit.context.assumed.items()))
+                if case[0].rule == "multiplied_out" and claim.left is not claim.right and visit.context.goal:
+                    return Argument((Paragraph(say("This contradicts the sign that it is known to have.")),))
                 if not claim.plain:
                     words = say("But {} is impossible, by the signs of its terms.", claim)
                     return Argument((Paragraph(words),), frozenset([case]))

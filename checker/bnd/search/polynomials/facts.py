@@ -87,7 +87,7 @@ class Problem:
         while True:
             axioms = [*provisos, *[Axiom("extreme_attained", (extreme,)) for extreme in self._extremes]]
             claims = [*self._facts.values(), *[c for axiom in axioms for c in context.clause(axiom)]]
-            self._polynomials = Polynomials(context.forms, map(gap, claims))
+            self._polynomials = Polynomials(context.signs, map(gap, claims))
             if len(self._polynomials.atoms) > _MOST_VARIABLES:
                 raise Undecided("there are too many variables")
             fresh = [base for base in dict.fromkeys(self._described()) if base not in seen]
