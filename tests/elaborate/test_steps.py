@@ -83,9 +83,9 @@ def test_scales_of_one_name_merge(read):
 
 
 @pytest.mark.parametrize(
-    ("declared", "size"), [("d: int; assume d >= 1", "d"), ("d; assume d > 0", "ceil(max(1, d))")]
+    ("declared", "size"), [("d: int; assume d >= 1", "d"), ("d; assume d > 0", "start.d")]
 )
-def test_a_scale_bound_to_a_parameter_is_clamped_unless_that_is_idle(read, declared, size):
+def test_a_scale_bound_to_a_parameter_is_a_choice_unless_it_is_in_range(read, declared, size):
     block = read.block(f"theorem t {{ param {declared}; path start(beta = 1); show width <~ 1/delta }}")
     assert text(block.statement.hypotheses[1].claim.right.args[0].args[0]) == size
 

@@ -46,7 +46,10 @@ from bnd.kernel.certificate import (
     Step,
 )
 from bnd.kernel.check import check
+from bnd.kernel.context import Context
 from bnd.kernel.field import Rejected
+from bnd.kernel.forms import Forms
+from bnd.kernel.lemmas import entering
 from bnd.kernel.quantifiers import (
     CONSTANT,
     CONSTANT_TIER,
@@ -58,7 +61,7 @@ from bnd.kernel.quantifiers import (
     tier,
 )
 from bnd.kernel.region import POSITIVE
-from bnd.kernel.statement import Goal, Hypothesis
+from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement
 from bnd.kernel.terms import HALF, ONE, TWO, ZERO, ceil, exp, floored_log, function, ln, member, variable
 
 DENIAL, GIVEN, DENIED = logs("denial"), logs("hypothesis", 0, 0), cases(axiom("denial"), None)
@@ -545,3 +548,20 @@ def test_a_goals_constant_comes_before_its_tolerance():
     proof = (adding(GIVEN, DENIAL),)
     assert proves(follows(claim(q, "<~", 1), claim(q, "<=", CONSTANT)), proof)
     assert not proves(follows(claim(q, "<~", 1), claim(q, "<=", CONSTANT * TOLERANCE)), proof)
+
+
+def test_a_case_on_a_placeholder_does_not_discharge_a_range():
+    index = variable("k", "index", True)
+    with pytest.raises(Rejected, match="own constant"):
+        Context(Statement((), (), (), ()), Forms()).clause(axiom("split", THRESHOLD, index))
+
+
+def test_an_index_that_an_outer_case_constrains_is_never_fresh():
+    index = variable("k", "index", True)
+    outer = Context(Statement((), (), (), (Goal(Claim(index + index, "<=", ONE), (), (index,)),)), Forms())
+    outer = outer.proving(0, frozenset())
+    outer = outer.in_case(axiom("denial"), 0, outer.clause(axiom("denial"))[0])
+    inner = entering(outer, Goal(Claim(ONE, "<=", ZERO)))
+    inner = inner.in_case(axiom("denial"), 0, inner.clause(axiom("denial"))[0])
+    with pytest.raises(Rejected, match="not fresh"):
+        entering(inner, Goal(Claim(ONE, "<", index + index), (), (index,)))

@@ -45,7 +45,7 @@ def elaborate(draft: Draft, applications: Sequence[Application]) -> Block:
     lines = Lines(draft)
     for line in draft.source.lines:
         lines.read(line)
-    lines.bound_probabilities()
+    lines.bound_named_terms()
     check_chosen_parameters(draft, [line for line, _ in lines.bounds])
     signs = check_assumptions(lines)
     if signs is None:

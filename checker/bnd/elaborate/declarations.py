@@ -192,6 +192,8 @@ def _bind_scales(scope: Scope, application: Application, known: set[str]) -> Non
         if not scale or scale.role not in SCALES:
             continue
         bare = value.name if isinstance(value, Name) and not value.owner else ""
+        if bare not in known:
+            _require_no_product(scope, bare, value.span)
         host = scope.names.get(bare)
         is_same_range = bool(host and host.role == scale.role)
         if bare and (bare not in known or (scale.is_input and is_same_range)):
@@ -204,6 +206,12 @@ def _bind_scales(scope: Scope, application: Application, known: set[str]) -> Non
             application.own[name] = Symbol(
                 f"{application.alias}.{name}", scale.role, value.span, scale.integer
             )
+
+
+def _require_no_product(scope: Scope, name: str, span: Span) -> None:
+    if len(name) > 1 and name not in scope.names and all(letter in scope.names for letter in name):
+        message = f"this has two readings: a new name, or the product `{'*'.join(name)}`"
+        raise InputError(span, message, "write the product with `*`, or pick another name")
 
 
 def is_constant(scope: Scope, node: Expression) -> bool:
@@ -239,6 +247,7 @@ def _bind_quantities(unknowns: Unknowns, application: Application) -> None:
             continue
         del application.own[name]
         if isinstance(value, Name) and not value.owner and value.name not in scope.names and not member:
+            _require_no_product(scope, value.name, value.span)
             scope.names[value.name] = summary.quantities[name].renamed(value.name, value.span)
             if uses[value.name] == 1:
                 application.introduced.add(name)

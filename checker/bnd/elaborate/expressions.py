@@ -239,7 +239,8 @@ class Evaluator:
                 (arg, part.span) for arg, part in zip(args, node.args, strict=True)
             ]
             return power(mul(*args), degree)
-        if op == "abs" and (magnitude := unsigned(args[0])) and _is_log(magnitude):
+        magnitude = unsigned(args[0]) if op == "abs" else None
+        if magnitude and _is_log(magnitude) and not shape_sign(magnitude) & NEGATIVE:
             return magnitude
         if op == "max" and not mode.exact_logs and len(args) == 2 and ONE in args:
             other = args[args[0] is ONE]

@@ -22,6 +22,7 @@ from bnd.kernel.terms import (
     ONE,
     SCALES,
     UNKNOWNS,
+    ZERO,
     Term,
     ceil,
     is_integer,
@@ -34,6 +35,7 @@ from bnd.kernel.terms import (
 from bnd.kernel.theories.landau import INFINITY
 from bnd.notation import logs, text
 from bnd.syntax import tree
+from bnd.syntax.walk import mentions
 
 VARYING = (*SCALES, *UNKNOWNS, "index")
 _NO_CONDITION = (
@@ -88,8 +90,18 @@ class Lines:
                 with self.draft.attempt():
                     self.evaluator.expand(line, EXACT, indices, line.span)
 
-    def bound_probabilities(self) -> None:
+    def bound_named_terms(self) -> None:
         for symbol in self.scope.names.values():
+            for node in symbol.unsigned_members:
+                own: dict[str, Term] = {}
+                for name in mentions(node, heads=False):
+                    if name.name not in (*own, *self.scope.names):
+                        own[name.name] = self.evaluator.index(name.name, True, own)
+                claim = Claim(ZERO, "<=", self.evaluator.term(node, EXACT, own))
+                origin = self.draft.origin("given", node.span, "it is the mean of a square")
+                self.draft.hypotheses.append(
+                    Line(claim, indices=tuple(own.values()), role="given", origin=origin)
+                )
             if symbol.is_probability:
                 local: dict[str, Term] = {}
                 for place in range(symbol.arity):

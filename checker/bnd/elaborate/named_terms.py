@@ -82,7 +82,7 @@ class NamedTerms:
     def settle(self) -> Iterator[tuple[Indexed, Indices]]:
         """Declares a symbol for each term. Yields the members whose first index is a subscript."""
         patterns = {tuple(self._pattern(o, 0, len(o.atoms))): None for o in self.occurrences if o.indices}
-        general = sorted(filter(_holes, patterns), key=_holes, reverse=True)
+        general = sorted(_with_joins(list(filter(_holes, patterns))), key=_holes, reverse=True)
         groups: dict[str, tuple[tuple[str, ...], list[_Occurrence]]] = {}
         for occurrence in self.occurrences:
             with self.draft.attempt():
@@ -155,9 +155,8 @@ class NamedTerms:
         shifts = _shifts(group)
         kept = [place for place, shift in enumerate(shifts) if shift.source == place]
         name = _template(first, [_Shift(kept.index(source) + 1, by) for source, by in shifts])
-        symbol = Symbol(
-            name, "sequence" if kept else "quantity", first.node.span, sign=_sign(shape) & first.sign
-        )
+        sign = _sign(shape, self.scope.names) & first.sign
+        symbol = Symbol(name, "sequence" if kept else "quantity", first.node.span, sign=sign)
         symbol.template, symbol.arity = name if kept else "", len(kept)
         symbol.is_probability = shape[0] == PROBABILITY
         for occurrence in group:
@@ -166,6 +165,9 @@ class NamedTerms:
             if occurrence.role == "quantity":
                 self._require_general(occurrence, kept, first)
                 symbol.sign = NONNEGATIVE
+            own = [atom.text for atom in occurrence.atoms]
+            if sign == ANY and _sign(own, self.scope.names) != ANY:
+                symbol.unsigned_members += (node,)
         return self.scope.declare(name, symbol)
 
     def _require_general(self, declared: _Occurrence, kept: list[int], example: _Occurrence) -> None:
@@ -179,6 +181,31 @@ class NamedTerms:
 
 def _holes(shape: Sequence[str]) -> int:
     return shape.count(_FORMULA) + shape.count(_LETTER)
+
+
+def _with_joins(shapes: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """Patterns that one term could fit must be one sequence, so each also gets the holes of the others."""
+    joins: list[tuple[str, ...]] = []
+    for shape in shapes:
+        for other in (*joins, *shapes):
+            shape = _joined(shape, other) or shape
+        joins.append(shape)
+    return list(dict.fromkeys((*joins, *shapes)))
+
+
+def _joined(*shapes: tuple[str, ...]) -> tuple[str, ...] | None:
+    both = [[Atom(text, 0, 0) for text in shape] for shape in shapes]
+    places, joined = [0, 0], []
+    while all(place < len(shape) for place, shape in zip(places, shapes, strict=True)):
+        texts = [shape[place] for place, shape in zip(places, shapes, strict=True)]
+        if _FORMULA in texts:
+            places = [_segment_end(parts, place) for parts, place in zip(both, places, strict=True)]
+        elif _LETTER in texts or texts[0] == texts[1]:
+            places = [place + 1 for place in places]
+        else:
+            return None
+        joined.append(next(text for text in (_FORMULA, _LETTER, texts[0]) if text in texts))
+    return tuple(joined) if places == list(map(len, shapes)) else None
 
 
 def _mentions(parts: Sequence[Atom], indices: Container[str]) -> bool:
@@ -224,7 +251,7 @@ def _template(occurrence: _Occurrence, shifts: list[_Shift]) -> str:
     return text
 
 
-def _sign(shape: Sequence[str]) -> int:
+def _sign(shape: Sequence[str], declared: Container[str]) -> int:
     if shape[0] != MEAN:
         return NONNEGATIVE if shape[0] in (NORM, BAR, PROBABILITY) else ANY
     # With the brackets inside it emptied, the argument of a mean has to be one factor.
@@ -233,18 +260,31 @@ def _sign(shape: Sequence[str]) -> int:
     outline, position = "", first + 1
     while position < len(parts) - 1:
         after = after_group(parts, position)
-        outline += _outline(shape[position:after])
+        outline += _outline(shape[position:after], declared)
         position = after
-    factor = r"N[^N]+N[_^²]*|\|[^|]+\|[_^²]*|(?:x_?C?|[CG])_?²_?"
+    factor = r"N[^N]+N[_^²]*|\|[^|]+\|[_^²]*|(?:[xd]_?|x_?C|[CG])_?²_?"
     return NONNEGATIVE if pattern(rf"(?:{factor})(?:\|[^|]+)?").fullmatch(outline) else ANY
 
 
-def _outline(texts: Sequence[str]) -> str:
-    """N is the bar of a norm, x a name, C an argument, G another bracket, and ² an even power."""
+def _outline(texts: Sequence[str], declared: Container[str]) -> str:
+    """N: the bar of a norm; x: a name; d: a declared one; C: arguments; G: a bracket; ²: an even power."""
     first, *inner = texts
     if first == "^{":
         return "²" if pattern(r"[0-9]*[02468]}").fullmatch("".join(inner)) else "^"
     if first in OPENING:
-        return "_" if first == "_{" else "G" if "+" in inner or "-" in inner else "C"
+        return "_" if first == "_{" else "C" if _are_arguments(inner[:-1]) else "G"
+    if first.lstrip("\\") in declared:
+        return "d"
     is_name = pattern(r"[A-Za-z]|[a-z]+|\\\w+").fullmatch(first) and first not in (r"\pm", r"\mp")
     return "N" if first == NORM else BAR if first == BAR else "x" if is_name else "?"
+
+
+def _are_arguments(texts: Sequence[str]) -> bool:
+    """Single names with their scripts and arguments. `X (Y/Z)` and `X (Y Z)` may well be products."""
+    parts, position, heads = [Atom(text, 0, 0) for text in texts], 0, ""
+    while position < len(parts):
+        text = texts[position]
+        is_attached = position and text in ("_{", "^{", "'", "(")
+        heads += "" if is_attached else "," if text in _SEPARATORS else "x"
+        position = after_group(parts, position)
+    return "xx" not in heads

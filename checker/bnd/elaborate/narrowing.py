@@ -37,7 +37,9 @@ def with_room(
     own = {
         name: variable(f"{name.name}'", name.op, name.integer) for name in scales if name.name not in declared
     }
-    if len(own) == len(scales):
+    hosts = [line for line in proposition.hypotheses if line.role == "condition"]
+    joining = [line for line in hosts if not line.free.isdisjoint(own)]  # they tie the two kinds of scale
+    if len(own) == len(scales) and not joining:
         return proposition
     goals = [
         # What holds with no slack holds with any.
@@ -47,7 +49,7 @@ def with_room(
             step=None,
             origin=steps.origin(line),
         )
-        for line in conditions
+        for line in (*conditions, *joining)
     ]
     goals = [
         goal.substituted({name: composition.new_degree() for name in goal.named("degree")}) for goal in goals

@@ -35,6 +35,7 @@ class Symbol:
     integer_places: tuple[int, ...] = ()  # of a sequence: its indices that only integers can be
     is_introduced: bool = False  # by a given, with no declaration
     is_probability: bool = False
+    unsigned_members: tuple[tree.Indexed, ...] = ()  # such as E[X^2] among the E[X^k]
 
     def __post_init__(self) -> None:
         if self.role == "family":
@@ -44,7 +45,13 @@ class Symbol:
         """A step's quantity, as its host knows it."""
         template = self.template and name + self.template.removeprefix(self.name)
         return replace(
-            self, name=name, span=span, template=template, is_introduced=False, is_probability=False
+            self,
+            name=name,
+            span=span,
+            template=template,
+            is_introduced=False,
+            is_probability=False,
+            unsigned_members=(),
         )
 
     @property

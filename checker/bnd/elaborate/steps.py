@@ -15,7 +15,6 @@ from bnd.elaborate.sizes import check_operands
 from bnd.kernel.composition import Circular, Composition, NoPremise, Tied, compose
 from bnd.kernel.orders import NoGoal
 from bnd.kernel.proposition import Chosen, Line, Proposition, Use
-from bnd.kernel.statement import clamped
 from bnd.kernel.terms import ONE, SCALES, Term, ceil, is_integer, variable, variables
 from bnd.notation import text
 from bnd.syntax import tree
@@ -200,10 +199,12 @@ class Step:
         return scale
 
     def _constant_scale(self, symbol: Symbol, value: Term) -> Term:
-        """Clamping a positive constant changes it by a constant factor."""
+        """One that may be out of range is a choice, so that clamping it does not help."""
         ends = {"small": (value, ONE), "large": (ONE, value)}.get(symbol.role)
         if ends and not self.known.at_most(*ends):
-            return clamped(symbol.term, value)
+            scale = variable(f"{self.application.alias}.{symbol.name}", symbol.role, symbol.integer)
+            self.lines.choose(Chosen(scale, value, self.draft.origin("binding", self.span)))
+            return scale
         return ceil(value) if symbol.integer and not is_integer(value) else value
 
     def _quantity(self, name: str, node: Expression) -> Term:

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from bnd.diagnostics import InputError
@@ -167,7 +168,12 @@ def _narrows(line: Line) -> bool:
 
 
 def _check_line(line: Line, site: Site) -> None:
-    site.require_defined(*sides(*[claim for claim in line.within if not approach(claim)]))
+    within = [claim for claim in line.within if not approach(claim)]
+    site.require_defined(*sides(*within))
+    for start, end in pairwise(within):
+        gap = Claim(start.left, "<" if "<" in (start.op, end.op) else "<=", end.right)
+        if start.right is end.left and not site.known.is_evident(gap) and site.known.holds(gap.negated()):
+            raise InputError(site.places.line, "no index is in this range", "write the lower end first")
     whole = on_its_range(line, site.known)
     site = site._replace(known=admit(whole, [(claim, site.places) for claim in line.when]))
     if line.when and whole.domain.find(*line.when) is None:

@@ -26,7 +26,7 @@ from bnd.kernel.constants import BOUND, with_constants
 from bnd.kernel.context import Context
 from bnd.kernel.field import UNIT, Factor, Rejected, Scalar, product, total
 from bnd.kernel.forms import Form, Forms, combined, is_scalar
-from bnd.kernel.quantifiers import MARGIN, Prefix, level
+from bnd.kernel.quantifiers import CONSTANT_TIER, MARGIN, Prefix, level
 from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE
 from bnd.kernel.rules import require
 from bnd.kernel.statement import Choice, Claim, Statement
@@ -46,6 +46,9 @@ class Ledger:
     depends: set[Term] = field(default_factory=set)  # the parameters that its constant may depend on
     asked: set[Factor] = field(default_factory=set)  # signs that hold only in the limit
     floors: list[Form] = field(default_factory=list)  # each tier is larger than these
+    below_provisos: set[Term] = field(default_factory=set)  # the names in the floors of the provisos' tiers
+    degrees: set[Term] = field(default_factory=set)  # those that its constant may depend on
+    is_circular: bool = False  # a degree would depend on a constant that depends on it
 
 
 class Visit(NamedTuple):
@@ -133,13 +136,8 @@ def _check_shape(statement: Statement) -> None:
 def resolve(context: Context, ledgers: Sequence[Ledger], position: int) -> None:
     """Finds the parameters behind the constants that a goal's bound has to exceed."""
     statement, symbols, ledger = context.statement, context.forms.field.symbols, ledgers[position]
-    terms = [
-        t
-        for floor in ledger.floors
-        for a, c in floor.items()
-        for t in (a, *context.forms.field.symbols_in(c))
-    ]
-    names = set().union(*[term.free for term in terms])
+    names = set().union(*[_names_in(context, floor) for floor in ledger.floors])
+    _check_degrees(context, ledgers, ledger, names)
     constants = {int(n.indices[0].value) for n in names if n.op == "hidden" and n.name.startswith("given")}
     general = [statement.general[position] for position in ledger.general]
     for given in (*[statement.hypotheses[i] for i in constants & ledger.hypotheses], *general):
@@ -168,6 +166,40 @@ def resolve(context: Context, ledgers: Sequence[Ledger], position: int) -> None:
         ledger.depends |= earlier.depends
     listed = statement.goals[position].claim.depends
     ledger.complete &= listed is None or ledger.depends <= set(listed)
+
+
+def _names_in(context: Context, form: Form) -> set[Term]:
+    symbols_in = context.forms.field.symbols_in
+    return {n for atom, amount in form.items() for term in (atom, *symbols_in(amount)) for n in term.free}
+
+
+def _check_degrees(context: Context, ledgers: Sequence[Ledger], ledger: Ledger, names: set[Term]) -> None:
+    """A given's degree may depend on the constants of its provisos, and of the goals that it waits for.
+
+    So those must be fixed first: they may depend only on the degrees of givens that wait for nothing.
+    """
+    statement = context.prefix.statement
+
+    def degrees_behind(constants: set[Term]) -> set[Term]:
+        found = {name for name in constants if name.op == "degree"}
+        for name in constants:
+            if name.op == "hidden" and name.name.startswith("goal"):
+                found |= ledgers[int(name.indices[0].value)].degrees
+            elif name.op == "hidden" and name.name.startswith("given") and constants is not names:
+                is_proved_here = name.indices[0].value >= len(statement.hypotheses)
+                found |= ledger.degrees if is_proved_here else set()
+        return found
+
+    ledger.degrees = degrees_behind(names)
+    used = [statement.hypotheses[i] for i in ledger.hypotheses]
+    used += [statement.general[i] for i in ledger.general]
+    for given in (given for given in used if any(name.op == "degree" for name in given.free)):
+        before = degrees_behind(ledger.below_provisos) if given.provided else set()
+        before.update(*[earlier.degrees for earlier in ledgers[: given.after]])
+        for other in (*statement.hypotheses, *statement.general) if before else ():
+            before -= other.free if not other.provided and other.after < max(given.after, 1) else set()
+        ledger.is_circular |= bool(before)
+    ledger.complete &= not ledger.is_circular
 
 
 def run(context: Context, proof: Proof, ledger: Ledger, goals: Sequence[Ledger] = ()) -> list[Visit]:
@@ -321,6 +353,8 @@ def _combination(context: Context, step: Combination, ledger: Ledger) -> None:
     assert context.goal
     require(region.sign(rest[bound]) == POSITIVE, "the bound is on the wrong side")
     scale = -UNIT / rest.pop(bound)
+    if bound.indices[0].value < CONSTANT_TIER:
+        ledger.below_provisos |= _names_in(context, combined([(rest, scale)]))
     return ledger.floors.append(
         combined([(rest if context.goal.claim.depends is None else context.forms.merged(rest), scale)])
     )

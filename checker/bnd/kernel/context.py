@@ -41,6 +41,7 @@ class Context:
         self._premises: list[tuple[Term, int]] | None = None  # of the rule that is being applied
         self.absurd = False  # a claim was supposed that is evidently false
         self.assumed: dict[tuple[Axiom, int], Claim] = {}
+        self.constrained: frozenset[Term] = frozenset()  # the names in all that was supposed on the way here
 
     @property
     def region(self) -> Region:
@@ -65,6 +66,7 @@ class Context:
     def admit(self, term: Term, is_formula: bool = False) -> None:
         for name in term.free:
             require(name.op != "offset", "an offset stands outside the question of a sign")
+            require(name not in PLACEHOLDERS, "a term holds a line's own constant")
             require(
                 name in self.region.limits or not SORTS[name.op].is_limit, "a limit is not the statement's"
             )
@@ -153,6 +155,7 @@ class Context:
     def supposing(self, claim: Claim) -> Context:
         """This context with one more claim, whose sides are defined."""
         context = self._copy()
+        context.constrained = self.constrained | claim.free
         region, known, gap = self.region, self.signs.known, SIGN_OF_GAP[claim.op]
         if claim.plain:
             scalar = self.gap(claim)
@@ -206,6 +209,7 @@ class Context:
     def aiming_at(self, goal: Goal) -> Context:
         context = self.with_signs(self.signs)
         context.goal, context.tolerance = goal, None
+        context.constrained = self.constrained.union(*[claim.free for claim in goal.within])
         for claim in (*goal.when, *[claim for claim in goal.within if claim.free.isdisjoint(PLACEHOLDERS)]):
             context.signs.check(claim.right - claim.left)
             context = context.supposing(claim)

@@ -34,8 +34,7 @@ def entering(context: Context, goal: Goal) -> Context:
     require(context.goal, "a claim stands outside a goal")
     require(goal.claim.depends is None and all(claim.plain for claim in goal.when), "not a claim on the way")
     require(all(claim.op in ("<", "<=") for claim in goal.within), "not the range of an index")
-    inherited = [*context.assumed.values(), *(context.goal.within if context.goal else ())]
-    around = frozenset().union(*[claim.free for claim in inherited], *[t.free for t in context.signs.known])
+    around = context.constrained.union(*[term.free for term in context.signs.known])
     is_fresh = all(i.op == "index" and not i.args and i not in around for i in goal.indices)
     require(is_fresh, "an index is not fresh")
     for name in around.union(*[claim.free for claim in goal.claims]):
@@ -69,7 +68,6 @@ def instantiating(context: Context, step: Instantiate) -> Context:
     require(all(index.op == "index" for index in given.indices), "a family's instances are in the statement")
     for value in step.values:
         context.admit(value)
-        require(value.free.isdisjoint(PLACEHOLDERS), "a value holds a line's own constant")
     line = Line(
         given.claim, given.provided, given.when, given.after, given.indices, given.within, role="given"
     )
@@ -133,10 +131,7 @@ def comparing(context: Context, step: Compact) -> Context:
     provisos = []
     for scale, value in values.items():
         context.admit(value)
-        require(
-            is_integer(value) >= scale.integer and value.free.isdisjoint(PLACEHOLDERS),
-            "not a value of this scale",
-        )
+        require(is_integer(value) >= scale.integer, "not a value of this scale")
         provisos += [
             Claim(value, "<=" if scale.op == "small" else "<~", ONE),
             Claim(ONE, "<=" if scale.op == "large" else "<~", value),

@@ -20,6 +20,9 @@ from bnd.search.verdicts import TOO_DEPENDENT, proved, refuted, refuted_jointly,
 _MAX_ORDERS = 6
 _FULL_GOALS = 2  # once a block has used the time of this many goals, its other goals get little
 _TURN = 2000  # steps towards a counterexample before the proof has its turn again: about half a second
+_CIRCULAR = (
+    "the degree of a given may depend on the constant in its condition, which here depends on a degree"
+)
 _NEITHER = "the rules give no proof, and no counterexample was confirmed"
 
 
@@ -55,6 +58,8 @@ def _run(written: Statement, seconds: float, degrees: Certificate, refuting: boo
     goals = [
         proved(ledger, theorem.trace[len(walk.steps)].context)
         if ledger.complete
+        else GoalOutcome(UNKNOWN, reason=_CIRCULAR)
+        if ledger.is_circular
         else failure or _too_dependent(attempts, position, Budget(seconds), refuting)
         for position, (ledger, failure) in enumerate(zip(theorem.ledgers, failures, strict=True))
     ]

@@ -106,9 +106,9 @@ def _power_sign(term: Term, sign: SignOf) -> int:
         return POSITIVE
     if is_whole(exponent):
         return sign(base) if exponent.value.p % 2 else times(sign(base), sign(base)) & NONNEGATIVE
-    if sign(base) == POSITIVE or sign(exponent) == POSITIVE:
-        return sign(base)
-    return ANY if sign(base) & NEGATIVE else NONNEGATIVE
+    if sign(base) & NEGATIVE:  # as in (-1)^n
+        return ANY
+    return sign(base) if sign(base) == POSITIVE or sign(exponent) == POSITIVE else NONNEGATIVE
 
 
 def _power_log_sign(term: Term, sign: SignOf) -> int:

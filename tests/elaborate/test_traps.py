@@ -1,0 +1,81 @@
+"""Blocks that a careless reading would prove, or refute."""
+
+import pytest
+
+LEMMA = "lemma L { small h; given err <= h }; "
+POLY = "large N, M; given err <~ poly(N)/M provided"
+NORMS = r"given \|x_k - y_0\| <= 5 for k >= 0; given \|x_0 - y_k\| <= 1 for k >= 0"
+MOMENTS = r"given \mathbb{E}[X^k] <= 1 for k >= 1"
+
+
+@pytest.mark.parametrize(
+    ("source", "verdict"),
+    [
+        ("theorem t { param a; assume a < 0; small h; show abs(a*log(h)) <~ 1 }", "refuted"),
+        ("theorem t { small h; show abs(2*log(h)) ~ log(1/h) }", "proved"),
+        (f"theorem t {{ {POLY} log(M) <~ log(N); choose M = poly(N); show err <~ 1 }}", "unknown"),
+        (f"theorem t {{ {POLY} log(M) <~ log(N); choose M; show err <~ 1 }}", "unknown"),
+        (f"theorem t {{ {POLY} N <~ M; choose M = poly(N); show err <~ 1 }}", "proved"),
+        (
+            "lemma L { large N, M; assume log(M) <~ log(N); given err <~ poly(N)/M }\n"
+            "theorem t { large N, M; use L(err = x); choose M = poly(N); show x <~ 1 }",
+            "unknown",
+        ),
+        (LEMMA + "theorem t { use L(h = 5, err = x); show x <= 1 }", "refuted"),
+        (LEMMA + "theorem t { use L(h = 5, err = x); show x <= 5 }", "proved"),
+        (LEMMA + "theorem t { param a; assume a > 0; use L(h = a, err = x); show x <= 1 }", "refuted"),
+        (LEMMA + "theorem t { param a; assume a > 0; use L(h = a, err = x); show x <= a }", "proved"),
+        (rf"theorem t {{ {NORMS}; show \|x_0 - y_0\| <= 1 }}", "proved"),
+        (rf"theorem t {{ {NORMS}; show \|x_1 - y_0\| <= 1 }}", "refuted"),
+        (rf"theorem t {{ {MOMENTS}; show \mathbb{{E}}[X^2] >= 0 }}", "proved"),
+        (rf"theorem t {{ {MOMENTS}; show \mathbb{{E}}[X^3] >= 0 }}", "refuted"),
+        (
+            "lemma P { param p; assume p > 0; small h; given q <~ h }\n"
+            "theorem t { param k: int; small h; use P(p = -(-1)^(2*k^2 + 2), q = x); show x <~ h }",
+            "not proved",
+        ),
+        (
+            "lemma M { large N; small h; assume 1/N <~ h; given q <~ h }\n"
+            "theorem t { large N; small h; use M(h = g); assume g <~ h; show 1/N <~ h }",
+            "refuted",
+        ),
+    ],
+)
+def test_the_verdict(read, source, verdict):
+    found = read.verdict(source)
+    assert found != "proved" if verdict == "not proved" else found == verdict
+
+
+@pytest.mark.parametrize(
+    ("inside", "verdict"),
+    [
+        ("X (Y/Z)^2", "refuted"),
+        ("a(X)^2", "refuted"),
+        ("X (Y Z)^2", "refuted"),
+        ("f(X_1, Y)^2", "proved"),
+        ("f(g(X))^2", "proved"),
+        ("(X/Y)^2", "proved"),
+    ],
+)
+def test_only_the_mean_of_a_square_is_unsigned(read, inside, verdict):
+    mean = rf"\mathbb{{E}}[{inside}]"
+    assert read.verdict(f"theorem t {{ param a; given {mean} <= 1; show {mean} >= 0 }}") == verdict
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("theorem t { quantity a[k]; show a[k] <= -1 for k = 3..1 }", "no index"),
+        ("theorem t { quantity a[k]; large n: int; show a[k] <= -1 for k = n + 1..n }", "no index"),
+        ("theorem t { quantity f(t); show f(t) <= -1 for t in (0, 0) }", "no index"),
+        (LEMMA + "theorem t { small h; large N, M; use L(err = NM); show NM <~ h }", "two readings"),
+        (LEMMA + "theorem t { large N, M; use L(h = NM); show L.err <~ 1 }", "two readings"),
+    ],
+)
+def test_the_error(read, source, words):
+    assert words in read.errors(source)[0].message
+
+
+def test_a_power_of_minus_one_has_no_sign(read):
+    source = "theorem t { large n: int; given q <= -(-1)^n; given r <~ 1; show r <~ n }"
+    assert read.errors(source) or read.verdict(source) != "proved"
