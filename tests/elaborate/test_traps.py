@@ -79,3 +79,12 @@ def test_the_error(read, source, words):
 def test_a_power_of_minus_one_has_no_sign(read):
     source = "theorem t { large n: int; given q <= -(-1)^n; given r <~ 1; show r <~ n }"
     assert read.errors(source) or read.verdict(source) != "proved"
+
+
+def test_no_line_that_is_easy_to_misread_gets_the_wrong_verdict():
+    report = check([str(Path(__file__).with_name("misread.bnd"))], seconds=3)
+    assert report.errors == ()
+    verdicts = {checked.block.name: checked for checked in report.theorems}
+    undecided = {name for name, checked in verdicts.items() if checked.verdict == "unknown"}
+    assert undecided <= {"squares_of_counts", "average_to_weighted"}  # their witnesses are sequences in a sum
+    assert all(checked.ok for name, checked in verdicts.items() if name not in undecided)
