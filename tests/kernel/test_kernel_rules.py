@@ -148,7 +148,7 @@ USES = {
     "congruent": (
         (h * N, h, x, UPPER),
         [claim(h, "<", x), claim(x, "<", h), at_most(h * N, x * N)],
-        [(h * N, x, h, UPPER), (ln(h), h, c, UPPER), (h * N, h * N, x, LOWER), (h, h, x, "both")],
+        [(h * N, x, h, UPPER), (ln(h), h, c, UPPER), (h * N, h + N, x, LOWER), (h, h, x, "both")],
     ),
     "eventually": (
         (ln(VARIABLE), "<", VARIABLE**a, N, TO_INFINITY, ZERO),
@@ -235,6 +235,16 @@ USES = {
         [at_most(h**HALF * N**HALF, HALF * h + HALF * N)],
         [(HALF, ONE, h, N), (TWO, -ONE, h, N), (HALF, HALF, c, N), (ONE, h, N), (), (h, ONE - h, x, N)],
     ),
+    "rewritten": (
+        (ln(ONE + ONE / h) + ln(h) - ln(ONE + h) + x, x, "<"),
+        [claim(0, "<", ln(ONE + ONE / h) + ln(h) - ln(ONE + h) + x)],
+        [(c, c, "<="), (y, y, "<"), (x - h, x, "<="), (c / c, ONE, "<"), (ONE, c / c, "<"), (x, x, "=")],
+    ),
+    "enclosed": (
+        (n(3) - exp(ONE), 64),
+        [claim(0, "<", n(3) - exp(ONE))],
+        [(TWO - exp(ONE), 64), (n(3) - exp(x), 64), (exp(ONE) - exp(HALF) ** TWO, 64), (ONE, 10**9)],
+    ),
     "index_range": (
         (PEAK, UPPER),
         [at_most(PEAK, N)],
@@ -283,6 +293,7 @@ OF_THE_STATEMENT = (
     "chosen",
     "unclamped",
 )
+OF_CLAIMS_ON_THE_WAY = ("mean_value", "barrier")  # test_kernel_calculus.py has their uses
 OF_SUMS = ("index_range", "sum_peak", "sum_share", "sum_trough", "sum_term", "trough_place", "term_place")
 
 
@@ -291,7 +302,7 @@ def last_goal():
 
 
 def test_each_rule_has_a_correct_use_and_more_forged_ones():
-    assert sorted(USES) == sorted(RULES)
+    assert sorted([*USES, *OF_CLAIMS_ON_THE_WAY]) == sorted(RULES)
     assert all(len(forged) > 1 for _, _, forged in USES.values())
 
 
@@ -341,6 +352,13 @@ def draw_arguments(rng, rule):
             )
         )
         return term, rng.choice(("<", "<=", "=", "!=", "!=", ">=", ">=", ">")), factor, whole
+    if rule == "rewritten":
+        one, other = draw_term(rng, 2), draw_term(rng, 1)
+        return (
+            rng.choice(((one * other + one) / (other + ONE), ln(exp(one)), other)),
+            one,
+            rng.choice(("<", "<=")),
+        )
     if rule == "weighted_mean":
         weight = rng.choice((HALF, ZERO, n("1/3"), a / (a + ONE), k / (k + TWO), a))
         return weight, ONE - weight, draw_term(rng, 2), draw_term(rng, 1)
@@ -356,7 +374,12 @@ def draw_arguments(rng, rule):
 
 
 @pytest.mark.parametrize(
-    "rule", [rule for rule in RULES if rule not in (*OF_THE_STATEMENT, *OF_SUMS, "eventually")]
+    "rule",
+    [
+        rule
+        for rule in RULES
+        if rule not in (*OF_THE_STATEMENT, *OF_SUMS, *OF_CLAIMS_ON_THE_WAY, "enclosed", "eventually")
+    ],
 )
 def test_some_claim_of_each_clause_is_true(rule):
     rng, context, compared = random.Random(rule), last_goal(), 0

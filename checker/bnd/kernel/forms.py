@@ -50,7 +50,7 @@ def is_negation(term: Term) -> bool:
     return term.op == "mul" and term.args[0].op == "number" and term.args[0].value < 0
 
 
-def _primes(value: fmpq) -> Form:
+def primes(value: fmpq) -> Form:
     found: Form = {}
     for whole, side in ((abs(value.p), UNIT), (value.q, -UNIT)):
         for prime, times in whole.factor() if fmpz(whole).bit_length() < 64 else [(whole, 1)]:
@@ -131,7 +131,7 @@ class Forms:
         if term.op == "mul":
             return combined((self.monomial(arg), UNIT) for arg in term.args)
         if term.op == "number" and term.value > 0:
-            return _primes(term.value)
+            return primes(term.value)
         if term.op == "pow" and is_scalar(term.args[1]):
             base, exponent = term.args
             return combined(
@@ -224,7 +224,7 @@ class Forms:
         if not scalar:
             return {ln(term): UNIT}
         amount, powers = (scalar.coefficient, scalar.powers) if type(scalar) is Ratio else (scalar, ())
-        parts = [({ln(prime): times for prime, times in _primes(amount).items()}, UNIT)]
+        parts = [({ln(prime): times for prime, times in primes(amount).items()}, UNIT)]
         for factor, times in powers:
             part = self.field.factor_term(factor)
             parts.append((self.log(part) if part.op in ("pow", "exp") else {ln(part): UNIT}, fmpq(times)))

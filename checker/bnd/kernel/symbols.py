@@ -39,6 +39,8 @@ class Operator:
     log_sign: Callable[[Term, SignOf], int] | None = None  # of a positive term's logarithm
     is_integer: Callable[[Term], bool] | None = None
     slope: Callable[[Term, int, SignOf], int] | None = None  # of the change as one argument grows
+    # In one argument. It is undefined where the operator is not smooth, and on the border of its domain.
+    derivative: Callable[[Term, int], Term] | None = None
     enclosure: Callable[..., arb] | None = None  # from finite enclosures of the arguments
     rational: Callable[..., fmpq | None] | None = None  # from rational arguments, where it is rational
     build: Callable[..., Term] | None = None  # a constructor that flattens

@@ -2,6 +2,7 @@
 
 from bnd.kernel.theories import sorts  # isort: skip (the others make variables as they load)
 from bnd.kernel.theories import (
+    analysis,
     arithmetic,
     exponentials,
     extremes,
@@ -14,6 +15,7 @@ from bnd.kernel.theories import (
 )
 
 __all__ = [
+    "analysis",
     "arithmetic",
     "exponentials",
     "extremes",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import reduce
+from itertools import product
 from math import prod
 from sys import maxsize
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ from flint import arb, fmpq
 from bnd.kernel.field import NOUGHT, UNIT, Ratio, raised, total
 from bnd.kernel.forms import is_negation, is_scalar
 from bnd.kernel.identities import Polynomials
-from bnd.kernel.monotonicity import log_sign
+from bnd.kernel.monotonicity import log_sign, shape_sign
 from bnd.kernel.region import (
     ANY,
     EXACT,
@@ -40,12 +41,16 @@ from bnd.kernel.terms import (
     mul,
     number,
     power,
-    substitute,
+    replaced,
+    subterms,
 )
+from bnd.kernel.values import rational_value
 
 if TYPE_CHECKING:
     from bnd.kernel.context import Context
     from bnd.kernel.signs import Signs
+
+_LARGEST_GRID = 100  # points, each of which takes some microseconds
 
 
 def everywhere(term: Term, signs: Signs) -> None:
@@ -58,6 +63,29 @@ def rising(term: Term, position: int, sign: SignOf) -> int:
 
 def of_integers(term: Term) -> bool:
     return all(map(is_integer, term.args))
+
+
+def _degree(term: Term) -> int | None:
+    """Of a polynomial in integer variables."""
+    if not term.args:
+        return 0 if term.op == "number" else 1 if term.integer else None
+    degrees = [degree for degree in map(_degree, term.args) if degree is not None]
+    if len(degrees) == len(term.args) and term.op in ("add", "mul"):
+        return max(degrees) if term.op == "add" else sum(degrees)
+    is_power = len(degrees) == 2 and term.op == "pow" and is_whole(term.args[1]) and term.args[1].value >= 0
+    return degrees[0] * int(term.args[1].value.p) if is_power else None
+
+
+def _has_integer_values(term: Term) -> bool:
+    """A polynomial of degree d has them everywhere if it has them on 0..d, as k*(k + 1)/2 does."""
+    if of_integers(term):
+        return True
+    degree, names = _degree(term), list(term.free)
+    if degree is None or degree < 2 or (degree + 1) ** len(names) > _LARGEST_GRID:
+        return False
+    grid = product(map(fmpq, range(degree + 1)), repeat=len(names))
+    values = (rational_value(term, dict(zip(names, point, strict=True))) for point in grid)
+    return all(value is not None and value.q == 1 for value in values)
 
 
 def _product_sign(factors: tuple[Term, ...], sign: SignOf) -> int:
@@ -123,6 +151,11 @@ def _power_slope(term: Term, position: int, sign: SignOf) -> int:
     return NONNEGATIVE if not position and not sign(base) & NEGATIVE and sign(exponent) == POSITIVE else ANY
 
 
+def _power_derivative(term: Term, position: int) -> Term:
+    base, exponent = term.args
+    return term * ln(base) if position else exponent * base ** (exponent - ONE)
+
+
 def _power_enclosure(base: arb, exponent: arb) -> arb:
     if base.is_zero():
         return base if exponent > 0 else arb(1) if exponent.is_zero() else arb.nan()
@@ -142,8 +175,9 @@ declare(
         everywhere,
         sign=lambda term, sign: plus(map(sign, term.args)),
         log_sign=_sum_log_sign,
-        is_integer=of_integers,
+        is_integer=_has_integer_values,
         slope=rising,
+        derivative=lambda *_: ONE,
         enclosure=lambda *args: reduce(arb.__add__, args),
         rational=lambda *args: sum(args, NOUGHT),
         is_continuous=True,
@@ -156,8 +190,9 @@ declare(
         everywhere,
         sign=lambda term, sign: _product_sign(term.args, sign),
         log_sign=_product_log_sign,
-        is_integer=of_integers,
+        is_integer=_has_integer_values,
         slope=lambda term, at, sign: _product_sign(term.args[:at] + term.args[at + 1 :], sign),
+        derivative=lambda term, at: mul(*term.args[:at], *term.args[at + 1 :]),
         enclosure=lambda *args: reduce(arb.__mul__, args),
         rational=lambda *args: prod(args, start=UNIT),
         is_continuous=True,
@@ -170,8 +205,9 @@ declare(
         lambda term, signs: _power_domain(term.args[0], term.args[1], signs),
         sign=_power_sign,
         log_sign=_power_log_sign,
-        is_integer=lambda term: is_whole(term.args[1]) and term.args[1].value >= 0 and of_integers(term),
+        is_integer=lambda term: of_integers(term) and not shape_sign(term.args[1]) & NEGATIVE,
         slope=_power_slope,
+        derivative=_power_derivative,
         enclosure=_power_enclosure,
         rational=_rational_power,
         is_continuous=True,
@@ -205,11 +241,11 @@ def evident(context: Context, term: Term, op: str) -> Clause:
 
 @rule("equal values give equal terms")
 def congruent(context: Context, term: Term, name: Term, value: Term, side: str) -> Clause:
-    require(name in term.free and name.op != "function", "not a variable of the term")
+    require(name in subterms(term) and name.op != "function", "not a part of the term")
     return (
         Claim(name, "<", value),
         Claim(value, "<", name),
-        bounded(term, side, substitute(term, {name: value})),
+        bounded(term, side, replaced(term, {name: value})),
     )
 
 

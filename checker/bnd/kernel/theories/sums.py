@@ -12,21 +12,28 @@ from bnd.kernel.terms import (
     MINUS_ONE,
     ONE,
     TWO,
+    ZERO,
     Term,
+    add,
     exp,
     floored_log,
+    hole,
     is_integer,
     ln,
     make,
     maximum,
     minimum,
     number,
+    rebuilt,
     substitute,
 )
+from bnd.kernel.theories.analysis import at, proved_on_a_range
 
 if TYPE_CHECKING:
     from bnd.kernel.context import Context
     from bnd.kernel.signs import Signs
+
+_LONGEST_HEAD = 200  # summands that a barrier may leave out; each is written down
 
 
 def index_of(whole: Term, which: str = "", *more: Term) -> Term:
@@ -186,3 +193,36 @@ def term_place(context: Context, whole: Term, centre: Term, side: str) -> Clause
         LOWER: Claim(minimum(centre, high), "<", index + ONE),
     }
     return (places[side],)
+
+
+def barrier_slack(whole: Term, formula: Term, index: Term, side: str) -> Term:
+    """By how much a step of the barrier exceeds the summand or, for a lower bound, falls short of it."""
+    claim = bounded(summand(whole, index), side, at(formula, index) - at(formula, index - ONE))
+    return claim.right - claim.left
+
+
+def barrier_bound(whole: Term, formula: Term, head: int) -> Term:
+    """The first `head` summands, and the rise of the barrier over the others."""
+    _, low, high, _ = whole.args
+    last = low + number(head - 1)
+    end = high if is_integer(high) else rebuilt("floor", (high,))
+    rise = at(formula, maximum(end, last) if head > 1 else end) - at(formula, last)
+    return add(*[summand(whole, low + number(n)) for n in range(head)], rise)
+
+
+@rule("telescoping", takes_formulas=True)
+def barrier(context: Context, whole: Term, formula: Term, head: int, position: int, side: str) -> Clause:
+    """After the first `head` summands, each is bounded by a step of the formula."""
+    require(
+        whole.op == "sum" and hole(1) not in whole.free and head <= _LONGEST_HEAD, "not a sum and its head"
+    )
+    line, index, start, stop = proved_on_a_range(context, position, formula)
+    _, low, high, _ = whole.args
+    require(index not in whole.free and is_integer(low), "the sum moves with the index")
+    is_the_rest = start is low + number(head) and stop is high and all(c.op == "<=" for c in line.within)
+    require(is_the_rest, "not the range of the other summands")
+    require(line.claim == at_most(ZERO, barrier_slack(whole, formula, index, side)), "not a barrier")
+    context.need_sign(high - low, NONNEGATIVE)
+    for n in range(1, head):  # the range may end before these
+        context.need_sign(summand(whole, low + number(n)), {UPPER: NONNEGATIVE, LOWER: NONPOSITIVE}[side])
+    return (bounded(whole, side, barrier_bound(whole, formula, head)),)

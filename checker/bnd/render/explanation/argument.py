@@ -22,6 +22,7 @@ from bnd.kernel.quantifiers import GOAL_TIER, tier
 from bnd.kernel.statement import Claim, Goal, sides
 from bnd.kernel.terms import ZERO, Term, add, exp, mul, variables
 from bnd.kernel.theories.extremes import candidates
+from bnd.render.explanation.calculus import Calculus
 from bnd.render.explanation.identities import Identities, is_identity
 from bnd.render.explanation.leaves import Case, Labels, Leaf, loosened
 from bnd.render.explanation.prose import (
@@ -52,19 +53,23 @@ class Argument(NamedTuple):
 class Narrator:
     def __init__(self, labels: Labels, goals: Callable[[Visit], tuple[Paragraph, ...]]) -> None:
         self.labels, self.goals = labels, goals
-        self._identities = Identities(labels)
+        self._identities, self._calculus = Identities(labels), Calculus(labels)
         self.sizes: Sizes  # set before the first goal
 
     def argue(self, visits: list[Visit], target: Case = DENIAL) -> Argument:
         if _is_an_expansion(visits):
             return Argument((Paragraph(say("This follows from the asymptotic expansions of both sides.")),))
         self._identities.note(visits)
+        self._calculus.note(visits)
         argument = Argument()
         for visit in reversed(visits):
             argument = self._visit(visit, target, argument)
         return argument
 
     def _visit(self, visit: Visit, target: Case, rest: Argument) -> Argument:
+        if told := self._calculus.told(visit):
+            body = (Paragraph(joined([told[0]])), *rest.body) if told[0] else rest.body
+            return rest._replace(body=body, used=rest.used | told[1])
         match step := visit.step:
             case Cases() if step in self._identities.silent:
                 return rest._replace(used=rest.used | self._identities.silent[step])
@@ -89,7 +94,8 @@ class Narrator:
                 words = say("Expanding both sides gives {}.", joined([step.goal.claim, *endings(step.goal)]))
                 return rest._replace(body=(Paragraph(words), *rest.body))
             case Have():
-                return self._claimed(step.goal, self.argue(visit.branches[0] or []), rest)
+                heading = self._calculus.heading(visit)
+                return self._claimed(step.goal, self.argue(visit.branches[0] or []), rest, heading)
             case Compact():
                 words = say(
                     "With {} away from the ends of the range, continuity gives {}.",
@@ -126,8 +132,8 @@ class Narrator:
     def _label(self, axiom: Axiom) -> str:
         return self.labels.get((axiom.rule, axiom.args[0]), "") if axiom.args else ""
 
-    def _claimed(self, goal: Goal, proof: Argument, rest: Argument) -> Argument:
-        claim = say("We claim that {}.", joined([goal.claim, *endings(goal)]))
+    def _claimed(self, goal: Goal, proof: Argument, rest: Argument, heading: Part) -> Argument:
+        claim = heading or say("We claim that {}.", joined([goal.claim, *endings(goal)]))
         words = joined([claim, supposed(denial(goal.claim), DENIAL, proof)])
         body = (opened(words, proof.body), *rest.body) if proof.body or rest.body else ()
         return Argument(body, proof.used - {DENIAL} | rest.used, (*proof.evidence, *rest.evidence))

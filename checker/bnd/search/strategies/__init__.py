@@ -9,7 +9,7 @@ from bnd.kernel.certificate import Proof
 from bnd.kernel.check import Ledger, run
 from bnd.kernel.context import Context
 from bnd.search.budget import Budget, giving_way
-from bnd.search.strategies import asymptotic, pointwise, polynomial, sandwich
+from bnd.search.strategies import analytic, asymptotic, pointwise, polynomial, sandwich
 
 
 class Strategy(NamedTuple):
@@ -20,10 +20,13 @@ class Strategy(NamedTuple):
 
 STRATEGIES = (
     Strategy(polynomial.if_algebraic, 3, is_early=True),
+    Strategy(analytic.if_curved, 1, is_early=True),
+    Strategy(analytic.otherwise, 1),
     Strategy(polynomial.otherwise, 3),
     Strategy(asymptotic.by_expansion, 1),
     Strategy(sandwich.by_the_bounds, 0),
     Strategy(asymptotic.by_leading_terms, 0),
+    Strategy(analytic.with_a_constant, 0),
     Strategy(pointwise.as_scales, 0),
     Strategy(pointwise.as_parameters, 2),
 )

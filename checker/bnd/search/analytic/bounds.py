@@ -1,0 +1,198 @@
+"""What a variable or an atom lies above or below, and the move that puts a bound in its place."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+from itertools import combinations
+from math import lcm
+
+from flint import fmpq
+
+from bnd.kernel.certificate import Axiom
+from bnd.kernel.factored import Factored
+from bnd.kernel.region import NEGATIVE, NIL, POSITIVE
+from bnd.kernel.statement import Claim
+from bnd.kernel.symbols import OPERATORS
+from bnd.kernel.terms import MINUS_ONE, ONE, Term, add, is_integer, linear, number
+from bnd.kernel.theories.extremes import candidates
+from bnd.search.analytic.aims import Aim, Move, Planner, plus, times
+from bnd.search.analytic.cases import by_sign
+from bnd.search.analytic.ranges import Known, Range, sign_at
+from bnd.search.analytic.writing import Script, known
+from bnd.search.analytic.zeros import by_powers
+
+_SIMPLE = 12  # the largest denominator of a number that is guessed
+_SMALL_INTEGER = 100  # an extreme value beyond this is an accident of the points
+
+
+def simple(value: fmpq, denominator: int = _SIMPLE) -> fmpq:
+    near = Fraction(int(value.p), int(value.q)).limit_denominator(denominator)
+    return fmpq(near.numerator, near.denominator)
+
+
+def by_rule(planner: Planner, axiom: Axiom, claim: Claim) -> Known:
+    """Enters the one claim of an axiom as a hint."""
+    planner.hints[known(claim)] = lambda _: Move(write=lambda script: script.apply(axiom))
+    return known(claim)
+
+
+def _attained(extreme: Term, bound: Term, aim: Aim) -> Move:
+    """A bound on each candidate is one on the extreme."""
+    is_least, axiom = OPERATORS[extreme.op].is_least, Axiom("extreme_attained", (extreme,))
+    gaps = [
+        (extreme - part, part - bound) if is_least else (part - extreme, bound - part)
+        for part in candidates(extreme)
+    ]
+
+    def show(first: Term, second: Term, script: Script) -> None:
+        script.apply(Axiom("rewritten", (aim.term, plus(first, second), aim.op)))
+
+    cases = [(aim.within, partial(show, *pair)) for pair in gaps]
+    needs = [aim.at(second, aim.strict) for _, second in gaps]
+    return Move(needs, None, lambda script: script.by_cases(aim, axiom, cases))
+
+
+def _of_extreme(planner: Planner, within: Range, extreme: Term) -> Iterator[Term]:
+    is_least, parts = OPERATORS[extreme.op].is_least, candidates(extreme)
+    for position, part in enumerate(parts):
+        claim = Claim(extreme, "<=", part) if is_least else Claim(part, "<=", extreme)
+        by_rule(planner, Axiom("extreme_bounds", (extreme, position)), claim)
+    outer = [part for part in parts if within.signs(part - extreme) == NIL]
+    outer += [add(*parts)] * (not is_least and all(map(within.allows, parts)))
+    for bound in outer:
+        gap = extreme - bound if is_least else bound - extreme
+        planner.hints[Known(gap, False)] = partial(_attained, extreme, bound)
+    yield from (*outer[:1], *sorted(parts, key=lambda part: not part.free), *outer[1:])
+
+
+def _of_rounded(planner: Planner, rounded: Term) -> list[Term]:
+    [exact] = rounded.args
+    denominator = number(lcm(*[int(amount.q) for amount in linear(exact).values()]))
+    is_fraction = all(map(is_integer, linear(exact)))  # then its steps are 1/denominator
+    rests = [*[ONE - ONE / denominator] * is_fraction, ONE]
+    if rounded.op == "ceil":
+        by_rule(planner, Axiom("ceiling_above", (rounded,)), Claim(exact, "<=", rounded))
+        by_rule(planner, Axiom("ceiling_within_one", (rounded,)), Claim(rounded, "<", exact + ONE))
+        return [exact, *[exact + rest for rest in rests]]
+    by_rule(planner, Axiom("floor_below", (rounded,)), Claim(rounded, "<=", exact))
+    gap = by_rule(planner, Axiom("floor_within_one", (rounded,)), Claim(exact, "<", rounded + ONE))
+    planner.hints[Known(rounded - (exact - ONE), True)] = lambda aim: Move([aim.at(*gap)], gap.term)
+    return [exact, *[exact - rest for rest in rests]]
+
+
+def is_rough(term: Term) -> bool:
+    return term.op in ("ceil", "floor") or bool(candidates(term))
+
+
+def edges(planner: Planner, within: Range, part: Term) -> list[Term]:
+    """Of a variable or a rough atom: terms that it may lie above or below."""
+    if part in within.chosen:
+        found = [within.chosen[part]]
+    elif not part.args:
+        found = sorted(within.edges.get(part, ()), key=lambda edge: not edge.free)
+    else:
+        found = [*_of_extreme(planner, within, part)] if candidates(part) else _of_rounded(planner, part)
+    inner = []
+    for own in [own for own in found if is_rough(own) or (part.op == "index" and own in within.edges)]:
+        for edge in edges(planner, within, own):
+            for high, low in ((part, edge), (edge, part)):
+                if within.allows(high - own) and within.allows(own - low) and edge not in found:
+                    planner.hints.setdefault(Known(high - low, False), partial(_in_two_steps, high, own, low))
+                    inner.append(edge)
+    found = [*inner, *found]
+    if is_integer(part):
+        values = within.spread(part)
+        whole = [number(v) for v in (*values[:1], *values[-1:]) if v.q == 1 and abs(v) < _SMALL_INTEGER]
+        steps = [e + step for e in found if e.free and is_integer(e) for step in (ONE, MINUS_ONE)]
+        found += [
+            edge
+            for edge in (*whole, *steps)
+            if within.signs(part - edge) in (NIL | POSITIVE, NIL | NEGATIVE, NIL)
+        ]
+    return [edge for edge in dict.fromkeys(found) if within.defines(edge)]
+
+
+def _in_two_steps(high: Term, middle: Term, low: Term, aim: Aim) -> Move:
+    return Move([aim.at(high - middle), aim.at(middle - low)], plus(high - middle, middle - low))
+
+
+def by_gap(aim: Aim, rest: Term, gap: Term, rate: Term) -> Iterator[Move]:
+    """The aim's term is rest + gap*rate."""
+    within = aim.within
+    if not within.allows(rest) or not within.allows(rate) or not within.defines(rest):
+        return
+    other = plus(rest, times(gap, rate))
+    if not aim.strict or not within.signs(rest) & NIL:
+        yield Move([aim.at(gap), aim.at(rate), aim.at(rest, aim.strict)], other)
+    elif within.is_clear_of_zero(gap * rate):
+        yield Move([aim.at(gap, True), aim.at(rate, True), aim.at(rest)], other)
+
+
+def by_bounds(
+    planner: Planner, aim: Aim, summands: list[Factored], atom: Term, bounds: list[Term]
+) -> Iterator[Move]:
+    """Only where the atom is a factor of a summand, and not inside another atom."""
+    groups, within = by_powers(summands, atom), aim.within
+    if any(type(power) is not int for power in groups) or not any(groups):
+        return
+    rests = {}
+    for bound in bounds:
+        rest = add(*[own * bound ** number(power) if power else own for power, own in groups.items()])
+        parts = [(own, i, power - 1 - i) for power, own in groups.items() for i in range(int(power))]
+        rate = add(*[own * _power(atom, i) * _power(bound, j) for own, i, j in parts])
+        for is_lower in (True, False):
+            gap = atom - bound if is_lower else bound - atom
+            if within.allows(gap) and within.allows(rate if is_lower else -rate):
+                rests[bound] = rest
+                yield from by_gap(aim, rest, gap, rate if is_lower else -rate)
+                break
+    yield from by_either(planner, aim, rests)
+
+
+def _power(base: Term, exponent: int | Fraction) -> Term:
+    return base ** number(exponent) if exponent else ONE
+
+
+def by_either(planner: Planner, aim: Aim, rests: dict[Term, Term]) -> Iterator[Move]:
+    """Where neither of two bounds will do alone, the sharper of them may."""
+    weak = [(bound, rest) for bound, rest in rests.items() if not aim.within.allows(rest)]
+    for (one, first), (other, second) in combinations(weak, 2):
+        if all(sign_at(first, p) != NEGATIVE or sign_at(second, p) != NEGATIVE for p in aim.within.points):
+            yield from by_sign(planner, aim, one - other)
+            return
+
+
+def by_facts(aim: Aim) -> Iterator[Move]:
+    """The term is a factor of a fact."""
+    algebra = aim.within.algebra
+    own = algebra.normal(aim.term).powers
+    for fact in aim.within.facts:
+        if aim.term.free <= fact.term.free and (fact.strict or not aim.strict):
+            powers = algebra.normal(fact.term).powers
+            if all(powers.get(base, 0) % 2 == 1 for base in own):
+                rest = algebra.normal(fact.term / aim.term).term
+                yield Move([aim.at(*fact), aim.at(rest, True)], times(fact.term, rest**MINUS_ONE))
+
+
+def by_two_facts(planner: Planner, aim: Aim) -> Iterator[Move]:
+    """The term is a factor of the distance between two edges of some other variable."""
+    within = aim.within
+    own = within.algebra.normal(aim.term).powers
+    for name, low, high in within.spans():
+        if name not in aim.term.free and aim.term.free <= (high - low).free:
+            powers = within.algebra.normal(high - low).powers
+            if all(powers.get(base, 0) % 2 == 1 for base in own):
+                rest = within.algebra.normal((high - low) / aim.term).term
+                other = times(plus(high - name, name - low), rest**MINUS_ONE)
+                for first in dict.fromkeys((aim.strict, False)):
+                    gaps = aim.at(high - name, first), aim.at(name - low, aim.strict and not first)
+                    yield Move([*gaps, aim.at(rest, True)], other)
+
+
+def by_whole_steps(aim: Aim) -> Iterator[Move]:
+    """An integer above -1 is not negative."""
+    if not aim.strict and is_integer(aim.term):
+        axiom = Axiom("gap", (aim.term, MINUS_ONE))
+        yield Move([aim.at(aim.term + ONE, True)], None, lambda script: script.apply(axiom, 1))

@@ -1,0 +1,221 @@
+"""Moves on logs, exponentials and roots: undoing them on both sides, and Taylor and Padé bounds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+from itertools import permutations
+from math import factorial, lcm
+from typing import NamedTuple
+
+from bnd.kernel.certificate import Axiom
+from bnd.kernel.factored import Factored
+from bnd.kernel.region import NIL
+from bnd.kernel.statement import Claim
+from bnd.kernel.terms import HALF, ONE, TWO, ZERO, Term, add, exp, hole, ln, mul, number, subterms
+from bnd.kernel.theories.analysis import at
+from bnd.search.analytic.aims import Aim, Move, Planner, plus, times
+from bnd.search.analytic.bounds import by_bounds, by_gap, by_rule, simple
+from bnd.search.analytic.cases import by_sign
+from bnd.search.analytic.ranges import Known, Range
+from bnd.search.analytic.writing import Script, known
+from bnd.search.analytic.zeros import atoms_of, by_powers
+
+_HIGHEST_POWER = 12  # to which both sides are raised
+_X = hole(1)
+
+
+class Remainder(NamedTuple):
+    """A bound's excess, which is not negative where the claims hold. Its proof is found when it is used."""
+
+    excess: Term
+    where: tuple[Claim, ...] = ()
+
+
+def _taylor(order: int) -> Term:
+    return add(ONE, *[_X ** number(n) / number(factorial(n)) for n in range(1, order + 1)])
+
+
+_FOUR, _FIVE = number(4), number(5)
+_ABOVE_LN = (
+    Remainder(TWO * (_X - ONE) / (_X + ONE) - ln(_X), (Claim(ZERO, "<", _X), Claim(_X, "<=", ONE))),
+    Remainder((_X - ONE / _X) / TWO - ln(_X), (Claim(ONE, "<=", _X),)),
+    Remainder((_X - ONE) * (_X + _FIVE) / (_FOUR * _X + TWO) - ln(_X), (Claim(ZERO, "<", _X),)),
+)
+_BELOW_EXP = (
+    Remainder(exp(_X) - _taylor(2), (Claim(ZERO, "<=", _X),)),
+    Remainder(exp(_X) - (TWO + _X) / (TWO - _X), (Claim(_X, "<=", ZERO),)),
+    Remainder(exp(_X) - _taylor(3)),
+)
+_ABOVE_EXP = (
+    Remainder(_taylor(2) - exp(_X), (Claim(_X, "<=", ZERO),)),
+    Remainder(ONE + _X + _X**TWO - exp(_X), (Claim(_X, "<=", ONE),)),
+    Remainder(_taylor(4) - exp(_X), (Claim(_X, "<=", ZERO),)),
+)
+
+
+def _instance(planner: Planner, remainder: Remainder, value: Term, aim: Aim) -> Move:
+    def write(script: Script) -> None:
+        index = planner.new_index(script.within)
+        ends = tuple(claim.substituted({_X: index}) for claim in remainder.where)
+        alone = planner.over(Range([], [], {}).sampled(), index, [*map(known, ends)]).sampled()
+        script.instantiate(script.for_all(Aim(alone, at(remainder.excess, index)), ends), value)
+        script.apply(Axiom("hypothesis", (len(script.context.statement.hypotheses) - 1, 0)))
+
+    return Move([aim.at(*known(claim.substituted({_X: value}))) for claim in remainder.where], None, write)
+
+
+def _excesses(
+    planner: Planner, within: Range, remainders: tuple[Remainder, ...], value: Term
+) -> Iterator[Term]:
+    for remainder in remainders:
+        if all(within.allows(*known(claim.substituted({_X: value}))) for claim in remainder.where):
+            excess = at(remainder.excess, value)
+            planner.hints[Known(excess, False)] = partial(_instance, planner, remainder, value)
+            yield excess
+
+
+def _tangent(planner: Planner, value: Term) -> Term:
+    return by_rule(planner, Axiom("tangent", (value,)), Claim(ln(value), "<=", value - ONE)).term
+
+
+def _sides(summands: list[Factored], is_left: list[bool]) -> tuple[Term, Term]:
+    """The sum as left - right."""
+    pairs = list(zip(summands, is_left, strict=True))
+    return add(*[part.term for part, left in pairs if left]), add(
+        *[-part.term for part, left in pairs if not left]
+    )
+
+
+def by_logs(planner: Planner, aim: Aim, summands: list[Factored], splits: bool) -> Iterator[Move]:
+    """For a sum whose exponentials stand in two products. With `splits`, also where a side may vanish."""
+    parts = _exponential_parts(summands)
+    if len(set(parts)) != 2:
+        return
+    is_left = [part is parts[0] for part in parts]
+    larger, smaller = _sides(summands, is_left)
+    if not aim.within.allows(larger):
+        larger, smaller = _sides(summands, [not left for left in is_left])
+    if not aim.within.is_clear_of_zero(smaller):
+        yield from by_sign(planner, aim, smaller) if splits else ()
+        return
+    axiom = Axiom("monotone", (larger, smaller, "<=" if aim.strict else "<"))
+    needs = [aim.at(smaller, True), aim.at(larger, True), aim.at(ln(larger) - ln(smaller), aim.strict)]
+    yield Move(needs, larger - smaller, lambda script: script.apply(axiom))
+
+
+def by_exponentials(aim: Aim, summands: list[Factored]) -> Iterator[Move]:
+    """For logs with numbers as their coefficients, beside what has none of their variables."""
+    logs = [(p.amount, *p.powers) for p in summands if [(b.op, n) for b, n in p.factors] == [("ln", 1)]]
+    rest = add(*[p.term for p in summands if [(b.op, n) for b, n in p.factors] != [("ln", 1)]])
+    free = frozenset().union(*[log.free for _, log in logs])
+    moving = [(n, log.args[0]) for n, log in logs if log.free or not aim.term.free]
+    is_nested = len(moving) > 1 and any(part.op == "ln" for part in subterms(*[arg for _, arg in moving]))
+    if moving and not free & rest.free and not is_nested and all(abs(n) <= _HIGHEST_POWER for n, _ in moving):
+        larger = mul(*[log.args[0] ** number(n) for n, log in logs if n > 0])
+        smaller = mul(
+            *[log.args[0] ** number(-n) for n, log in logs if n < 0], *[exp(-rest)] * (rest is not ZERO)
+        )
+        axiom = Axiom("monotone", (smaller, larger, aim.op))
+        yield Move(
+            [aim.at(larger - smaller, aim.strict)], ln(larger) - ln(smaller), lambda s: s.apply(axiom, 1)
+        )
+
+
+def by_powers_of_both_sides(planner: Planner, aim: Aim, summands: list[Factored]) -> Iterator[Move]:
+    """Clears a root that has one value throughout the summands that have it."""
+    for base in reversed(atoms_of(summands)):
+        roots = [part.powers.get(base, 0) % 1 for part in summands]
+        if base.op == "exp" or (aim.term.free and not base.free) or len(set(roots)) != 2 or 0 not in roots:
+            continue
+        order = lcm(*[root.denominator for root in roots])
+        for is_left in ([bool(root) for root in roots], [not root for root in roots]):
+            larger, smaller = _sides(summands, is_left)
+            if order > _HIGHEST_POWER or not aim.within.allows(larger):
+                continue
+            if not aim.within.allows(smaller) or aim.within.signs(larger) & NIL:
+                yield from by_sign(planner, aim, smaller)
+                break
+            gap = larger ** number(order) - smaller ** number(order)
+            mean = plus(*[times(*[larger] * (order - 1 - i), *[smaller] * i) for i in range(order)])
+            needs = [aim.at(smaller), aim.at(larger, True), aim.at(gap, aim.strict)]
+            yield Move(needs, times(gap, ONE / mean))
+        return
+
+
+def _exponential_parts(summands: list[Factored]) -> list[Term]:
+    """Of each summand. Those in parameters alone count only if there are no others."""
+    atoms = [atom for atom in atoms_of(summands) if atom.op == "exp" and atom.free]
+    atoms = [atom for atom in atoms if atom.varies] or atoms
+    return [mul(*[base ** number(n) for base, n in part.factors if base in atoms]) for part in summands]
+
+
+def _ratios(within: Range, value: Term) -> Iterator[Term]:
+    """The value and its inverse, and these scaled to be near 1 at an end of its range."""
+    values = within.spread(value)
+    ends = [simple(end) for end in (*values[:1], *values[-1:]) if abs(simple(end) - end) < end / 50 < 1]
+    for centre in dict.fromkeys([ONE, *map(number, ends)]):
+        yield from (value / centre, centre / value)
+
+
+def _log_arguments(
+    aim: Aim, summands: list[Factored], log: Term, logs: list[Term]
+) -> Iterator[tuple[Term, Term]]:
+    """Products that may be near 1, each with the power of the log's own argument in it."""
+    within, [own] = aim.within, log.args
+    rate = by_powers(summands, log).get(1)
+    ratios = {o: within.algebra.normal(by_powers(summands, o).get(1, ZERO) / rate) for o in logs if rate}
+    group = {
+        other.args[0]: ratio.term for other, ratio in ratios.items() if ratio.amount and not ratio.powers
+    }
+    products = [mul(*[base**power for base, power in group.items()])] * (len(group) > 1)
+    products += [own / other.args[0] for other in logs if other is not log and other.free & log.free]
+    for product in dict.fromkeys([*products, own]):
+        yield from zip(_ratios(within, product), [ONE, -ONE] * 3, strict=False)
+    for part in summands if rate and not rate.free & own.free else ():
+        if own in part.powers and log not in part.powers:  # half of this summand pays for the log
+            power = number(part.powers[own])
+            yield within.algebra.normal(-part.term * power / (TWO * rate)).term, power
+    for power in (HALF, -HALF, number(Fraction(1, 8)), number(Fraction(-1, 8))):
+        yield own**power, power
+
+
+def by_bounds_on_logs(planner: Planner, aim: Aim, summands: list[Factored], sharp: bool) -> Iterator[Move]:
+    within = aim.within
+    logs = [atom for atom in atoms_of(summands) if atom.op == "ln" and atom.free]
+    for log in reversed(logs):
+        for value, power in _log_arguments(aim, summands, log, logs):
+            if not within.is_clear_of_zero(value) or (sharp and abs(power.value) != 1):
+                continue
+            for excess in (
+                _excesses(planner, within, _ABOVE_LN, value) if sharp else [_tangent(planner, value)]
+            ):
+                bound, size = log + excess / power, number(1 / abs(power.value))
+                gap = bound - log if power.value > 0 else log - bound
+                planner.hints[Known(gap, False)] = partial(_multiple, excess, size)
+                yield from by_bounds(planner, aim, summands, log, [bound])
+
+
+def _multiple(term: Term, factor: Term, aim: Aim) -> Move:
+    return Move([aim.at(term)], times(factor, term))
+
+
+def by_bounds_on_exponentials(
+    planner: Planner, aim: Aim, summands: list[Factored], sharp: bool
+) -> Iterator[Move]:
+    """The ratio of two exponentials gives way to a polynomial in its log."""
+    within, parts = aim.within, _exponential_parts(summands)
+    for part, unit in permutations(dict.fromkeys(parts), 2):
+        rate = _sides(summands, [own is part for own in parts])[0] * unit / part
+        rate, value = (within.algebra.normal(term).term for term in (rate, ln(part / unit)))
+        if not within.allows(rate):
+            rate, excesses = -rate, _excesses(planner, within, _ABOVE_EXP * sharp, value)
+        else:
+            excesses = (
+                _excesses(planner, within, _BELOW_EXP, value)
+                if sharp
+                else iter([_tangent(planner, exp(value))])
+            )
+        for excess in excesses:
+            yield from by_gap(aim, aim.term - rate * excess, excess, rate)

@@ -1,0 +1,267 @@
+"""What is known of the variables, with points that meet it. The points say which claims are worth a try."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import product
+from random import Random
+from typing import NamedTuple
+
+from flint import arb, fmpq
+
+from bnd.kernel.factored import Algebra
+from bnd.kernel.region import NEGATIVE, NIL, POSITIVE
+from bnd.kernel.terms import Term, is_whole, subterms, variables
+from bnd.kernel.values import enclosure
+from bnd.search.analytic.zeros import zeros
+
+Point = dict[Term, arb]  # it also remembers the values of terms
+BITS = 256  # enough for a remainder of order ten, very near its zero
+_NOISE = arb(2) ** -(BITS // 2)
+_POINTS, _DRAWS = 27, 80
+_LONGEST_SUM = 40  # summands that are worth adding up at each point
+
+
+class _Mix(NamedTuple):
+    """How a variable is drawn."""
+
+    on_an_edge: float  # the chance
+    decades: tuple[tuple[int, int], ...]  # of the distance from an edge
+
+
+_USUAL = ((-1, 1), (-1, 1), (-1, 1), (0, 2), (-3, 0), (2, 6))
+_MIXES = (
+    _Mix(0.7, ((-4, -1), (-1, 1))),
+    _Mix(0.1, _USUAL),
+    _Mix(0.1, _USUAL),
+)  # claims are tightest in corners
+_EXTREMES = (_Mix(0, ((25, 45),)), _Mix(0, ((-25, -12),)))  # where a log outgrows the constants
+
+
+class Known(NamedTuple):
+    """That a term is >= 0, or > 0."""
+
+    term: Term
+    strict: bool
+
+
+def value(term: Term, point: Point) -> arb:
+    """As the kernel's enclosure, but it adds up short sums, and is quicker for not minding infinities."""
+    found = point.get(term)
+    if found is None:
+        if term.op == "mul" or term.op == "add":
+            found = value(term.args[0], point)
+            for arg in term.args[1:]:
+                found = found * value(arg, point) if term.op == "mul" else found + value(arg, point)
+        elif term.op == "sum":
+            found = _added_up(term, point)
+        else:
+            for arg in term.args:
+                value(arg, point)
+            found = enclosure(term, point)
+        point[term] = found
+    return found
+
+
+def _added_up(whole: Term, point: Point) -> arb:
+    index, low, high, body = whole.args
+    first, last = value(low, point).unique_fmpz(), value(high, point).floor().unique_fmpz()
+    if first is None or last is None or last - first >= _LONGEST_SUM:
+        return arb.nan()
+    fixed = {name: point[name] for name in whole.free if name in point}
+    return sum((value(body, fixed | {index: arb(k)}) for k in range(int(first), int(last) + 1)), arb(0))
+
+
+def sign_at(term: Term, point: Point) -> int:
+    """NIL if it seems to vanish, and no sign at all if the enclosure is too wide to tell."""
+    ball = value(term, point)
+    return POSITIVE if ball > 0 else NEGATIVE if ball < 0 else NIL if ball.rad() < _NOISE else 0
+
+
+class Range:
+    """Each fact bounds the last of the `names` that it can be solved for."""
+
+    def __init__(
+        self,
+        names: Sequence[Term],
+        facts: Sequence[Known],
+        chosen: Mapping[Term, Term],
+        parent: Range | None = None,
+    ) -> None:
+        self.names, self.facts, self.chosen, self.parent = names, facts, chosen, parent
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.denials: int = parent.denials if parent else 0  # of the facts, so many are denied aims
+        self.points: list[Point] = []
+        self.algebra = Algebra(self.is_signed)
+        self.edges: dict[Term, list[Term]] = {name: [] for name in names}
+        self._tested: dict[Term, list[Known]] = {name: [] for name in names}
+        self._signs: dict[Term, int] = {}
+        for fact in facts:
+            if own := self.last_first(fact.term):
+                self._tested[own[0]].append(fact)
+            self.add_edges(fact.term)
+
+    def last_first(self, term: Term) -> list[Term]:
+        return [name for name in reversed(self.names) if name in term.free]
+
+    def add_edges(self, term: Term) -> None:
+        for name in self.last_first(term):
+            if found := solutions(term, name):
+                self.edges[name] += [edge for edge in found if edge not in self.edges[name]]
+                break
+
+    def implicit(self, name: Term) -> list[Known]:
+        """The facts that mention the variable other than linearly."""
+        return [
+            fact
+            for fact in self.facts
+            if any(
+                name in part.free and part.op not in ("add", "mul") and part is not name
+                for part in subterms(fact.term)
+            )
+        ]
+
+    def spans(self) -> Iterator[tuple[Term, Term, Term]]:
+        """Each variable with an edge below it and one above it, which are not both numbers."""
+        for name in reversed(self.names):
+            lows = [edge for edge in self.edges[name] if self.is_signed(name - edge, False)]
+            highs = [edge for edge in self.edges[name] if self.is_signed(edge - name, False)]
+            yield from (
+                (name, low, high) for low in lows for high in highs if low is not high and (high - low).free
+            )
+
+    def with_case(self, fact: Known, without: Known | None = None) -> Range:
+        case = Range(self.names, [*[own for own in self.facts if own != without], fact], self.chosen, self)
+        case.points = [point for point in self.points if _meets(fact, point)]
+        return case.sampled()
+
+    def with_index(self, index: Term, facts: Sequence[Known]) -> Range:
+        wider = Range([*self.names, index], [*self.facts, *facts], self.chosen, self)
+        wider.edges |= {name: [*edges] for name, edges in self.edges.items()}
+        dice = Random(len(wider.facts))
+        wider.points = [p for p in map(dict, self.points) if wider._extends(p, index, dice, _MIXES[1])]
+        return wider
+
+    def sampled(self) -> Range:
+        dice, free = Random(len(self.facts)), [name for name in self.names if name not in self.chosen]
+        for draw in range(_DRAWS if self.names else 1):
+            if len(self.points) >= _POINTS or (not self.points and 2 * draw > _DRAWS):
+                break
+            self._draw(dice, dict.fromkeys(self.names, _MIXES[draw % len(_MIXES)]))
+        for name in [name for name in free if not name.has_unknown] if self.points else ():
+            for own, others in product(_EXTREMES, _MIXES[: 1 + (len(free) > 1)]):
+                self._draw(dice, dict.fromkeys(self.names, others) | {name: own})
+        for name, low, high in self.spans():
+            if name not in self.chosen:
+                self.add_edges(high - low)
+        return self
+
+    def _draw(self, dice: Random, mixes: dict[Term, _Mix]) -> None:
+        point: Point = {}
+        if all(self._extends(point, name, dice, mixes[name]) for name in self.names):
+            self.points.append(point)
+
+    def _extends(self, point: Point, name: Term, dice: Random, mix: _Mix) -> bool:
+        """Gives the variable a value that meets the facts, if it finds one."""
+        if name in self.chosen:
+            options: Iterator[arb] = iter([value(self.chosen[name], point)])
+        else:
+            ready = [
+                edge
+                for edge in self.edges[name]
+                if not any(n in edge.free for n in self.names if n not in point)
+            ]
+            options = _near(
+                [value(edge, point) for edge in ready],
+                name.integer,
+                dice,
+                _MIXES[0] if name.has_unknown else mix,
+            )
+        for option in options:
+            trial = {**point, name: option}
+            if option.is_finite() and all(_meets(fact, trial) for fact in self._tested[name]):
+                point.update(trial)
+                return True
+        return False
+
+    def signs(self, term: Term) -> int:
+        """Those that it has at some point."""
+        if term not in self._signs:
+            found = 0
+            for point in self.points:
+                found |= sign_at(term, point)
+            self._signs[term] = found
+        return self._signs[term]
+
+    def is_signed(self, term: Term, strictly: bool) -> bool:
+        return bool(self.signs(term)) and self.allows(term, strictly)
+
+    def allows(self, term: Term, strictly: bool = False) -> bool:
+        """Whether no point says that it is negative or, with `strictly`, plainly zero."""
+        if term in self._signs and not (strictly and self._signs[term] & NIL):
+            return not self._signs[term] & NEGATIVE
+        for position, point in enumerate(self.points):
+            ball = value(term, point)
+            if ball < 0 or (strictly and ball.is_zero()):
+                self.points.insert(0, self.points.pop(position))  # it is likely to break the next claim too
+                return False
+        return True
+
+    def is_clear_of_zero(self, term: Term) -> bool:
+        return self.signs(term) == POSITIVE
+
+    def defines(self, term: Term) -> bool:
+        for part in subterms(term):
+            if part.op in ("ln", "log") and self.signs(part.args[0]) & (NEGATIVE | NIL):
+                return False
+            if part.op == "pow":
+                base, exponent = part.args
+                barred = NEGATIVE * (not is_whole(exponent)) | NIL * bool(self.signs(exponent) & NEGATIVE)
+                if barred and self.signs(base) & barred:
+                    return False
+        return True
+
+    def spread(self, term: Term) -> list[fmpq]:
+        """Its values, roughly and in order. Those that are vast or minute are left out."""
+        balls = [value(term, point) for point in self.points]
+        found = (ball.mid().man_exp() for ball in balls if ball.is_finite() and ball.rad() < 1)
+        return sorted(
+            fmpq(digits) * fmpq(2) ** int(shift) for digits, shift in found if abs(shift) < 4 * BITS
+        )
+
+
+@lru_cache(2048)
+def solutions(term: Term, name: Term) -> tuple[Term, ...]:
+    """The range has no points yet, so no sign is taken for known."""
+    if any(name is not other and name in other.free for other in variables(term)):
+        return ()
+    return tuple(zeros(Algebra(lambda *_: False), term, name))
+
+
+def _meets(fact: Known, point: Point) -> bool:
+    return bool(sign_at(fact.term, point) & (POSITIVE if fact.strict else POSITIVE | NIL))
+
+
+def _near(edges: list[arb], integer: bool, dice: Random, mix: _Mix) -> Iterator[arb]:
+    """Values on the edges, close to them, between them and far beyond, in a random order."""
+    edges = sorted((edge for edge in edges if edge.is_finite()), key=arb.mid) or [arb(0)]
+    cells = list(zip([None, *edges], [*edges, None], strict=True))
+    if dice.random() < mix.on_an_edge:
+        nearest = [edge.floor() + n for edge in edges for n in (0, 1, -1)] if integer else edges
+        yield from sorted(nearest, key=lambda _: dice.random())
+    for low, high in [cell for _ in range(3) for cell in dice.sample(cells, len(cells))]:
+        step = arb(10 ** dice.uniform(*dice.choice(mix.decades)))
+        if low is None or high is None:
+            edge = edges[0] if low is None else low
+            step *= abs(edge) if edge != 0 and dice.random() < 0.5 else 1
+            found = edge - step if low is None else edge + step
+        else:
+            step = (
+                step
+                if step < high - low and dice.random() < 0.3
+                else (high - low) * min(step, 1 / step) / 1.5
+            )
+            found = low + step if dice.random() < 0.5 else high - step
+        yield found.mid().floor() if integer else found.mid()
+    yield from edges * (not integer)

@@ -1,0 +1,223 @@
+"""Goals with exp, ln, roots, rounding or sums, whose constants count."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from flint import ctx
+
+from bnd.kernel.certificate import Axiom, Fact, Proof
+from bnd.kernel.context import Context
+from bnd.kernel.monotonicity import shape_sign, trend
+from bnd.kernel.region import ANY, NEGATIVE, NONNEGATIVE, POSITIVE
+from bnd.kernel.rules import LOWER, UPPER
+from bnd.kernel.statement import Claim, clamped, sides
+from bnd.kernel.terms import ONE, Term, is_whole, substitute, subterms, variables
+from bnd.search.analytic.aims import Aim, Move, Planner
+from bnd.search.analytic.constants import constants
+from bnd.search.analytic.moves import moves
+from bnd.search.analytic.ranges import BITS, Known, Range, solutions
+from bnd.search.analytic.writing import Script, known
+from bnd.search.budget import Budget
+from bnd.search.strategies.ends import finished
+
+_FEW_STEPS, _STEPS = 150, 500  # aims, of some milliseconds each
+_RANKS = {"param": 0, "index": 3, "quantity": 4}  # scales come after parameters, and the chosen ones next
+Sources = dict[Known, Fact | None]  # None where the sign is evident
+
+
+def is_analytic(*terms: Term) -> bool:
+    return any(
+        part.op in ("exp", "ln", "log", "ceil", "floor", "sum")
+        or (part.op == "pow" and not is_whole(part.args[1]))
+        for part in subterms(*terms)
+    )
+
+
+def _is_exact(claim: Claim) -> bool:
+    return claim.op in ("<", "<=") and all(name.varies or name.op == "param" for name in claim.free)
+
+
+def _stated(context: Context) -> Iterator[tuple[Claim, Fact | None]]:
+    """They are read off the statement, since the kernel may not yet see that they are defined."""
+    statement, goal = context.statement, context.goal
+    assert goal
+    for claim in (*statement.assumptions, *goal.when):
+        pairs = [(claim.left, claim.right), (claim.right, claim.left)] * (claim.op == "=")
+        yield from ((own, None) for own in [Claim(a, "<=", b) for a, b in pairs] or [claim])
+    for position, claim in enumerate(goal.within):
+        yield claim, Fact(Axiom("goal_range", (position,)))
+    for position, given in enumerate(statement.hypotheses):
+        is_due = context.proved.issuperset(range(given.after))
+        if is_due and not given.provided and all(map(context.holds, given.when)):
+            yield given.claim, Fact(Axiom("hypothesis", (position, 0)))
+    for position in sorted(context.proved):
+        earlier = statement.goals[position]
+        if not earlier.within and all(map(context.holds, earlier.when)):
+            yield earlier.claim, Fact(Axiom("proved", (position,)))
+    for scale, value in context.values.items():
+        yield Claim(scale, "<=", clamped(scale, value)), Fact(Axiom("chosen", (scale, UPPER)))
+        yield Claim(clamped(scale, value), "<=", scale), Fact(Axiom("chosen", (scale, LOWER)))
+    yield from ((claim, None if claim.plain else Fact(*case)) for case, claim in context.assumed.items())
+
+
+def _linked(context: Context, names: frozenset[Term]) -> Sources:
+    """The facts that bear on these variables, and what the sorts of all their variables say."""
+    waiting = [(claim, fact) for claim, fact in _stated(context) if _is_exact(claim)]
+    found: Sources = {}
+    while more := [pair for pair in waiting if pair[0].free & names]:
+        names = names.union(*[claim.free for claim, _ in more])
+        waiting = [pair for pair in waiting if pair not in more]
+        found |= {known(claim): fact for claim, fact in more}
+    sorts: Sources = {}
+    for name in sorted(names, key=repr):
+        if name.op != "function" and shape_sign(name) in (POSITIVE, NONNEGATIVE):
+            sorts[Known(name, shape_sign(name) == POSITIVE)] = None
+        if name.op in ("small", "large") or (name.op == "positive" and name.integer):
+            sorts[Known(ONE - name if name.op == "small" else name - ONE, False)] = Fact(
+                Axiom("in_range", (name,))
+            )
+    return found | sorts
+
+
+def _in_order(names: list[Term], facts: list[Known], chosen: dict[Term, Term]) -> list[Term]:
+    """The last is one that no choice mentions, and for which its facts can be solved."""
+    order: list[Term] = []
+
+    def merit(name: Term) -> tuple[int, ...]:
+        is_used = any(name in value.free for scale, value in chosen.items() if scale in names)
+        own = [fact.term for fact in facts if name in fact.term.free] * (name not in chosen)
+        unsolved = sum(not solutions(term, name) for term in own)
+        is_bounded = all(-name in term.args for term in own if term is not name)
+        rank = _RANKS.get(name.op, 1 + (name in chosen))
+        return not is_used, rank if name.has_unknown or name in chosen else 0, -unsolved, rank, is_bounded
+
+    while names:
+        last = max(reversed(names), key=merit)
+        names, facts = [n for n in names if n is not last], [f for f in facts if last not in f.term.free]
+        order.insert(0, last)
+    return order
+
+
+class Setting:
+    """The range of a goal's variables, with a planner that knows its facts."""
+
+    def __init__(self, context: Context, budget: Budget, sources: Sources, *terms: Term) -> None:
+        facts = list(sources)
+        names = [name for name in variables(*terms, *[fact.term for fact in facts]) if name.op != "function"]
+        chosen = {scale: clamped(scale, value) for scale, value in context.values.items() if scale in names}
+        free = [fact for fact in facts if not (source := sources[fact]) or source.axiom.rule != "chosen"]
+        self.context, self.sources = context, sources
+        self.within = Range(_in_order(names, free, chosen), free, chosen).sampled()
+        around = subterms(*context.statement.terms(), *sides(*context.assumed.values()), *context.signs.known)
+        self.planner = Planner(moves, budget, {part.name for part in around})
+        for fact, source in sources.items():
+            write = partial(Script.note, fact=source) if source else None
+            self.planner.grant(Aim(self.within, *fact), Move(write=write))
+
+    def meets(self, aim: Known, steps: int) -> bool:
+        return bool(self.within.points) and self.planner.meets(Aim(self.within, *aim), steps)
+
+    def script(self) -> Script:
+        script = Script(self.context, self.planner, self.within)
+        for source in self.sources.values():  # within a claim on the way, this rule speaks of that claim
+            if source and source.axiom.rule == "goal_range":
+                script.note(source)
+        return script
+
+
+def _is_curved(context: Context) -> bool:
+    """Whether it needs no given, and a log or an exponential meets a sum or a number.
+
+    The linear search is slow to give up on these.
+    """
+    assert context.goal
+    claim = context.goal.claim
+    parts = [part for part in subterms(*sides(claim)) if part.op != "number"]
+    if not any(part.op in ("exp", "ln") or (part.op == "pow" and part.args[1].free) for part in parts):
+        return False
+    is_bare = not any(name.has_unknown and name.sign != ANY for name in claim.free) and claim.free.isdisjoint(
+        context.values
+    )
+    return (
+        is_bare
+        and any(part.op in ("add", "sum") or not part.free for part in parts)
+        and not context.holds(claim)
+    )
+
+
+def if_curved(context: Context, budget: Budget) -> Proof | None:
+    return exactly(context, budget, _FEW_STEPS) if _is_curved(context) else None
+
+
+def otherwise(context: Context, budget: Budget) -> Proof | None:
+    return exactly(context, budget, _STEPS)
+
+
+def exactly(context: Context, budget: Budget, steps: int) -> Proof | None:
+    assert context.goal
+    claim = context.goal.claim
+    if not _is_exact(claim):
+        return None
+    sources = _linked(context, claim.free)
+    if not is_analytic(*sides(claim), *[fact.term for fact in sources]):
+        return None
+    with ctx.workprec(BITS):
+        setting = Setting(context, budget, sources, *sides(claim))
+        if not setting.meets(known(claim), steps):
+            return None
+        script = setting.script()
+        script.show(*known(claim))
+        return script.closed()
+
+
+def with_a_constant(context: Context, budget: Budget) -> Proof | None:
+    """Guesses the constant of a "<~" for each summand of its left side, and proves that bound exactly."""
+    assert context.goal
+    claim = context.goal.claim
+    if claim.op != "<~":
+        return None
+    left = _through_givens(context, claim.left)
+    bounds = [Claim(part, "<=", claim.right) for part in (left.args if left.op == "add" else (left,))]
+    sources = _linked(context, left.free | claim.right.free)
+    terms = subterms(left, claim.right, *[fact.term for fact in sources])
+    is_sharp = any(
+        part.varies and (part.op in ("exp", "ln", "sum") or _is_moving_power(part)) for part in terms
+    )
+    if not is_sharp or not all(map(_is_exact, bounds)):
+        return None
+    with ctx.workprec(BITS):
+        setting = Setting(context, budget, sources, left, claim.right)
+        guesses = [list(constants(setting.planner, setting.within, *sides(bound))) for bound in bounds]
+        if not all(guesses):
+            return None
+        script = setting.script()
+        for bound, own in zip(bounds, guesses, strict=True):
+            sharp = (Claim(bound.left, "<=", constant * bound.right) for constant in own)
+            found = next((c for c in sharp if setting.meets(known(c), _STEPS)), None)
+            if found is None:
+                return None
+            script.state(found)
+    return finished(script)
+
+
+def _is_moving_power(term: Term) -> bool:
+    return term.op == "pow" and term.args[1].varies
+
+
+def _through_givens(context: Context, term: Term) -> Term:
+    """With each quantity at its bound, where that bound hides a constant."""
+    givens = [given.claim for given in context.statement.hypotheses if given.claim.op == "<~"]
+    exact = [given.claim for given in context.statement.hypotheses if given.claim.op != "<~"]
+    for _ in context.statement.hypotheses:
+        for given in (*givens, *[own for own in exact if any(g.left in own.right.free for g in givens)]):
+            name = given.left
+            if (
+                name.has_unknown
+                and name in term.free
+                and name not in given.right.free
+                and not trend(term, name) & NEGATIVE
+            ):
+                term = substitute(term, {name: given.right})
+    return term
