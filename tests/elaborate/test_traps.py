@@ -1,6 +1,10 @@
 """Blocks that a careless reading would prove, or refute."""
 
+from pathlib import Path
+
 import pytest
+
+from bnd.derivation.checking import check
 
 LEMMA = "lemma L { small h; given err <= h }; "
 POLY = "large N, M; given err <~ poly(N)/M provided"
