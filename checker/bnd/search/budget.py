@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
 from math import inf
-from time import process_time
+from time import monotonic, process_time
 
 from bnd.analysis.undecided import Undecided as Undecided
 from bnd.kernel.field import Rejected
@@ -35,7 +35,8 @@ class Budget:
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
         self._deadline = process_time() + seconds
-        self._steps, self._calls = inf, -1
+        self._not_before = monotonic() + seconds  # this clock is far cheaper to read, and never slower
+        self._steps = inf
         self._taken, self._cap = [0], inf  # the count is shared with every part
         self.hard_cases = True  # whether a case on the parameters may take long products, or z3
         self.depth = 0  # how many strategies are waiting for this search
@@ -66,13 +67,16 @@ class Budget:
         return part
 
     def is_spent(self) -> bool:
-        return process_time() > self._deadline
+        if monotonic() < self._not_before:
+            return False
+        left = self._deadline - process_time()
+        self._not_before = monotonic() + left
+        return left < 0
 
     def spend(self, steps: int = 1) -> None:
         self._steps -= steps
         self._taken[0] += steps
         if self._steps < 0 or self._taken[0] > self._cap:
             raise OutOfSteps("there are too many cases")
-        self._calls += 1
-        if self._calls % 4 == 0 and self.is_spent():
+        if self.is_spent():
             raise OutOfTime(f"it ran past the time limit of {self.seconds:g} s")

@@ -163,11 +163,12 @@ class Attempts:
         has_room = any(not PLACEHOLDERS.isdisjoint(claim.free) for claim in goal.claims)
         if goal.claim.op != "<~" and not has_room and self._sample and not goal.when and goal.claim.varies:
             stuck = Stuck(context, self._sample, {})  # a few points are quicker to try than an exact proof
+        is_evident = goal.claim.plain and goal.claim.op != "<~" and context.holds(goal.claim)
         for style in self.styles(goal.claim, has_room):
             main = style.listed is None
             if main and style.effort == Effort.EXACT and stuck and give_up(stuck, False):
                 return stuck
-            if main and style.effort == Effort.EXACT and True in stages:
+            if main and style.effort == Effort.EXACT and True in stages and not is_evident:
                 stages.remove(True)
                 if (result := _strategic(context, budget, True)) is not None:
                     return result
@@ -180,7 +181,7 @@ class Attempts:
             long += [style] * (main and isinstance(found, OutOfSteps))
             stuck = found if main and isinstance(found, Stuck) else stuck
         for early in stages:
-            if stuck and give_up(stuck, False):
+            if stuck and give_up(stuck, self._is_about_powers(goal.claim)):
                 return stuck
             if (result := _strategic(context, budget, early)) is not None:
                 return result
@@ -192,6 +193,11 @@ class Attempts:
                 return found
             stuck = found if isinstance(found, Stuck) else stuck
         return stuck or found
+
+    def _is_about_powers(self, goal: Claim) -> bool:
+        """Then the linear search misses little, and a counterexample is likelier than another proof."""
+        claims = (goal, *[given.claim for given in self.context.statement.hypotheses])
+        return all(claim.op == "<~" for claim in claims) and self.effort() < Effort.EXACT
 
     def _restarted(self, context: Context, style: Style, budget: Budget) -> Proof | Failure:
         """Another sample may split the parameters where the cases are easier."""
