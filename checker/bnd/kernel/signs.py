@@ -181,9 +181,12 @@ class Positivity:
         return lifts
 
     def holds_for(self, term: Term) -> bool:
+        if term in self._found or self._sign(term) == POSITIVE:
+            return True
+
         @cache
         def sharper(part: Term) -> int:
             sign = POSITIVE if part in self._found else self._sign(part)
             return sign if sign in EXACT or part.op == "sum" else sign & sign_by_parts(part, sharper) or sign
 
-        return term in self._found or self._sign(term) == POSITIVE or sharper(term) == POSITIVE
+        return sharper(term) == POSITIVE
