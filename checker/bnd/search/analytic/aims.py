@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from bnd.search.analytic.writing import Script
 
 _DEEPEST = 40
+_SIZE_OF_A_STEP = 40  # nodes: a longer term takes longer, and is less likely to lead anywhere
 _FAIR_TRIAL = 30  # aims that any move may try, while so many are left
 
 
@@ -64,13 +65,14 @@ class Planner:
         self._moves, self.budget, self._taken = moves, budget, taken
         self.hints: dict[Known, Callable[[Aim], Move]] = {}  # for terms whose sign a rule gives
         self.spent = 0
-        self._found: dict[Aim, Move] = {}
+        self.unwritten: list[Aim] = []  # those whose steps a script is in the middle of
+        self._found: dict[Aim, tuple[int, Aim, Move]] = {}
         self._failed: dict[Aim, int] = {}  # with so many steps
         self._open: list[Aim] = []
         self._cases: dict[tuple[Range, Known, Known | None], Range] = {}
 
     def grant(self, aim: Aim, move: Move) -> None:
-        self._found[aim] = move
+        self._found.setdefault(aim, (len(self._found), aim, move))
 
     def case(self, within: Range, fact: Known, without: Known | None = None) -> Range:
         if (within, fact, without) not in self._cases:
@@ -92,25 +94,25 @@ class Planner:
         return variable(next(name for name in names if name not in taken), "index", integer)
 
     def found(self, aim: Aim) -> tuple[Aim, Move] | None:
-        """This aim or a stronger one, with the move that met it."""
+        """This aim or a stronger one, with its move: the first that was met, so none rests on itself."""
         within: Range | None = aim.within
+        entries = []
         while within:
-            for own in (Aim(within, aim.term, aim.strict), Aim(within, aim.term, True)):
-                if own in self._found:
-                    return own, self._found[own]
+            entries += [self._found.get(Aim(within, aim.term, strict)) for strict in (aim.strict, True)]
             within = within.parent
-        return None
+        first = min(filter(None, entries), key=lambda entry: entry[0], default=None)
+        return first[1:] if first else None
 
     def meets(self, aim: Aim, steps: int) -> bool:
         if self.found(aim):
             return True
         if not shape_sign(aim.term) & ~aim.sign:
-            self._found[aim] = Move()
+            self.grant(aim, Move())
             return True
         is_stale = 2 * self._failed.get(aim, 0) >= steps or len(self._open) > _DEEPEST
         if is_stale or aim in self._open or not aim.within.allows(aim.term, aim.strict):
             return False
-        self.spent += 1
+        self.spent += 1 + aim.term.size // _SIZE_OF_A_STEP
         self.budget.spend()
         self._open.append(aim)
         try:
@@ -130,7 +132,7 @@ class Planner:
                 stop = self.spent + (left if is_only else max(2 * left // 3, min(left, _FAIR_TRIAL)))
                 is_likely = all(need.within.allows(need.term, need.strict) for need in move.needs)
                 if is_likely and all(self.meets(need, stop - self.spent) for need in move.needs):
-                    self._found[aim] = move
+                    self.grant(aim, move)
                     return True
                 if self.spent >= last_step:
                     break

@@ -19,8 +19,10 @@ from bnd.kernel.symbols import OPERATORS
 from bnd.kernel.terms import (
     HALF,
     ONE,
+    TWO,
     ZERO,
     Term,
+    collected,
     exp,
     hole,
     ln,
@@ -74,10 +76,10 @@ def by_barrier(planner: Planner, aim: Aim, summands: list[Factored], whole: Term
 
 
 def _barriers(body: Term, high: Term, claimed: Term) -> Iterator[Term]:
-    """The claimed bound as an induction would use it, an exact sum, integrals, and the last summand."""
+    """The claimed bound as an induction would use it, an exact sum, integrals, and multiples of a summand."""
     is_smooth = not any(part.op in ("ceil", "floor", "sum") for part in subterms(claimed))
     for name in [name for name in subterms(high) if name in claimed.free and name.integer and is_smooth]:
-        yield substitute(claimed, {name: _X - (high - name)})
+        yield substitute(claimed, {name: _X - collected(high - name)})
     smooth = replaced(
         body, {log: ln(log.args[0]) for log in subterms(body) if log.op == "log" and _X in log.free}
     )
@@ -85,7 +87,7 @@ def _barriers(body: Term, high: Term, claimed: Term) -> Iterator[Term]:
         yield from _by_sympy(smooth, is_discrete=True)
         for integral in _by_sympy(smooth, is_discrete=False):
             yield from (at(integral, _X + shift) for shift in (ZERO, ONE, HALF))
-    yield _X * at(body, high)
+    yield from (-body, TWO * body, -_X * body, _X * body, _X * at(body, high))
 
 
 @lru_cache(64)

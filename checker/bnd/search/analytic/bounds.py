@@ -21,7 +21,7 @@ from bnd.search.analytic.aims import Aim, Move, Planner, plus, times
 from bnd.search.analytic.cases import by_sign
 from bnd.search.analytic.ranges import Known, Range, sign_at
 from bnd.search.analytic.writing import Script, known
-from bnd.search.analytic.zeros import by_powers
+from bnd.search.analytic.zeros import atoms_of, by_powers
 
 _SIMPLE = 12  # the largest denominator of a number that is guessed
 _SMALL_INTEGER = 100  # an extreme value beyond this is an accident of the points
@@ -123,6 +123,7 @@ def by_gap(aim: Aim, rest: Term, gap: Term, rate: Term) -> Iterator[Move]:
     within = aim.within
     if not within.allows(rest) or not within.allows(rate) or not within.defines(rest):
         return
+    rest, rate = (within.algebra.normal(term).term for term in (rest, rate))
     other = plus(rest, times(gap, rate))
     if not aim.strict or not within.signs(rest) & NIL:
         yield Move([aim.at(gap), aim.at(rate), aim.at(rest, aim.strict)], other)
@@ -130,23 +131,28 @@ def by_gap(aim: Aim, rest: Term, gap: Term, rate: Term) -> Iterator[Move]:
         yield Move([aim.at(gap, True), aim.at(rate, True), aim.at(rest)], other)
 
 
+def exchanged(summands: list[Factored], atom: Term, bound: Term) -> tuple[Term, Term] | None:
+    """The sum is rest + (atom - bound)*rate, where the bound stands for the atom as a factor of a summand."""
+    groups = by_powers(summands, atom)
+    if any(type(power) is not int for power in groups) or not any(groups):
+        return None
+    parts = [(own, i, power - 1 - i) for power, own in groups.items() for i in range(int(power))]
+    rest = add(*[own * _power(bound, power) for power, own in groups.items()])
+    return rest, add(*[own * _power(atom, i) * _power(bound, j) for own, i, j in parts])
+
+
 def by_bounds(
     planner: Planner, aim: Aim, summands: list[Factored], atom: Term, bounds: list[Term]
 ) -> Iterator[Move]:
-    """Only where the atom is a factor of a summand, and not inside another atom."""
-    groups, within = by_powers(summands, atom), aim.within
-    if any(type(power) is not int for power in groups) or not any(groups):
-        return
     rests = {}
     for bound in bounds:
-        rest = add(*[own * bound ** number(power) if power else own for power, own in groups.items()])
-        parts = [(own, i, power - 1 - i) for power, own in groups.items() for i in range(int(power))]
-        rate = add(*[own * _power(atom, i) * _power(bound, j) for own, i, j in parts])
-        for is_lower in (True, False):
-            gap = atom - bound if is_lower else bound - atom
-            if within.allows(gap) and within.allows(rate if is_lower else -rate):
+        if not (found := exchanged(summands, atom, bound)):
+            return
+        rest, rate = found
+        for gap, own in ((atom - bound, rate), (bound - atom, -rate)):
+            if aim.within.allows(gap) and aim.within.allows(own):
                 rests[bound] = rest
-                yield from by_gap(aim, rest, gap, rate if is_lower else -rate)
+                yield from by_gap(aim, rest, gap, own)
                 break
     yield from by_either(planner, aim, rests)
 
@@ -196,3 +202,13 @@ def by_whole_steps(aim: Aim) -> Iterator[Move]:
     if not aim.strict and is_integer(aim.term):
         axiom = Axiom("gap", (aim.term, MINUS_ONE))
         yield Move([aim.at(aim.term + ONE, True)], None, lambda script: script.apply(axiom, 1))
+
+
+def by_facts_on_atoms(planner: Planner, aim: Aim, summands: list[Factored]) -> Iterator[Move]:
+    """A fact that is linear in a log or an exponential bounds it."""
+    algebra, atoms = aim.within.algebra, [atom for atom in atoms_of(summands) if atom.args and atom.free]
+    for fact in [fact.term for fact in aim.within.facts if atoms and fact.term.free <= aim.term.free]:
+        for own in map(algebra.summands, algebra.normal(fact).powers):
+            for atom in [atom for atom in atoms_of(own) if atom in atoms][:1]:
+                if (groups := by_powers(own, atom)).keys() == {0, 1}:
+                    yield from by_bounds(planner, aim, summands, atom, [-groups[0] / groups[1]])

@@ -36,7 +36,7 @@ def by_equality(aim: Aim, part: Term, value: Term) -> Iterator[Move]:
     if aim.within.signs(part - value) == NIL and changed is not aim.term:
         axiom = Axiom("congruent", (aim.term, part, value, LOWER))
         needs = [aim.at(part - value), aim.at(value - part), aim.at(changed, aim.strict)]
-        yield Move(needs, plus(aim.term - changed, changed), lambda script: script.apply(axiom, 2))
+        yield Move(needs, plus(aim.term - changed, changed), lambda script: script.apply(axiom, 2), True)
 
 
 def by_contradiction(planner: Planner, aim: Aim) -> Iterator[Move]:

@@ -16,7 +16,7 @@ from bnd.kernel.statement import Claim
 from bnd.kernel.terms import HALF, ONE, TWO, ZERO, Term, add, exp, hole, ln, mul, number, subterms
 from bnd.kernel.theories.analysis import at
 from bnd.search.analytic.aims import Aim, Move, Planner, plus, times
-from bnd.search.analytic.bounds import by_bounds, by_gap, by_rule, simple
+from bnd.search.analytic.bounds import by_gap, by_rule, exchanged, simple
 from bnd.search.analytic.cases import by_sign
 from bnd.search.analytic.ranges import Known, Range
 from bnd.search.analytic.writing import Script, known
@@ -111,7 +111,8 @@ def by_exponentials(aim: Aim, summands: list[Factored]) -> Iterator[Move]:
     rest = add(*[p.term for p in summands if [(b.op, n) for b, n in p.factors] != [("ln", 1)]])
     free = frozenset().union(*[log.free for _, log in logs])
     moving = [(n, log.args[0]) for n, log in logs if log.free or not aim.term.free]
-    is_nested = len(moving) > 1 and any(part.op == "ln" for part in subterms(*[arg for _, arg in moving]))
+    inner = subterms(rest, *[arg for _, arg in moving if len(moving) > 1])
+    is_nested = any(part.op == "ln" and part.free for part in inner)
     if moving and not free & rest.free and not is_nested and all(abs(n) <= _HIGHEST_POWER for n, _ in moving):
         larger = mul(*[log.args[0] ** number(n) for n, log in logs if n > 0])
         smaller = mul(
@@ -185,20 +186,18 @@ def by_bounds_on_logs(planner: Planner, aim: Aim, summands: list[Factored], shar
     within = aim.within
     logs = [atom for atom in atoms_of(summands) if atom.op == "ln" and atom.free]
     for log in reversed(logs):
+        rate = by_powers(summands, log).get(1) if max(by_powers(summands, log)) == 1 else None
         for value, power in _log_arguments(aim, summands, log, logs):
-            if not within.is_clear_of_zero(value) or (sharp and abs(power.value) != 1):
-                continue
-            for excess in (
-                _excesses(planner, within, _ABOVE_LN, value) if sharp else [_tangent(planner, value)]
+            if (sharp and abs(power.value) != 1) or (
+                rate and not within.allows(rate if power.value < 0 else -rate)
             ):
-                bound, size = log + excess / power, number(1 / abs(power.value))
-                gap = bound - log if power.value > 0 else log - bound
-                planner.hints[Known(gap, False)] = partial(_multiple, excess, size)
-                yield from by_bounds(planner, aim, summands, log, [bound])
-
-
-def _multiple(term: Term, factor: Term, aim: Aim) -> Move:
-    return Move([aim.at(term)], times(factor, term))
+                continue
+            if within.is_clear_of_zero(value):
+                for excess in (
+                    _excesses(planner, within, _ABOVE_LN, value) if sharp else [_tangent(planner, value)]
+                ):
+                    if found := exchanged(summands, log, log + excess / power):
+                        yield from by_gap(aim, found[0], excess, -found[1] / power)
 
 
 def by_bounds_on_exponentials(

@@ -15,7 +15,7 @@ from bnd.kernel.theories.extremes import candidates
 from bnd.search.analytic import barriers, bounds, exponentials, slopes
 from bnd.search.analytic.aims import Aim, Move, Planner, plus, times
 from bnd.search.analytic.cases import by_contradiction, by_equality, by_sign
-from bnd.search.analytic.ranges import Range
+from bnd.search.analytic.ranges import Range, solutions
 from bnd.search.analytic.zeros import atoms_of
 
 _MOST_ROUGH = 3  # atoms to try in one aim; the others come up as these go
@@ -84,10 +84,21 @@ def _for_a_sum(planner: Planner, aim: Aim, summands: list[Factored]) -> Iterator
     ):
         yield from bounds.by_whole_steps(aim)
     yield from _by_pinned_variables(aim)
+    for part in [part for part in subterms(aim.term) if part.op == "abs"][-1:]:
+        yield from bounds.by_facts_on_atoms(planner, aim, summands)
+        for edge in bounds.edges(planner, within, part):
+            yield from by_equality(aim, part, edge)
+        yield from (
+            by_sign(planner, aim, part.args[0]) if within.signs(part.args[0]) & NONZERO == NONZERO else ()
+        )
     for power in [part for part in subterms(aim.term) if part.op == "pow" and part.args[1].op != "number"]:
         yield from by_sign(planner, aim, power.args[0])  # its base may vanish, or else it would be an exp
     for name in [name for name in names if name.has_unknown][:1]:
         yield from _by_edges(planner, aim, summands, name)
+    if wholes := [atom for atom in atoms if atom.op == "sum"]:
+        yield from _by_rough_atoms(planner, aim, summands)
+        yield from barriers.by_barrier(planner, aim, summands, wholes[-1])
+        return
     logs = exponentials.by_logs(planner, aim, summands, splits=False)
     if len(summands) == 2:
         yield from logs
@@ -96,12 +107,14 @@ def _for_a_sum(planner: Planner, aim: Aim, summands: list[Factored]) -> Iterator
         yield from _for_a_choice(planner, aim, summands, name)
     yield from logs
     yield from _by_rough_atoms(planner, aim, summands)
-    for whole in [atom for atom in atoms if atom.op == "sum"]:
-        yield from barriers.by_barrier(planner, aim, summands, whole)
+
     yield from exponentials.by_exponentials(aim, summands)
-    yield from by_contradiction(planner, aim)
+    contradictions = by_contradiction(planner, aim)
+    if len(atoms) == 1 or any(not solutions(f.term, n) for n in names[:1] for f in within.implicit(n)):
+        yield from contradictions
     if len(atoms) > 1 or atoms[0] not in names or any(part.powers.get(atoms[0], 1) != 1 for part in summands):
         yield from _by_calculus(planner, aim, summands, names)
+    yield from contradictions
     yield from bounds.by_whole_steps(aim)
 
 
@@ -170,6 +183,7 @@ def _by_calculus(planner: Planner, aim: Aim, summands: list[Factored], names: li
         yield from exponentials.by_powers_of_both_sides(planner, aim, summands)
     options = [quotient for name in names for quotient in slopes.quotients(aim, summands, name)]
     tangents = [
+        *bounds.by_facts_on_atoms(planner, aim, summands),
         *exponentials.by_bounds_on_logs(planner, aim, summands, sharp=False),
         *exponentials.by_bounds_on_exponentials(planner, aim, summands, sharp=False),
     ]
@@ -181,6 +195,8 @@ def _by_calculus(planner: Planner, aim: Aim, summands: list[Factored], names: li
     own = _difficulty(within, aim.term)
     yield from (move for difficulty, ways in ranked if difficulty < own for move in ways)
     yield from slopes.by_enclosures(planner, aim)
+    if len(names) == 1:
+        yield from slopes.by_touching_point(planner, aim, names[0])
     yield from exponentials.by_logs(planner, aim, summands, splits=True)
     yield from (move for _, ways in ranked for move in ways)
     if not is_algebraic:

@@ -12,7 +12,7 @@ from flint import arb, fmpq
 
 from bnd.kernel.factored import Algebra
 from bnd.kernel.region import NEGATIVE, NIL, POSITIVE
-from bnd.kernel.terms import Term, is_whole, subterms, variables
+from bnd.kernel.terms import ONE, ZERO, Term, is_whole, subterms, variables
 from bnd.kernel.values import enclosure
 from bnd.search.analytic.zeros import zeros
 
@@ -146,7 +146,9 @@ class Range:
     def sampled(self) -> Range:
         dice, free = Random(len(self.facts)), [name for name in self.names if name not in self.chosen]
         for draw in range(_DRAWS if self.names else 1):
-            if len(self.points) >= _POINTS or (not self.points and 2 * draw > _DRAWS):
+            if len(self.points) >= _POINTS * (2 if len(free) == 1 else 1) or (
+                not self.points and 2 * draw > _DRAWS
+            ):
                 break
             self._draw(dice, dict.fromkeys(self.names, _MIXES[draw % len(_MIXES)]))
         for name in [name for name in free if not name.has_unknown] if self.points else ():
@@ -172,8 +174,9 @@ class Range:
                 for edge in self.edges[name]
                 if not any(n in edge.free for n in self.names if n not in point)
             ]
+            ready += [ZERO, ONE] * (len(ready) < 2 and ONE not in ready)  # much changes there
             options = _near(
-                [value(edge, point) for edge in ready],
+                [value(edge, point) for edge in dict.fromkeys(ready)],
                 name.integer,
                 dice,
                 _MIXES[0] if name.has_unknown else mix,

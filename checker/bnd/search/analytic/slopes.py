@@ -15,7 +15,7 @@ from bnd.kernel.factored import Factored
 from bnd.kernel.field import Rejected
 from bnd.kernel.region import NEGATIVE, NIL, NONZERO, POSITIVE
 from bnd.kernel.statement import Claim
-from bnd.kernel.terms import ONE, ZERO, Term, hole, mul, number, replaced, substitute
+from bnd.kernel.terms import ONE, ZERO, Term, exp, hole, mul, number, replaced, substitute
 from bnd.kernel.theories.analysis import MOST_BITS, at
 from bnd.search.analytic.aims import Aim, Move, Planner, plus, times
 from bnd.search.analytic.bounds import by_either, edges, simple
@@ -27,6 +27,7 @@ from bnd.search.analytic.zeros import atoms_of, by_powers, zeros
 _X = hole(1)
 _FAR = 1000  # a variable that gets beyond this may well be unbounded
 _MOST_EDGES = 4  # of a variable, after which only a turning point is worth a cut
+_SIMPLE_POINTS = [*map(number, map(fmpq, ("0", "1", "1/2", "2", "-1", "1/3", "1/4", "3", "4"))), exp(ONE)]
 _BOX_BITS = 64
 _MOST_BOXED = 3  # variables; the pieces multiply with each
 
@@ -69,7 +70,7 @@ def _from_anchor(
     low, high, rising = (anchor, place, formula) if rises else (place, anchor, -formula)
     if not within.allows(start) or not within.signs(high - low) & POSITIVE:
         return
-    index = planner.new_index(within)
+    start, index = within.algebra.normal(start).term, planner.new_index(within)
     ends = Claim(low, "<", index), Claim(index, "<", high)
     between = planner.over(within, index, [*map(known, ends)])
     is_steep = aim.strict and bool(within.signs(start) & NIL)
@@ -122,6 +123,14 @@ def by_turning_point(planner: Planner, aim: Aim, quotient: Quotient) -> Iterator
             if change in (POSITIVE, NEGATIVE) and within.defines(at(formula, point)):
                 yield from by_sign(planner, aim, name - point)
                 return
+
+
+def by_touching_point(planner: Planner, aim: Aim, name: Term) -> Iterator[Move]:
+    """In one variable: splits the range at a simple number inside it, where the term vanishes."""
+    for point in _SIMPLE_POINTS:
+        there, within = substitute(aim.term, {name: point}), aim.within
+        if within.signs(name - point) & NONZERO == NONZERO and within.signs(there) == NIL:
+            yield from by_sign(planner, aim, name - point)
 
 
 def by_concavity(planner: Planner, aim: Aim, quotient: Quotient) -> Iterator[Move]:

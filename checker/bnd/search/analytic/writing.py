@@ -21,6 +21,7 @@ from bnd.search.parameters.regions import Walk
 
 Result = TypeVar("Result")
 DENIAL = Axiom("denial", ())
+_DEEPEST = 60  # beyond any plan: the signs that make terms defined go round in a circle
 _SIDE_STEPS = 80  # for a sign that makes a term defined
 
 
@@ -34,26 +35,27 @@ class Script(Walk):
     def __init__(self, context: Context, planner: Planner, within: Range) -> None:
         super().__init__(context, planner.budget)
         self.planner, self.within = planner, within
-        self._open: list[Known] = []
 
     def show(self, term: Term, strict: bool = False) -> None:
+        if self.context.absurd:
+            return
         aim = Aim(self.within, term, strict)
-        if Known(term, strict) in self._open:
+        if aim in self.planner.unwritten or len(self.planner.unwritten) > _DEEPEST:
             raise Undecided("a sign is needed for its own proof")
-        self._open.append(Known(term, strict))
+        self.planner.unwritten.append(aim)
         self._supplied(partial(self._check, term))
-        if self.context.signs.sign(term) & ~aim.sign and not self.context.absurd:
+        if self.context.signs.sign(term) & ~aim.sign:
             self.planner.meets(aim, _SIDE_STEPS)
             if not (found := self.planner.found(aim)):
                 raise Undecided("a term is not seen to be defined")
             aim, move = found
             for need in move.needs:
                 self._show_outside(need, aim.within.depth)
-            if move.write:
+            if move.write and not self.context.absurd:
                 move.write(self)
-            if move.other and self.context.signs.sign(term) & ~aim.sign:
+            if move.other and not self.context.absurd and self.context.signs.sign(term) & ~aim.sign:
                 self._rewrite(aim, move.other)
-        self._open.pop()
+        self.planner.unwritten.pop()
 
     def _show_outside(self, need: Aim, depth: int) -> None:
         """The need or, if it lies in a narrower range, what its proof takes from this one."""
@@ -86,6 +88,8 @@ class Script(Walk):
 
     def apply(self, axiom: Axiom, case: int = 0) -> None:
         """Shows that the other claims of the clause fail, and makes the gap in this one evident."""
+        if self.context.absurd:
+            return
         clause = self.clause(axiom)
         proofs: list[Proof | None] = []
         for position, claim in enumerate(clause):

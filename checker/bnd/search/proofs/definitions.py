@@ -132,8 +132,9 @@ class Definitions:
         forms, index = self._context.forms, index_of(whole)
         place = index if geometric else ln(index)
         for part in subterms(summand(whole, index)):
-            if part.op in ("add", "min", "max") and part.args and index in subterms(part):
-                gap = combined([(forms.log(part.args[0]), UNIT), (forms.log(part.args[1]), -UNIT)])
+            if part.op in ("add", "min", "max", "exp") and part.args and index in subterms(part):
+                first, second, *_ = (*part.args, ONE)  # an exponential takes over where its argument is near 1
+                gap = combined([(forms.log(first), UNIT), (forms.log(second), -UNIT)])
                 others = [atom for atom in gap if atom.varies and atom is not place]
                 if place in gap and others and index not in subterms(*others):
                     return add(*[forms.field.term(-gap[atom] / gap[place]) * atom for atom in others])

@@ -89,7 +89,10 @@ def _in_order(names: list[Term], facts: list[Known], chosen: dict[Term, Term]) -
         is_used = any(name in value.free for scale, value in chosen.items() if scale in names)
         own = [fact.term for fact in facts if name in fact.term.free] * (name not in chosen)
         unsolved = sum(not solutions(term, name) for term in own)
-        is_bounded = all(-name in term.args for term in own if term is not name)
+        joint = [term for term in own if len(term.free) > 1]
+        is_bounded = bool(joint) and all(
+            (-name in term.args) or (name in term.args and not name.has_unknown) for term in joint
+        )
         rank = _RANKS.get(name.op, 1 + (name in chosen))
         return not is_used, rank if name.has_unknown or name in chosen else 0, -unsolved, rank, is_bounded
 
@@ -135,7 +138,8 @@ def _is_curved(context: Context) -> bool:
     assert context.goal
     claim = context.goal.claim
     parts = [part for part in subterms(*sides(claim)) if part.op != "number"]
-    if not any(part.op in ("exp", "ln") or (part.op == "pow" and part.args[1].free) for part in parts):
+    is_bent = any(part.op in ("exp", "ln") or (part.op == "pow" and part.args[1].free) for part in parts)
+    if not is_bent or not _is_exact(claim):
         return False
     is_bare = not any(name.has_unknown and name.sign != ANY for name in claim.free) and claim.free.isdisjoint(
         context.values
