@@ -150,6 +150,22 @@ USES = {
         [claim(h, "<", x), claim(x, "<", h), at_most(h * N, x * N)],
         [(h * N, x, h, UPPER), (ln(h), h, c, UPPER), (h * N, h + N, x, LOWER), (h, h, x, "both")],
     ),
+    "moved": (
+        (h / (y + ONE), y, x, LOWER, UPPER),
+        [claim(y, "<", x), at_most(h / (y + ONE), h / (x + ONE))],
+        [
+            (h / (y + ONE), y, x, UPPER, UPPER),
+            (u * u, u, x, UPPER, UPPER),  # u may be below -x
+            (y * y, y, -x, LOWER, LOWER),  # the slope has its sign at one end only
+            (h * u, h, x, UPPER, UPPER),
+            (ln(q), q, u, UPPER, UPPER),
+            (q - ln(q), q, x, UPPER, UPPER),
+            (x**y, y, N, UPPER, UPPER),
+            (summation(i, ONE, N, -ONE), N, x, UPPER, UPPER),
+            (h * N, h * N, x, UPPER, UPPER),
+            (y, y, x, "both", "both"),
+        ],
+    ),
     "eventually": (
         (ln(VARIABLE), "<", VARIABLE**a, N, TO_INFINITY, ZERO),
         [claim(1, "<", exp(threshold(a)) * (ONE / N)), claim(ln(N), "<", N**a)],
@@ -336,6 +352,11 @@ def draw_arguments(rng, rule):
     if rule == "congruent":
         name = rng.choice((k, L, y))
         return name + draw_term(rng, 2), name, rng.choice((ONE, ZERO, L, k)), rng.choice((UPPER, LOWER))
+    if rule == "moved":
+        name, sides = rng.choice((y, q, u, x)), [rng.choice((UPPER, LOWER)) for _ in range(2)]
+        other = draw_term(rng, 1)
+        shapes = (name * other, other / name, name**other, other**name, minimum(name, other), ln(name))
+        return rng.choice((*shapes, name * name, rebuilt("abs", (name,)))), name, draw_term(rng, 1), *sides
     if rule == "multiplied_out":
         one, other, third = (draw_term(rng, depth) for depth in (2, 2, 1))
         factor, term, whole = rng.choice(
@@ -383,7 +404,7 @@ def draw_arguments(rng, rule):
 )
 def test_some_claim_of_each_clause_is_true(rule):
     rng, context, compared = random.Random(rule), last_goal(), 0
-    for _ in range(600 if rule == "multiplied_out" else 150):
+    for _ in range(600 if rule in ("multiplied_out", "moved") else 150):
         with suppress(Rejected, IndexError, Unclear):
             clause = context.clause(axiom(rule, *draw_arguments(rng, rule)))
             for point in [draw_point(rng) for _ in range(4)]:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from bnd.elaborate.rereading import Original
 from bnd.kernel.statement import Statement
 from bnd.kernel.terms import Term
-from bnd.search.interface import UNKNOWN, GoalOutcome, Outcome, decide
+from bnd.search.interface import PROVED, UNKNOWN, GoalOutcome, Outcome, decide
 
 if TYPE_CHECKING:
     from concurrent.futures import ProcessPoolExecutor
@@ -41,6 +41,10 @@ def unknown(statement: Statement, reason: str) -> Outcome:
 def outcome_of(task: Task) -> Outcome:
     try:
         outcome = decide(task.statement, inputs=task.inputs, minimize=task.minimize, seconds=task.seconds)
+        if outcome.verdict == PROVED and task.original and (factors := task.original.block.hidden_logs):
+            from bnd.derivation.hidden_logs import with_hidden_logs
+
+            outcome = with_hidden_logs(task.statement, outcome, factors, task.seconds)
         if not (outcome.pieces or outcome.regimes or any(goal.constant for goal in outcome.goals)):
             return outcome
         from bnd.derivation.reading_back import Reader

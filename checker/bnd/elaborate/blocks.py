@@ -46,7 +46,10 @@ def elaborate(draft: Draft, applications: Sequence[Application]) -> Block:
     for line in draft.source.lines:
         lines.read(line)
     lines.bound_named_terms()
+    errors = len(draft.errors)
     check_chosen_parameters(draft, [line for line, _ in lines.bounds])
+    if len(draft.errors) > errors:
+        raise Abandoned
     signs = check_assumptions(lines)
     if signs is None:
         raise Abandoned

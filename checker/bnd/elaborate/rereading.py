@@ -68,9 +68,13 @@ def _without_open_choices(line: tree.Line) -> tree.Line:
 
 
 def may_print_formulas(block: Block) -> bool:
-    """A best rate, values for open choices, or a constant that exact givens lead to."""
+    """A best rate, values for open choices, hidden logs, or a constant that exact givens lead to."""
     statement = block.statement
     is_explicit = any(given.claim.op != "<~" for given in statement.hypotheses) and any(
         goal.claim.op == "<~" for goal in statement.goals
     )
-    return bool(block.minimize) or is_explicit or not all(choice.value for choice in statement.choices)
+    return (
+        bool(block.minimize or block.hidden_logs)
+        or is_explicit
+        or not all(choice.value for choice in statement.choices)
+    )

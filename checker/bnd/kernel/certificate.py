@@ -97,3 +97,4 @@ class Certificate(NamedTuple):
     degrees: tuple[Term, ...] = ()  # those in the choices, each to be taken far larger than the one before
     fixed: tuple[tuple[Term, Term], ...] = ()  # degrees that take a value instead
     constants: tuple[Term, ...] = ()  # the values of the parameters whose choice is open
+    is_bounded: bool = False  # these values, and those of the scales, may hold `constants.BOUND`

@@ -79,7 +79,7 @@ def check(statement: Statement, certificate: Certificate) -> Theorem:
         for position, ledger in enumerate(ledgers):
             ledger.solver_trusted |= outside.solver_trusted
             resolve(context, ledgers, position)
-        if statement.constants:
+        if certificate.is_bounded:
             _resolve_chosen(statement, ledgers)
     except (LookupError, TypeError, ValueError, AttributeError) as fault:
         raise Rejected("the certificate is malformed") from fault
@@ -88,7 +88,9 @@ def check(statement: Statement, certificate: Certificate) -> Theorem:
 
 def as_proved(statement: Statement, certificate: Certificate) -> Statement:
     """With the values that the certificate gives to degrees and to chosen parameters."""
-    return with_constants(with_degrees(statement, certificate.fixed), certificate.constants)
+    return with_constants(
+        with_degrees(statement, certificate.fixed), certificate.constants, certificate.is_bounded
+    )
 
 
 def _resolve_chosen(statement: Statement, ledgers: Sequence[Ledger]) -> None:

@@ -1,4 +1,4 @@
-"""Gives the chosen parameters their values. These may depend on the constants that the givens hide."""
+"""Gives the chosen parameters their values, and lets all choices see the constants that the givens hide."""
 
 from __future__ import annotations
 
@@ -13,13 +13,12 @@ from bnd.kernel.statement import Choice, Claim, Hypothesis, Statement, sides
 from bnd.kernel.terms import TWO, Term, is_integer, substitute, variable, variables
 
 # At least 2, and at least each constant that is fixed before the choice. A proof is for all such values.
-BOUND = variable("K*", "param")
+BOUND = variable("C_givens", "param")
 
 
-def with_constants(statement: Statement, supplied: Sequence[Term]) -> Statement:
+def with_constants(statement: Statement, supplied: Sequence[Term], is_bounded: bool = True) -> Statement:
     """`supplied` are the values of the open ones. Without any, the goals are asked for all values."""
-    if not statement.constants or not (supplied or all(choice.value for choice in statement.constants)):
-        require(not supplied, "no parameter is chosen")
+    if not (is_bounded or supplied or (statement.constants and all(c.value for c in statement.constants))):
         return statement
     require(len(supplied) == sum(not choice.value for choice in statement.constants), "a value is missing")
     stated = {
@@ -30,7 +29,9 @@ def with_constants(statement: Statement, supplied: Sequence[Term]) -> Statement:
     chosen, supply = [choice.scale for choice in statement.constants], iter(supplied)
     values = {choice.scale: choice.value or next(supply) for choice in statement.constants}
     families = {index for goal in statement.goals for index in goal.indices}
-    seen = {name for name in stated if name.op == "param"}.difference(chosen, families) | {BOUND}
+    seen = {name for name in stated if name.op == "param"}.difference(chosen, families) | {
+        *[BOUND] * is_bounded
+    }
     assumed = Assumed((*statement.assumptions, Claim(TWO, "<=", BOUND)))
     for name, value in values.items():
         require(name.op == "param" and value.plain and value.free <= seen, "a choice sees too much")
@@ -45,7 +46,7 @@ def with_constants(statement: Statement, supplied: Sequence[Term]) -> Statement:
     def explicit(given: Hypothesis) -> Hypothesis:
         claim = given.claim
         if (
-            not supplied
+            not is_bounded
             or not _is_fixed_first(given, statement, seen)
             or assumed.sign(claim.right) & NEGATIVE
         ):
@@ -53,7 +54,7 @@ def with_constants(statement: Statement, supplied: Sequence[Term]) -> Statement:
         return replace(given, claim=Claim(claim.left, "<=", BOUND * claim.right))
 
     return Statement(
-        (*statement.assumptions, *[Claim(TWO, "<=", BOUND)] * bool(supplied)),
+        (*statement.assumptions, *[Claim(TWO, "<=", BOUND)] * is_bounded),
         tuple(map(explicit, statement.hypotheses)),
         tuple(Choice(c.scale, c.value and substitute(c.value, values)) for c in statement.choices),
         tuple(

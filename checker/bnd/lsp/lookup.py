@@ -11,7 +11,7 @@ from bnd.elaborate.model import Block, Project
 from bnd.kernel.terms import Term
 from bnd.notation import text
 from bnd.render import messages
-from bnd.render.statement import choice_text, goal_text, hypothesis_text
+from bnd.render.statement import choice_text, goal_text, hypothesis_text, once
 from bnd.render.trust import stated_hypotheses
 from bnd.resources import THEOREMS
 from bnd.search.interface import PROVED
@@ -60,7 +60,7 @@ def _summary(block: Block, checked: Checked | None) -> Section:
         ):
             lines.append(f"given {hypothesis_text(given)}")
     shows = zip(statement.goals, block.goals, strict=True)
-    lines += (f"show {goal_text(goal)}" for goal, origin in shows if origin.role == "show")
+    lines += (f"show {goal_text(goal)}" for goal, origin in once(shows) if origin.role == "show")
     if not (checked and checked.outcome):
         return lines, [] if statement.goals else ["taken on trust"]
     return lines, [checked.verdict, *checked.notes, *messages.findings(block, checked.outcome)]

@@ -193,9 +193,11 @@ class Layout(ABC):
         return Formula(self.product(written, any(factor.varies for factor in factors)), PRODUCT)
 
     def _terms(self, terms: tuple[Term, ...]) -> Formula:
-        rest = list(terms)
+        rest = sorted(terms, key=_has_order)
         # A person writes 1 - a, not -a + 1.
-        first = rest.pop(next((i for i, term in enumerate(rest) if unsigned(term) is None), 0))
+        first = rest.pop(
+            next((i for i, term in enumerate(rest) if unsigned(term) is None and not _has_order(term)), 0)
+        )
         parts = [self.write(first)]
         for term in rest:
             magnitude = unsigned(term)

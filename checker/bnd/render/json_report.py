@@ -68,6 +68,7 @@ def _goal(block: Block, index: int, result: GoalOutcome) -> Json:
         "claim": goal_text(block.statement.goals[index]),
         "depends_on": _texts(result.depends) if result.verdict == PROVED else None,
         "constant": _optional(result.constant),
+        "hidden_logs": [text(factor, False) for factor in result.logs],
         "reason": result.reason or None,
     }
 
@@ -98,6 +99,7 @@ def _findings(block: Block, outcome: Outcome) -> Json:
         "choices": [
             {"when": _texts(p.when), "values": _choices(p.choices)} for p in outcome.pieces if p.choices
         ],
+        "constants": _choices(outcome.constants),
         "regimes": [_regime(regime) for regime in outcome.regimes],
         "withheld": outcome.withheld,
         "uncovered": [{"when": _texts(gap.claims), "example": _values(gap.example)} for gap in gaps(block)],

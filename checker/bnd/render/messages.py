@@ -7,8 +7,12 @@ from dataclasses import replace
 
 from bnd.derivation.results import Checked
 from bnd.elaborate.model import Block
+from bnd.kernel.constants import BOUND
+from bnd.kernel.context import Assumed
+from bnd.kernel.monotonicity import trend
+from bnd.kernel.region import NONNEGATIVE, NONPOSITIVE
 from bnd.kernel.statement import Choice, Claim
-from bnd.kernel.terms import Term, variables
+from bnd.kernel.terms import ONE, Term, variables
 from bnd.notation import text
 from bnd.render.coverage import gaps
 from bnd.render.statement import choice_text, clause, goal_text, listed
@@ -185,6 +189,36 @@ def choices_found(outcome: Outcome) -> list[str]:
     ]
 
 
+def constants_found(block: Block, outcome: Outcome) -> list[str]:
+    """A proof is for every bound on the givens' constants, so a value that moves with it can move on."""
+    if not outcome.constants:
+        return []
+    ways = {NONNEGATIVE: "large", NONPOSITIVE: "small"}
+    sign = Assumed([*block.statement.assumptions, Claim(ONE, "<", BOUND)]).sign
+    moving = [
+        (c.scale, trend(c.value, BOUND, sign)) for c in outcome.constants if c.value and c.scale.op == "param"
+    ]
+    words = " and ".join(f"{text(name)} {ways[way]} enough" for name, way in moving if way in ways)
+    found = f"{words}, as in " * bool(words) + _chosen(outcome.constants)
+    is_bounded = any(choice.value and BOUND in choice.value.free for choice in outcome.constants)
+    return [f"choose {found}" + f", for any {text(BOUND)} >= 2 above the givens' constants" * is_bounded]
+
+
+def hidden_logs(block: Block, outcome: Outcome) -> list[str]:
+    return list(
+        dict.fromkeys(
+            f"line {origin.span.line}: `Otilde` "
+            + (
+                "needs to hide no log"
+                if factor is ONE
+                else f"needs to hide no more than {text(factor, False)}"
+            )
+            for origin, result in zip(block.goals, outcome.goals, strict=True)
+            for factor in result.logs
+        )
+    )
+
+
 def regime(target: Term, best: BestRate) -> str:
     if best.bound is None:
         return f"the goals cannot be met{clause('when', best.when)}"
@@ -212,6 +246,8 @@ def findings(block: Block, outcome: Outcome) -> list[str]:
     proved = outcome.verdict == PROVED
     return [
         *(constants(block, outcome) if proved else ()),
+        *hidden_logs(block, outcome),
+        *constants_found(block, outcome),
         *choices_found(outcome),
         *regimes(block, outcome),
         *outcome.withheld,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import product
+from itertools import product, takewhile
 
 from flint import fmpq
 
@@ -32,7 +32,7 @@ from bnd.kernel.terms import (
     subterms,
 )
 from bnd.search.budget import Budget, Undecided, giving_way
-from bnd.search.outcome import PROVED, Outcome
+from bnd.search.outcome import PROVED, REFUTED, Outcome, Piece
 from bnd.search.parameters.domain import Domain
 from bnd.search.proofs.proving import certified
 from bnd.search.verdicts import all_unknown
@@ -40,38 +40,63 @@ from bnd.search.verdicts import all_unknown
 _POWERS = (1, 2, 4)  # of a number or of the bound. Beyond these, the exponents of the statement are tried
 _SHARE = 8  # one set of values may take this part of the time
 Values = tuple[Term, ...]
+Decide = Callable[[Statement], Outcome]
 
 
-def decide_with_constants(
-    statement: Statement, seconds: float, decide: Callable[[Statement], Outcome]
-) -> Outcome:
+def decide_with_constants(statement: Statement, seconds: float, decide: Decide) -> Outcome:
     """Values that fail refute nothing, unless they were written."""
     chosen = [choice.scale for choice in statement.constants if not choice.value]
     if not chosen:
-        return decide(with_constants(statement, ()))
+        return with_open_scales(statement, decide(with_constants(statement, (), False)), decide)
     budget = Budget(seconds * len(statement.goals))
-    for values in _Candidates(statement, chosen):
-        if budget.is_spent():
-            break
+    for values in takewhile(lambda _: not budget.is_spent(), _Candidates(statement, chosen)):
         with giving_way():
             fixed = with_constants(statement, values)
-            outcome = decide(fixed) if _is_promising(fixed, seconds / _SHARE) else None
-            if outcome and outcome.verdict == PROVED and outcome.certificate:
-                certificate = outcome.certificate._replace(constants=values)
-                ledgers = check(statement, certificate).ledgers
-                if all(ledger.complete for ledger in ledgers):
-                    goals = tuple(
-                        replace(
-                            goal,
-                            depends=tuple(n for n in statement.parameters if n in ledger.depends),
-                            constant=None,
-                        )
-                        for goal, ledger in zip(outcome.goals, ledgers, strict=True)
-                    )
-                    found = tuple(map(Choice, chosen, values))
-                    return replace(outcome, goals=goals, certificate=certificate, constants=found, pieces=())
+            if _is_promising(fixed, seconds / _SHARE) and (
+                outcome := _lifted(statement, values, decide(fixed))
+            ):
+                return replace(outcome, constants=(*map(Choice, chosen, values), *outcome.constants))
     names = ", ".join(f"`{name.name}`" for name in chosen)
     return all_unknown(statement, f"no value of {names} was found with which all the goals hold")
+
+
+def with_open_scales(statement: Statement, blind: Outcome, decide: Decide) -> Outcome:
+    """`blind` is the outcome with choices that do not see the givens' constants. An exact goal may need to.
+
+    A curve along which no choice meets some `<~` goals stands: its quantities are fixed before the choice.
+    """
+    goals = [statement.goals[p] for g in blind.goals if g.counterexample for p in g.counterexample.conflict]
+    stands = blind.verdict == REFUTED and all(goal.claim.op == "<~" or goal.claim.plain for goal in goals)
+    if blind.verdict == PROVED or stands or all(choice.value for choice in statement.choices):
+        return blind
+    seeing = with_constants(statement, ())
+    if seeing.hypotheses == statement.hypotheses:
+        return blind
+    second = decide(seeing)
+    if outcome := _lifted(statement, (), second):
+        return outcome
+    if blind.verdict == REFUTED and second.verdict != REFUTED:
+        return all_unknown(
+            statement, "no choice was found, and one may depend on the constants of the givens"
+        )
+    return blind
+
+
+def _lifted(statement: Statement, values: Values, outcome: Outcome) -> Outcome | None:
+    """From the statement with these values to the one that chooses them."""
+    if outcome.verdict != PROVED or not outcome.certificate:
+        return None
+    certificate = outcome.certificate._replace(constants=values, is_bounded=True)
+    ledgers = check(statement, certificate).ledgers
+    if not all(ledger.complete for ledger in ledgers):
+        return None
+    goals = tuple(
+        replace(goal, depends=tuple(n for n in statement.parameters if n in ledger.depends), constant=None)
+        for goal, ledger in zip(outcome.goals, ledgers, strict=True)
+    )
+    [piece, *others] = outcome.pieces or [Piece((), ())]
+    scales = () if others or piece.when else piece.checked
+    return replace(outcome, goals=goals, certificate=certificate, constants=scales, pieces=())
 
 
 def _is_promising(fixed: Statement, seconds: float) -> bool:
@@ -108,13 +133,13 @@ class _Candidates:
         with giving_way():
             point = Domain((*self._statement.assumptions, *self._demands)).find()
             yield from [tuple(point.get(name, ONE) for name in self._chosen)] if point else ()
-        ways = list(product(*map(self._ways, self._chosen)))
-        for size in self._sizes():
-            for way in ways:
+        for way in product(*map(self._ways, self._chosen)):
+            for size in self._sizes():
                 yield tuple(map(self._towards, self._chosen, way, [size] * len(way)))
                 for first in range(len(way)) if len(way) > 1 else ():  # one may have to outdo the others
                     sizes = [
-                        size if position == first else size * size * size for position in range(len(way))
+                        size if position == first else size ** number(_POWERS[-1])
+                        for position in range(len(way))
                     ]
                     yield tuple(map(self._towards, self._chosen, way, sizes))
         ends = [
@@ -175,10 +200,11 @@ class _Candidates:
 
     def _sizes(self) -> Iterator[Term]:
         base = BOUND if self._hides else TWO
-        yield from (base ** number(power) for power in _POWERS)
         whole = mul(base, *self._factors())
         inverses = [
             ONE / exponent for exponent in self._exponents() if exponent.free or exponent.value < HALF.value
         ]
+        if whole.free <= {BOUND} and not any(inverse.free for inverse in inverses):
+            yield from (base ** number(power) for power in _POWERS)
         for power in _POWERS:
             yield whole ** (number(power) * add(ONE, *inverses)) if inverses else whole ** number(power)

@@ -47,6 +47,10 @@ def decide(
         outcome = decide_with_constants(statement, seconds, partial(_decided_as_written, seconds=seconds))
     else:
         outcome = _decided_as_written(statement, seconds)
+        if outcome.verdict != PROVED and not all(choice.value for choice in statement.choices):
+            from bnd.search.constants import with_open_scales
+
+            outcome = with_open_scales(statement, outcome, partial(_decided_as_written, seconds=seconds))
     outcome = about_the_lines(statement, outcome)
     if minimize and statement.constants:
         return replace(outcome, verdict=UNKNOWN, reason="no best rate is sought while a parameter is chosen")

@@ -50,6 +50,7 @@ class GoalOutcome:
     reason: str = ""  # for "unknown": what stood in the way
     depends: tuple[Term, ...] = ()  # proved "<~": the parameters that its constant may depend on
     constant: Term | None = None  # proved "<~" from explicit givens: a constant that works
+    logs: tuple[Term, ...] = ()  # proved: a factor that suffices for each `Otilde`
     used: tuple[int, ...] = ()  # proved: the hypotheses that the certificate uses
 
 
@@ -88,7 +89,7 @@ class Outcome:
     pieces: tuple[Piece, ...] = ()
     regimes: tuple[BestRate, ...] = ()  # of `minimize`
     reason: str = ""  # for an "unknown" that is not any one goal's
-    constants: tuple[Choice, ...] = ()  # the values found for chosen parameters, perhaps in `constants.BOUND`
+    constants: tuple[Choice, ...] = ()  # found for parameters, or for scales if they hold `constants.BOUND`
     withheld: tuple[str, ...] = ()  # sentences on what was found and is not printed
 
 

@@ -77,7 +77,7 @@ class Germs(ABC):
     def _scalar(self, term: Term) -> Scalar:
         self.signs.check(term)
         if is_scalar(term):
-            return self.signs.forms.scalar(term)
+            return NOUGHT if self.signs.sign(term) == NIL else self.signs.forms.scalar(term)
         require(not term.has_limit, "a limit variable stands under a function")
         return self.field.symbol(term)
 

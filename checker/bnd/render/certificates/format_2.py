@@ -38,7 +38,7 @@ from bnd.render.certificates.names import check_names
 from bnd.render.certificates.writing import canonical, digest, reasons
 
 _SIGNS_OF_UNKNOWNS = {SIGNS[sign]: sign for sign in (POSITIVE, NONNEGATIVE, ANY)}
-_FIELDS = "format version proposition rests_on grounding degrees fixed_degrees constants"
+_FIELDS = "format version proposition rests_on grounding degrees fixed_degrees constants bounded"
 _FIELDS += " statement quantifiers rules instances proofs terms"
 
 
@@ -112,6 +112,7 @@ class _Reader(Tables):
             entry.each("degrees", self.term),
             entry.each("fixed_degrees", self._pair),
             entry.each("constants", self.term),
+            entry.flag("bounded"),
         )
 
     def _add(self, entry: Entry) -> None:

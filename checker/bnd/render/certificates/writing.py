@@ -137,6 +137,7 @@ class _Spelling:
             degrees=self.terms(certificate.degrees),
             fixed_degrees=fixed,
             constants=self.terms(certificate.constants),
+            bounded=certificate.is_bounded,
         )
 
     def quantifier(self, quantifier: Quantifier) -> list[Any]:

@@ -191,6 +191,10 @@ class Narrator:
         denied = visit.claims[case]
         label = self._label(axiom)
         claim = loosened(denied.negated())
+        if any(name.op == "hidden" and name.name.endswith("threshold") for name in denied.free):
+            if label:
+                return Paragraph(say("We are beyond the threshold of {}.", label))
+            return Paragraph(say("Expanding both sides gives {}.", visit.claims[-1]))
         words = say("{} applies, because {}.", label, claim) if label else say("We claim that {}.", claim)
         return opened(joined([words, supposed(denied, (axiom, case), argument)]), argument.body)
 

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import count
 
 from bnd.derivation.results import Checked
+from bnd.kernel.quantifiers import approach
 from bnd.kernel.region import ANY, NONNEGATIVE, POSITIVE
-from bnd.kernel.statement import Claim, sides
+from bnd.kernel.statement import Claim, Goal, Hypothesis, sides
 from bnd.kernel.terms import ONE, SCALES, ZERO, Term, floored_log, ln, maximum, subterms, variable, variables
 from bnd.render import messages
 from bnd.render.explanation.leaves import Labels
 from bnd.render.explanation.prose import Paragraph, Part, endings, joined, listed, optional, say
+from bnd.render.statement import as_written, once
 from bnd.search.interface import PROVED
 
 _DECLARED = ("param", *SCALES)
@@ -34,15 +37,27 @@ def stated_labels(checked: Checked) -> dict[tuple[str, object], str]:
     stated = [block.general[p] for p in general]
     keys = [("general", p) for p in general]
     keys += [("hypothesis", p) for p in sorted(shown) if block.hypotheses[p] not in stated]
-    labels: dict[tuple[str, object], str] = {key: f"(H{n})" for n, key in enumerate(keys, 1)}
+    lines = {"general": block.statement.general, "hypothesis": block.statement.hypotheses}
+    labels = _numbered("H", {(kind, p): lines[kind][p] for kind, p in keys})
     for position, origin in enumerate(block.hypotheses):
         if (
             origin in stated
         ):  # an instance, which is cited by its line: both halves, if that is a `~` or an `=`
             labels["hypothesis", position] = " with ".join(
-                labels["general", p] for p in general if block.general[p] == origin
+                dict.fromkeys(labels["general", p] for p in general if block.general[p] == origin)
             )
-    return labels | {("proved", position): f"(G{n})" for n, position in enumerate(goals, 1)}
+    return labels | _numbered("G", {("proved", p): block.statement.goals[p] for p in goals})
+
+
+def _numbered(
+    letter: str, lines: Mapping[tuple[str, int], Hypothesis | Goal]
+) -> dict[tuple[str, object], str]:
+    """The claims that the kernel has made of one line with O terms share its label."""
+    numbers: dict[object, int] = {}
+    return {
+        key: f"({letter}{numbers.setdefault(as_written(line) if line.written else key, len(numbers) + 1)})"  # type: ignore[type-var]
+        for key, line in lines.items()
+    }
 
 
 def _declared(names: list[Term]) -> Iterator[Part]:
@@ -68,6 +83,7 @@ def statement_of(checked: Checked, labels: Labels) -> list[Paragraph]:
         for p, given in enumerate(hypotheses)
         if (key, p) in labels and (key == "general" or origins[p] not in stated)
     ]
+    givens = [(given, *rest) for given, rest in once((own[0], own[1:]) for own in givens)]
     terms = sides(*statement.assumptions, *[c for g, _, _ in givens for c in g.claims])
     terms += sides(*[claim for goal in statement.goals for claim in goal.claims])
     terms += [term for choice in statement.choices for term in (choice.scale, choice.value) if term]
@@ -75,7 +91,10 @@ def statement_of(checked: Checked, labels: Labels) -> list[Paragraph]:
         i for g in statement.goals for i in g.indices
     }
     present = [name for name in variables(*terms) if name not in bound]
-    names = [name for name in dict.fromkeys((*block.variables, *present)) if name in present]
+    chosen = [choice.scale for choice in statement.constants]
+    names = [
+        name for name in dict.fromkeys((*block.variables, *present)) if name in present and name not in chosen
+    ]
     constants = list(_declared([name for name in names if not name.varies]))
     opening = [
         say("Let {}{}.", listed(constants), optional(" with {}", statement.assumptions)) if constants else "",
@@ -104,7 +123,7 @@ def statement_of(checked: Checked, labels: Labels) -> list[Paragraph]:
         words = [
             given.claim,
             optional("for every {}", [Claim(ZERO, "<", name) for name in slack]),
-            optional("provided that {}", given.provided),
+            optional("provided that {}", [claim for claim in given.provided if not approach(claim)]),
             *endings(given),
             say("[{}{}]", "proved in " * (origin.role == "proved"), joined(source, ", ")) if source else "",
         ]
@@ -124,12 +143,33 @@ def _conclusion(checked: Checked, labels: Labels) -> Iterator[Paragraph]:
     open_scales = optional(", for a suitable choice of {},", [c.scale for c in choices if not c.value])
     rows = [
         Paragraph(joined([goal.claim, *endings(goal)]), label=labels["proved", position])
-        for position, goal in enumerate(block.statement.goals)
+        for goal, position in once(zip(block.statement.goals, count()))
         if ("proved", position) in labels
     ]
+    if constants := block.statement.constants:
+        names = [choice.scale for choice in constants]
+        demands = [
+            g.claim
+            for g in block.statement.goals
+            if g.claim.plain and not g.claim.free.isdisjoint(names) and g.claim.op != "<~"
+        ]
+        values = [Claim(c.scale, "=", c.value) if c.value else c.scale for c in constants]
+        wording = "There {} {}{} for which the following holds."
+        yield Paragraph(
+            say(
+                wording,
+                "are constants" if names[1:] else "is a constant",
+                listed(values),
+                optional(" with {}", demands),
+            )
+        )
     if choosing or rows:
         yield Paragraph(joined([choosing, say("Then{}", open_scales) if rows else ""]), tuple(rows))
     for position, result in enumerate(outcome.goals if outcome and outcome.verdict == PROVED else ()):
+        for factor in result.logs if ("proved", position) in labels else ():
+            yield Paragraph(
+                say("In {} the hidden logarithms can be taken to be {}.", labels["proved", position], factor)
+            )
         if result.constant and (label := labels.get(("proved", position))):
             yield Paragraph(say("In {} the constant can be taken to be {}.", label, result.constant))
     if outcome and outcome.verdict == PROVED and (params := messages.dependence(block, outcome)) is not None:

@@ -8,10 +8,12 @@ from itertools import groupby
 from bnd.elaborate.model import Block
 from bnd.kernel.certificate import Certificate
 from bnd.kernel.check import Visit, check
+from bnd.kernel.constants import BOUND
 from bnd.kernel.context import Context
-from bnd.kernel.quantifiers import level
-from bnd.kernel.statement import Claim
+from bnd.kernel.quantifiers import TOLERANCE, approach, level
+from bnd.kernel.statement import Claim, Goal
 from bnd.kernel.terms import TWO, ZERO, Term, ln, subterms
+from bnd.kernel.theories.logic import asked
 from bnd.kernel.theories.sums import TROUGHS
 from bnd.render.explanation.argument import DENIAL, Argument, Narrator, denial, supposed
 from bnd.render.explanation.leaves import Labels
@@ -69,12 +71,13 @@ class Telling:
                 routine += [goal.claim] * bool(goal.claim.free and goal.claim.left is not goal.claim.right)
                 continue
             words: list[Part] = ["" if label else say("{}: {}.", _DUTIES[origin.role], goal.claim)]
+            words += _reading(goal, branch[0].context) if label else []
             if not argument.body:
                 plain = not (goal.claim.left.varies or goal.claim.right.varies)
                 finding = "This follows from the assumptions" if plain else "Its condition cannot hold here"
                 words.append(say("{}{}.", finding, optional(", {}", argument.evidence)))
             elif DENIAL in argument.used:
-                words.append(supposed(denial(goal.claim), DENIAL, argument))
+                words.append(supposed(denial(asked(branch[0].context, goal.claim)), DENIAL, argument))
             body.append(opened(joined(words), argument.body, label))
         opening = [*self._choices(context, sizes), optional("The assumptions give {}, as needed.", routine)]
         return (Paragraph(joined(opening)), *body) if any(opening) else tuple(body)
@@ -97,6 +100,25 @@ class Telling:
                 listed(Chain(s, (("~", writer(context).monomial(sizes.known[ln(s)])),)) for s in known),
             )
 
+    def _readings(self) -> Iterator[Part]:
+        """What the O terms of the hypotheses, and the chosen parameters, come to."""
+        readings: dict[str, list[Claim]] = {}
+        for position, given in enumerate(self.block.statement.hypotheses):
+            if given.written and TOLERANCE not in given.free and ("hypothesis", position) in self.labels:
+                readings.setdefault(self.labels["hypothesis", position], []).append(given.claim)
+        for label, claims in readings.items():
+            equal = [c for c in claims if c.op == "<=" and Claim(c.right, "<=", c.left) in claims]
+            claims = [Claim(c.left, "=", c.right) for c in equal[:1]] + [c for c in claims if c not in equal]
+            yield say("By {}, {}.", label, listed(claims))
+        if (
+            self.certificate.is_bounded
+            and self.block.statement.hypotheses != self.visits[0].context.statement.hypotheses
+        ):
+            yield say("Let {} exceed the implied constants of the hypotheses.", Claim(TWO, "<=", BOUND))
+        chosen = [choice.scale for choice in self.block.statement.constants if not choice.value]
+        values = zip(chosen, self.certificate.constants, strict=False)
+        yield optional("Take {}.", [Claim(name, "=", value) for name, value in values])
+
     def letters(self, names: Names) -> Iterator[Part]:
         """Introduces the letters that the body, already written with `names`, has used."""
         statement, limits = self.block.statement, self.visits[0].context.region.limits
@@ -109,6 +131,7 @@ class Telling:
             (self.labels.get(("proved", p), ""), (g.claim.left, g.claim.right))
             for p, g in enumerate(statement.goals)
         ]
+        yield from self._readings()
         fixed = dict(self.certificate.fixed)
         powers: dict[Term, Part] = {}
         for place, terms in places:
@@ -145,6 +168,14 @@ class Telling:
         peaks = [say("{} in {}", i, i.args[0]) for i in indices if i.name not in TROUGHS]
         yield optional(_PEAKS, peaks)
         yield optional(_TROUGHS, [say("{} in {}", i, i.args[0]) for i in indices if i.args[1:2] == (TWO,)])
+
+
+def _reading(goal: Goal, context: Context) -> list[Part]:
+    """What is to be shown, where that has a constant, a tolerance or a threshold of its own."""
+    limits = [asked(context, claim) for claim in goal.within if approach(claim)]
+    if not (limits or goal.written):
+        return []
+    return [say("We show that {}{}.", asked(context, goal.claim), optional(" once {}", limits))]
 
 
 def _is_routine(argument: Argument) -> bool:

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from bnd.kernel.grounding import family_range
+from bnd.kernel.quantifiers import approach
 from bnd.kernel.statement import Claim, Goal, Hypothesis
-from bnd.kernel.terms import Term
+from bnd.kernel.terms import SCALES, Term
 
 
 class Chain(NamedTuple):
@@ -69,7 +70,15 @@ def endings(line: Hypothesis | Goal) -> list[Part]:
     indices = [index for index in line.indices if is_given or index.op == "index"]
     each = [say("integer {}" if index.integer else "real {}", index) for index in indices]
     ranges = [*[family_range(index) for index in indices if index.op == "param"], *line.within]
-    return [optional("for every {}", each), optional("with {}", ranges), optional("when {}", line.when)]
+    provided = line.provided if isinstance(line, Hypothesis) else ()
+    limits = [claim for claim in (*ranges, *provided) if approach(claim)]
+    scales = {name for name in line.claim.free if name.op in SCALES}.difference(*[c.free for c in limits])
+    return [
+        optional("for every {}", each),
+        optional("with {}", [claim for claim in ranges if claim not in limits]),
+        optional("as {}" + ", uniformly in the other scales" * bool(scales), limits),
+        optional("when {}", line.when),
+    ]
 
 
 def opened(words: Part, body: tuple[Paragraph, ...], label: str = "") -> Paragraph:

@@ -7,7 +7,9 @@ from collections.abc import Sequence
 import networkx as nx
 
 from bnd.derivation.results import Checked
-from bnd.kernel.statement import Choice, Claim, clamped
+from bnd.kernel.orders import has_orders
+from bnd.kernel.quantifiers import approach
+from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, clamped
 from bnd.kernel.terms import Term, add, variables
 from bnd.notation import latex, text
 from bnd.notation.layout import unsigned
@@ -28,6 +30,7 @@ from bnd.render.graph.model import (
     signed,
 )
 from bnd.render.graph.orders import Order, Orders, is_settled, multiplied_out, summands
+from bnd.render.statement import as_written
 from bnd.search.interface import PROVED, REFUTED, Counterexample, in_order
 
 _LONG_FORMULA = 60
@@ -62,13 +65,22 @@ def _relation(op: str) -> Run:
 
 
 def claim_line(claim: Claim, marked: Sequence[Term] = ()) -> Line:
-    if not (claim.left.varies or claim.right.varies):
+    if not claim.varies or has_orders(claim):
         return (formula(claim),)
     return (*_sum(summands(claim.left), marked), _relation(claim.op), *_sum(summands(claim.right), marked))
 
 
 def _clause(keyword: str, claims: Sequence[Claim]) -> list[Line]:
     return [(note(keyword + "  "), *listing(claims))] if claims else []
+
+
+def _endings(line: Hypothesis | Goal) -> list[Line]:
+    provided = line.provided if isinstance(line, Hypothesis) else ()
+    return [
+        *_clause("for", [claim for claim in line.within if not approach(claim)]),
+        *_clause("as", [claim for claim in (*line.within, *provided) if approach(claim)]),
+        *_clause("provided", [claim for claim in provided if not approach(claim)]),
+    ]
 
 
 def _choice_line(choice: Choice) -> Line:
@@ -89,9 +101,9 @@ class _Derivation:
 
     def choices(self) -> Node | None:
         """Also tells `orders` the values, if they are the same for all parameters."""
-        if not self.statement.choices:
+        if not (self.statement.choices or self.statement.constants):
             return None
-        lines: list[Line] = [(note("choose"),)]
+        lines: list[Line] = [(note("choose"),), *map(_choice_line, self.statement.constants)]
         found = [*self.outcome.pieces] if self.outcome else []
         cases = [
             (case.when, case.choices) for case in found or (self.outcome.regimes if self.outcome else ())
@@ -150,7 +162,7 @@ class _Derivation:
         ground = len(self.statement.hypotheses)
         used = {index for result in self.results for index in result.used}
         all_proved = bool(self.results) and all(result.verdict == PROVED for result in self.results)
-        nodes = {}
+        nodes, written = {}, set[Hypothesis]()
         for index, (given, origin) in enumerate(
             zip(hypotheses, self.block.hypotheses + self.block.general, strict=True)
         ):
@@ -159,6 +171,9 @@ class _Derivation:
                 given.indices and origin in self.block.hypotheses
             ):
                 continue  # it is not needed, or its instances stand for it
+            if given.written and as_written(given) in written:
+                continue
+            written.add(given := as_written(given))
             status = _STATUS_OF_ROLE[origin.role]
             words = origin.role + ("" if own else f" in {origin.owner}")
             heading = (*signed(status, words), *([note(f"  ·  {origin.cite}")] if origin.cite else ()))
@@ -172,19 +187,20 @@ class _Derivation:
         condensed = nx.condensation(graph)
         rank = {part: place for place, part in enumerate(nx.topological_sort(condensed))}
         for index in sorted(nodes, key=lambda i: rank[condensed.graph["mapping"][nodes[i]]]):
-            node, given = nodes[index], hypotheses[index]
+            node, given = nodes[index], as_written(hypotheses[index])
             claim, when = given.claim, [part for part in given.when if not self.orders.holds(part)]
-            if claim.left.op == "quantity" and claim.left not in claim.right.free and not given.indices:
+            is_a_bound = claim.left.op == "quantity" and claim.left not in claim.right.free
+            if is_a_bound and not (given.indices or has_orders(claim)):
                 order = self._lines(node, claim, claim.right)
-                applies = not when and all(map(self.orders.holds, given.provided))
+                applies = not when and all(
+                    not approach(own) and self.orders.holds(own) for own in given.provided
+                )
                 if applies and self._improves(order, claim.left):
                     self.orders.learn(claim.left, claim.right)
                     self.bounded_by[claim.left] = node
             else:
                 node.lines.append(claim_line(claim))
-            node.lines += (
-                _clause("for", given.within) + _clause("provided", given.provided) + _clause("when", when)
-            )
+            node.lines += _endings(given) + _clause("when", when)
         return list(nodes.values())
 
     def _improves(self, order: Order, quantity: Term) -> bool:
@@ -194,15 +210,18 @@ class _Derivation:
     def goals(self) -> list[Node]:
         nodes, routine = [], []
         for index, (origin, result) in enumerate(zip(self.block.goals, self.results, strict=True)):
-            goal = self.statement.goals[index]
+            goal = as_written(self.statement.goals[index])
             if origin.role not in ("show", "premise") and result.verdict == PROVED:
                 routine += [index] if goal.claim.free else []
                 continue
             heading = signed(result.verdict, f"{_GOAL_ROLES.get(origin.role, origin.role)}: {result.verdict}")
             node = Node(text(goal.claim), result.verdict, [heading], self.block, ("goals", [index]))
             self.needs[node] = _quantities(goal.claim.left, goal.claim.right)
-            self._lines(node, goal.claim, goal.claim.left)
-            node.lines += _clause("for", goal.within) + _clause("when", goal.when)
+            if has_orders(goal.claim):
+                node.lines.append(claim_line(goal.claim))
+            else:
+                self._lines(node, goal.claim, goal.claim.left)
+            node.lines += _endings(goal) + _clause("when", goal.when)
             if result.counterexample:
                 node.lines += [(), *self._refutation(index, result.counterexample)]
             elif result.reason:

@@ -70,7 +70,7 @@ def _own_statement(block: Block) -> Statement:
     whole = block.statement
     givens = (given for given, origin in stated_hypotheses(block) if origin.owner == block.name)
     goals = compress(whole.goals, (origin.role == "show" for origin in block.goals))
-    return Statement(whole.assumptions, tuple(givens), whole.choices, tuple(goals))
+    return Statement(whole.assumptions, tuple(givens), whole.choices, tuple(goals), constants=whole.constants)
 
 
 class Panels:

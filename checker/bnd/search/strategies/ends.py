@@ -13,6 +13,8 @@ from bnd.kernel.asymptotics.germs import Germ
 from bnd.kernel.asymptotics.limits import Limits
 from bnd.kernel.certificate import Axiom, Combination, Compact, Fact, Proof
 from bnd.kernel.context import Context
+from bnd.kernel.field import Scalar
+from bnd.kernel.forms import is_scalar
 from bnd.kernel.quantifiers import SMALL, THRESHOLD, TINY, TOLERANCE
 from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, sign_of
 from bnd.kernel.rules import LOWER, UPPER, bounded
@@ -143,8 +145,12 @@ class Near:
         ratio = limits.ratio(left, right) if limits.sign(left) == POSITIVE else 0
         if ratio is None:
             raise Undecided("the ratio of the sides is unbounded")
-        factor = TWO * TermWriter(self._walk.context).term(ratio) if ratio else ONE
+        factor = TWO * self._written(ratio) if ratio else ONE
         return substitute(factor, {TOLERANCE: SMALL if SMALL in claim.free else TINY})
+
+    def _written(self, ratio: Scalar) -> Term:
+        term = self._walk.context.forms.field.term(ratio)
+        return TermWriter(self._walk.context).term(ratio) if is_scalar(term) else term
 
     def eventually(self, claim: Claim) -> Fact:
         self._define(claim.left)

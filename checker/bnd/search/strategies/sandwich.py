@@ -29,8 +29,22 @@ from bnd.kernel.quantifiers import (
 from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from bnd.kernel.rules import LOWER, UPPER
 from bnd.kernel.signs import Unsettled
-from bnd.kernel.statement import Claim, Goal, clamped, sides
-from bnd.kernel.terms import ONE, TWO, ZERO, Term, add, exp, ln, minimum, mul, substitute, subterms, variables
+from bnd.kernel.statement import Claim, Goal, Hypothesis, clamped, sides
+from bnd.kernel.terms import (
+    ONE,
+    TWO,
+    ZERO,
+    Term,
+    add,
+    exp,
+    ln,
+    minimum,
+    mul,
+    number,
+    substitute,
+    subterms,
+    variables,
+)
 from bnd.kernel.theories.limits import VARIABLE
 from bnd.kernel.theories.logic import asked
 from bnd.kernel.theories.order import change_between
@@ -40,6 +54,7 @@ from bnd.search.proofs.proving import proof_of
 from bnd.search.strategies.ends import DENIAL, Near, by_cases, combining, finished, threshold_end
 
 Parts = list[tuple[Fact, Term]]  # with their weights
+_AMPLE, _HIGHEST_DEGREE = number(1000), 4  # above the numbers and the degrees in a usual coefficient
 _MOST_QUANTITIES = 12  # that are replaced in one term, counting those that the bounds bring in
 
 
@@ -50,7 +65,7 @@ class Bound(NamedTuple):
 
 def by_the_bounds(context: Context, budget: Budget) -> Proof | None:
     assert context.goal
-    lines = (context.goal, *context.statement.hypotheses)
+    lines: tuple[Goal | Hypothesis, ...] = (context.goal, *context.statement.hypotheses)
     has_limit = any(not PLACEHOLDERS.isdisjoint(claim.free) for line in lines for claim in line.claims)
     if not (has_limit or any(given.written for given in context.statement.hypotheses)):
         return None
@@ -69,6 +84,10 @@ def _attempt(budget: Budget, tolerance: Term, context: Context) -> Proof:
 
 def _added(*parts: tuple[Fact, Term]) -> Proof:
     return (Combination(parts),)
+
+
+def _whatever(proof: Proof, _: Context) -> Proof:
+    return proof
 
 
 def _once(*facts: Fact) -> Parts:
@@ -137,7 +156,7 @@ class _Sandwich:
         writer, room = TermWriter(self._context), forms.difference(claim.right, claim.left, True)
         moving = {atom: amount for atom, amount in room.items() if tier(CONSTANT_TIER) in atom.free}
         rest = {atom: amount for atom, amount in room.items() if atom not in moving}
-        is_gain = all(self._context.region.sign(amount) == POSITIVE for amount in moving.values())
+        is_gain = all(self._context.signs.sign(writer.term(amount)) == POSITIVE for amount in moving.values())
         size = writer.linear(forms.times(moving, forms.value(ONE / constant if is_gain else -constant)))
         negated: Form = {atom: -amount for atom, amount in rest.items()}
         self._know(size, NONNEGATIVE)
@@ -168,7 +187,14 @@ class _Sandwich:
         if not (found := self._near(left, right)):
             return None
         near, name = found
-        return near.factor(Claim(left, "<~", right).substituted({name: VARIABLE}))
+        try:
+            return near.factor(Claim(left, "<~", right).substituted({name: VARIABLE}))
+        except Unsettled as needed:
+            constants = [exp(own) for own in variables(needed.term) if own.op == "hidden"]
+            if not constants:
+                raise
+            # The sign of a leading coefficient hangs on the givens' constants, so this one outweighs it.
+            return _AMPLE * add(ONE, *constants) ** number(min(needed.term.size, _HIGHEST_DEGREE))
 
     def _shown(self, claim: Claim) -> Fact:
         if found := self._near(*sides(claim)):
@@ -241,8 +267,8 @@ class _Sandwich:
                     if self._is_monotone(term, name, bound.term, NEGATIVE if way == side else POSITIVE):
                         axiom = Axiom("moved", (term, name, bound.term, way, side))
                         self._walk.keep(
-                            axiom, 1, lambda _, b=bound, a=axiom: _added(*b.parts, (Fact(a), ONE))
-                        )  # type: ignore[misc]
+                            axiom, 1, partial(_whatever, _added(*bound.parts, (Fact(axiom), ONE)))
+                        )
                         used.add(position)
                         return substitute(term, {name: bound.term}), Fact(axiom, 1)
         raise Undecided("the goal does not move one way with a quantity")
