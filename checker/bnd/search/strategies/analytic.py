@@ -147,7 +147,7 @@ def _is_curved(context: Context) -> bool:
     return (
         is_bare
         and any(part.op in ("add", "sum") or not part.free for part in parts)
-        and not context.holds(claim)
+        and (claim.op == "<~" or not context.holds(claim))
     )
 
 
