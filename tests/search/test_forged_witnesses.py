@@ -53,6 +53,26 @@ class Block:
 
 FAMILY = "small h; given f(j) <~ h^-j; given f(j + 1) <~ f(j); show f(2) <~ h"
 WITNESSES = {
+    "a goal with a threshold": (
+        "large n; given q <= 5; show q <= 1 as n -> inf",
+        ({"n": T}, {"q": 2}),
+        [({"n": 1}, {"q": 5}), ({"n": ONE + ONE / T}, {"q": 2}), ({"n": T}, {"q": n(5) / T})],
+    ),
+    "a given with a threshold": (
+        "large n; given q <= 1/n as n -> inf; show q <= 1",
+        ({"n": 7}, {"q": 5}),
+        [({"n": T}, {"q": 5})],
+    ),
+    "a given for each tolerance": (
+        "large n; quantity q; given q -> 0; show n*q -> 0",
+        ({"n": T}, {"q": ONE / T}),
+        [({"n": T}, {"q": "1/1000000000000"}), ({"n": T}, {"q": ONE / T / T})],
+    ),
+    "a goal that hides a constant in an exponent": (
+        "large n; quantity q; show q <= 2^O(n)",
+        ({"n": T}, {"q": exp(T * T)}),
+        [({"n": T}, {"q": exp(n(1000) * T)}), ({"n": 1}, {"q": 10**9})],
+    ),
     "a given that shares no name with the goal": (
         "small h; given q <= h; given x = 2; show q <= h/2",
         ({"h": 1}, {"q": 1, "x": 2}),
@@ -198,3 +218,17 @@ def test_a_model_keeps_the_listed_constants():
     unlisted = [replace(g, claim=replace(g.claim, depends=None)) for g in block.statement.hypotheses]
     block.statement = replace(block.statement, hypotheses=tuple(unlisted))
     assert block.has_model(too_large)
+
+
+def test_a_givens_constant_cannot_follow_a_chosen_parameter():
+    block = Block("param c; assume c > 0; small h; given x <~ h; choose c; show x <= c*h^2")
+    c, h = block.names["c"], block.names["h"]
+    assert block.is_refuted_by({"h": ONE / T}, {"x": h})
+    assert not block.is_refuted_by({"h": ONE / T}, {"x": c * h})
+    assert not block.is_refuted_by({"h": 1}, {"x": n(2) * c})
+    assert not block.is_refuted_by({"h": 1, "c": 1}, {"x": 2})
+
+
+def test_a_givens_threshold_cannot_follow_a_chosen_parameter():
+    block = Block("param c; assume c > 0; large n; given x <= 1 as n -> inf; choose c, n = c; show x <= 1")
+    assert not block.is_refuted_by({}, {"x": 2})

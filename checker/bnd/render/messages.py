@@ -12,7 +12,7 @@ from bnd.kernel.context import Assumed
 from bnd.kernel.monotonicity import trend
 from bnd.kernel.region import NONNEGATIVE, NONPOSITIVE
 from bnd.kernel.statement import Choice, Claim
-from bnd.kernel.terms import ONE, Term, variables
+from bnd.kernel.terms import ONE, Term, subterms, variables
 from bnd.notation import text
 from bnd.render.coverage import gaps
 from bnd.render.statement import choice_text, clause, goal_text, listed
@@ -68,16 +68,23 @@ def _curve(block: Block, example: Counterexample) -> str:
         name: value for name, value in example.params.items() if value.varies
     }
     if example.along is None or not moving:
-        return ""
+        return f" as {text(example.along)} -> infinity" if example.along and _mentions_along(example) else ""
     [(scale, value), *others] = moving.items()
-    if not others and value.varies and scale.op in ("small", "large") and not _mentions_along(example):
+    is_outwards = value.varies and not any(part.op in ("add", "min") for part in subterms(value))
+    if not others and is_outwards and scale.op in ("small", "large") and not _mentions_along(example):
         return f" as {text(scale)} -> {'0' if scale.op == 'small' else 'infinity'}"
     return f" along {values(moving)}, as {text(example.along)} -> infinity"
 
 
 def _mentions_along(example: Counterexample) -> bool:
     sizes = (example.dominant_size, example.allowed_size, example.excess)
-    return any(size and example.along in size.free for size in sizes)
+    shown = example.quantities.values() if shows_quantities(example) else ()
+    return any(size and example.along in size.free for size in (*sizes, *shown))
+
+
+def shows_quantities(example: Counterexample) -> bool:
+    """Where a term is to blame, the quantities are at their bounds."""
+    return example.kind != "dual" and not example.dominant_term
 
 
 def _at_a_point(block: Block, claim: Claim, example: Counterexample) -> str:
@@ -86,6 +93,17 @@ def _at_a_point(block: Block, claim: Claim, example: Counterexample) -> str:
     if example.sides is None or not (claim.left.varies or claim.right.varies):
         return f"it fails{where}" if point else "it is false"
     return f"the left side is {example.sides[0]} and the right side is {example.sides[1]}{where}"
+
+
+def _along_a_curve(block: Block, claim: Claim, example: Counterexample) -> str:
+    chosen = listed(choice.scale for choice in block.statement.constants if not choice.value)
+    whatever = f"whatever is chosen for {chosen}, " if chosen else ""
+    if example.dominant_size and example.allowed_size:
+        sizes = text(example.dominant_size), text(example.allowed_size)
+        return f"{whatever}{text(claim.left)} is of the order {sizes[0]}, not {sizes[1]},"
+    if claim.op == "<~" and not block.statement.constants:
+        return f"{text(claim.left / claim.right)} is unbounded"
+    return f"{whatever}it fails"
 
 
 def counterexample(block: Block, index: int, example: Counterexample) -> list[str]:
@@ -106,7 +124,9 @@ def counterexample(block: Block, index: int, example: Counterexample) -> list[st
         wanted = [f"`{text(block.statement.goals[other].claim)}`" for other in example.conflict or (index,)]
         together = " together" if len(wanted) > 1 else ""
         return [f"no choice of {open_scales or 'degree'} gives {' and '.join(wanted)}{together}{curve}{at}"]
-    if not (example.dominant_term and example.dominant_size and example.allowed_size and example.excess):
+    if not example.dominant_term:
+        return [_along_a_curve(block, claim, example) + curve + at]
+    if not (example.dominant_size and example.allowed_size and example.excess):
         return [f"{text(claim.left / claim.right)} is unbounded{curve}{at}"]
     if unbounded := _without_upper_bound(block, example.dominant_term):
         return [f"no given bounds {listed(unbounded)} from above"]
@@ -147,7 +167,9 @@ def _without_upper_bound(block: Block, dominant: Term) -> list[Term]:
 def quantities(block: Block, index: int, example: Counterexample) -> list[str]:
     """The values that the counterexample gives to the quantities in the goal."""
     claim = block.statement.goals[index].claim
-    names = [name for name in variables(claim.left, claim.right) if name in example.quantities]
+    own = variables(claim.left, claim.right)
+    names = [name for name in own if name in example.quantities]
+    names += [name for name in example.quantities if name.function in own and name not in own]
     return [f"the givens allow {values({name: example.quantities[name] for name in names})}"] if names else []
 
 

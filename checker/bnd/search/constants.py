@@ -35,10 +35,11 @@ from bnd.search.budget import Budget, Undecided, giving_way
 from bnd.search.outcome import PROVED, REFUTED, Outcome, Piece
 from bnd.search.parameters.domain import Domain
 from bnd.search.proofs.proving import certified
-from bnd.search.verdicts import all_unknown
+from bnd.search.verdicts import all_unknown, refuted_jointly
 
 _POWERS = (1, 2, 4)  # of a number or of the bound. Beyond these, the exponents of the statement are tried
 _SHARE = 8  # one set of values may take this part of the time
+_BEFORE_A_WITNESS = 4  # sets of values: most true theorems hold with one of the first
 Values = tuple[Term, ...]
 Decide = Callable[[Statement], Outcome]
 
@@ -48,8 +49,12 @@ def decide_with_constants(statement: Statement, seconds: float, decide: Decide) 
     chosen = [choice.scale for choice in statement.constants if not choice.value]
     if not chosen:
         return with_open_scales(statement, decide(with_constants(statement, (), False)), decide)
-    budget = Budget(seconds * len(statement.goals))
-    for values in takewhile(lambda _: not budget.is_spent(), _Candidates(statement, chosen)):
+    budget, count = Budget(seconds * len(statement.goals)), 0
+    for count, values in enumerate(
+        takewhile(lambda _: not budget.is_spent(), _Candidates(statement, chosen))
+    ):
+        if count == _BEFORE_A_WITNESS and (outcome := _refuted(statement, budget)):
+            return outcome
         with giving_way():
             fixed = with_constants(statement, values)
             if _is_promising(fixed, seconds / _SHARE) and (
@@ -57,7 +62,17 @@ def decide_with_constants(statement: Statement, seconds: float, decide: Decide) 
             ):
                 return replace(outcome, constants=(*map(Choice, chosen, values), *outcome.constants))
     names = ", ".join(f"`{name.name}`" for name in chosen)
-    return all_unknown(statement, f"no value of {names} was found with which all the goals hold")
+    reason = f"no value of {names} was found with which all the goals hold"
+    return (count < _BEFORE_A_WITNESS and _refuted(statement, budget)) or all_unknown(statement, reason)
+
+
+def _refuted(statement: Statement, budget: Budget) -> Outcome | None:
+    from bnd.search.refutation.refuting import refute_each_choice
+
+    with giving_way():
+        if found := refute_each_choice(statement, budget):
+            return refuted_jointly(statement, found)
+    return None
 
 
 def with_open_scales(statement: Statement, blind: Outcome, decide: Decide) -> Outcome:

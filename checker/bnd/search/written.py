@@ -23,6 +23,7 @@ _TURN = 2000  # steps towards a counterexample before the proof has its turn aga
 _CIRCULAR = (
     "the degree of a given may depend on the constant in its condition, which here depends on a degree"
 )
+_OVERTIME = 10  # where the proof has used up the time, a counterexample gets this part of it again
 _NEITHER = "the rules give no proof, and no counterexample was confirmed"
 
 
@@ -76,18 +77,21 @@ class _Goal:
         self._found: Counterexample | None = None
 
     def failure(self) -> GoalOutcome | None:
+        failure = None
         try:
             failure = self._attempts.next_goal(self._budget, self._is_refuted)
             if failure is None:
                 return None
+            if isinstance(failure, OutOfTime):
+                self._budget = Budget(self._budget.seconds / _OVERTIME)
             if isinstance(failure, Stuck):
                 self._refute_finally(failure)
-            elif not isinstance(failure, OutOfTime):
+            else:
                 context, _ = self._attempts.entered(self._position)
                 for sample in islice(generic_samples(context), 1):
                     self._refute_finally(Stuck(context, sample, {}))
         except (Undecided, Rejected) as fault:
-            return GoalOutcome(UNKNOWN, reason=str(fault))
+            return GoalOutcome(UNKNOWN, reason=str(failure if isinstance(failure, OutOfTime) else fault))
         if self._found:
             return refuted(self._attempts.context.statement, self._found)
         return GoalOutcome(UNKNOWN, reason=_NEITHER if isinstance(failure, Stuck) else str(failure))
@@ -97,6 +101,7 @@ class _Goal:
         return self._found is not None
 
     def _refute_finally(self, stuck: Stuck) -> None:
+        self._refute(stuck, False, self._budget.capped(_TURN))
         self._refute(stuck, True, self._budget)
 
     def _refute(self, stuck: Stuck, thorough: bool, budget: Budget) -> None:

@@ -14,7 +14,7 @@ from bnd.kernel.entanglement import entangled, unknowns
 from bnd.kernel.grounding import instance
 from bnd.kernel.monotonicity import shape_sign
 from bnd.kernel.proposition import Line
-from bnd.kernel.quantifiers import PLACEHOLDERS
+from bnd.kernel.quantifiers import CONSTANT, PLACEHOLDERS, TOLERANCE, approach
 from bnd.kernel.region import ANY, POSITIVE
 from bnd.kernel.rules import require
 from bnd.kernel.statement import Claim, sides
@@ -25,7 +25,7 @@ from bnd.search.refutation.curves import LOG
 from bnd.search.refutation.extremes import in_order, inlined
 from bnd.search.refutation.growth import ALONG
 from bnd.search.refutation.instances import Values
-from bnd.search.refutation.sites import Site, has_room, is_open
+from bnd.search.refutation.sites import EVENTUAL, FAR_ALONG, Site, has_room, is_open
 
 _SHALLOW = ONE / number(10**5)  # below the exponent of any excess that is likely to be written
 UNBOUNDED = (floored_log(floored_log(LOG)), LOG**_SHALLOW, ALONG**_SHALLOW)  # from the slowest
@@ -35,7 +35,7 @@ def meets_givens(site: Site, quantities: Values) -> bool:
     """Whether the site is within the assumptions, and the values extend to ones that meet each given."""
     with giving_way():
         lines = obligations(site, site.givens, quantities)
-        lines += site.stated(*(() if site.is_general else site.statement.assumptions))
+        lines += site.stated(*(() if site.is_general else site.statement.assumptions)) + site.ranges()
         return not any(map(is_open, lines)) and are_met(site, lines, is_one_point(site, quantities))
     return False
 
@@ -48,7 +48,7 @@ def refutes(site: Site, quantities: Values, excess: Term = UNBOUNDED[0]) -> bool
 def breaks_the_goal(site: Site, quantities: Values, excess: Term) -> bool:
     assert site.position is not None and not site.is_general
     goal = site.statement.goals[site.position]
-    claim = goal.claim
+    claim = goal.claim.substituted({CONSTANT: site.any_constant})
     if site.drifting and (claim.depends is None or not site.drifting.isdisjoint(claim.depends)):
         return False
     if claim.op != "<~":
@@ -60,7 +60,14 @@ def breaks_the_goal(site: Site, quantities: Values, excess: Term) -> bool:
     with giving_way():
         require(excess in UNBOUNDED, "not known to be unbounded")
         require(all(site.at(index) is not index for index in goal.indices), "an index has no value")
-        return site.proves(_valued(site, site.stated(*goal.when, *goal.within, *denial), quantities))
+        ranges = [Claim(UNBOUNDED[0], "<~", own.right) if approach(own) else own for own in goal.within]
+        lines = site.stated(*goal.when, *ranges)
+        for line in site.stated(*denial):
+            # How far along the curve it starts to hold may depend on what the theorem picks.
+            is_picked = line.claim.op != "<~" and (site.constants or CONSTANT in goal.claim.free)
+            is_eventual = TOLERANCE in line.free or (is_picked and not is_one_point(site, quantities))
+            lines.append(replace(line, within=(FAR_ALONG,), role=EVENTUAL) if is_eventual else line)
+        return site.proves(_valued(site, lines, quantities))
     return False
 
 
@@ -131,7 +138,7 @@ def _is_idle(site: Site, line: Line) -> bool:
 def are_met(site: Site, lines: list[Line], at_one_point: bool = False) -> bool:
     """Of lines without unknowns."""
     ways = [list(_ways(site, line, at_one_point)) for line in lines]
-    return site.proves(own[0][0] for own in ways if len(own) == 1) and all(
+    return site.proves(line for own in ways if len(own) == 1 for line in own[0]) and all(
         any(map(site.proves, own)) for own in ways if len(own) > 1
     )
 
@@ -139,10 +146,14 @@ def are_met(site: Site, lines: list[Line], at_one_point: bool = False) -> bool:
 def _ways(site: Site, line: Line, at_one_point: bool) -> Iterator[list[Line]]:
     """Sets of lines, any of which shows that this one is met."""
     claim, listed = line.claim, line.claim.depends
+    if any(map(approach, line.provided)):
+        yield from _beyond_a_threshold(site, line)
+        return
     bare = replace(line, provided=())
     is_single = claim.op == "<~" and all(  # whether no infinitely many instances share a constant
         index.op == "param" and (listed is None or index in listed) for index in line.indices
     )
+    is_single = is_single and (not site.constants or site.is_fixed_early(line))
     if is_single and (at_one_point or line.role == "adaptable"):
         yield [replace(line, claim=has_room(claim))]
     yield [line]
@@ -153,6 +164,21 @@ def _ways(site: Site, line: Line, at_one_point: bool) -> Iterator[list[Line]]:
             # Of a sequence of points on the curve, each K then leaves finitely many.
             for excess in UNBOUNDED:
                 yield [replace(bare, claim=own) for own in (has_room(claim), *_outgrown(proviso, excess))]
+
+
+def _beyond_a_threshold(site: Site, line: Line) -> Iterator[list[Line]]:
+    """The threshold can be put beyond any finitely many points of a curve."""
+    require(site.is_fixed_early(line), "a threshold would depend on what the theorem picks")
+    limits = [claim for claim in line.provided if approach(claim)]
+    rest = replace(line, provided=tuple(c for c in line.provided if c not in limits), role=EVENTUAL)
+    sizes = [site.written_out(claim.right) for claim in limits]
+    if not site.is_general and any(not size.free for size in sizes):
+        yield []
+    elif site.is_general or any(not size.free.isdisjoint(line.indices) for size in sizes):
+        yield [replace(rest, within=(*rest.within, *limits))]
+    else:
+        yield [replace(rest, within=(*rest.within, FAR_ALONG))]
+        yield from ([Line(Claim(size, "<~", ONE), role="show")] for size in sizes)
 
 
 def _valued(site: Site, lines: Iterable[Line], quantities: Values) -> list[Line]:
@@ -193,7 +219,8 @@ def _valued(site: Site, lines: Iterable[Line], quantities: Values) -> list[Line]
             if name in own or name.function in own:
                 signed = Line(Claim(ZERO, "<" if name.sign == POSITIVE else "<=", name), role="sign")
                 if name not in own:
-                    signed = replace(line, claim=signed.claim, provided=(), role="sign")
+                    within = tuple(claim for claim in line.within if not approach(claim))
+                    signed = replace(line, claim=signed.claim, provided=(), within=within, role="sign")
                 found[signed.substituted(own)] = None
     return list(found)
 

@@ -12,6 +12,7 @@ from bnd.kernel.terms import ONE, Term, floored_log, mul, number, subterms, vari
 from bnd.kernel.values import enclosure
 
 ALONG = variable("along a curve", "large")
+WHOLE_ALONG = variable(ALONG.name, "large", integer=True)  # a sequence of points will do for a curve
 LONGEST_SUM = 3000  # terms that are added one by one: it takes milliseconds
 _SHORT_SUM = 40  # likewise, where that is done many times over
 _BITS = 700  # enough to hold ln t at the farthest station, e^400, with digits to spare
@@ -21,7 +22,7 @@ _LEVELS = ((10**6, 1e-13), (24, 0.03), (4, 0.1))  # the largest denominator and 
 
 
 @cache
-def _stations() -> list[tuple[arb, arb]]:
+def stations() -> list[tuple[arb, arb]]:
     """Pairs of values of t. The first is far enough out to show logs of logs; exponentials need the later
     ones.
     """
@@ -87,7 +88,7 @@ class Growth:
         return known
 
     def _logs(self, term: Term) -> tuple[int, arb, arb] | None:
-        for station, pair in enumerate(_stations()):
+        for station, pair in enumerate(stations()):
             found = []
             for side, t in enumerate(pair):
                 if (station, side) not in self._known:
@@ -121,7 +122,7 @@ class Growth:
             found = self._logs(term)
             if not found or found[0]:
                 return None
-            rise, (near, far) = found[2] - found[1], _stations()[0]
+            rise, (near, far) = found[2] - found[1], stations()[0]
             # An estimated sum is right only up to a constant, which would pass for a log of a log.
             rough = any(part.op == "sum" for part in subterms(term, *self._values.values()))
             factors, base = [], ONE / t if inverse else t

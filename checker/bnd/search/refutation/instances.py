@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 
 from flint import fmpq
 
-from bnd.kernel.context import SIGN_OF_GAP, Context
-from bnd.kernel.field import UNIT, Ratio
+from bnd.analysis.scalars import TermWriter
+from bnd.kernel.context import SIGN_OF_GAP, Assumed, Context
+from bnd.kernel.field import UNIT, Ratio, Rejected
 from bnd.kernel.forms import Forms
-from bnd.kernel.monotonicity import trend
-from bnd.kernel.region import NONNEGATIVE, sign_of
-from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement
+from bnd.kernel.monotonicity import shape_sign, trend
+from bnd.kernel.quantifiers import TOLERANCE, approach
+from bnd.kernel.region import NONNEGATIVE, POSITIVE, sign_of
+from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement, sides
 from bnd.kernel.terms import (
     HALF,
     ONE,
@@ -24,6 +27,7 @@ from bnd.kernel.terms import (
     Term,
     ceil,
     collected,
+    floored_log,
     is_integer,
     minimum,
     number,
@@ -31,11 +35,12 @@ from bnd.kernel.terms import (
     substitute,
     variables,
 )
-from bnd.kernel.values import rational_value
+from bnd.kernel.values import enclosure, rational_value
 from bnd.search.budget import Undecided
 from bnd.search.outcome import Counterexample
 from bnd.search.parameters.samples import Sample, by_weight, simple_samples, value_at
-from bnd.search.refutation.growth import ALONG
+from bnd.search.refutation.growth import ALONG, WHOLE_ALONG
+from bnd.search.refutation.roots import roots
 
 Values = dict[Term, Term]
 _FAR_INDEX = number(1000)  # for a point, where a range has no end
@@ -53,6 +58,37 @@ def without_slack(term: Term) -> Term:
     return substitute(term, {name: ZERO for name in term.free if name.op == "slack"})
 
 
+def simplified(term: Term) -> Term:
+    """With like terms and like factors collected, so that a value reads well."""
+    if not term.args or term.op == "sum":
+        return term
+    term = rebuilt(term.op, tuple(map(simplified, term.args)))
+    forms = [collected(term)]
+    with suppress(Rejected):
+        if (exact := rational_value(term, {})) is not None:
+            return number(exact)
+        if term.op in ("mul", "pow") and shape_sign(term) == POSITIVE:
+            context = Assumed(()).context
+            forms.append(TermWriter(context).monomial(context.forms.log(term)))
+    return min(term, *forms, key=lambda form: form.size)
+
+
+def is_whole_along(term: Term) -> bool:
+    """Whether it is an integer wherever `ALONG` is."""
+    return is_integer(substitute(term, {ALONG: WHOLE_ALONG}))
+
+
+def constant_demands(statement: Statement) -> list[Claim]:
+    """What the goals ask of the chosen parameters alone: a witness need defeat only values that meet it."""
+    chosen = {choice.scale for choice in statement.constants}
+    return [
+        goal.claim
+        for goal in statement.goals
+        if goal.claim.plain and goal.claim.op != "<~" and len(goal.claims) == 1 and not goal.indices
+        if goal.claim.free & chosen
+    ]
+
+
 def is_true(claim: Claim, values: Values) -> bool:
     """Of a claim on parameters."""
     gap = substitute(claim.right - claim.left, values)
@@ -66,8 +102,8 @@ def instance(statement: Statement, values: Values) -> Statement:
     """For proposing: without lines with indices. A goal whose `when` fails keeps its place and its `when`."""
     hypotheses = [
         Hypothesis(
-            replace(given.claim.substituted(values), depends=None),
-            tuple(c.substituted(values) for c in given.provided),
+            replace(given.claim.substituted(values | {TOLERANCE: ONE / floored_log(ALONG)}), depends=None),
+            tuple(c.substituted(values) for c in given.provided if not approach(c)),
             (),
             given.after,
         )
@@ -90,11 +126,14 @@ def with_indices(goal: Goal, values: Values) -> Iterator[Values]:
     menus = []
     indices = [index for index in goal.indices if index.op == "index"]
     for index in indices:
-        lows = [claim.left for claim in goal.within if claim.right is index] or [ZERO]
+        lows = [c.left for c in goal.within if c.right is index and not approach(c)] or [ZERO]
         highs = [claim.right for claim in goal.within if claim.left is index]
-        low, far = lows[0], ceil(ALONG) if goal.claim.op == "<~" else _FAR_INDEX
+        is_far = goal.claim.op == "<~" or any(map(approach, goal.within))
+        low, far = lows[0], ceil(ALONG) if is_far else _FAR_INDEX
         inner = [low + ONE, low + TWO] if index.integer or not highs else [HALF * (low + highs[0])]
-        menus.append([*(highs or [low + far]), low, *inner, *[high - ONE for high in highs]])
+        menu = [*(highs or [low + far]), low, *inner, *[high - ONE for high in highs]]
+        limits = [own[1] for own in map(approach, goal.within) if own and own[0] is index]
+        menus.append(menu if not limits else menu[:1] if limits[0] else [ONE / ALONG])
     for picks in islice(by_weight([len(menu) for menu in menus]), _INDEX_VALUES):
         found = dict(values)
         for index, menu, pick in zip(indices, menus, picks, strict=True):
@@ -116,13 +155,27 @@ def points_near(statement: Statement, context: Context, sample: Sample, count: i
     seen: list[Values] = []
     for found in chain(islice(simple_samples(context), count), [sample]):
         values = found.as_terms() | _on_irrational_borders(context, found)
-        values = {name: values[name] for name in names}
         try:
+            values = _on_the_equations(statement.assumptions, {name: values.get(name, ONE) for name in names})
             if values not in seen and all(is_true(claim, values) for claim in statement.assumptions):
                 seen.append(values)
                 yield values
         except Undecided:
             continue
+
+
+def _on_the_equations(assumptions: Sequence[Claim], values: Values) -> Values:
+    """Exact values for parameters that an equation such as a^2 = 2 fixes: the roots nearest to the sample."""
+    solved: set[Term] = set()
+    for claim in (claim for claim in assumptions if claim.op == "=" and not is_true(claim, values)):
+        for name in (name for name in variables(*sides(claim)) if not name.integer and name not in solved):
+            here = claim.substituted({other: value for other, value in values.items() if other is not name})
+            misses = {root: abs(enclosure(root - values[name], {})) for root in roots(name, *sides(here))}
+            if found := [root for root, miss in misses.items() if miss.is_finite()]:
+                values = values | {name: simplified(min(found, key=lambda root: misses[root].mid()))}
+                solved |= claim.free
+                break
+    return values
 
 
 def _on_irrational_borders(context: Context, sample: Sample) -> Values:

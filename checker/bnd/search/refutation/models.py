@@ -17,6 +17,7 @@ from bnd.kernel.entanglement import unknowns
 from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Forms
 from bnd.kernel.proposition import Line
+from bnd.kernel.quantifiers import TOLERANCE, approach
 from bnd.kernel.region import NEGATIVE, POSITIVE
 from bnd.kernel.statement import Claim, sides
 from bnd.kernel.terms import (
@@ -198,6 +199,8 @@ class _Bounds:
     def _note(self, line: Line, claim: Claim, quantity: Term) -> None:
         """An index that the member does not fix is put at zero, and so is each slack and each degree."""
         values = {n: ZERO for n in claim.free if n in line.indices or n.op in ("slack", "degree")}
+        sizes = [substitute(own.right, values) for own in line.provided if approach(own)]
+        values[TOLERANCE] = ZERO if quantity is not self.name or not sizes else ONE / minimum(*sizes)
         if quantity is not self.name:
             self.holes = tuple(hole(position) for position, _ in enumerate(quantity.indices, 1))
             indices = [index for index in line.indices if index in quantity.free]

@@ -18,6 +18,7 @@ from bnd.kernel.context import SIGN_OF_GAP
 from bnd.kernel.entanglement import unknowns
 from bnd.kernel.field import NOUGHT, Rejected
 from bnd.kernel.forms import Forms
+from bnd.kernel.quantifiers import CONSTANT
 from bnd.kernel.region import NEGATIVE, POSITIVE, sign_of
 from bnd.kernel.statement import Claim, Hypothesis, Statement, clamped, sides
 from bnd.kernel.terms import ONE, TWO, ZERO, Term, number, substitute, variable, variables
@@ -102,7 +103,7 @@ def point_against(
     here, goal = instance(statement, values), statement.goals[position]
     claim = here.goals[position].claim
     chosen = inlined(in_order({c.scale: clamped(c.scale, c.value) for c in here.choices if c.value}))
-    if any(n.op == "degree" or n is ALONG for n in variables(*sides(claim.substituted(chosen)))):
+    if any(n.op == "degree" or n in (ALONG, CONSTANT) for n in variables(*sides(claim.substituted(chosen)))):
         return None
     # At a single point, a hidden constant can be as large as need be.
     exact = tuple(g for g in here.hypotheses if g.claim.op != "<~" and g.after <= position)
@@ -124,7 +125,7 @@ def point_against(
                         ]
                         if claim.plain:
                             return located(Counterexample("point", values, {}, {}))
-                        return located(Counterexample("point", values, point, found, sides=_decimals(*shown)))
+                        return located(Counterexample("point", values, point, found, sides=decimals(*shown)))
     return None
 
 
@@ -226,7 +227,7 @@ def _rounded(amount: Term) -> Term:
     )
 
 
-def _decimals(left: arb, right: arb) -> tuple[str, str]:
+def decimals(left: arb, right: arb) -> tuple[str, str]:
     """With as few digits as tell them apart."""
     for digits in (4, 8, 16, 60):
         shown = left.mid().str(digits, radius=False), right.mid().str(digits, radius=False)

@@ -5,7 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import islice
 
+from bnd.kernel.forms import Forms
 from bnd.kernel.monotonicity import shape_sign
+from bnd.kernel.quantifiers import CONSTANT, approach
 from bnd.kernel.region import POSITIVE
 from bnd.kernel.statement import Goal, Statement
 from bnd.kernel.terms import ONE
@@ -13,9 +15,18 @@ from bnd.search.budget import Budget, giving_way
 from bnd.search.outcome import Counterexample
 from bnd.search.parameters.samples import generic_samples
 from bnd.search.proofs.prover import Stuck
-from bnd.search.proofs.proving import certified
+from bnd.search.proofs.proving import certified, start
 from bnd.search.refutation.dominant_term import described
-from bnd.search.refutation.instances import Values, instance, is_true, located, points_near, with_indices
+from bnd.search.refutation.edges import along_a_curve, at_a_point
+from bnd.search.refutation.instances import (
+    Values,
+    constant_demands,
+    instance,
+    is_true,
+    located,
+    points_near,
+    with_indices,
+)
 from bnd.search.refutation.points import GLANCE, point_against
 from bnd.search.refutation.witnesses import CurveSearch
 
@@ -23,14 +34,50 @@ from bnd.search.refutation.witnesses import CurveSearch
 _LONG_SEARCHES = 3  # values of the parameters that get a full search
 _SIMPLE_VALUES = {True: 40, False: 12}  # of the parameters, for an exact goal and for a "<~"
 _POINTS, _FEW_POINTS = 150, 25
+_STEPS = {True: 800, False: 60}  # of sampling, in a thorough search and in a quick one
 
 
 def refute(position: int, stuck: Stuck, budget: Budget, thorough: bool = True) -> Counterexample | None:
-    """Tries simple parameter values in the case where the proof got stuck, and then its own sample."""
+    goal = stuck.context.statement.goals[position]
+    is_limit = goal.claim.op != "<~" and any(map(approach, goal.within))
+    found = None if is_limit else _at_the_worst(position, stuck, budget, thorough)
+    return found or by_sampling(stuck.context.statement, position, stuck, budget, thorough)
+
+
+def by_sampling(
+    statement: Statement, position: int, stuck: Stuck, budget: Budget, thorough: bool
+) -> Counterexample | None:
+    """Here the quantities are as free as the scales, and both may run to any edge of their range."""
+    goal = statement.goals[position]
+    steps = _STEPS[thorough]
+    samples = list(
+        points_near(stuck.context.statement, stuck.context, stuck.sample, _LONG_SEARCHES * thorough)
+    )
+    is_pointwise = not (statement.constants or any(map(approach, goal.within)))
+    may_vanish = shape_sign(goal.claim.right) != POSITIVE
+    for sample in samples[:1] if is_pointwise and (goal.claim.op != "<~" or may_vanish) else ():
+        with giving_way():
+            if found := at_a_point(statement, position, sample, budget, steps):
+                return found
+    if is_pointwise and goal.claim.op != "<~" and CONSTANT not in goal.claim.free:
+        return None
+    places = [values for params in samples for values in islice(with_indices(goal, params), _LONG_SEARCHES)]
+    for values in places:
+        with giving_way():
+            if found := along_a_curve(statement, position, values, budget, steps // len(places)):
+                return found
+    return None
+
+
+def _at_the_worst(position: int, stuck: Stuck, budget: Budget, thorough: bool) -> Counterexample | None:
+    """With each quantity at its bound: at simple parameter values in the case where the proof got stuck, and
+    then at its own sample.
+    """
     statement = stuck.context.statement
     goal = statement.goals[position]
     is_exact = goal.claim.op != "<~"
-    may_vanish = shape_sign(goal.claim.right) != POSITIVE  # then one point can refute a "<~"
+    is_limit = any(map(approach, goal.within))
+    may_vanish = shape_sign(goal.claim.right) != POSITIVE and not is_limit  # then one point can refute a "<~"
     samples, searched = _samples(stuck, is_exact, thorough), 0
     for params in samples:
         is_last = params is samples[-1]
@@ -53,6 +100,20 @@ def refute(position: int, stuck: Stuck, budget: Budget, thorough: bool = True) -
                     few = count if is_exact else _FEW_POINTS
                     if found := point_against(statement, position, values, budget, few):
                         return found
+    return None
+
+
+def refute_each_choice(statement: Statement, budget: Budget) -> Counterexample | None:
+    """A goal that fails whatever values the chosen parameters get."""
+    if not all(choice.value for choice in statement.choices):
+        return None
+    demands = constant_demands(statement)
+    general = replace(statement, assumptions=(*statement.assumptions, *demands), constants=())
+    context = start(general, Forms(), budget).context
+    for sample in islice(generic_samples(context), 1):
+        for position in (n for n, goal in enumerate(statement.goals) if goal.claim not in demands):
+            if found := by_sampling(statement, position, Stuck(context, sample, {}), budget, True):
+                return replace(found, conflict=(position,))
     return None
 
 

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
+from bnd.kernel.asymptotics.limits import Limits
 from bnd.kernel.check import Theorem
-from bnd.kernel.context import Assumed
+from bnd.kernel.context import SIGN_OF_GAP, Assumed
 from bnd.kernel.field import Rejected
 from bnd.kernel.grounding import family_range
 from bnd.kernel.monotonicity import shape_sign, trend
 from bnd.kernel.proposition import Line
-from bnd.kernel.quantifiers import PLACEHOLDERS
+from bnd.kernel.quantifiers import CONSTANT, PLACEHOLDERS, TOLERANCE, approach, nearness
 from bnd.kernel.region import NEGATIVE, NONNEGATIVE, POSITIVE
 from bnd.kernel.rules import require
 from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement, clamped, range_claim, sides
@@ -31,6 +33,7 @@ from bnd.kernel.terms import (
     number,
     quantity,
     rebuilt,
+    replaced,
     substitute,
     subterms,
     variable,
@@ -42,11 +45,13 @@ from bnd.search.proofs.proving import certified
 from bnd.search.refutation.curves import LOG
 from bnd.search.refutation.extremes import in_order
 from bnd.search.refutation.growth import ALONG, LONGEST_SUM
-from bnd.search.refutation.instances import Values, without_slack
+from bnd.search.refutation.instances import Values, constant_demands, is_whole_along, without_slack
 
 _FAR_OUT = Hypothesis(
     Claim(TWO ** number(64), "<=", ALONG)
 )  # any start will do, and few constants reach this
+FAR_ALONG = nearness(ALONG, True)
+EVENTUAL = "eventual"  # the role of a line that is meant as the kernel reads a goal's tolerance and threshold
 _NEVER_RETURNING = (ALONG, ceil(ALONG), ONE / ALONG, ONE / LOG)  # each takes ever new values
 _CONTINUOUS = ("add", "mul", "pow", "exp", "ln", "log", "min", "max", "abs")
 
@@ -56,6 +61,9 @@ class Site:
 
     A scale is clamped and rounded as a choice is, and a free one without a value is 1. In a `general` site
     what has no value stands for all that the assumptions and the conditions allow.
+
+    A chosen parameter stands for all values that meet the goals on parameters alone. It is chosen after the
+    givens' constants and thresholds, so these cannot depend on it.
 
     `degree` is that of each poly in the givens; without one, the kernel may pick. The givens are those that
     goal number `position` may use, or all. Each has its position in the statement as its `origin`.
@@ -78,8 +86,14 @@ class Site:
         self.moves = any(ALONG in value.free for value in values.values())
         self._facts: dict[Term, Claim] = {}  # on the parameters that stand for a slack, a degree or an index
         self._slacks = {name: self._stand_in(name, "<") for name in names if name.op == "slack"}
+        self.any_constant = self._stand_in(CONSTANT, "<=", ONE) if CONSTANT in names else ONE
         self._choices: Values = {}
-        self._values = self._degrees(names, stated) | self._checked(values)
+        self.constants = [choice.scale for choice in statement.constants]  # any that are written count too
+        require(not self.constants or (position is not None and not general), "a parameter is chosen")
+        require(values.keys().isdisjoint(self.constants), "not a witness's to set")
+        degrees = self._degrees(names, stated)
+        self._picked = {*self.constants, *[value for value in degrees.values() if value.free]}
+        self._values = degrees | self._checked(values)
         self._place_scales(names, values)
         self.indices: set[Term] = set()  # of the givens, renamed so that no value can capture one
         lines = [
@@ -101,9 +115,9 @@ class Site:
                 self._conditions.append(_supposed(line))
         self._answers: dict[tuple[Line, ...], bool] = {}
 
-    def _stand_in(self, name: Term, op: str) -> Term:
+    def _stand_in(self, name: Term, op: str, least: Term = ZERO) -> Term:
         param = variable(f"any {name.name}", "param")
-        self._facts[param] = Claim(ZERO, op, param)
+        self._facts[param] = Claim(least, op, param)
         return param
 
     def _degrees(self, names: list[Term], stated: Sequence[Hypothesis]) -> Values:
@@ -159,6 +173,8 @@ class Site:
             "adaptable" if is_adaptable(given, self.drifting) else "given" if is_open(given) else "condition"
         )
         line = replace(line, indices=tuple(own), role=role, origin=origin).substituted(self._values | own)
+        if self.constants and line.claim.op == "<~":
+            line = replace(line, claim=replace(line.claim, depends=line.claim.depends or ()))
         require(all(claim.plain or claim.op != "!=" for claim in line.when), "a `when` moves")
         moving = [exact for claim in line.when if claim.varies for exact in _as_bounds(claim)]
         return replace(line, provided=(*moving, *line.provided), when=tuple(c for c in line.when if c.plain))
@@ -177,7 +193,25 @@ class Site:
 
     @property
     def _assumptions(self) -> tuple[Claim, ...]:
-        return tuple(c.substituted(self._values) for c in self.statement.assumptions if self.is_general)
+        claims = self.statement.assumptions if self.is_general else constant_demands(self.statement)
+        return tuple(claim.substituted(self._values) for claim in claims)
+
+    def written_out(self, term: Term) -> Term:
+        """With the values of the scales that have to be clamped."""
+        for scale, value in reversed(self._choices.items()):
+            term = substitute(term, {scale: clamped(scale, value)})
+        return term
+
+    def is_fixed_early(self, line: Line) -> bool:
+        """Whether it holds nothing that the theorem picks, such as a chosen parameter."""
+        return all(self.written_out(side).free.isdisjoint(self._picked) for side in sides(*line.claims))
+
+    def ranges(self) -> list[Line]:
+        """That the values which have to be clamped are positive."""
+        values = [
+            value for scale, value in self._choices.items() if scale.op != "large" and ALONG in value.free
+        ]
+        return [Line(Claim(ZERO, "<", value), role="show") for value in values]
 
     def is_defined(self, line: Line) -> bool:
         """Evidently."""
@@ -201,14 +235,18 @@ class Site:
 
     def is_void(self, line: Line) -> bool:
         """Whether it evidently applies nowhere."""
-        return any(self._holds(claim.negated()) for claim in line.claims[1:] if claim.op != "<~")
+        exact = [claim for claim in line.claims[1:] if claim.op != "<~" and not approach(claim)]
+        return any(self._holds(claim.negated()) for claim in exact)
 
     def is_evident(self, line: Line) -> bool:
         """By signs, which between numbers come from exact values or rigorous enclosures."""
         claim = line.claim
-        require(all(PLACEHOLDERS.isdisjoint(c.free) for c in line.claims), "a line has constants of its own")
+        if line.role != EVENTUAL:
+            require(all(PLACEHOLDERS.isdisjoint(c.free) for c in line.claims), "a line has its own constants")
         if self.is_void(line):
             return True
+        if TOLERANCE in claim.free:
+            return False
         if claim.op == "<~":
             if not claim.free:
                 return self._holds(has_room(claim)) or self._is_at_most(claim)
@@ -251,25 +289,58 @@ class Site:
                 self._answers[line,] = True
             elif not self._answers.get((line,), True) or self._is_plainly_false(line):
                 return False
+            elif (line,) not in self._answers and (answer := self._by_expansion(line)) is not None:
+                self._answers[line,] = answer
+                if not answer:
+                    return False
             elif (line,) not in self._answers:
                 groups.setdefault(line.provided, {})[line] = None
         for provided, group in groups.items():
             if (key := tuple(group)) not in self._answers:
                 provisos = [_supposed(Line(c.substituted(self._slacks), role="given")) for c in provided]
-                goals = [Goal(c.claim, c.when, c.indices, c.within) for c in map(self._for_all_slack, group)]
+                goals = [self._as_a_goal(line) for line in group]
                 self._answers[key] = self._theorem(provisos, goals, patient=False) is not None
             if not self._answers[key]:
                 return False
             self._answers |= {(line,): True for line in group}
         return True
 
-    def _for_all_slack(self, line: Line) -> Line:
-        return line.substituted(self._slacks)
+    def _as_a_goal(self, line: Line) -> Goal:
+        if line.role == EVENTUAL and FAR_ALONG in line.within:
+            line = replace(line, claim=self._in_one_variable(line.claim))
+        line = line.substituted(self._slacks)
+        return Goal(line.claim, line.when, line.indices, line.within)
+
+    def _in_one_variable(self, claim: Claim) -> Claim:
+        """At the integer values of `ALONG`, to which a curve may keep."""
+        left, right = map(self.written_out, sides(claim))
+        whole = {p: p.args[0] for p in subterms(left, right) if p.op == "ceil" and is_whole_along(p.args[0])}
+        return replace(claim, left=replaced(left, whole), right=replaced(right, whole))
+
+    def _by_expansion(self, line: Line) -> bool | None:
+        """Whether it holds from some point of the curve on, if the kernel's expansions tell."""
+        if self.is_general or line.indices or line.provided or line.when or set(line.within) - {FAR_ALONG}:
+            return None
+        claim = self._in_one_variable(line.claim)
+        others = claim.free - {ALONG}
+        is_bound = claim.op == "<~" and (claim.depends is not None or self.constants)
+        if ALONG not in claim.free or any(name.op != "param" or is_bound for name in others):
+            return None
+        with suppress(Rejected):
+            limits = Limits(self.assumed.context.signs)
+            known = {ALONG: limits.variable}
+            left, right = (limits.of_term(side, known) for side in sides(claim))
+            if claim.op != "<~":
+                return bool(limits.sign(limits.minus(right, left)) & SIGN_OF_GAP[claim.op])
+            if limits.sign(right) == POSITIVE:
+                return limits.sign(left) != POSITIVE or limits.ratio(left, right) is not None
+        return None
 
     def _is_plainly_false(self, line: Line) -> bool:
         """This only saves time."""
         claim = line.claim
-        return claim.op != "<~" and len(line.claims) == 1 and self._holds(claim.negated())
+        is_exact = claim.op != "<~" and TOLERANCE not in claim.free
+        return is_exact and len(line.claims) == 1 and self._holds(claim.negated())
 
     def forces(self, lines: Sequence[Line], claim: Claim, patient: bool = True) -> list[Line] | None:
         """Those of the lines, which have no indices, from which the claim follows."""
@@ -298,6 +369,7 @@ class Site:
         statement = Statement(assumptions, tuple(hypotheses), choices, tuple(goals))
         # With several scales and an index or a contradiction in play, the strategies are slow to give up.
         is_quick = self.moves or not any(goal.indices or ALONG in goal.claim.free for goal in goals)
+        is_quick |= any(approach(claim) for goal in goals for claim in goal.within)
         return certified(statement, self.budget, len(ranges), patient=patient, with_strategies=is_quick)
 
     def _with_their_lists(self, goals: list[Goal], stand_ins: list[Term]) -> Iterator[Goal]:
@@ -307,7 +379,7 @@ class Site:
             if listed is not None:
                 unlisted = {*goal.indices}.difference(listed)
                 allowed = (*listed, *[name for name in stand_ins if name not in unlisted])
-                is_binding = self.is_general or any(index.op == "param" for index in unlisted)
+                is_binding = self.is_general or any(n.op == "param" for n in (*unlisted, *self.constants))
                 claim = replace(claim, depends=allowed if is_binding else None)
             yield replace(goal, claim=claim)
 

@@ -180,7 +180,7 @@ def _have_leading_term(walk: Walk, formula: Term, value: Term) -> None:
         return
     limits, end = Limits(context.signs), threshold_end(context, value)
     ends = [end] if end else [own for own in ends_of(context, value) if own.is_far]
-    sizes = [_leading_term(context, limits, own.germ(limits, formula), own, len(ends) > 1) for own in ends]
+    sizes = [leading_term(context, limits, own.germ(limits, formula), own, len(ends) > 1) for own in ends]
     size = mul(*filter(None, sizes))
     if not all(sizes):
         return
@@ -203,7 +203,7 @@ def _have_leading_term(walk: Walk, formula: Term, value: Term) -> None:
         walk.context = trial.context
 
 
-def _leading_term(context: Context, limits: Limits, germ: Germ, end: End, clamps: bool) -> Term | None:
+def leading_term(context: Context, limits: Limits, germ: Germ, end: End, clamps: bool) -> Term | None:
     """Made of powers, logs and their exponentials. With `clamps` it is constant towards the other end."""
     size, writer = limits.size(germ), TermWriter(context)
     if size is None or limits.sign(germ) == NIL:
