@@ -23,6 +23,7 @@ from bnd.search.parameters.samples import generic_samples
 from bnd.search.proofs.proving import certified, start
 from bnd.search.refutation.confirming import absurdity, meets_givens
 from bnd.search.refutation.curves import patterns
+from bnd.search.refutation.edges import at_a_point
 from bnd.search.refutation.extremes import in_order, inlined
 from bnd.search.refutation.growth import ALONG
 from bnd.search.refutation.instances import Values, free_scales, instance, is_true, points_near, without_slack
@@ -117,7 +118,7 @@ class _Range:
         return False
 
     def _suspect_parameters(self) -> Iterator[Values]:
-        """Some simple values, and some at which no choice was found."""
+        """Some simple values, some at which no choice was found, and some at which a condition can fail."""
         statement, seen = self._statement, []
         context = start(statement, Forms(), self._budget).context
         cases = [(context, sample) for sample in islice(generic_samples(context), 1)]
@@ -126,6 +127,11 @@ class _Range:
                 if values not in seen:
                     seen.append(values)
                     yield values
+        for condition in self._exact if seen and seen[0] and self._failures else ():
+            asked = Statement(statement.assumptions, (), statement.choices, (condition,))
+            with giving_way():
+                if found := at_a_point(asked, 0, seen[0], self._budget, _POINTS):
+                    yield found.params
 
     def _implying(self, values: Values, claim: Claim) -> tuple[int, ...]:
         """The conditions from which the kernel derives the claim, at these parameters."""

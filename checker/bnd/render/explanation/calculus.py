@@ -93,7 +93,11 @@ class Calculus:
             return say("But {} would be positive, and it is 0.", other)
         if goal and goal.indices and goal.claim.right is first and other.size <= _LONGEST:
             return say("It equals {}.", Chain(other, (sign,)))
-        if first.size <= _OBVIOUS or second in visit.context.signs.known or (second.op != "add" and (second.op != "mul" or first.size > _LONGEST)):
+        if (
+            first.size <= _OBVIOUS
+            or second in visit.context.signs.known
+            or (second.op != "add" and (second.op != "mul" or first.size > _LONGEST))
+        ):
             return ""
         return say("Now {}.", Chain(first, (("=", other), sign)) if other.size <= _LONGEST else claim)
 
