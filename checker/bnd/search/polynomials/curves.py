@@ -61,6 +61,10 @@ def parts(system: System) -> list[System]:
     return [part for part in found if len(curved) > 1 and not has_a_solution(part)]
 
 
+def is_homogeneous(system: System) -> bool:
+    return all(len(set(map(sum, fact.poly.monoms()))) == 1 for fact in system.constraints())
+
+
 def middle(system: System, movable: list[int]) -> Poly | None:
     """What vanishes in the middle of the widest range, where all are bounded or there is just one."""
     ranges = {position: _interval(system, position) for position in movable}
@@ -93,10 +97,8 @@ def on_a_line(system: System) -> tuple[Variables, list[Signed]] | None:
     for base in bases:
         if base.sign not in STRICT:
             raise Doubt(base.poly)
-    ratio, size = (
-        make("mul", tuple(power(b.term, number(direction[p])) for b, p in zip(bases, moving, strict=True))),
-        constant(fmpq(1)),
-    )
+    powers = [power(base.term, number(direction[p])) for base, p in zip(bases, moving, strict=True)]
+    ratio, size = make("mul", tuple(powers)), constant(fmpq(1))
     for base, position in zip(bases, moving, strict=True):
         size *= base ** abs(direction[position])
     line = Variables([ratio])

@@ -7,20 +7,30 @@ from functools import partial
 from typing import NamedTuple
 
 from bnd.kernel.certificate import Axiom
-from bnd.kernel.region import NIL
+from bnd.kernel.field import UNIT
+from bnd.kernel.region import ANY, NEGATIVE, NIL
 from bnd.search.budget import Budget
 from bnd.search.polynomials import curves
 from bnd.search.polynomials.means import by_means
-from bnd.search.polynomials.projection import Projection
+from bnd.search.polynomials.projection import Projection, Row
 from bnd.search.polynomials.refutations import Refutation
-from bnd.search.polynomials.signed import Oversized, Poly, Signed, Variables, coefficients, is_oversized
-from bnd.search.polynomials.system import STRICT, Contradiction, Doubt, System, is_tier, positions, rank
+from bnd.search.polynomials.signed import (
+    Oversized,
+    Poly,
+    Signed,
+    Variables,
+    coefficients,
+    constant,
+    is_oversized,
+)
+from bnd.search.polynomials.system import STRICT, Contradiction, Doubt, System, is_tier, positions
 
 STEPS = 300  # of about two milliseconds each
 _WEIGHT_OF_A_STEP = 80  # a larger system counts as several steps
 _MOST_FACTS = 60  # that one step may add
 # What a step costs, in the terms that it adds: a linear step is the safest, and cases double what is left.
 _CURVED, _CASES, _FACTORS = 30, 40, 25
+Refute = Callable[[System, int], Refutation | None]  # given how many cases enclose the system
 Clause = tuple[Axiom, Callable[[int], list[Signed]]]  # its cases, given their bit
 
 
@@ -70,7 +80,7 @@ class Elimination:
         axiom: Axiom,
         cases: list[Signed],
         depth: int,
-        refute: Callable[[System, int], Refutation | None],
+        refute: Refute,
     ) -> Refutation | None:
         branches, used = [], 0
         for case in reversed(cases):
@@ -98,14 +108,34 @@ class Elimination:
             return Refutation([found.claim], found.claim.cases)
 
     def made(self, system: System, move: Move, depth: int) -> Refutation | None:
+        if move.doubt is not None and not system.unsettled(move.doubt):  # by facts that came after it
+            stale = [fact for fact in system.constraints() if fact.poly == move.doubt]
+            return self.made(system, Move(0, stale, stale), depth) if stale else None
         if move.doubt is not None:
             return self._by_cases(system, *system.cases_on(move.doubt, 1 << depth), depth, self.refuted)
         return self.after(system, move.removed, move.added, lambda inner: self.refuted(inner, depth))
 
+    def measured_from(
+        self, system: System, position: int, lower: Row, depth: int, refute: Refute
+    ) -> Refutation | None:
+        """Its distance from the lower bound takes the variable's place."""
+        distance, atoms = system.variables.multiplied_out(lower.fact), list(system.variables.atoms)
+        atoms[position] = distance.term
+        variables, images = Variables(atoms, system.variables.unlisted), list(system.variables.ring.gens())
+        images[position] = (images[position] + lower.end.poly) / lower.size.poly
+        moved = [fact for fact in system.facts.values() if fact.poly.degrees()[position] > 0]
+        added = [variables.expanded(variables.ring.gen(position), distance.sign, [distance])]
+        added += [variables.quotient(fact, constant(UNIT), fact.poly.compose(*images)) for fact in moved]
+        kept = System(variables, [fact for fact in system.facts.values() if fact not in moved])
+        return self.after(kept, (), added, lambda inner: refute(inner, depth))
+
     def refuted(self, system: System, depth: int) -> Refutation | None:
         exact, lossy = self.moves(system)
         if exact:
-            return self.made(system, min(exact, key=lambda move: move.cost), depth)
+            move = min(exact, key=lambda move: move.cost)
+            if move.cost > _CURVED and self.is_detailed and curves.has_a_solution(system):
+                raise Consistent
+            return self.made(system, move, depth)
         return self.at_a_standstill(system, sorted(lossy, key=lambda move: move.cost), depth)
 
     def movable(self, system: System) -> list[int]:
@@ -114,14 +144,16 @@ class Elimination:
         used = sorted({position for fact in facts for position in positions(fact.poly)})
         if not any(is_tier(atoms[position]) for position in used):
             return [position for position in used if atoms[position].free] or used
-        highest = max(rank(atoms[position]) for position in used)
+        highest = max(system.variables.ranks[position] for position in used)
         solved = [self._highest(system, fact.poly) for fact in facts if fact.sign == NIL]
-        return [p for p in used if rank(atoms[p]) == highest or any(p in group for group in solved)]
+        return [
+            p for p in used if system.variables.ranks[p] == highest or any(p in group for group in solved)
+        ]
 
     @staticmethod
     def _highest(system: System, poly: Poly) -> list[int]:
         """The variables of the highest rank that an equation gives the value of."""
-        ranks = {position: rank(system.variables.atoms[position]) for position in positions(poly)}
+        ranks = {position: system.variables.ranks[position] for position in positions(poly)}
         return [p for p in ranks if ranks[p] == max(ranks.values()) and poly.degrees()[p] == 1]
 
     def moves(self, system: System) -> tuple[list[Move], list[Move]]:
@@ -197,6 +229,8 @@ class Elimination:
         except Doubt as doubt:
             yield made(Move(0, doubt=doubt.poly))
         movable = self.movable(system)
+        if len(movable) > 2 and curves.is_homogeneous(system):
+            yield partial(self._in_order, system, movable, depth)
         if len(movable) > 1:
             reductions: list[tuple[Signed, Signed]] = []
             for position in movable:
@@ -211,8 +245,27 @@ class Elimination:
         if (middle := curves.middle(system, movable)) is not None:
             yield made(Move(0, doubt=middle))
 
+    def _in_order(self, system: System, movable: list[int], depth: int) -> Refutation | None:
+        """Orders the variables, and measures each from the one below, until coefficients show the sign."""
+        if any(system.variable(position).sign & NEGATIVE for position in movable):
+            return None
+        for position in movable:
+            for row in Projection(system, position).linear_rows():
+                if row.is_lower and len(row.fact.poly) > 1 and not row.end.sign & NEGATIVE:
+                    return self.measured_from(system, position, row, depth, self._ordered)
+        first, second, *_ = sorted(movable, key=lambda position: system.variables.atoms[position].size)
+        gap = system.variables.ring.gen(first) - system.variables.ring.gen(second)
+        if system.sign(gap).sign != ANY:
+            return None
+        return self._by_cases(system, *system.cases_on(gap, 1 << depth), depth, self._ordered)
 
-def _at_depth(
-    refute: Callable[[System, int], Refutation | None], depth: int, system: System
-) -> Refutation | None:
+    def _ordered(self, system: System, depth: int) -> Refutation | None:
+        movable = self.movable(system)
+        is_unfinished = len(movable) > 2 and any(
+            fact.poly.total_degree() == 1 for fact in system.constraints()
+        )
+        return self._in_order(system, movable, depth) if is_unfinished else self.refuted(system, depth)
+
+
+def _at_depth(refute: Refute, depth: int, system: System) -> Refutation | None:
     return refute(system, depth)

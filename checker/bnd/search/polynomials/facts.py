@@ -97,8 +97,14 @@ class Problem:
             for base in fresh:
                 if is_detailed or base.has_unknown:
                     self._describe(base)
-        self.variables = Variables(list(map(TermWriter(context).defined, self._polynomials.atoms)))
+        listed = context.goal.claim.depends if context.goal else None
+        unlisted = frozenset(() if listed is None else context.prefix.parameters).difference(listed or ())
+        self.variables = Variables(list(map(self._defined, self._polynomials.atoms)), unlisted)
         self._signs = [self._sign_of_atom(position) for position in range(len(self.variables.atoms))]
+
+    def _defined(self, atom: Term) -> Term:
+        """The normal forms write ln(1 - q) as ln(q - 1)."""
+        return TermWriter(self._context).defined(atom) if atom.op == "ln" else atom
 
     def _described(self) -> Iterator[Term]:
         for atom in self._polynomials.atoms:
@@ -108,7 +114,7 @@ class Problem:
         axioms = [*linear_facts(base)]
         if not base.free:
             axioms += enclosed(base) if base.args and base.op not in ("add", "mul") else ()
-        elif base.op not in ("add", "mul", "param", "quantity") and not is_tier(base):
+        elif base.op not in ("add", "mul", "param", "quantity", "min", "max", "abs") and not is_tier(base):
             axioms.append(Axiom("in_range", (base,)))
         self._extremes += [base] * bool(candidates(base))
         for axiom in axioms:
@@ -129,7 +135,11 @@ class Problem:
             sign, claim = NONNEGATIVE, Claim(claim.left + ONE, "<=", claim.right)
         if claim.op not in ("<", "<=") or (fact.axiom.rule == "evident" and not claim.free):
             evident = -claim.left if claim.right is ZERO else claim.right - claim.left
-            return self._cleared(Signed(top, self._context.signs.sign(evident), lambda: evident), bottom)
+            seen = self._context.signs.sign(evident)
+            if not seen & sign and fact.axiom.rule == "assumption":  # to say it again ends the case
+                again = (Cases(fact.axiom, (None,)),)
+                return self._cleared(Signed(top, sign, lambda: evident, (), lambda: again), bottom)
+            return self._cleared(Signed(top, seen, lambda: evident), bottom)
         return self._cleared(Signed(top, sign, lambda: gap(claim), (), steps, bit), bottom)
 
     def _cleared(self, fact: Signed, bottom: Poly) -> Signed:

@@ -12,18 +12,21 @@ from flint import fmpq, fmpq_mat
 
 from bnd.kernel.certificate import Axiom, Fact
 from bnd.kernel.field import NOUGHT, UNIT
-from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, NONZERO, POSITIVE
+from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, POSITIVE
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, Term, add, make, mul, number
-from bnd.search.budget import Budget, giving_way
+from bnd.search.budget import Budget, Undecided, giving_way
 from bnd.search.polynomials.signed import Signed, Steps, constant, gap, restated, summed
-from bnd.search.polynomials.system import Contradiction, System
+from bnd.search.polynomials.system import Contradiction, System, positions
 from bnd.search.simplex import Simplex
 
 Powers = tuple[int, ...]
 _MOST_TERMS, _MOST_PARTS, _MOST_MEANS = 40, 4, 12  # of a fact; of one mean; and means for one term
 _ROUNDS, _PIVOTS = 20, 1500
-_DENOMINATOR = 200  # of a scaling; the kernel factors it
+_DENOMINATOR, _LARGEST = 200, 1e9  # of a scaling, which the kernel has to factor
+_MOST_BITS = 200  # of a coefficient, so that floats can hold the ratios
+_LEAST_SHARE = 1 / 30  # of the inner term, for an outer one: a size of zero suggests no scaling
+_BROKEN = 1.001  # a mean that fails by less is not worth a further row
 
 
 class Mean(NamedTuple):
@@ -40,7 +43,10 @@ class Mean(NamedTuple):
         found[free] = UNIT
         rest = prod((t ** int(w * order) for t, w in zip(found, self.weights, strict=True)), start=UNIT)
         count = int(self.weights[free] * order)
-        root = exp((log(int(rest.q)) - log(int(rest.p))) / count)
+        size = (log(int(rest.q)) - log(int(rest.p))) / count
+        if abs(size) > log(_LARGEST / 2):
+            raise Undecided("the terms of a mean are too far apart")
+        root = exp(size)
         found[free] = 1 / rest if count == 1 else _rational(root)
         while found[free] ** count * rest < 1:
             root *= 1 + 1 / _DENOMINATOR
@@ -50,8 +56,8 @@ class Mean(NamedTuple):
 
 def _rational(value: float) -> fmpq:
     if value < 1:
-        return 1 / _rational(1 / value)
-    return fmpq(*Fraction(min(value, 1e9)).limit_denominator(_DENOMINATOR).as_integer_ratio())
+        return 1 / _rational(1 / max(value, 1 / _LARGEST))
+    return fmpq(*Fraction(min(value, _LARGEST)).limit_denominator(_DENOMINATOR).as_integer_ratio())
 
 
 def _means(inner: Powers, outers: list[Powers]) -> Iterator[Mean]:
@@ -68,7 +74,12 @@ def _means(inner: Powers, outers: list[Powers]) -> Iterator[Mean]:
 def by_means(system: System, budget: Budget) -> None:
     """Raises `Contradiction` if it finds one."""
     for fact in system.constraints():
-        if len(fact.poly) <= _MOST_TERMS and not any(fact.poly.degrees()[p] for p in system.tiers):
+        is_small = len(fact.poly) <= _MOST_TERMS and all(
+            c.height_bits() < _MOST_BITS for c in fact.poly.coeffs()
+        )
+        if is_small and not any(
+            p in system.tiers or system.variable(p).sign & NEGATIVE for p in positions(fact.poly)
+        ):
             for side in (1, -1):
                 if not (fact * side).sign & NEGATIVE:
                     with giving_way():
@@ -83,7 +94,7 @@ def _refute(system: System, fact: Signed, budget: Budget) -> None:
     amounts = {m: abs(term.poly.leading_coefficient()) for m, term in terms.items()}
     outers = [m for m, term in terms.items() if not term.sign & POSITIVE]
     found = [list(islice(_means(m, outers), _MOST_MEANS)) for m in terms if m not in outers]
-    if not found or not all(found) or any(term.sign & NONZERO == NONZERO for term in terms.values()):
+    if not found or not all(found):
         return
     simplex, cuts = Simplex(budget), {}
     whole = simplex.add({m: amount if m in outers else -amount for m, amount in amounts.items()})
@@ -122,10 +133,10 @@ def _refute(system: System, fact: Signed, budget: Budget) -> None:
         sizes = {m: float(simplex.value(m)) for m in terms}
         before = len(cuts)
         for mean in means:
-            outer = [max(sizes[m], sizes[mean.inner] / 30) for m in mean.outer]  # zero suggests no scaling
+            outer = [max(sizes[m], sizes[mean.inner] * _LEAST_SHARE) for m in mean.outer]
             if (
                 sizes[mean.inner]
-                > prod(sizes[m] ** float(w) for m, w in zip(mean.outer, mean.weights, strict=True)) * 1.001
+                > prod(sizes[m] ** float(w) for m, w in zip(mean.outer, mean.weights, strict=True)) * _BROKEN
             ):
                 product = prod(size ** float(w) for size, w in zip(outer, mean.weights, strict=True))
                 cut(mean, [product / size for size in outer], mean.weights.index(min(mean.weights)))

@@ -51,6 +51,13 @@ def _strict(part: Signed) -> Signed:
     return part
 
 
+def _is_a_positive_end(poly: Poly) -> bool:
+    return (
+        bool(poly.total_degree() == 1 and len(poly) == 2 and poly.coeffs()[1] < 0)
+        and len(positions(poly)) == 1
+    )
+
+
 class Projection:
     """Its methods raise `Doubt` where they need a sign."""
 
@@ -60,11 +67,19 @@ class Projection:
         self.is_exact = True  # whether every solution of the consequences comes from one of the system
         self._found: list[Signed] = []
         self._facts = [fact for fact in self.removed if not is_variable(fact.poly) or fact.sign == NIL]
-        self._stride = gcd(*[int(fact.poly.deflation_index()[0][position]) for fact in self._facts])
-        self._stride = (
-            gcd(self._stride, *[int(f.poly.deflation_index()[1][position]) for f in self._facts]) or 1
-        )
-        self.value = system.variable(position) ** self._stride
+        variable = system.variable(position)
+        ends = [
+            fact for fact in self._facts if not variable.sign & NEGATIVE and _is_a_positive_end(fact.poly)
+        ]
+        steps = [
+            part[position] for fact in self._facts if fact not in ends for part in fact.poly.deflation_index()
+        ]
+        self._stride = gcd(*map(int, steps)) or 1  # the facts have only this power of the variable
+        for end in ends if self._stride > 1 else ():  # x <= 1 is x^2 <= 1
+            root = system.sign(variable.poly - end.poly / end.poly.leading_coefficient())
+            chord = summed(variable**n * root ** (self._stride - 1 - n) for n in range(self._stride))
+            self._facts[self._facts.index(end)] = end * chord
+        self.value = variable**self._stride
         self._direction = -1 if self.value.sign in (NEGATIVE, NONPOSITIVE) else 1
         self.value *= self._direction
         self.degree = max((int(f.poly.degrees()[position]) for f in self._facts), default=0) // self._stride
@@ -120,6 +135,12 @@ class Projection:
                 rows.append(Row(-fact, [-part for part in parts]))
         return rows
 
+    def linear_rows(self) -> list[Row]:
+        """Those whose leading coefficient is a number."""
+        if self._stride > 1 or self._direction < 0 or self.equation():
+            return []
+        return [row for row in self.rows() if row.degree == 1 and row.leading.poly.is_constant()]
+
     def consequences(self) -> list[Signed]:
         rows = self.rows()
         for row in rows:
@@ -138,9 +159,9 @@ class Projection:
             for lower, upper in product(linear, linear):
                 if lower.is_lower and not upper.is_lower:
                     self._found.append(lower.fact * upper.size + upper.fact * lower.size)
-            self.is_exact = len(curved) < 2 or (
-                len(monotone) == len(curved) and len({row.is_lower for row in monotone}) == 1
-            )
+            is_equation = len(curved) == 2 and all(row.fact.sign == NIL for row, _ in curved)
+            is_one_way = is_equation or len({row.is_lower for row in monotone}) == 1
+            self.is_exact = len(curved) < 2 or (len(monotone) == len(curved) and is_one_way)
             for row, pivot in curved:
                 self._bound_curve(row, pivot, linear)
         return self._found

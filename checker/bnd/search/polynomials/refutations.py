@@ -8,7 +8,9 @@ from typing import NamedTuple
 from bnd.kernel.certificate import Axiom, Cases, Proof
 from bnd.kernel.check import Ledger, run
 from bnd.kernel.context import Context
-from bnd.search.polynomials.signed import Signed
+from bnd.kernel.region import ANY
+from bnd.kernel.terms import ONE, ZERO, make, power
+from bnd.search.polynomials.signed import Signed, Steps, identity
 
 
 class Refutation(NamedTuple):
@@ -33,16 +35,16 @@ def proof_of_refutation(context: Context, tree: Refutation, stated: Sequence[Sig
         for need in needs
         if not need.cases & ~tree.cases and any(need in later for later in wanted[position + 1 :])
     ]
-    ready, steps = _in_order([*tree.needs, *shared], stated), []
-    for step in dict.fromkeys(step for need in ready for step in need.steps()):
-        if context.absurd:
-            break
-        cases = _cases(context, step.axiom)
-        for case, proof in zip(cases, step.proofs, strict=True):
-            if proof is not None:
-                run(case, proof, Ledger())
-        context = cases[step.proofs.index(None)]
-        steps.append(step)
+    ready, steps = _in_order([*tree.needs, *shared], stated), list[Cases]()
+    for need in ready:
+        for step in need.steps() or _against_a_case(context, need):
+            if not context.absurd and step not in steps:
+                cases = _cases(context, step.axiom)
+                for case, proof in zip(cases, step.proofs, strict=True):
+                    if proof is not None:
+                        run(case, proof, Ledger())
+                context = cases[step.proofs.index(None)]
+                steps.append(step)
     if context.absurd:
         return tuple(steps)
     if tree.axiom is None:
@@ -50,6 +52,17 @@ def proof_of_refutation(context: Context, tree: Refutation, stated: Sequence[Sig
         return (*steps, *tree.ending)
     branches = zip(_cases(context, tree.axiom), tree.branches, strict=True)
     return (*steps, Cases(tree.axiom, tuple(proof_of_refutation(*b, [*stated, *ready]) for b in branches)))
+
+
+def _against_a_case(context: Context, need: Signed) -> Steps:
+    """The kernel looks no further at a term whose sign was supposed, so it is shown the term spelled anew."""
+    if not need.is_expanded or (term := need.term).op not in ("add", "mul", "pow"):
+        return ()
+    if context.signs.known.get(term, ANY) & need.sign:
+        return ()
+    if term.op == "pow":
+        return identity(term, need.sign, ONE, power(make("add", term.args[:1]), term.args[1]))
+    return identity(term, need.sign, ONE, make(term.op, (*term.args, ZERO if term.op == "add" else ONE)))
 
 
 def _cases(context: Context, axiom: Axiom) -> list[Context]:

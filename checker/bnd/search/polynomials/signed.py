@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, reduce
 from math import comb
+from sys import maxsize
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from bnd.kernel.certificate import Axiom, Cases, Combination, Fact
+from bnd.kernel.quantifiers import level
 from bnd.kernel.region import NONNEGATIVE, POSITIVE, plus, sign_of, times
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import MINUS_ONE, ONE, ZERO, Term, make, number, power
@@ -124,11 +126,21 @@ def restated(fact: Fact, claim: Claim) -> Steps:
     return (Cases(split, (closed, None) if is_strict else (None, closed)),)
 
 
+def identity(term: Term, sign: int, factor: Term, whole: Term) -> Steps:
+    """Steps after which the term has this sign, since factor * term = whole."""
+    relation = _RELATION_OF.get(sign or POSITIVE)  # where no sign is possible, any relation follows
+    return (Cases(Axiom("multiplied_out", (term, relation, factor, whole)), (None,)),) if relation else ()
+
+
 class Variables:
     """What the variables of some polynomials stand for."""
 
-    def __init__(self, atoms: Sequence[Term]) -> None:
-        self.atoms = atoms
+    def __init__(self, atoms: Sequence[Term], unlisted: frozenset[Term] = frozenset()) -> None:
+        """The goal's constant may not depend on the `unlisted` parameters, so they count as scales."""
+        self.atoms, self.unlisted = atoms, unlisted
+        self.varies = [atom.varies or not unlisted.isdisjoint(atom.free) for atom in atoms]
+        # A variable may depend on those of lower rank.
+        self.ranks = [maxsize if varies else level(a) for a, varies in zip(atoms, self.varies, strict=True)]
         self.ring: Any = fmpq_mpoly_ctx.get(("x", len(atoms)), "deglex")
         self._factors: dict[str, tuple[fmpq, list[tuple[Poly, int]]]] = {}
 
@@ -162,13 +174,9 @@ class Variables:
     def quotient(self, whole: Signed, factor: Signed, poly: Poly) -> Signed:
         """Where factor * poly = whole."""
         sign = quotient_sign(whole.sign, factor.sign)
-
-        def steps() -> Steps:
-            relation = _RELATION_OF.get(sign or POSITIVE)  # without a sign, any relation follows
-            arguments = (self.term(poly), relation or "", factor.term, whole.term)
-            return (Cases(Axiom("multiplied_out", arguments), (None,)),) if relation else ()
-
-        return self.expanded(poly, sign, (whole, factor), steps)
+        return self.expanded(
+            poly, sign, (whole, factor), lambda: identity(self.term(poly), sign, factor.term, whole.term)
+        )
 
     def multiplied_out(self, whole: Signed) -> Signed:
         return whole if whole.is_expanded else self.quotient(whole, constant(fmpq(1)), whole.poly)

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from bnd.kernel.certificate import Axiom, Cases, Combination, Fact
 from bnd.kernel.context import Context
-from bnd.kernel.field import UNIT
 from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, ZERO, add, subterms
@@ -20,7 +19,7 @@ from bnd.search.budget import Budget
 from bnd.search.polynomials.elimination import STEPS, Elimination, Move
 from bnd.search.polynomials.projection import Projection, Row
 from bnd.search.polynomials.refutations import Refutation
-from bnd.search.polynomials.signed import Signed, Steps, Variables, constant, gap, summed
+from bnd.search.polynomials.signed import Signed, Steps, gap, summed
 from bnd.search.polynomials.system import Doubt, System, is_variable, positions
 from bnd.search.proofs.proving import proof_of
 
@@ -75,7 +74,7 @@ class Substitution(Elimination):
     def at_a_standstill(self, system: System, lossy: list[Move], depth: int) -> Refutation | None:
         for position in self._quantities(system):
             if (lower := _near_its_centre(system, position)) is not None:
-                return self._measured_from(system, position, lower, depth)
+                return self.measured_from(system, position, lower, depth, self.refuted)
         if move := next(filter(None, (_term_by_term(system, p) for p in self._quantities(system))), None):
             return self.made(system, move, depth)
         if lossy:
@@ -86,18 +85,6 @@ class Substitution(Elimination):
             return self.made(system, Move(0, doubt=doubt.poly), depth)
         self.steps -= _STEPS_FOR_A_LINEAR_SEARCH
         return self._by_linear_search(system, compared)
-
-    def _measured_from(self, system: System, position: int, lower: Row, depth: int) -> Refutation | None:
-        """Its distance from the lower bound takes the variable's place."""
-        distance, atoms = system.variables.multiplied_out(lower.fact), list(system.variables.atoms)
-        atoms[position] = distance.term
-        variables, images = Variables(atoms), list(system.variables.ring.gens())
-        images[position] = (images[position] + lower.end.poly) / lower.size.poly
-        moved = [fact for fact in system.facts.values() if fact.poly.degrees()[position] > 0]
-        added = [variables.expanded(variables.ring.gen(position), distance.sign, [distance])]
-        added += [variables.quotient(fact, constant(UNIT), fact.poly.compose(*images)) for fact in moved]
-        kept = System(variables, [fact for fact in system.facts.values() if fact not in moved])
-        return self.after(kept, (), added, lambda inner: self.refuted(inner, depth))
 
     def _by_linear_search(self, system: System, compared: list[Comparison]) -> Refutation | None:
         signs = [fact for fact in system.facts.values() if is_variable(fact.poly)]
@@ -110,7 +97,8 @@ class Substitution(Elimination):
                 context = context.supposing(Claim(fact.term, "<" if fact.sign == NEGATIVE else "<=", ZERO))
         for found in compared:
             context = context.in_case(found.case.axiom, found.case.case, found.claim)
-        proof = proof_of(context, self.budget, with_strategies=False)
+        assert context.goal
+        proof = proof_of(context, self.budget, with_strategies=False, quick=context.goal.claim.op == "<~")
         if proof is None:
             return None
         used, cases = set(_axioms(proof)), 0
@@ -125,29 +113,20 @@ class Substitution(Elimination):
 
 
 def _bounds(system: System, position: int) -> list[tuple[Row, Row]]:
-    """Pairs of a lower and an upper bound, whose distance holds no other quantity of unknown sign."""
-    try:
-        rows = [row for row in Projection(system, position).rows() if row.degree == 1]
-    except Doubt:
-        return []
-    rows = [row for row in rows if row.leading.poly.is_constant()]
+    """Pairs of a lower and an upper bound, whose distance holds no quantity. The plainest come first."""
+    rows = Projection(system, position).linear_rows()
     pairs = [(lower, upper) for lower, upper in product(rows, rows) if lower.is_lower and not upper.is_lower]
-    atoms = system.variables.atoms
+    widths = [(lower.fact * upper.size + upper.fact * lower.size).poly for lower, upper in pairs]
     return [
-        (lower, upper)
-        for lower, upper in pairs
-        if not any(
-            atoms[p].has_unknown for p in positions((lower.fact * upper.size + upper.fact * lower.size).poly)
-        )
+        pair
+        for pair, width in sorted(zip(pairs, widths, strict=True), key=lambda item: len(item[1]))
+        if not any(system.variables.atoms[p].has_unknown for p in positions(width))
     ]
 
 
 def _near_its_centre(system: System, position: int) -> Row | None:
     """The lower of two bounds such as |f - 1| <= C*h gives, unless the variable is measured from one."""
-    if (
-        system.variables.atoms[position].op == "add"
-        or Projection(system, position).value.poly != system.variable(position).poly
-    ):
+    if system.variables.atoms[position].op == "add":
         return None
     return next((lower for lower, _ in _bounds(system, position) if not is_variable(lower.fact.poly)), None)
 

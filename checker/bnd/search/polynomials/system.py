@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from sys import maxsize
 
 from flint import fmpq
 
 from bnd.kernel.certificate import Axiom, Cases, Combination, Fact
-from bnd.kernel.quantifiers import level
 from bnd.kernel.region import ANY, NEGATIVE, NIL, NONNEGATIVE, NONZERO, POSITIVE, plus, sign_of, times
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, ZERO, Term
@@ -51,11 +49,6 @@ def positions(poly: Poly) -> list[int]:
 
 def is_variable(poly: Poly) -> bool:
     return len(poly) == 1 and bool(poly.total_degree() == 1)
-
-
-def rank(atom: Term) -> int:
-    """A variable may depend on those of lower rank."""
-    return maxsize if atom.varies else level(atom)
 
 
 def is_tier(atom: Term) -> bool:
@@ -248,16 +241,15 @@ class System:
         return [(ring.term(1, powers), amount) for powers, amount in groups.items()]
 
     def _by_tiers(self, poly: Poly) -> Signed | None:
-        atoms, used = self.variables.atoms, positions(poly)
+        ranks, varies, used = self.variables.ranks, self.variables.varies, positions(poly)
         if not any(position in used for position in self.tiers):
             return None
-        top = max(used, key=lambda position: rank(atoms[position]))
-        if atoms[top].varies:
+        top = max(used, key=ranks.__getitem__)
+        if varies[top]:
             return summed(
-                self.sign(m, 0) * self.sign(amount, 1)
-                for m, amount in self.by_monomials(poly, [atom.varies for atom in atoms])
+                self.sign(m, 0) * self.sign(amount, 1) for m, amount in self.by_monomials(poly, varies)
             )
-        if top not in self.tiers or sum(rank(atoms[position]) == rank(atoms[top]) for position in used) > 1:
+        if top not in self.tiers or sum(ranks[position] == ranks[top] for position in used) > 1:
             return None
         *lower, leading = coefficients(poly, top)
         side, large = self.sign(leading), self.variable(top)
@@ -285,12 +277,15 @@ class System:
 
         return Signed(large.poly - below.poly, POSITIVE, written, (large,), steps)
 
+    def unsettled(self, poly: Poly) -> list[Signed]:
+        """Its factors that may have several signs."""
+        seen = [self._sign_of_factor(factor, _DIVISIONS) for factor, _ in self.variables.factors(poly)[1]]
+        return [factor for factor in seen if factor.sign not in (*STRICT, NIL)]
+
     def cases_on(self, poly: Poly, bit: int) -> tuple[Axiom, list[Signed]]:
         """Two cases that settle more of its sign."""
-        content, factors = self.variables.factors(poly)
-        seen = [self._sign_of_factor(factor, _DIVISIONS) for factor, _ in factors]
-        unsettled = [factor for factor in seen if factor.sign not in (*STRICT, NIL)]
-        factor = min(unsettled, key=lambda factor: (factor.sign == ANY, len(factor.poly)))
+        content, _ = self.variables.factors(poly)
+        factor = min(self.unsettled(poly), key=lambda factor: (factor.sign == ANY, len(factor.poly)))
         is_negated = content < 0 if factor.sign & NONZERO == NONZERO else factor.sign & NEGATIVE
         split = -factor.poly if is_negated else factor.poly
         cases = [self.variables.expanded(split, sign, cases=bit) for sign in (NEGATIVE | NIL, POSITIVE)]

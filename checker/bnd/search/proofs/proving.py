@@ -238,9 +238,14 @@ class Attempts:
         return self.context.proving(position, self.proved), self.context.statement.goals[position]
 
 
-def proof_of(context: Context, budget: Budget, with_strategies: bool = True) -> Proof | None:
-    """Of the goal that the context has entered."""
-    found = () if context.absurd else Attempts(context, None, with_strategies).escalated(context, budget)
+def proof_of(
+    context: Context, budget: Budget, with_strategies: bool = True, quick: bool = False
+) -> Proof | None:
+    """Of the goal that the context has entered. With `quick`, constants never count in a "<~"."""
+    if context.absurd:
+        return ()
+    attempts = Attempts(context, None, with_strategies)
+    found = attempts.escalated(context, budget, lambda stuck, _: quick and bool(stuck.model))
     if isinstance(found, OutOfTime):
         raise found
     return found if isinstance(found, tuple) else None

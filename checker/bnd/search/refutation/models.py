@@ -32,10 +32,12 @@ from bnd.kernel.terms import (
     collected,
     exp,
     hole,
+    linear,
     maximum,
     member,
     minimum,
     mul,
+    number,
     substitute,
     variables,
 )
@@ -132,6 +134,7 @@ class _Completion:
         names = variables(*sides(*[claim for line in lines for claim in line.claims]))
         whole = [name for name in names if name.op in UNKNOWNS and not name.function]
         yield _definitions(lines)
+        yield _centre(lines)
         if self._at_one_point:
             yield dict.fromkeys(whole, ONE)
         single = [name for name in names if name in self._single]
@@ -172,6 +175,19 @@ def _definitions(lines: list[Line]) -> Values:
             found[name] = value
             used |= value.free
     return found
+
+
+def _centre(lines: list[Line]) -> Values:
+    """A value at which a bounded distance such as |q - p| is zero."""
+    for left in (line.claim.left for line in lines):
+        parts = linear(left.args[0]) if left.op == "abs" else {}
+        for name in (name for name in parts if name.op == "quantity" and not name.function and parts[name]):
+            rest = add(
+                *[number(-amount / parts[name]) * part for part, amount in parts.items() if part is not name]
+            )
+            if len(parts) > 1 and name not in rest.free:
+                return {name: rest}
+    return {}
 
 
 class _Bounds:

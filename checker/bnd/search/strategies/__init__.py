@@ -21,8 +21,9 @@ class Strategy(NamedTuple):
 STRATEGIES = (
     Strategy(polynomial.if_algebraic, 3, is_early=True),
     Strategy(analytic.if_curved, 1, is_early=True),
-    Strategy(analytic.otherwise, 1),
     Strategy(polynomial.otherwise, 3),
+    Strategy(analytic.otherwise, 1),
+    Strategy(polynomial.by_substitution, 1),
     Strategy(asymptotic.by_expansion, 1),
     Strategy(sandwich.by_the_bounds, 0),
     Strategy(asymptotic.by_leading_terms, 0),

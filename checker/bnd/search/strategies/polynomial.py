@@ -39,12 +39,19 @@ def _stated(context: Context) -> list[Claim]:
     ]
 
 
+def _parts(context: Context) -> list[Term]:
+    terms = subterms(*sides(*_stated(context)), *context.values.values())
+    return [part for part in terms if part.args and part.varies]
+
+
+def _has_only_arithmetic(parts: list[Term]) -> bool:
+    return all(part.op in _ALGEBRAIC and not (part.op == "pow" and part.args[1].free) for part in parts)
+
+
 def _is_algebraic(context: Context) -> bool:
     """Whether it has nothing but arithmetic and roots, and a difference or a sum that is multiplied."""
-    parts = [p for p in subterms(*sides(*_stated(context)), *context.values.values()) if p.args and p.varies]
-    if any(part.op not in _ALGEBRAIC or (part.op == "pow" and part.args[1].free) for part in parts):
-        return False
-    return any(
+    parts = _parts(context)
+    return _has_only_arithmetic(parts) and any(
         is_negation(part) or part.op == "abs" or (part.op != "add" and any(a.op == "add" for a in part.args))
         for part in parts
     )
@@ -57,12 +64,28 @@ def _by_elimination(context: Context, budget: Budget) -> Proof | None:
     if not is_exact and not context.goal.within and not _may_cancel(walk.context, lines):
         return None
     searches = [Elimination(budget, STEPS)]
-    if budget.depth < 3 and any(claim.has_unknown for claim in lines.facts.values()):
-        searches.insert(is_exact, Substitution(walk.context, budget))
+    if not is_exact and _has_quantities(lines):  # elimination alone keeps to a list of parameters
+        searches.insert(context.goal.claim.depends is not None, Substitution(walk.context, budget))
     for search in searches:
         if (proof := refuted(walk.context, lines, search)) is not None:
             return walk.then(proof)
-    return _with_signs_of_exponents(walk)
+    return None
+
+
+def by_substitution(context: Context, budget: Budget) -> Proof | None:
+    """For an exact goal in which, once the quantities are gone, logs or symbolic powers are left."""
+    assert context.goal
+    if context.goal.claim.op == "<~" or _has_only_arithmetic(_parts(context)):
+        return None
+    walk, lines = _prepared(context, budget)
+    proof = (
+        refuted(walk.context, lines, Substitution(walk.context, budget)) if _has_quantities(lines) else None
+    )
+    return _with_signs_of_exponents(walk) if proof is None else walk.then(proof)
+
+
+def _has_quantities(lines: Lines) -> bool:
+    return any(claim.has_unknown for claim in lines.facts.values())
 
 
 def _may_cancel(context: Context, lines: Lines) -> bool:
