@@ -163,7 +163,8 @@ class Elimination:
             _, factors = system.variables.factors(fact.poly)
             if len(factors) > 1 or factors[0][1] > 1:
                 moves.append(Move(_FACTORS, doubt=fact.poly))
-        for position in self.movable(system):
+        sizes = [(fact.poly.degrees(), len(fact.poly)) for fact in system.constraints()]
+        for position in sorted(self.movable(system), key=lambda p: sum(n for used, n in sizes if used[p])):
             move = self.eliminating(system, position)
             if move and move.is_exact and move.cost < 0 and len(move.added) < 2:
                 return [move], []

@@ -274,8 +274,15 @@ class Projection:
 
     def _bound_hump(self, row: Row, lowers: list[Row]) -> None:
         present = [n for n, part in enumerate(row.parts) if not part.poly.is_zero()]
-        if len(present) != 3 or present[0]:
-            self.is_exact &= bool([bound for bound in lowers if self._falls_from(row, bound)])
+        is_trinomial = len(present) == 3 and not present[0]
+        if [
+            bound
+            for bound in lowers
+            if (bound.fact is not self.value or not is_trinomial) and self._falls_from(row, bound)
+        ]:
+            return
+        if not is_trinomial:
+            self.is_exact = False
             return
         # Young's inequality for b*y^m >= a*y^n + c, which is the mean of p and r with weights m and n - m.
         _, m, n = present

@@ -26,6 +26,7 @@ from bnd.search.polynomials.signed import (
 
 STRICT = (POSITIVE, NEGATIVE)
 _SHORT = 4  # terms in a fact by which another polynomial is divided, to see its sign
+_LONGEST_DIVIDED = 12  # terms: the sign of a longer polynomial is left to cases
 _DIVISIONS = 2  # in a row; each multiplies the work by the number of short facts
 
 
@@ -199,7 +200,7 @@ class System:
         if found.sign not in (*STRICT, NIL) and not is_variable(poly):
             if self.tiers and (outweighed := self._by_tiers(poly)):
                 found = self.variables.both(found, outweighed)
-            for fact in self.facts.values() if divisions else ():
+            for fact in self.facts.values() if divisions and len(poly) <= _LONGEST_DIVIDED else ():
                 if found.sign in STRICT:
                     break
                 if 1 < len(fact.poly) <= _SHORT and (divided := self._divided(poly, fact, divisions - 1)):
@@ -214,7 +215,7 @@ class System:
         if multiple.is_zero() or rest.is_zero():
             return None
         part = self._by_coefficients(multiple) * fact
-        return None if part.sign == ANY else part + self.sign(rest, divisions)
+        return None if part.sign == ANY else part + self.sign(rest, divisions * (len(rest) <= 2 * _SHORT))
 
     def _by_coefficients(self, poly: Poly) -> Signed:
         signs = []

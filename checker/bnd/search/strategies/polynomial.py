@@ -63,7 +63,8 @@ def _by_elimination(context: Context, budget: Budget) -> Proof | None:
     walk, lines = _prepared(context, budget)
     if not is_exact and not context.goal.within and not _may_cancel(walk.context, lines):
         return None
-    searches = [Elimination(budget, STEPS)]
+    # Where a log or a power is taken for a variable of its own, a long search seldom ends well.
+    searches = [Elimination(budget, STEPS if _has_only_arithmetic(_parts(context)) else STEPS // 3)]
     if not is_exact and _has_quantities(lines):  # elimination alone keeps to a list of parameters
         searches.insert(context.goal.claim.depends is not None, Substitution(walk.context, budget))
     for search in searches:
