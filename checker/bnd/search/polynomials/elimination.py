@@ -212,8 +212,9 @@ class Elimination:
             finally:
                 self.steps = max(self.steps, 0) + kept
             if self.steps <= 1:
-                break
-        return None
+                return None
+        middle = curves.middle(system, self.movable(system))
+        return None if middle is None else self.made(system, Move(0, doubt=middle), depth)
 
     def _attempts(
         self, system: System, lossy: list[Move], depth: int
@@ -243,8 +244,6 @@ class Elimination:
             yield from map(made, sorted(moves + lossy, key=lambda move: move.cost))
         else:
             yield from map(made, lossy)
-        if (middle := curves.middle(system, movable)) is not None:
-            yield made(Move(0, doubt=middle))
 
     def _in_order(self, system: System, movable: list[int], depth: int) -> Refutation | None:
         """Orders the variables, and measures each from the one below, until coefficients show the sign."""
