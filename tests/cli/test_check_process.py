@@ -36,7 +36,9 @@ def test_any_locale(tmp_path, setting):
 
 def test_an_import_with_accents_in_an_ascii_locale(tmp_path):
     (tmp_path / "thé.bnd").write_text(TRUE)
-    (tmp_path / "main.bnd").write_text('import "thé.bnd"', encoding="utf-8")
+    (tmp_path / "main.bnd").write_text(
+        'import "thé.bnd"\ntheorem own { small h; show h <~ 1 }', encoding="utf-8"
+    )
     setting = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     done = subprocess.run([*BND, "check", "main.bnd"], capture_output=True, env=os.environ | setting)
     assert (done.returncode, done.stderr) == (0, b"")

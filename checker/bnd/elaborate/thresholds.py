@@ -141,6 +141,10 @@ def _is_met(line: Line, conditions: Sequence[Line], assumptions: Sequence[Claim]
     bearing = [*ranges, *[own.claim for own in conditions]]
     if all(moving.isdisjoint(claim.free) for claim in bearing):
         return True
+    for _ in ranges:  # an index that is tied to what moves brings its other end
+        moving = moving.union(
+            *[named(("index",), *sides(c)) for c in ranges if not moving.isdisjoint(c.free)]
+        )
     bearing = [c for c in ranges if not moving.isdisjoint(c.free)]
     pace = variable("the threshold", "large")
     values = {i: variable(f"{i.name} ", "positive") for i in named(("index",), *sides(*limits, *bearing))}

@@ -29,7 +29,7 @@ from bnd.kernel.quantifiers import approach
 from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from bnd.kernel.statement import Choice, Claim, sides
 from bnd.kernel.symbols import OPERATORS
-from bnd.kernel.terms import SCALES, UNKNOWNS, ZERO, Term, add, linear, mul, subterms
+from bnd.kernel.terms import ONE, SCALES, UNKNOWNS, ZERO, Term, add, ceil, linear, mul, rebuilt, subterms
 from bnd.notation import text
 from bnd.notation.logs import inverse
 from bnd.search.interface import Undecided
@@ -167,17 +167,26 @@ def _narrows(line: Line) -> bool:
     return not is_conditional and not has(line.claim.free, *UNKNOWNS, "slack", "degree")
 
 
+def _require_an_index(within: Sequence[Claim], known: Known, places: Places) -> None:
+    for start, end in pairwise(within):
+        if start.right is end.left and start.right.op == "index":
+            gap = Claim(start.left, "<" if "<" in (start.op, end.op) else "<=", end.right)
+            if start.right.integer:
+                first = rebuilt("floor", (start.left,)) + ONE if start.op == "<" else ceil(start.left)
+                gap = Claim(first, end.op, end.right)
+            if not known.is_evident(gap) and known.holds(gap.negated()):
+                raise InputError(places.line, "no index is in this range", "write the lower end first")
+            known = known.narrowed((start, end))
+
+
 def _check_line(line: Line, site: Site) -> None:
     within = [claim for claim in line.within if not approach(claim)]
     site.require_defined(*sides(*within))
-    for start, end in pairwise(within):
-        gap = Claim(start.left, "<" if "<" in (start.op, end.op) else "<=", end.right)
-        if start.right is end.left and not site.known.is_evident(gap) and site.known.holds(gap.negated()):
-            raise InputError(site.places.line, "no index is in this range", "write the lower end first")
-    whole = on_its_range(line, site.known)
+    outside, whole = site.known, on_its_range(line, site.known)
     site = site._replace(known=admit(whole, [(claim, site.places) for claim in line.when]))
     if line.when and whole.domain.find(*line.when) is None:
         raise InputError(site.places.line, "no value of the parameters meets this `when` and the assumptions")
+    _require_an_index(within, outside.narrowed(line.when), site.places)
     for proviso in line.provided:
         site.require_defined(*sides(proviso))
         site = site._replace(known=site.known.narrowed([proviso]))
