@@ -49,7 +49,8 @@ def main(arguments: "list[str]") -> int:
     if arguments[:1] == ["test"]:
         set_up("dev")
         os.chdir(ROOT)
-        command = [str(PYTHON), "-m", "pytest", *arguments[1:]]
+        # The tests of one file share what they have checked, so each file stays on one core.
+        command = [str(PYTHON), "-m", "pytest", "-n", "auto", "--dist", "loadfile", *arguments[1:]]
     elif arguments[:1] == ["bench"]:
         set_up("lsp")
         command = [str(PYTHON), str(ROOT / "tests/benchmark/run.py"), *arguments[1:]]
