@@ -9,11 +9,12 @@ from itertools import permutations
 from math import factorial, lcm
 from typing import NamedTuple
 
+from bnd.analysis.length import is_negative
 from bnd.kernel.certificate import Axiom
 from bnd.kernel.factored import Factored
 from bnd.kernel.region import NIL
 from bnd.kernel.statement import Claim
-from bnd.kernel.terms import HALF, ONE, TWO, ZERO, Term, add, exp, hole, ln, mul, number, subterms
+from bnd.kernel.terms import HALF, ONE, TWO, ZERO, Term, add, exp, hole, is_integer, ln, mul, number, subterms
 from bnd.kernel.theories.analysis import at
 from bnd.search.analytic.aims import Aim, Move, Planner, plus, times
 from bnd.search.analytic.bounds import by_gap, by_rule, exchanged, simple
@@ -106,22 +107,36 @@ def by_logs(planner: Planner, aim: Aim, summands: list[Factored], splits: bool) 
 
 
 def by_exponentials(aim: Aim, summands: list[Factored]) -> Iterator[Move]:
-    """For logs with numbers as their coefficients, beside what has none of their variables."""
-    logs = [(p.amount, *p.powers) for p in summands if [(b.op, n) for b, n in p.factors] == [("ln", 1)]]
-    rest = add(*[p.term for p in summands if [(b.op, n) for b, n in p.factors] != [("ln", 1)]])
-    free = frozenset().union(*[log.free for _, log in logs])
-    moving = [(n, log.args[0]) for n, log in logs if log.free or not aim.term.free]
-    inner = subterms(rest, *[arg for _, arg in moving if len(moving) > 1])
-    is_nested = any(part.op == "ln" and part.free for part in inner)
-    if moving and not free & rest.free and not is_nested and all(abs(n) <= _HIGHEST_POWER for n, _ in moving):
-        larger = mul(*[log.args[0] ** number(n) for n, log in logs if n > 0])
-        smaller = mul(
-            *[log.args[0] ** number(-n) for n, log in logs if n < 0], *[exp(-rest)] * (rest is not ZERO)
-        )
-        axiom = Axiom("monotone", (smaller, larger, aim.op))
-        yield Move(
-            [aim.at(larger - smaller, aim.strict)], ln(larger) - ln(smaller), lambda s: s.apply(axiom, 1)
-        )
+    """For logs with numbers as their coefficients, beside what has none of their variables or is k*ln(2)."""
+    logs: list[tuple[Term, Term]] = []
+    others = []
+    for part in summands:
+        log = next((base for base, n in part.factors if base.op == "ln" and n == 1), None)
+        rate = part._replace(powers={b: n for b, n in part.powers.items() if b is not log}).term
+        if log and (rate.op == "number" or (log.args[0].op == "number" and is_integer(rate))):
+            logs.append((log.args[0], rate))
+        else:
+            others.append(part.term)
+    moving = [(base, rate) for base, rate in logs if base.free or not aim.term.free]
+    inner = subterms(*others, *[base for base, _ in moving if len(moving) > 1])
+    if not moving or any(part.op == "ln" and part.free for part in inner):
+        return
+    if any(
+        base.free & add(*others).free or abs(rate.value) > _HIGHEST_POWER
+        for base, rate in moving
+        if not rate.free
+    ):
+        return
+    if any(rate.free for _, rate in logs) and not any(
+        part.op in ("ceil", "floor") for part in subterms(aim.term)
+    ):
+        return  # that 2^k is an integer matters only to rounding
+    larger = mul(*[base**rate for base, rate in logs if not is_negative(rate)])
+    smaller = mul(
+        *[base**-rate for base, rate in logs if is_negative(rate)], *[exp(-add(*others))] * bool(others)
+    )
+    axiom = Axiom("monotone", (smaller, larger, aim.op))
+    yield Move([aim.at(larger - smaller, aim.strict)], ln(larger) - ln(smaller), lambda s: s.apply(axiom, 1))
 
 
 def by_powers_of_both_sides(planner: Planner, aim: Aim, summands: list[Factored]) -> Iterator[Move]:

@@ -175,6 +175,9 @@ class Range:
                 if not any(n in edge.free for n in self.names if n not in point)
             ]
             ready += [ZERO, ONE] * (len(ready) < 2 and ONE not in ready)  # much changes there
+            if name.has_unknown and not all(value(edge, point).is_finite() for edge in ready):
+                point[name] = arb.nan()  # as below a long sum: the point still serves claims without it
+                return True
             options = _near(
                 [value(edge, point) for edge in dict.fromkeys(ready)],
                 name.integer,

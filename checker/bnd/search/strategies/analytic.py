@@ -152,10 +152,13 @@ def _is_curved(context: Context) -> bool:
 
 
 def if_curved(context: Context, budget: Budget) -> Proof | None:
-    return exactly(context, budget, _FEW_STEPS) if _is_curved(context) else None
+    return exactly(context, budget, _FEW_STEPS // budget.depth**2) if _is_curved(context) else None
 
 
 def otherwise(context: Context, budget: Budget) -> Proof | None:
+    """A claim that another strategy makes on its way gets few steps."""
+    if budget.depth > 1:
+        return None if _is_curved(context) else exactly(context, budget, _FEW_STEPS // budget.depth**2)
     return exactly(context, budget, _STEPS)
 
 
