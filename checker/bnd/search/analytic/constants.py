@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from bnd.kernel.calculus import derivative
 from bnd.kernel.field import Rejected
-from bnd.kernel.terms import ONE, TWO, Term, add, number, substitute
+from bnd.kernel.terms import ONE, TWO, Term, add, number, substitute, subterms
 from bnd.search.analytic.aims import Planner
 from bnd.search.analytic.bounds import edges
 from bnd.search.analytic.ranges import Range, value
@@ -21,14 +21,22 @@ _ROOM = 4  # a loose constant makes for a short proof
 def constants(planner: Planner, within: Range, left: Term, right: Term) -> Iterator[Term]:
     """With parameters, the values at the ends and at the turning points of the scales. Then a number."""
     ratio, guesses = left / right, []
+
     if any(name.op == "param" for name in ratio.free):
         with suppress(Rejected):
             peaks = _peaks(planner, within, ratio)
             guesses += [TWO * peak for peak in (*peaks, add(ONE, *peaks))]
+        # x^p*exp(-x), which is at the heart of many such bounds, peaks below p^p.
+        powers = [part.args[1] for part in subterms(left) if part.op == "pow" and part.args[0].varies]
+        guesses += [p**p for p in powers if p.free and p.plain]
     if not any(value(ratio, point) > _LARGEST for point in within.points):
         most = max([1, *[own.ceil() for own in within.spread(ratio)]])
         guesses.append(number(_ROOM * int(most)))
-    yield from (guess for guess in guesses if guess.plain and within.allows(guess * right - left))
+    yield from (
+        guess
+        for guess in guesses
+        if guess.plain and within.defines(guess) and within.allows(guess * right - left)
+    )
 
 
 def _peaks(planner: Planner, within: Range, ratio: Term) -> list[Term]:

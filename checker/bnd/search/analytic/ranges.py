@@ -66,11 +66,12 @@ def value(term: Term, point: Point) -> arb:
 
 def _added_up(whole: Term, point: Point) -> arb:
     index, low, high, body = whole.args
-    first, last = value(low, point).unique_fmpz(), value(high, point).floor().unique_fmpz()
-    if first is None or last is None or last - first >= _LONGEST_SUM:
+    first, last = value(low, point), value(high, point).floor()
+    if not (first.is_exact() and last.is_exact() and last - first < _LONGEST_SUM):
         return arb.nan()
     fixed = {name: point[name] for name in whole.free if name in point}
-    return sum((value(body, fixed | {index: arb(k)}) for k in range(int(first), int(last) + 1)), arb(0))
+    places = [first + n for n in range(_LONGEST_SUM) if first + n <= last]
+    return sum((value(body, fixed | {index: place}) for place in places), arb(0))
 
 
 def sign_at(term: Term, point: Point) -> int:

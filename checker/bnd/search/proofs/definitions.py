@@ -133,10 +133,8 @@ class Definitions:
         place = index if geometric else ln(index)
         for part in subterms(summand(whole, index)):
             if part.op in ("add", "min", "max", "exp") and part.args and index in subterms(part):
-                first, second, *_ = (
-                    *part.args,
-                    ONE,
-                )  # an exponential takes over where its argument is near 1
+                # An exponential takes over where its argument is near 1.
+                first, second, *_ = (*part.args, ONE)
                 gap = combined([(forms.log(first), UNIT), (forms.log(second), -UNIT)])
                 others = [atom for atom in gap if atom.varies and atom is not place]
                 if place in gap and others and index not in subterms(*others):

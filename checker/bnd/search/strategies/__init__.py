@@ -22,7 +22,7 @@ STRATEGIES = (
     Strategy(polynomial.if_algebraic, 3, is_early=True),
     Strategy(analytic.if_curved, 1, is_early=True),
     Strategy(polynomial.otherwise, 3),
-    Strategy(analytic.otherwise, 1),
+    Strategy(analytic.otherwise, 0),
     Strategy(polynomial.by_substitution, 1),
     Strategy(asymptotic.by_expansion, 1),
     Strategy(sandwich.by_the_bounds, 0),

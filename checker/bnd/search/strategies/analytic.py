@@ -20,6 +20,7 @@ from bnd.search.analytic.moves import moves
 from bnd.search.analytic.ranges import BITS, Known, Range, solutions
 from bnd.search.analytic.writing import Script, known
 from bnd.search.budget import Budget
+from bnd.search.refutation.growth import ALONG
 from bnd.search.strategies.ends import finished
 
 _FEW_STEPS, _STEPS = 150, 500  # aims, of some milliseconds each
@@ -152,13 +153,11 @@ def _is_curved(context: Context) -> bool:
 
 
 def if_curved(context: Context, budget: Budget) -> Proof | None:
+    """A claim that another strategy makes on its way gets fewer steps."""
     return exactly(context, budget, _FEW_STEPS // budget.depth**2) if _is_curved(context) else None
 
 
 def otherwise(context: Context, budget: Budget) -> Proof | None:
-    """A claim that another strategy makes on its way gets few steps."""
-    if budget.depth > 1:
-        return None if _is_curved(context) else exactly(context, budget, _FEW_STEPS // budget.depth**2)
     return exactly(context, budget, _STEPS)
 
 
@@ -183,7 +182,7 @@ def with_a_constant(context: Context, budget: Budget) -> Proof | None:
     """Guesses the constant of a "<~" for each summand of its left side, and proves that bound exactly."""
     assert context.goal
     claim = context.goal.claim
-    if claim.op != "<~":
+    if claim.op != "<~" or ALONG in claim.free:  # points cannot follow a witness as far as it goes
         return None
     left = _through_givens(context, claim.left)
     bounds = [Claim(part, "<=", claim.right) for part in (left.args if left.op == "add" else (left,))]
