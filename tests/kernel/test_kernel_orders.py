@@ -31,6 +31,7 @@ from bnd.kernel.monotonicity import shape_sign
 from bnd.kernel.orders import NoGoal, as_goals, as_hypotheses
 from bnd.kernel.proposition import Chosen, Line, Proposition, Use
 from bnd.kernel.quantifiers import CONSTANT, SMALL, THRESHOLD, TINY, TOLERANCE, Prefix, hidden, nearness, tier
+from bnd.kernel.region import ANY, NONNEGATIVE, POSITIVE
 from bnd.kernel.statement import Choice, Goal, Hypothesis
 from bnd.kernel.terms import HALF, ONE, TWO, ZERO, ceil, exp, ln, minimum, summation
 from bnd.kernel.theories.landau import INFINITY, order
@@ -205,6 +206,14 @@ def test_each_tolerance_has_its_own_threshold():
     context = inside(statement(claim(q, "<=", TOLERANCE), given=[VANISHING]))
     one, other = (context.clause(axiom("hypothesis", 0, 0, tolerance))[0] for tolerance in (SMALL, TINY))
     assert one != other
+
+
+def test_an_exponential_is_above_one_only_if_its_exponent_is_positive():
+    sign = inside(statement(claim(q, "<=", 1))).signs.sign
+    constant = hidden("given", 0)
+    assert sign(exp(exp(constant)) - ONE) == POSITIVE and sign(exp(constant) - ONE) == NONNEGATIVE
+    assert sign(ONE - exp(-exp(constant))) == POSITIVE
+    assert sign(exp(-constant) - HALF) == sign(exp(constant) - TWO) == ANY
 
 
 def test_no_degree_of_a_choice_depends_on_a_tolerance():

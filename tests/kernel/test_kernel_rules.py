@@ -162,7 +162,7 @@ USES = {
             (q - ln(q), q, x, UPPER, UPPER),
             (x**y, y, N, UPPER, UPPER),
             (summation(i, ONE, N, -ONE), N, x, UPPER, UPPER),
-            (h * N, h * N, x, UPPER, UPPER),
+            (h * N, ONE / N, x, UPPER, UPPER),
             (y, y, x, "both", "both"),
         ],
     ),

@@ -8,6 +8,9 @@ import pytest
 
 from bnd.cli import main
 from bnd.derivation.checking import check
+from bnd.render.certificates.certifying import certify
+from bnd.render.explanation import explain
+from bnd.render.graph.steps import derivation_picture
 from bnd.render.json_report import report_json
 from bnd.render.messages import findings
 from bnd.render.statement import statement_lines
@@ -43,16 +46,16 @@ def test_a_false_claim_is_not_proved(body):
     assert checked(body).verdict != "proved"
 
 
-def test_each_true_claim_is_proved_explained_drawn_and_rechecked(tmp_path, capsys):
-    source = tmp_path / "t.bnd"
-    source.write_text("".join(f"theorem t{n} {{ {body} }}\n" for n, body in enumerate(TRUE)), "utf-8")
-    assert main(["certify", str(source), "-o", str(tmp_path)]) == 0, capsys.readouterr().out
-    assert main(["recheck", *map(str, sorted(tmp_path.glob("*.json")))]) == 0
-    assert main(["explain", str(source)]) == 0
-    assert main(["graph", str(source), "-o", str(tmp_path / "t.dot")]) == 0
-    printed = capsys.readouterr().out + (tmp_path / "t.dot").read_text("utf-8")
-    assert printed.count("Proof.") == len(TRUE)
-    assert not re.search(r"threshold <=|tolerance|remainder", printed)
+@pytest.mark.parametrize("body", TRUE)
+def test_a_true_claim_is_proved_explained_drawn_and_rechecked(body, tmp_path, capsys):
+    found = report(body)
+    [theorem], [certified] = found.theorems, certify(found)
+    assert theorem.verdict == "proved"
+    (file := tmp_path / "t.json").write_text(certified.text, "utf-8")
+    assert main(["recheck", str(file)]) == 0
+    drawn = [run.text for line in derivation_picture(theorem).lines() for run in line]
+    printed = [capsys.readouterr().out, explain(theorem), explain(theorem, latex=True), *drawn]
+    assert not re.search(r"threshold <=|tolerance|remainder|\{threshold", " ".join(printed))
 
 
 @pytest.mark.parametrize(
@@ -92,6 +95,8 @@ def test_the_forms_pass_through_steps(body, is_proved):
         ("positive s, t; assume t <= s; show s <= 0 as s -> 0, t -> inf", "nothing meets"),
         ("quantity a[k]; show a[k] <= 0 for k = 1..5 as k -> inf", "nothing meets"),
         ("param p; quantity a[k]; show a[k] <= 0 for k = 1..p as k -> inf", "nothing meets"),
+        ("quantity a[k]; show a[k] <= 0 for m = 1..5, k = 1..m as k -> inf", "nothing meets"),
+        ("show 0 <= t for t in [-1, 1] as t -> 0", "from both sides"),
         ("param p; small h; show h <= p as p -> inf", "only a scale or an index"),
         ("small h; show h <= 1 as h -> 1", "tends to 0 or to `inf`"),
         ("small eps, h; choose h = eps; show h -> 0 as h -> 0", "`h` is chosen"),
@@ -168,6 +173,12 @@ def test_a_certificate_needs_its_chosen_values(dropped, tmp_path):
     whole = json.loads(file.read_text("utf-8"))
     file.write_text(json.dumps({key: value for key, value in whole.items() if key != dropped}), "utf-8")
     assert main(["recheck", str(file)]) != 0
+
+
+@pytest.mark.parametrize("bound", ["poly(d)*h", "h*d^s", "h provided h*d <~ 1"])
+def test_a_choice_that_needs_a_hidden_constant_is_not_refuted(bound):
+    body = f"slack s; large d; small h, eps; given x <~ {bound}; choose h; show x <= eps"
+    assert checked(body).verdict != "refuted"
 
 
 def test_a_name_that_a_given_introduces_wins_over_an_order():

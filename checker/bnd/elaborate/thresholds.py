@@ -13,6 +13,7 @@ from bnd.elaborate.unsupported import infinite_side
 from bnd.kernel.composition import Composition
 from bnd.kernel.proposition import Line
 from bnd.kernel.quantifiers import THRESHOLD, approach, nearness
+from bnd.kernel.region import NEGATIVE
 from bnd.kernel.statement import Claim, Hypothesis, Statement, sides
 from bnd.kernel.terms import SCALES, Term, variable
 from bnd.notation import text
@@ -118,7 +119,13 @@ def check_endings(lines: Sequence[Line], composition: Composition, known: Sequen
     """`known` are the assumptions. Raises Undecided, too."""
     conditions = [line for line in composition.hypotheses if line.role == "condition"]
     for line in {(own.role, own.within, own.when): own for own in lines}.values():
-        names = [end[0] for end in map(approach, line.within) if end]
+        ends = [end for end in map(approach, line.within) if end]
+        names = [name for name, _ in ends]
+        for index in (name for name, is_rising in ends if name.op == "index" and not is_rising):
+            lows = [claim.left for claim in line.within if claim.right is index and not approach(claim)]
+            if all(composition.assumed.sign(low) & NEGATIVE for low in lows):
+                message = f"this has two readings: `{index.name}` tends to 0 from above, or from both sides"
+                raise InputError(line.origin.span, message, "start its range at 0")
         for name in names if line.role == "show" else ():
             if name in composition.choices:
                 message = f"`{name.name}` is chosen, and a goal's limit is in free scales or indices"
@@ -152,4 +159,4 @@ def _is_met(line: Line, conditions: Sequence[Line], assumptions: Sequence[Claim]
     given = [Hypothesis(claim.substituted(values | {THRESHOLD: pace})) for claim in claims]
     given += [Hypothesis(own.claim, when=own.when) for own in conditions]
     found = collapsed_range(Statement((*assumptions, *line.when), tuple(given), (), ()))
-    return not found or all(position >= len(claims) for position in found.hypotheses)
+    return not found or found.scale is not pace

@@ -10,7 +10,7 @@ from flint import ctx
 
 from bnd.kernel.field import Rejected, total
 from bnd.kernel.forms import Form, Forms, is_scalar
-from bnd.kernel.monotonicity import shape_sign, sign_by_parts
+from bnd.kernel.monotonicity import log_sign, shape_sign, sign_by_parts
 from bnd.kernel.region import (
     ANY,
     EXACT,
@@ -129,9 +129,12 @@ class Signs:
         sign = plus(times(own, self.sign(atom)) for atom, _, own in parts)
         # Again with each atom that is at least 1 written as 1 + rest, and some small ones as 1 - rest.
         refined = sign
+        constants = [a for a, _, _ in parts if a.op in ("exp", "pow") and not (a.varies or a.plain)]
+        exponents = {a: log_sign(a, self.sign) for a in constants if self.sign(a) == POSITIVE}
         for side in (None, *dict.fromkeys(own for atom, _, own in parts if atom.op == "small")):
             sides = {ONE: NIL} | {a: NONNEGATIVE for a, _, _ in parts if a.op in ("large", "log")}
             sides |= {a: NONPOSITIVE for a, _, own in parts if a.op == "small" and own == side}
+            sides |= {a: own for a, own in exponents.items() if own != ANY}
             at_one = total([amount for atom, amount, _ in parts if atom in sides])
             rests = [times(own, sides.get(atom) or self.sign(atom)) for atom, _, own in parts]
             refined &= plus([self.region.sign(at_one), *rests])

@@ -85,12 +85,12 @@ def with_open_scales(statement: Statement, blind: Outcome, decide: Decide) -> Ou
     if blind.verdict == PROVED or stands or all(choice.value for choice in statement.choices):
         return blind
     seeing = with_constants(statement, ())
-    if seeing.hypotheses == statement.hypotheses:
-        return blind
-    second = decide(seeing)
+    second = blind if seeing.hypotheses == statement.hypotheses else decide(seeing)
     if outcome := _lifted(statement, (), second):
         return outcome
-    if blind.verdict == REFUTED and second.verdict != REFUTED:
+    # The constant of a given with slack, a `poly` or a proviso is still hidden from the choice.
+    is_hidden = any(g.claim.op == "<~" and g.claim.has_unknown for g in (*seeing.hypotheses, *seeing.general))
+    if blind.verdict == REFUTED and (is_hidden or second.verdict != REFUTED):
         return all_unknown(
             statement, "no choice was found, and one may depend on the constants of the givens"
         )

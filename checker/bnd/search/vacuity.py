@@ -76,7 +76,8 @@ def _eventual_vacuity(statement: Statement) -> Vacuity | None:
 def has_model(statement: Statement, budget: Budget) -> bool:
     """Whether some values meet all the givens, for all parameters and slack, with the listed constants."""
     site = Site(statement, {}, budget, general=True)
-    if completed(site, {}) is not None:
+    zeros = dict.fromkeys(_remainders(statement), ZERO)
+    if any(completed(site, start) is not None for start in ([zeros, {}] if zeros else [{}])):
         return True
     # Or else by values that elimination finds, case by case.
     lines = [line for line in obligations(site, site.givens, {}) if not line.indices]
@@ -96,6 +97,13 @@ def has_model(statement: Statement, budget: Budget) -> bool:
         if completed(case, values) is None:
             return False
     return bool(chooser.pieces)
+
+
+def _remainders(statement: Statement) -> list[Term]:
+    """The values of O terms that only have to be small."""
+    read = [(given.claim, given.written.claim) for given in statement.hypotheses if given.written]
+    bounded = [claim.left.args[0] for claim, _ in read if claim.left.op == "abs"]
+    return [r for r in bounded if r.op == "quantity" and all(r not in written.free for _, written in read)]
 
 
 def _as_choices(statement: Statement, lines: list[Line]) -> tuple[Statement, Values]:

@@ -19,7 +19,7 @@ from bnd.syntax.builder import Builder
 from bnd.syntax.compounds import settle_names
 from bnd.syntax.endings import settle_endings
 from bnd.syntax.messages import unexpected
-from bnd.syntax.spellings import KEYWORDS, ORDER_NAMES, ORDERS, WORDS
+from bnd.syntax.spellings import KEYWORDS, NEW_FUNCTIONS, ORDER_NAMES, ORDERS, WORDS
 from bnd.syntax.statements import OPENERS, Statement
 from bnd.syntax.tables import STARTS, load_parser
 from bnd.syntax.tokens import Token, between
@@ -103,6 +103,8 @@ class Engine:
             for position, token in enumerate(tokens):
                 if token.type == "NAME" and token.value in ORDER_NAMES:
                     self._settle_order(tokens, position, table[stack[-1]])
+                elif token.type == "NAME" and token.value in NEW_FUNCTIONS:
+                    self._settle_function(tokens, position)
                 if token.type not in table[stack[-1]]:
                     _reinterpret(token, table[stack[-1]])
                 node = feed(token, token.type == "$END")
@@ -111,6 +113,13 @@ class Engine:
         if len(tokens) > _SURELY_SHALLOW:
             _check_depth(self.builder.formulas)
         return node
+
+    def _settle_function(self, tokens: list[Token], position: int) -> None:
+        """In `2^floor(x)`, the exponent is the call."""
+        token = tokens[position]
+        is_call = tokens[position + 1].type == "CALL" and token.value not in self.builder.declared
+        if is_call and _is_raised(tokens, position):
+            token.type, token.value = "FUNCTION", NEW_FUNCTIONS[token.value]
 
     def _settle_order(self, tokens: list[Token], position: int, accepted: Container[str]) -> None:
         """Where it may also be a name that a given introduces, that is left to the elaborator."""
@@ -127,11 +136,16 @@ class Engine:
         if token.value in self.builder.declared:
             is_order = token.value == "O" and last.type == "EQUAL"
         else:
-            is_raised = "^" in [t.value for t in before[-1 - (last.value == "-") :][:1]]
             is_alone = last.type in ("EQUAL", "RELATION") and token.value != "o"
-            is_order = token.value == "O" or is_raised or is_alone
+            is_order = token.value == "O" or _is_raised(tokens, position) or is_alone
         if is_order or is_repeated:
             token.type = "ORDER"
+
+
+def _is_raised(tokens: list[Token], position: int) -> bool:
+    """Whether it starts an exponent, perhaps after a minus sign."""
+    before = [token.value for token in tokens[max(0, position - 2) : position]]
+    return before[-1:] == ["^"] or before == ["^", "-"]
 
 
 def _refuse_sim(tokens: list[Token]) -> None:

@@ -26,7 +26,8 @@ _NEXT = re.compile(
 # A backslash keeps a quote in the string, and is itself kept. Editors curl either quote, or both.
 _STRING = r'"((?:\\.|[^"\\])*)"|["“”„]([^"“”]*)["“”]'
 _ROMAN = r"\{\\rm\s+([A-Za-z]+)\s*\}"
-_ORDER_AHEAD = r"\s*(\\math(cal|scr|rm)\s*\{?O\}?|[O𝒪ΘΩ]|\\?Theta|\\?Omega)"
+_BIG_O = r"(\\math(cal|scr|rm)\s*\{?O\}?|[O𝒪])"
+_ORDER_AHEAD = rf"\s*((\\(wide)?tilde\s*\{{?)?{_BIG_O}\}}?|Otilde|[oΘΩ]|\\?Theta|\\?Omega)"
 _BRACKET_AHEAD = r"\s*(\\(left|[bB]igg?l?))?\("
 
 # Most tokens are among these, whose meaning does not depend on what stands around them.

@@ -1,4 +1,4 @@
-"""A term that moves one way with a variable keeps the order of two of its values."""
+"""A term that moves one way with a part of it keeps the order of two of its values."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from bnd.kernel.monotonicity import trend
 from bnd.kernel.region import ANY, NEGATIVE, POSITIVE
 from bnd.kernel.rules import Clause, bounded, require, rule
 from bnd.kernel.symbols import OPERATORS
-from bnd.kernel.terms import Term, substitute, subterms
+from bnd.kernel.terms import Term, hole, replaced, substitute, subterms
 
 if TYPE_CHECKING:
     from bnd.kernel.context import Context
@@ -22,8 +22,13 @@ def change_between(signs: Signs, term: Term, name: Term, value: Term) -> int:
     The arguments of an operator can move one at a time, so its slopes need their signs at the two ends only.
     """
 
+    formula = replaced(term, {name: hole(1)})
+    moving = [part for part in subterms(formula) if part.args and hole(1) in part.free]
+    if hole(1) in term.free | value.free or any(OPERATORS[part.op].binds or part.name for part in moving):
+        return ANY
+
     def sign(part: Term) -> int:
-        ends = part, substitute(part, {name: value})
+        ends = [substitute(part, {hole(1): end}) for end in (name, value)]
         try:
             for end in ends:
                 signs.check(end)
@@ -31,15 +36,14 @@ def change_between(signs: Signs, term: Term, name: Term, value: Term) -> int:
             return ANY
         return signs.sign(ends[0]) | signs.sign(ends[1])
 
-    moving = [part for part in subterms(term) if part.args and name in part.free]
-    return ANY if any(OPERATORS[part.op].binds or part.name for part in moving) else trend(term, name, sign)
+    return trend(formula, hole(1), sign)
 
 
 @rule("monotonicity")
 def moved(context: Context, term: Term, name: Term, value: Term, way: str, side: str) -> Clause:
-    """The value is no bound on the variable from this `way`, or it gives one on the term from this `side`."""
-    require(name in term.free and not name.args, "not a variable of the term")
-    context.signs.check(changed := substitute(term, {name: value}))
+    """The value is no bound on the part from this `way`, or it gives one on the term from this `side`."""
+    require(name.varies and name in subterms(term), "not a part of the term")
+    context.signs.check(changed := replaced(term, {name: value}))
     change = change_between(context.signs, term, name, value)
     require(not change & (NEGATIVE if way == side else POSITIVE), "the term may move the other way")
     return bounded(name, way, value).negated(), bounded(term, side, changed)

@@ -16,8 +16,8 @@ from bnd.kernel.forms import Form
 from bnd.kernel.quantifiers import CONSTANT_TIER, PLACEHOLDERS, TINY, TOLERANCE, approach
 from bnd.kernel.region import ANY, NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from bnd.kernel.signs import Unsettled, positive_with
-from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement
-from bnd.kernel.terms import ONE, ZERO, Term, floored_log, is_integer, mul, variables
+from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement, sides
+from bnd.kernel.terms import ONE, ZERO, Term, floored_log, is_integer, mul, subterms, variables
 from bnd.search.parameters.symbols import sign_axiom
 from bnd.search.proofs.definitions import Definitions
 from bnd.search.proofs.styles import Effort, Style
@@ -88,7 +88,11 @@ class Pool:
             if (claim.left.varies or claim.right.varies) and split not in self.clauses:
                 self.clauses[split] = [Literal(split, side, claim)]
                 self.include(split, False)
-                if self.asymptotic and split.rule == "split" and ZERO not in (claim.left, claim.right):
+                if (
+                    self.asymptotic
+                    and split.rule in ("split", "eventually")
+                    and ZERO not in (claim.left, claim.right)
+                ):
                     self.include(split, True)
         unlifted = [name for name, sign in self.context.signs.known.items() if not sign & POSITIVE]
         for position in (position for name in (None, *unlifted) for position in self._givens.get(name, ())):
@@ -215,7 +219,8 @@ class Pool:
         if TOLERANCE not in claim.free:
             return self.include_stated(Axiom(rule, (position, level)))
         self.include_stated(Axiom(rule, (position, level, TINY)))
-        if self.style.effort < Effort.EXACT:
+        is_shifted = any(part.op == "add" and TOLERANCE in part.free for part in subterms(*sides(claim)))
+        if self.style.effort < Effort.EXACT and not is_shifted:  # ln(1 + t) would pass for a vast constant
             self.include_stated(Axiom(rule, (position, TOLERANCE_TIER)))
         return None
 

@@ -8,11 +8,11 @@ from itertools import chain, islice
 from flint import fmpq
 
 from bnd.kernel.certificate import Certificate, Goals, Proof
-from bnd.kernel.check import Ledger, Theorem, check, prove_goal, resolve
+from bnd.kernel.check import Ledger, Theorem, check, prove_goal, resolve, run
 from bnd.kernel.context import Context
 from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Forms
-from bnd.kernel.quantifiers import PLACEHOLDERS, TINY
+from bnd.kernel.quantifiers import CONSTANT, PLACEHOLDERS, TINY
 from bnd.kernel.region import POSITIVE
 from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement, sides
 from bnd.kernel.terms import Term, number, subterms
@@ -215,6 +215,8 @@ class Attempts:
             proof = self._prover.prove(
                 context, style, sample or (None if context.goal and context.goal.when else self._sample)
             )
+            if context.goal and CONSTANT in context.goal.claim.free:
+                run(context, proof, Ledger())  # the simplex may misjudge the size of a formula in it
         except (Stuck, Undecided) as failure:
             return failure
         except Rejected as fault:

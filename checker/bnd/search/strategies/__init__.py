@@ -25,6 +25,7 @@ STRATEGIES = (
     Strategy(analytic.otherwise, 0),
     Strategy(polynomial.by_substitution, 1),
     Strategy(asymptotic.by_expansion, 1),
+    Strategy(asymptotic.by_a_driven_value, 0),
     Strategy(sandwich.by_the_bounds, 0),
     Strategy(asymptotic.by_leading_terms, 0),
     Strategy(analytic.with_a_constant, 0),

@@ -9,20 +9,22 @@ from functools import partial
 from bnd.analysis.scalars import TermWriter
 from bnd.kernel.asymptotics.germs import Germ
 from bnd.kernel.asymptotics.limits import Limits
-from bnd.kernel.certificate import Proof
+from bnd.kernel.certificate import Axiom, Proof
 from bnd.kernel.context import Context
 from bnd.kernel.field import UNIT, Rejected
 from bnd.kernel.forms import is_negation, is_scalar
-from bnd.kernel.quantifiers import PLACEHOLDERS
+from bnd.kernel.quantifiers import PLACEHOLDERS, approach
 from bnd.kernel.region import NIL, NONNEGATIVE, POSITIVE
 from bnd.kernel.statement import Claim, Goal, clamped, sides
 from bnd.kernel.symbols import OPERATORS
 from bnd.kernel.terms import (
     ONE,
     SCALES,
+    ZERO,
     Term,
     exp,
     floored_log,
+    make,
     maximum,
     mul,
     rebuilt,
@@ -35,6 +37,7 @@ from bnd.search.budget import Budget, OutOfTime, Undecided, giving_way
 from bnd.search.parameters.regions import Walk
 from bnd.search.strategies.ends import (
     INFINITE_END,
+    ZERO_END,
     End,
     Near,
     by_cases,
@@ -105,6 +108,29 @@ def _have(walk: Walk, formula: Claim, value: Term, end: End | None) -> None:
         walk.have(
             Goal(formula.substituted({VARIABLE: value})), lambda c: everywhere(c, walk.budget, formula, value)
         )
+
+
+def by_a_driven_value(context: Context, budget: Budget) -> Proof | None:
+    """For a formula in one quantity, or in one product of scales, which tends to 0 or to infinity."""
+    assert context.goal
+    claim = context.goal.claim
+    if not any(map(approach, context.goal.within)) or not claim.varies:
+        return None
+    found = _in_one_value(make("max", (claim.left, claim.right)))
+    if not found or found[1].op in SCALES or found[0].op != "max":
+        return None
+    (left, right), value = found[0].args, found[1]
+
+    def attempt(end: End, case: Context) -> Proof:
+        walk = Walk(case, budget)
+        if case.signs.sign(value) != POSITIVE:
+            walk.keep(Axiom("split", (value, ZERO)), 1, lambda other: finished(Walk(other, budget)))
+        return Near(walk, value, end).proof(Claim(left, claim.op, right))
+
+    for end in (INFINITE_END, ZERO_END):
+        with giving_way():
+            return by_cases(context, budget, partial(attempt, end))
+    return None
 
 
 def by_leading_terms(context: Context, budget: Budget) -> Proof | None:

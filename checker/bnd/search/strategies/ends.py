@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -20,7 +19,21 @@ from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSIT
 from bnd.kernel.rules import LOWER, UPPER, bounded
 from bnd.kernel.signs import Unsettled
 from bnd.kernel.statement import Claim, Goal
-from bnd.kernel.terms import ONE, TWO, ZERO, Term, is_integer, is_whole, ln, make, substitute, variable
+from bnd.kernel.terms import (
+    ONE,
+    TWO,
+    ZERO,
+    Term,
+    exp,
+    is_integer,
+    is_whole,
+    ln,
+    make,
+    replaced,
+    substitute,
+    variable,
+    variables,
+)
 from bnd.kernel.theories.limits import (
     FROM_ABOVE,
     FROM_BELOW,
@@ -31,7 +44,7 @@ from bnd.kernel.theories.limits import (
     expanding,
 )
 from bnd.kernel.theories.logic import asked
-from bnd.search.budget import Budget, Undecided
+from bnd.search.budget import Budget, Undecided, giving_way
 from bnd.search.parameters.regions import Walk, explore
 from bnd.search.parameters.samples import Sample
 from bnd.search.proofs.proving import certificate_of, proof_of
@@ -127,7 +140,7 @@ class Near:
         context = walk.context
         assert context.goal
         self._walk, self._value, self._end = walk, value, end
-        self._range = Axiom("goal_range", (context.goal.within.index(end.nearness(value)),))
+        self._limits = context.goal.within
 
     def proof(self, claim: Claim) -> Proof:
         claim = asked(self._walk.context, claim)
@@ -156,8 +169,16 @@ class Near:
         self._define(claim.left)
         self._define(claim.right)
         axiom = Axiom("eventually", (claim.left, claim.op, claim.right, self._value, *self._end[:2]))
-        self._walk.keep(axiom, 1, lambda _: combining(Fact(axiom, logs=True), Fact(self._range, logs=True)))
+        self._walk.keep(axiom, 1, partial(self._is_near, axiom))
         return Fact(axiom, 1)
+
+    def _is_near(self, axiom: Axiom, case: Context) -> Proof:
+        """By the goal's own threshold, or because the value is driven to the end."""
+        if (nearness := self._end.nearness(self._value)) not in self._limits:
+            return finished(Walk(case, self._walk.budget))
+        return combining(
+            Fact(axiom, logs=True), Fact(Axiom("goal_range", (self._limits.index(nearness),)), logs=True)
+        )
 
     def _define(self, formula: Term) -> None:
         for _ in range(formula.size):
@@ -243,6 +264,10 @@ def everywhere(context: Context, budget: Budget, claim: Claim, value: Term) -> P
             walk.keep(split, 1, partial(_at_the_end, budget, here, value, end))
         have_near(walk, claim, value, end)
     _have_between(walk, claim, value, [end._replace(is_reached=end not in delicate) for end in ends])
+    with giving_way():
+        return finished(walk)
+    # Only a positive side has a log.
+    walk.keep(Axiom("split", (here.left, ZERO)), 1, lambda case: finished(Walk(case, budget)))
     return finished(walk)
 
 
@@ -267,14 +292,18 @@ def _have_between(walk: Walk, claim: Claim, value: Term, ends: Sequence[End]) ->
         for end in ends
         if not end.is_far and (end.point is not ONE or not end.is_reached)
     ]
-    claim = replace(claim.substituted({VARIABLE: scale}), depends=None)
+    # A hidden constant is one more scale, which stays where it is.
+    constants = [exp(name) for name in variables(claim.left, claim.right) if name.op == "hidden"]
+    values = {scale: value} | {variable(f"z_{n}", "positive"): own for n, own in enumerate(constants, 1)}
+    names = {VARIABLE: scale} | {own: name for name, own in values.items() if name is not scale}
+    claim = Claim(replaced(claim.left, names), claim.op, replaced(claim.right, names))
     known = [own for own in (*context.statement.assumptions, *context.assumed.values()) if own.plain]
-    names = claim.free.union(*[condition.free for condition in conditions])
-    names = names.union(*[own.free for own in known if own.free & names])
-    conditions += [own for own in dict.fromkeys(known) if own.free & names and context.holds(own)]
+    near = claim.free.union(*[condition.free for condition in conditions])
+    near = near.union(*[own.free for own in known if own.free & near])
+    conditions += [own for own in dict.fromkeys(known) if own.free & near and context.holds(own)]
     certificate = certificate_of(lemmas.positivity(claim, conditions), walk.budget)
     if certificate is None:
         raise Undecided("the larger side is not seen to be positive")
-    step = Compact(claim, tuple(conditions), ((scale, value),), certificate)
+    step = Compact(claim, tuple(conditions), tuple(values.items()), certificate)
     walk.steps.append(step)
     walk.context = lemmas.comparing(context, step)

@@ -41,7 +41,7 @@ from bnd.kernel.terms import (
     minimum,
     mul,
     number,
-    substitute,
+    replaced,
     subterms,
     variables,
 )
@@ -67,7 +67,7 @@ def by_the_bounds(context: Context, budget: Budget) -> Proof | None:
     assert context.goal
     lines: tuple[Goal | Hypothesis, ...] = (context.goal, *context.statement.hypotheses)
     has_limit = any(not PLACEHOLDERS.isdisjoint(claim.free) for line in lines for claim in line.claims)
-    if not (has_limit or any(given.written for given in context.statement.hypotheses)):
+    if not (has_limit or any(g.written or g.claim.left.op == "abs" for g in context.statement.hypotheses)):
         return None
     tolerances = [context.tolerance**TWO if context.tolerance else TINY]
     if context.tolerance and any(TOLERANCE in given.claim.free for given in context.statement.hypotheses):
@@ -84,6 +84,15 @@ def _attempt(budget: Budget, tolerance: Term, context: Context) -> Proof:
 
 def _added(*parts: tuple[Fact, Term]) -> Proof:
     return (Combination(parts),)
+
+
+def _is_a_small_power(term: Term) -> bool:
+    base, exponent = term.args if term.op == "pow" else (term, ONE)
+    return (
+        base.op in ("small", "large")
+        and exponent.op == "number"
+        and (exponent.value > 0) == (base.op == "small")
+    )
 
 
 def _whatever(proof: Proof, _: Context) -> Proof:
@@ -110,7 +119,7 @@ class _Sandwich:
         self._define(claim.right)
         if claim.op == "<~":
             self._know(claim.right, NONNEGATIVE)
-        if claim.left.op != "abs" or not claim.left.has_unknown:
+        if claim.left.op != "abs":
             return self._walk.then(self._closed(claim, Bound(claim.left, [])))
         axiom, proofs = Axiom("extreme_attained", (claim.left,)), []
         for case, own in enumerate(self._context.clause(axiom)):
@@ -199,7 +208,27 @@ class _Sandwich:
     def _shown(self, claim: Claim) -> Fact:
         if found := self._near(*sides(claim)):
             return found[0].eventually(claim.substituted({found[1]: VARIABLE}))
-        return self._had(claim)
+        with giving_way():
+            return self._had(claim)
+        return self._by_continuity(claim)
+
+    def _by_continuity(self, claim: Claim) -> Fact:
+        """In several scales: puts a number or the tolerance for each power of one that is at most 1."""
+        left, right = self._constant(claim.left, UPPER), self._constant(claim.right, LOWER)
+        rest = Claim(left.term, claim.op, right.term)
+        if rest.varies or rest == claim or not self._near(*sides(rest)):
+            raise Undecided("the bounds do not give the goal")
+        parts, kept = [*left.parts, *right.parts, *_once(self._shown(rest))], int(claim.op == "<")
+        split = Axiom("split", (claim.right, claim.left) if kept else (claim.left, claim.right))
+        self._walk.keep(split, kept, lambda _: _added(*parts, (Fact(split, 1 - kept), ONE)))
+        return Fact(split, kept)
+
+    def _constant(self, term: Term, side: str) -> Bound:
+        parts: Parts = []
+        while powers := [part for part in subterms(term) if _is_a_small_power(part)]:
+            term, fact = self._without(term, powers[0], side, set())
+            parts += _once(fact)
+        return Bound(term, parts)
 
     def _had(self, claim: Claim) -> Fact:
         limits = tuple(own for own in self._goal.within if approach(own))
@@ -270,25 +299,25 @@ class _Sandwich:
                             axiom, 1, partial(_whatever, _added(*bound.parts, (Fact(axiom), ONE)))
                         )
                         used.add(position)
-                        return substitute(term, {name: bound.term}), Fact(axiom, 1)
+                        return replaced(term, {name: bound.term}), Fact(axiom, 1)
         raise Undecided("the goal does not move one way with a quantity")
 
     def _is_monotone(self, term: Term, name: Term, value: Term, ruled_out: int) -> bool:
         """The signs of factors and of bases are proved, at both values, where that decides."""
         signs = self._context.signs
         with suppress(Rejected):
-            signs.check(substitute(term, {name: value}))
+            signs.check(replaced(term, {name: value}))
             if (change := change_between(signs, term, name, value)) & NONZERO != NONZERO:
                 return not change & ruled_out
-        self._define(substitute(term, {name: value}))
+        self._define(replaced(term, {name: value}))
         for part in subterms(term):
-            if part.op in ("mul", "pow", "abs") and name in part.free:
-                holders = [arg for arg in part.args if name in arg.free]
+            if part.op in ("mul", "pow", "abs") and name in subterms(part):
+                holders = [arg for arg in part.args if name in subterms(arg)]
                 for arg in part.args if part.op == "mul" else part.args[:1]:
                     if arg is not term and (part.op != "mul" or holders != [arg]):
-                        for own in dict.fromkeys((arg, substitute(arg, {name: value}))):
+                        for own in dict.fromkeys((arg, replaced(arg, {name: value}))):
                             self._has_a_sign(own)
-                            if part.op == "pow" and name in part.args[1].free:
+                            if part.op == "pow" and name in subterms(part.args[1]):
                                 self._has_a_sign(ln(own))
         return not change_between(self._context.signs, term, name, value) & ruled_out
 
@@ -297,7 +326,11 @@ class _Sandwich:
             value = clamped(name, self._context.values[name])
             yield -1, Bound(value, _once(Fact(Axiom("chosen", (name, way)))))
             return
-        for position, given in enumerate(self._context.statement.hypotheses):
+        if _is_a_small_power(name) and way == UPPER:
+            with giving_way():
+                yield -1, Bound(self._tolerance, _once(self._had(Claim(name, "<=", self._tolerance))))
+            yield -1, Bound(ONE, _once(Fact(Axiom("in_range", (name,)))))
+        for position, given in enumerate(self._context.statement.hypotheses if name.has_unknown else ()):
             is_about_it = name in given.claim.free and position not in used
             if is_about_it and (fact := self._given(position)):
                 yield from ((position, bound) for bound in self._solved(fact, name, way))
