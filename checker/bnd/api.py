@@ -48,6 +48,8 @@ class Goal:
     exponents: dict[Symbol, Expr]
     depends_on: tuple[Symbol, ...] | None  # None unless it is proved
     counterexample: dict[Symbol, Expr] | None  # the values of the parameters
+    stuck_at: str | None = None  # if it is unknown: the inequality that was not proved
+    seems_true: bool | None = None  # what sampling suggests of that
 
 
 @dataclass(frozen=True)
@@ -131,13 +133,15 @@ class Theorem(_Shown):
         self.file, self.line = checked.block.span.file, checked.block.span.line
         self.solver_trusted = checked.outcome.solver_trusted
         self.notes = checked.notes
-        self.advice = [(advice.kind, advice.source) for advice in checked.advice]
+        self.advice = [(advice.kind, advice.source) for advice in checked.edits]
 
     @property
     def goals(self) -> list[Goal]:
         block, found = self._checked.block, []
-        for goal, origin, result in zip(block.statement.goals, block.goals, self._outcome.goals, strict=True):
-            if origin.role == "show":
+        for index, (goal, result) in enumerate(zip(block.statement.goals, self._outcome.goals, strict=True)):
+            if block.goals[index].role == "show":
+                hint = self._checked.hint(index)
+                stuck = hint and hint.obstacle
                 claim, example = goal.claim, result.counterexample
                 depends = tuple(map(to_sympy, result.depends)) if result.verdict == "proved" else None
                 values = _values(Choice(*item) for item in example.params.items()) if example else None
@@ -151,6 +155,8 @@ class Theorem(_Shown):
                         _exponents(claim, (*block.statement.assumptions, *goal.when)),
                         depends,
                         values,
+                        goal_text(stuck.goal) if stuck else None,
+                        stuck.evidence.seems_true if stuck else None,
                     )
                 )
         return found

@@ -79,9 +79,9 @@ def test_a_condition_that_nothing_meets_is_not_offered():
         ("large n; given cost >~ n; show n^2 <~ cost", "n <~ cost"),
         ("large n; given cost <~ n^3; show n^2 >~ cost", "n^3 >~ cost"),
         (r"small h; given e <~ h; show $e \lesssim \left(h^{2}\right)$", "e <~ h"),
-        ("small h; given error <~ h; show error = O(h^2)", "error <~ h"),
+        ("small h; given error <~ h; show error = O(h^2)", "error = O(h)"),
         ("large d, n; given error <~ poly(d) / n; show error <~ 1/n", "error <~ poly(d)/n"),
-        ("small h; given error <= 3*h; show error <= 2*h", "error <= 3 * h"),
+        ("small h; given error <= 3*h; show error <= 2*h", "error <= 3*h"),
         ("param r, d; assume r > d; small h; given e <~[r, d] h; show e <~[r] h", "e <~[r, d] h"),
         ("small eps; large N; choose N; show 1/N <~ eps; show N <~ eps^(-1/2)", "N <~ 1/eps"),
     ],
@@ -164,3 +164,36 @@ def test_the_manuals_example(tmp_path, monkeypatch, capsys):
     Path("steps.bnd").write_text(source)
     assert main(command.split()) == 0
     assert capsys.readouterr().out == printed
+
+
+@pytest.mark.parametrize(
+    ("lines", "kind", "source"),
+    [
+        ("small h; show exp(h) <= 1 + h + 0.7*h^2", "rate", "exp(h) <= 1 + h + 0.72*h^2"),
+        ("small h; show exp(h) <= 1 + h + 0.7*h^2", "condition", "h <= 0.93"),
+        ("small h; show exp(h) <= 1 + h + 0.7*h^2", "threshold", "as h -> 0"),
+        ("positive a, b; quantity x; given x <= a*sqrt(x) + b; show x <= a^2 + b", "rate", "x <= a^2 + 2*b"),
+        ("small x; show ln(1 + x) >= x - 0.49*x^2", "rate", "ln(1 + x) >= x - 1/2*x^2"),
+        ("real x, y; given x^2 + y^2 <= 1; show 3*x + 4*y <= 4.99", "rate", "3*x + 4*y <= 5"),
+        ("positive x; show ceil(x) <= 2*x", "condition", "x >= 1/2"),
+        ("large n: int; show 10*n <= n^2", "condition", "n >= 10"),
+        ("small h; quantity e; given e <~ h*e + h^2; show e <~ h^2", "threshold", "as h -> 0"),
+        (
+            "quantity a[k]; given a[k] <= 5/k for k >= 1; show a[k] <= 1 for k >= 1",
+            "threshold",
+            "as k -> inf",
+        ),
+        ("small h; show exp(h) = 1 + h + O(h^3)", "rate", "exp(h) = 1 + h + O(h^2)"),
+        ("small h; show exp(h) = 1 + h + o(h^2)", "rate", "exp(h) = 1 + h + O(h^2)"),
+        ("large n; real f; given f = n + O(1); show f^2 = n^2 + O(1)", "rate", "f^2 = n^2 + O(n)"),
+        ("large n; quantity c; given c <= 2^O(n^2); show c <= 2^O(n)", "rate", "c <= 2^O(n^2)"),
+        (
+            "large n; small h; real f; given f = 1 + O(h + 1/n); show f = 1 + O(h)",
+            "rate",
+            "f = 1 + O(h + 1/n)",
+        ),
+        ("large n: int; show (1 + 1/n)^n -> 1", "rate", "(1 + 1/n)^n -> exp(1)"),
+    ],
+)
+def test_constants_thresholds_and_remainders(lines, kind, source):
+    assert (kind, source) in sources(lines)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from bnd.diagnostics import Diagnostic, Span
 from bnd.elaborate.hidden_factors import hidden_factors
@@ -14,6 +14,9 @@ from bnd.kernel.statement import Claim
 from bnd.notation import text
 from bnd.search.interface import PROVED, REFUTED, Outcome, Piece
 
+if TYPE_CHECKING:
+    from bnd.search.interface import Obstacle
+
 
 class Edit(NamedTuple):
     span: Span
@@ -22,8 +25,9 @@ class Edit(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Advice:
-    """Edits that have been tried. `kind` is "rate", "condition" or "choice" for a repair, and otherwise
-    "sharper" or "unused". `source` is the claim, conditions or choices that they write or remove.
+    """Edits that have been tried. `kind` is "rate", "condition", "threshold" or "choice" for a repair, "hint"
+    for an unknown goal, and otherwise "sharper" or "unused". `source` is the claim, conditions, choices or
+    line that they write or remove. A hint may have none.
     """
 
     kind: str
@@ -33,6 +37,7 @@ class Advice:
     goal: int | None = None
     claims: tuple[Claim, ...] = ()  # the rate, or the conditions
     pieces: tuple[Piece, ...] = ()  # of a choice
+    obstacle: Obstacle | None = None  # of a hint
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +55,14 @@ class Checked:
     @property
     def ok(self) -> bool:
         return self.outcome is None or self.verdict == (REFUTED if self.block.keyword == "refute" else PROVED)
+
+    @property
+    def edits(self) -> list[Advice]:
+        """The advice that can be applied."""
+        return [advice for advice in self.advice if advice.edits]
+
+    def hint(self, goal: int) -> Advice | None:
+        return next((advice for advice in self.advice if advice.obstacle and advice.goal == goal), None)
 
     @property
     def notes(self) -> list[str]:

@@ -9,14 +9,14 @@ from dataclasses import replace
 from time import monotonic
 
 from bnd.derivation.checking import judged
-from bnd.derivation.repairs.advising import MAX_BLOCKS
+from bnd.derivation.repairs.advising import MAX_BLOCKS, needs_advice
 from bnd.derivation.results import Advice, Report
 from bnd.derivation.workers import Task, unknown
 from bnd.elaborate.memory import Memory
 from bnd.elaborate.model import Block, Project
 from bnd.elaborate.project import load
 from bnd.lsp.worker import Worker, repairs_of, verdicts_of
-from bnd.search.interface import REFUTED, UNKNOWN, Outcome
+from bnd.search.interface import UNKNOWN, Outcome
 
 _QUICK = 0.25  # seconds for a goal, before the others get their turn
 _PATIENCE = 0.06  # seconds after which what is known so far is shown
@@ -121,7 +121,7 @@ class Analysis:
 
     async def _repair(self, file: str) -> None:
         report = self.report(file)
-        for checked in [c for c in report.theorems if c.verdict == REFUTED and not c.ok][:MAX_BLOCKS]:
+        for checked in [c for c in report.theorems if needs_advice(c)][:MAX_BLOCKS]:
             if checked.block not in self._repairs:
                 found = await self.worker.run(repairs_of, report.project.texts, checked)
                 self._repairs[checked.block] = found or ()

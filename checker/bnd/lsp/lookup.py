@@ -11,6 +11,7 @@ from bnd.elaborate.model import Block, Project
 from bnd.kernel.terms import Term
 from bnd.notation import text
 from bnd.render import messages
+from bnd.render.advice import what_to_try
 from bnd.render.statement import choice_text, goal_text, hypothesis_text, once
 from bnd.render.trust import stated_hypotheses
 from bnd.resources import THEOREMS
@@ -46,7 +47,8 @@ def _goal(checked: Checked, index: int) -> Section:
         notes.append(messages.depends_on(result.depends))
     if result.counterexample:
         notes += messages.counterexample(block, index, result.counterexample)
-    return [f"show {goal_text(goal)}"], notes + ([result.reason] if result.reason else [])
+    notes += [result.reason] if result.reason else []
+    return [f"show {goal_text(goal)}"], notes + what_to_try(checked, index)
 
 
 def _summary(block: Block, checked: Checked | None) -> Section:

@@ -177,7 +177,7 @@ async def _quick_fixes(ls: Server, params: types.CodeActionParams) -> list[types
             ),
         )
         for checked in report.theorems
-        for repair in checked.advice
+        for repair in checked.edits
         if repair.span.line <= place.end_line and place.line <= repair.span.end_line
     ]
 

@@ -8,7 +8,7 @@ from bnd.derivation.results import Checked
 from bnd.diagnostics import Diagnostic, Span
 from bnd.elaborate.model import Block
 from bnd.render import advice, messages
-from bnd.search.interface import PROVED, REFUTED, UNKNOWN, Counterexample, GoalOutcome
+from bnd.search.interface import PROVED, REFUTED, RULES, UNKNOWN, Counterexample, GoalOutcome
 
 _HINTS = {
     "show": "weaken the goal, or change the choices or the assumptions",
@@ -66,9 +66,11 @@ def _refuted(checked: Checked, index: int, example: Counterexample) -> Failure:
     return Failure(REFUTED, _about_goal(block, index, "does not follow", hint, *rivals), tuple(notes))
 
 
-def _unknown(block: Block, index: int, result: GoalOutcome) -> Failure:
-    diagnostic = _about_goal(block, index, "was neither proved nor refuted", "")
-    return Failure(UNKNOWN, diagnostic, (result.reason,) if result.reason else ())
+def _unknown(checked: Checked, index: int, result: GoalOutcome) -> Failure:
+    diagnostic = _about_goal(checked.block, index, "was neither proved nor refuted", "")
+    hints = advice.what_to_try(checked, index)
+    reasons = [result.reason] if result.reason and not (hints and result.stopped_by == RULES) else []
+    return Failure(UNKNOWN, diagnostic, (*reasons, *hints))
 
 
 def failures(checked: Checked) -> list[Failure]:
@@ -86,7 +88,7 @@ def failures(checked: Checked) -> list[Failure]:
         message = f"{block.name} was neither proved nor refuted"
         return [Failure(UNKNOWN, Diagnostic(heading(block), message), (outcome.reason,))]
     return [
-        _unknown(block, index, result)
+        _unknown(checked, index, result)
         for index, result in enumerate(outcome.goals)
         if result.verdict == UNKNOWN
     ]

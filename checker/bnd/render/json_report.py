@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from bnd.derivation.results import Advice, Report
+from bnd.derivation.results import Advice, Checked, Report
 from bnd.diagnostics import Diagnostic, Span
 from bnd.elaborate.model import Block
 from bnd.kernel.statement import Choice, Claim
 from bnd.kernel.terms import Term
 from bnd.notation import text
 from bnd.render import messages
-from bnd.render.advice import sentence
+from bnd.render.advice import sentence, what_to_try
 from bnd.render.coverage import gaps
 from bnd.render.statement import goal_text, hypothesis_text, statement_lines
 from bnd.render.trust import Given, trusted_givens
@@ -58,7 +58,22 @@ def _counterexample(block: Block, index: int, example: Counterexample) -> Json:
     }
 
 
-def _goal(block: Block, index: int, result: GoalOutcome) -> Json:
+def _stuck(checked: Checked, index: int) -> Json | None:
+    hint = checked.hint(index)
+    if not hint or not hint.obstacle:
+        return None
+    sampled = hint.obstacle.evidence
+    return {
+        "claim": goal_text(hint.obstacle.goal),
+        "seems_true": sampled.seems_true,
+        "samples": sampled.tried,
+        "line": hint.source or None,
+        "message": "; ".join(what_to_try(checked, index)),
+    }
+
+
+def _goal(checked: Checked, index: int, result: GoalOutcome) -> Json:
+    block = checked.block
     origin, example = block.goals[index], result.counterexample
     return {
         "line": origin.span.line,
@@ -70,6 +85,7 @@ def _goal(block: Block, index: int, result: GoalOutcome) -> Json:
         "constant": _optional(result.constant),
         "hidden_logs": [text(factor, False) for factor in result.logs],
         "reason": result.reason or None,
+        "stuck": _stuck(checked, index),
     }
 
 
@@ -89,11 +105,11 @@ def _given(given: Given) -> Json:
     return {"claim": claim, "block": given.owner, **_place(given.span), "cite": given.cite or None}
 
 
-def _findings(block: Block, outcome: Outcome) -> Json:
-    proved = outcome.verdict == PROVED
+def _findings(checked: Checked, outcome: Outcome) -> Json:
+    block, proved = checked.block, outcome.verdict == PROVED
     return {
         "solver_trusted": outcome.solver_trusted,
-        "goals": [_goal(block, index, result) for index, result in enumerate(outcome.goals)],
+        "goals": [_goal(checked, index, result) for index, result in enumerate(outcome.goals)],
         "reason": outcome.reason or None,
         "depends_on": _texts(messages.dependence(block, outcome) or ()) if proved else None,
         "choices": [
@@ -142,9 +158,9 @@ def report_json(report: Report, *, verbose: bool = False) -> Json:
             "line": block.span.line,
             "verdict": checked.verdict,
             "ok": checked.ok,
-            **_findings(block, checked.outcome),
+            **_findings(checked, checked.outcome),
             "notes": checked.notes,
-            "advice": [_advice(advice) for advice in checked.advice],
+            "advice": [_advice(advice) for advice in checked.edits],
             "keyword": block.keyword,
             "path": [step.name for step in block.path],
             "trusted": [_given(given) for given in trusted[block]],

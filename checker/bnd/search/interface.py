@@ -14,6 +14,7 @@ from bnd.search.hints import ROUNDING_RULES
 from bnd.search.outcome import (
     PROVED,
     REFUTED,
+    RULES,
     UNKNOWN,
     BestRate,
     Counterexample,
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from bnd.search.choices.merging import readable
     from bnd.search.choices.systems import DEGREE
     from bnd.search.choices.worst_case import WorstCase
+    from bnd.search.obstacles import Obstacle, is_soon_proved, obstacle, with_goal
     from bnd.search.parameters.simplifying import DomainSimplifier, tidy
     from bnd.search.ranges import collapsed_range
     from bnd.search.rates.levels import behind
@@ -36,6 +38,8 @@ if TYPE_CHECKING:
     from bnd.search.rates.programme import Problem, Programme
     from bnd.search.refutation.extremes import Unbounded, in_order, inlined
     from bnd.search.refutation.instances import is_true
+    from bnd.search.refutation.roots import roots
+    from bnd.search.sampling import Evidence, evidence, highest, limit_on, order_on
     from bnd.search.vacuity import vacuity
 else:
 
@@ -50,6 +54,7 @@ _ON_DEMAND = {
     "choices.merging": ["readable"],
     "choices.systems": ["DEGREE"],
     "choices.worst_case": ["WorstCase"],
+    "obstacles": ["Obstacle", "is_soon_proved", "obstacle", "with_goal"],
     "parameters.simplifying": ["DomainSimplifier", "tidy"],
     "ranges": ["collapsed_range"],
     "rates.levels": ["behind"],
@@ -58,6 +63,8 @@ _ON_DEMAND = {
     "rates.programme": ["Problem", "Programme"],
     "refutation.extremes": ["Unbounded", "in_order", "inlined"],
     "refutation.instances": ["is_true"],
+    "refutation.roots": ["roots"],
+    "sampling": ["Evidence", "evidence", "highest", "limit_on", "order_on"],
     "vacuity": ["vacuity"],
 }
 __all__ = [
@@ -65,13 +72,16 @@ __all__ = [
     "PROVED",
     "REFUTED",
     "ROUNDING_RULES",
+    "RULES",
     "UNKNOWN",
     "BestRate",
     "Budget",
     "Counterexample",
     "Domain",
     "DomainSimplifier",
+    "Evidence",
     "GoalOutcome",
+    "Obstacle",
     "Optimality",
     "Outcome",
     "Piece",
@@ -85,12 +95,20 @@ __all__ = [
     "behind",
     "collapsed_range",
     "decide",
+    "evidence",
     "follows",
+    "highest",
     "in_order",
     "inlined",
     "is_proved",
+    "is_soon_proved",
     "is_true",
+    "limit_on",
+    "obstacle",
+    "order_on",
     "readable",
+    "roots",
     "tidy",
     "vacuity",
+    "with_goal",
 ]

@@ -41,7 +41,10 @@ def chosen(statement: Statement, chooser: Chooser) -> Outcome:
     certificate = Certificate(walk.then(explore(walk.context, chooser.budget, chooser.solve)), (DEGREE,))
     theorem = check(statement, certificate)
     assumed = theorem.trace[len(walk.steps)].context
-    goals = [proved(ledger, assumed) if ledger.complete else TOO_DEPENDENT for ledger in theorem.ledgers]
+    goals = [
+        proved(goal, ledger, assumed) if ledger.complete else TOO_DEPENDENT
+        for goal, ledger in zip(statement.goals, theorem.ledgers, strict=True)
+    ]
     return replace(summed_up(goals, theorem, certificate), pieces=merged_pieces(statement, chooser.pieces))
 
 

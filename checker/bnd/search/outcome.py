@@ -10,6 +10,7 @@ from bnd.kernel.statement import Choice, Claim
 from bnd.kernel.terms import ONE, Term, substitute
 
 PROVED, REFUTED, UNKNOWN = "proved", "refuted", "unknown"
+RULES, LIMITS = "rules", "limits"
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +49,7 @@ class GoalOutcome:
     verdict: str
     counterexample: Counterexample | None = None
     reason: str = ""  # for "unknown": what stood in the way
+    stopped_by: str = ""  # for an "unknown" whose own search failed: RULES, or LIMITS of time and steps
     depends: tuple[Term, ...] = ()  # proved "<~": the parameters that its constant may depend on
     constant: Term | None = None  # proved "<~" from explicit givens: a constant that works
     logs: tuple[Term, ...] = ()  # proved: a factor that suffices for each `Otilde`

@@ -16,7 +16,7 @@ from bnd.kernel.proposition import Line
 from bnd.kernel.statement import Choice, Claim, Goal, Statement, sides
 from bnd.kernel.terms import ZERO, Term, number, substitute, variable, variables
 from bnd.limits import MAX_INSTANCES
-from bnd.search.budget import Budget, OutOfTime, Undecided, giving_way
+from bnd.search.budget import Budget, OutOfSteps, OutOfTime, Undecided, giving_way
 from bnd.search.choices.choosing import Chooser, NoChoice
 from bnd.search.choices.duals import no_choice_works
 from bnd.search.eventual import is_eventual, strengthened
@@ -35,6 +35,7 @@ from bnd.search.refutation.sites import Site, is_open
 
 # Each site costs an attempt at a proof, so there are few.
 _SAMPLES, _CURVES, _POINTS = 4, 8, 3
+_STEPS = 5000  # for a model, and again for a contradiction: about a second
 _INSTANCES_TO_ELIMINATE = 6  # elimination grows quickly with each
 
 
@@ -45,10 +46,10 @@ def vacuity(statement: Statement) -> Vacuity | None:
     try:
         if found := collapsed_range(statement):
             return found
-        with suppress(OutOfTime):
-            if has_model(statement, Budget(SECONDS)):
+        with suppress(OutOfTime, OutOfSteps):
+            if has_model(statement, Budget(SECONDS).capped(_STEPS)):
                 return None
-        if found := _Contradiction(statement, Budget(SECONDS)).find():
+        if found := _Contradiction(statement, Budget(SECONDS).capped(_STEPS)).find():
             return found
     except Rejected as fault:
         raise Undecided(str(fault)) from None

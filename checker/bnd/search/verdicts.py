@@ -12,6 +12,7 @@ from bnd.kernel.check import Ledger, Theorem
 from bnd.kernel.context import Context
 from bnd.kernel.field import Ratio
 from bnd.kernel.forms import Form
+from bnd.kernel.quantifiers import PLACEHOLDERS
 from bnd.kernel.region import NEGATIVE
 from bnd.kernel.statement import Goal, Hypothesis, Statement
 from bnd.kernel.terms import Term, maximum, variable, variables
@@ -23,9 +24,10 @@ TOO_DEPENDENT = GoalOutcome(
 )
 
 
-def proved(ledger: Ledger, context: Context) -> GoalOutcome:
+def proved(goal: Goal, ledger: Ledger, context: Context) -> GoalOutcome:
     depends = tuple(name for name in parameters(context) if name in ledger.depends)
-    constant = _explicit_constant(ledger, context)
+    is_plain = goal.claim.op == "<~" and all(PLACEHOLDERS.isdisjoint(claim.free) for claim in goal.claims)
+    constant = _explicit_constant(ledger, context) if is_plain else None
     return GoalOutcome(PROVED, depends=depends, constant=constant, used=tuple(sorted(ledger.hypotheses)))
 
 

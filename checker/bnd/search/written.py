@@ -11,7 +11,7 @@ from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Statement
 from bnd.kernel.terms import variables
 from bnd.search.budget import Budget, OutOfTime, Undecided, giving_way
-from bnd.search.outcome import PROVED, UNKNOWN, Counterexample, GoalOutcome, Outcome
+from bnd.search.outcome import LIMITS, PROVED, RULES, UNKNOWN, Counterexample, GoalOutcome, Outcome
 from bnd.search.parameters.samples import Point, generic_samples
 from bnd.search.proofs.prover import Stuck
 from bnd.search.proofs.proving import Attempts, start
@@ -57,7 +57,7 @@ def _run(written: Statement, seconds: float, degrees: Certificate, refuting: boo
     certificate = degrees._replace(proof=walk.then((Goals((), tuple(attempts.proofs)),)))
     theorem = check(written, certificate)
     goals = [
-        proved(ledger, theorem.trace[len(walk.steps)].context)
+        proved(statement.goals[position], ledger, theorem.trace[len(walk.steps)].context)
         if ledger.complete
         else GoalOutcome(UNKNOWN, reason=_CIRCULAR)
         if ledger.is_circular
@@ -91,10 +91,14 @@ class _Goal:
                 for sample in islice(generic_samples(context), 1):
                     self._refute_finally(Stuck(context, sample, {}))
         except (Undecided, Rejected) as fault:
-            return GoalOutcome(UNKNOWN, reason=str(failure if isinstance(failure, OutOfTime) else fault))
+            return GoalOutcome(
+                UNKNOWN, reason=str(failure if isinstance(failure, OutOfTime) else fault), stopped_by=LIMITS
+            )
         if self._found:
             return refuted(self._attempts.context.statement, self._found)
-        return GoalOutcome(UNKNOWN, reason=_NEITHER if isinstance(failure, Stuck) else str(failure))
+        if isinstance(failure, Stuck):
+            return GoalOutcome(UNKNOWN, reason=_NEITHER, stopped_by=RULES)
+        return GoalOutcome(UNKNOWN, reason=str(failure), stopped_by=LIMITS)
 
     def _is_refuted(self, stuck: Stuck, thorough: bool) -> bool:
         self._refute(stuck, thorough, self._budget.capped(_TURN))

@@ -20,7 +20,7 @@ _NEW_SLACK = variable("sigma", "param")
 
 def rates(trials: Trials, goal: int) -> Iterator[Advice]:
     shown, claim = trials.shown(goal), trials.block.statement.goals[goal].claim
-    if not shown or claim.op != "<~":
+    if not shown or claim.op != "<~" or trials.block.statement.goals[goal].written:
         return
     # The side that is bounded has the quantities, or else was written first.
     comparison, holds = shown[1], (claim.left.has_unknown, claim.right.has_unknown)
@@ -51,6 +51,7 @@ def constants(trials: Trials, goal: int) -> Iterator[Advice]:
     claim = statement.goals[goal].claim
     if (
         not shown
+        or statement.goals[goal].written
         or (claim.op == "<~" and claim.depends is None)
         or not (claim.left.varies or claim.right.varies)
     ):

@@ -12,15 +12,17 @@ from bnd.diagnostics import Span
 from bnd.elaborate.memory import Memory
 from bnd.elaborate.model import Block, Project
 from bnd.elaborate.project import load
-from bnd.kernel.statement import Statement
+from bnd.kernel.statement import Goal, Hypothesis, Statement
 from bnd.kernel.terms import Term
-from bnd.search.interface import PROVED, Budget, Outcome, decide
+from bnd.search.interface import PROVED, Budget, Outcome, decide, evidence, is_soon_proved, with_goal
 from bnd.syntax import tree
 from bnd.syntax.parser import parse
 from bnd.syntax.tokens import between
 
 # The number of trials is fixed, so these only stop what is out of the ordinary.
 _SECONDS_FOR_A_GOAL, _SECONDS_FOR_A_BLOCK = 3.0, 10.0
+_MAX_MISSES = 5  # likely goals that get no proof: each costs some tenths of a second
+_MAX_SCALES = 3  # for which a threshold is sought: each costs some sampling
 
 
 def edited(text: str, edits: Iterable[Edit]) -> str:
@@ -56,6 +58,7 @@ class Trials:
         assert checked.outcome, "only a block with goals gets advice"
         self.block, self.outcome = checked.block, checked.outcome
         self.budget = Budget(_SECONDS_FOR_A_BLOCK)
+        self._misses = 0
         self._texts, self._memory, self._file = project.texts, memory, self.block.span.file
         text = self._texts[self._file]
         self._rows = text.split("\n")
@@ -80,11 +83,13 @@ class Trials:
                 return self.decide(block.statement)
         return None
 
-    def proves(self, edits: Sequence[Edit], goal: int | None = None) -> bool:
-        """All goals; or this one, with none lost."""
+    def proves(self, edits: Sequence[Edit], goal: int | None = None, added: bool = False) -> bool:
+        """All goals; or this one, with none lost. The edits may have `added` a goal before it."""
         outcome = self.after(edits)
         if outcome is None or outcome.verdict == PROVED:
             return outcome is not None
+        if added and goal is not None and outcome.goals[goal].verdict == PROVED:
+            outcome = replace(outcome, goals=outcome.goals[:goal] + outcome.goals[goal + 1 :])
         return (
             goal is not None
             and len(outcome.goals) == len(self.outcome.goals)
@@ -94,6 +99,36 @@ class Trials:
                 if index == goal or old.verdict == PROVED
             )
         )
+
+    @property
+    def has_values(self) -> bool:
+        """Whether no choice is left open."""
+        statement = self.block.statement
+        return not statement.constants and all(choice.value for choice in statement.choices)
+
+    def proved_before(self, goal: int) -> list[int]:
+        return [index for index, result in enumerate(self.outcome.goals[:goal]) if result.verdict == PROVED]
+
+    def is_likely(self, goal: int, new: Goal, *more: Hypothesis) -> bool:
+        """Spares the trial of a goal that sampling breaks, or that has no short proof."""
+        statement = with_goal(self.block.statement, goal, new)
+        statement = replace(statement, hypotheses=(*statement.hypotheses, *more))
+        if self._misses >= _MAX_MISSES or evidence(statement, goal, self.budget).seems_true is False:
+            return False
+        is_proved = is_soon_proved(statement, self.budget, self.proved_before(goal))
+        self._misses += not is_proved
+        return is_proved
+
+    def limits(self, goal: int) -> list[tuple[Term, bool]]:
+        """The free scales of a counterexample to the goal, and its indices: each with whether it rises."""
+        example = self.outcome.goals[goal].counterexample
+        ways = {"small": (False,), "positive": (True, False)}
+        names = [
+            name
+            for name in (example.scales if example else ())
+            if name.op == "index" or name in self.block.variables
+        ]
+        return [(name, way) for name in names[:_MAX_SCALES] for way in ways.get(name.op, (True,))]
 
     def first(self, candidates: Iterable[Advice]) -> Advice | None:
         return next((advice for advice in candidates if self.proves(advice.edits, advice.goal)), None)
@@ -121,6 +156,15 @@ class Trials:
         before = re.sub(r"\\(m?left|[bB]igg?l?)\s*$", "", before)
         return Edit(span._replace(column=len(before) + 1), " " * before[-1:].isalpha() + formula)
 
+    def reworded(self, whole: Span, part: Span, formula: str) -> str:
+        """The source of the whole, on one row, with the formula in place of the part."""
+        before = self.source(whole._replace(end_line=part.line, end_column=part.column))
+        after = self.source(whole._replace(line=part.end_line, column=part.end_column))
+        return " ".join(f"{before}{formula}{after}".split())
+
+    def appended(self, span: Span, text: str) -> Edit:
+        return Edit(_end(span), text)
+
     def _margin(self, span: Span) -> str | None:
         """What stands before a line that is the first in its row: indentation, and a manuscript's markup."""
         before = self._rows[span.line - 1][: span.column - 1]
@@ -132,6 +176,9 @@ class Trials:
         for old, following in zip(self.lines, self.lines[1:], strict=False):
             if getattr(old, "role", "") == "param" or getattr(old, "keyword", "") == "assume":
                 place = following.span
+        return self.line_before(place, line)
+
+    def line_before(self, place: Span, line: str) -> Edit:
         margin = self._margin(place)
         return Edit(_start(place), line + ("; " if margin is None else "\n" + margin))
 
@@ -139,7 +186,7 @@ class Trials:
         """A goal that has a `when` gets a narrower one."""
         shown = self.shown(goal)
         if shown and shown[0].when:
-            return Edit(_end(shown[0].when[-1].span), f", {condition}")
+            return self.appended(shown[0].when[-1].span, f", {condition}")
         return self.new_line(f"assume {condition}")
 
     def without(self, line: tree.Assert, dropped: Sequence[tree.Comparison]) -> Edit:

@@ -46,12 +46,20 @@ class Approaches:
     """`count` is that of the curves so far which met the givens, and along which the goal had a value.
 
     The parameters that are `held` have these values in the numbers, and stay as they are in the formulas.
+    If it `is_brisk`, nothing moves as slowly as a log: that is not far out at the stations, and may mislead.
     """
 
-    def __init__(self, terrain: Terrain, held: Values, budget: Budget) -> None:
+    def __init__(self, terrain: Terrain, held: Values, budget: Budget, is_brisk: bool = False) -> None:
         self._terrain, self._held, self._budget, self._dice = terrain, held, budget, Random(0)
         self._names = [name for name in terrain.names if name not in held]
-        self._menus = [self._menu(name) for name in self._names]
+        self._menus = [
+            [
+                value
+                for value in self._menu(name)
+                if not is_brisk or name is TOLERANCE or LOG not in subterms(value)
+            ]
+            for name in self._names
+        ]
         self.count = 0
 
     def _menu(self, name: Term) -> list[Term]:

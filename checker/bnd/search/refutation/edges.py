@@ -78,10 +78,7 @@ def _described(terrain: Terrain, claim: Claim, found: Counterexample) -> Counter
         with ctx.workprec(BITS):
             left, right = (terrain.value(side, {}) for side in sides(claim))
             return replace(found, sides=decimals(left, right) if (left - right).is_finite() else None)
-    moving = [(scale, value) for scale, value in found.scales.items() if value.varies]
-    scale, end = ALONG, INFINITE_END
-    if len(moving) == 1 and moving[0][1] in (ALONG, ONE / ALONG):
-        scale, end = moving[0][0], INFINITE_END if moving[0][1] is ALONG else ZERO_END
+    scale, end = outward_scale(found.scales)
     along = {ALONG: scale if end == INFINITE_END else ONE / scale}
     quantities = {name: simplified(substitute(value, along)) for name, value in found.quantities.items()}
     found = replace(found, kind="curve", along=ALONG, quantities=quantities)
@@ -90,12 +87,20 @@ def _described(terrain: Terrain, claim: Claim, found: Counterexample) -> Counter
     roundings = {value: value.args[0] for value in found.scales.values() if value.op == "ceil"}
     claim = Claim(replaced(claim.left, roundings), claim.op, replaced(claim.right, roundings))
     ratio = claim.left / claim.right
-    size, allowed, excess = (_order(term, scale, end) for term in (*sides(claim), ratio))
+    size, allowed, excess = (order_along(term, scale, end) for term in (*sides(claim), ratio))
     ratios = Growth({}).plotted(ratio)
     return replace(found, dominant_size=size, allowed_size=allowed, excess=excess, ratios=ratios)
 
 
-def _order(term: Term, scale: Term, end: End) -> Term | None:
+def outward_scale(scales: Values) -> tuple[Term, End]:
+    """The one that moves, if it does so like t or like 1/t, and its end. Otherwise `ALONG`."""
+    moving = [(scale, value) for scale, value in scales.items() if value.varies]
+    if len(moving) == 1 and moving[0][1] in (ALONG, ONE / ALONG):
+        return moving[0][0], INFINITE_END if moving[0][1] is ALONG else ZERO_END
+    return ALONG, INFINITE_END
+
+
+def order_along(term: Term, scale: Term, end: End) -> Term | None:
     """Of a formula in `ALONG`, as one in the scale that runs to this end."""
     context = Assumed(()).context
     with giving_way():

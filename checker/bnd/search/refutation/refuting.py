@@ -51,7 +51,7 @@ def by_sampling(
     goal = statement.goals[position]
     steps = _STEPS[thorough]
     samples = list(
-        points_near(stuck.context.statement, stuck.context, stuck.sample, _LONG_SEARCHES * thorough)
+        points_near(stuck.context.statement, stuck.context, stuck.sample, _LONG_SEARCHES if thorough else 1)
     )
     is_pointwise = not (statement.constants or any(map(approach, goal.within)))
     may_vanish = shape_sign(goal.claim.right) != POSITIVE

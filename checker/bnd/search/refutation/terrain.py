@@ -58,8 +58,8 @@ class Terrain:
         demands = (*statement.assumptions, *constant_demands(statement), *goal.when, *goal.within)
         needs += [(_way(claim.substituted(values), True),) for claim in demands]
         needs = [tuple(Way(c.substituted(self.defined), holds) for c, holds in need) for need in needs]
-        self.claim = goal.claim.substituted(values).substituted(self.defined)
-        self.is_limit = any(map(approach, goal.within))
+        self._values = values
+        self.claim = replace(goal.claim, left=self.at(goal.claim.left), right=self.at(goal.claim.right))
         self.names = _in_turn(needs, self.claim, self.defined)
         needs += [(Way(claim),) for name in self.names for claim in _range(name)]
         self.needs: dict[Term | None, list[Need]] = {name: [] for name in (None, *self.names)}
@@ -68,6 +68,10 @@ class Terrain:
         self._claims = [way.claim for need in needs for way in need]
         self._has_sums = any(part.op == "sum" for part in subterms(*sides(self.claim, *self._claims)))
         self.bounds, self.edges = self._edges()
+
+    def at(self, term: Term) -> Term:
+        """A term of the statement, in the variables."""
+        return substitute(substitute(term, self._values), self.defined)
 
     def _last(self, *terms: Term) -> Term | None:
         return next((name for name in reversed(self.names) if any(name in term.free for term in terms)), None)
