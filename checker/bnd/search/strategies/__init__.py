@@ -19,12 +19,13 @@ class Strategy(NamedTuple):
 
 
 STRATEGIES = (
+    Strategy(asymptotic.if_eventual, 1, is_early=True),
     Strategy(polynomial.if_algebraic, 3, is_early=True),
     Strategy(analytic.if_curved, 1, is_early=True),
     Strategy(polynomial.otherwise, 3),
     Strategy(analytic.otherwise, 0),
     Strategy(polynomial.by_substitution, 1),
-    Strategy(asymptotic.by_expansion, 1),
+    Strategy(asymptotic.otherwise, 1),
     Strategy(asymptotic.by_a_driven_value, 0),
     Strategy(sandwich.by_the_bounds, 0),
     Strategy(asymptotic.by_leading_terms, 0),

@@ -64,6 +64,19 @@ def _can_be_expanded(term: Term) -> bool:
     )
 
 
+def if_eventual(context: Context, budget: Budget) -> Proof | None:
+    """Beyond a threshold, an expansion is quick and decides, where the other strategies may take long."""
+    return by_expansion(context, budget) if _is_eventual(context) else None
+
+
+def otherwise(context: Context, budget: Budget) -> Proof | None:
+    return None if _is_eventual(context) else by_expansion(context, budget)
+
+
+def _is_eventual(context: Context) -> bool:
+    return bool(context.goal and any(map(approach, context.goal.within)))
+
+
 def by_expansion(context: Context, budget: Budget) -> Proof | None:
     """For a goal that is in one free scale, once its choices and the bounds on its left side are put in."""
     assert context.goal
@@ -114,7 +127,7 @@ def by_a_driven_value(context: Context, budget: Budget) -> Proof | None:
     """For a formula in one quantity, or in one product of scales, which tends to 0 or to infinity."""
     assert context.goal
     claim = context.goal.claim
-    if not any(map(approach, context.goal.within)) or not claim.varies:
+    if not _is_eventual(context) or not claim.varies:
         return None
     found = _in_one_value(make("max", (claim.left, claim.right)))
     if not found or found[1].op in SCALES or found[0].op != "max":
