@@ -163,10 +163,11 @@ class Attempts:
         has_room = any(not PLACEHOLDERS.isdisjoint(claim.free) for claim in goal.claims)
         if goal.claim.op != "<~" and not has_room and self._sample and not goal.when and goal.claim.varies:
             stuck = Stuck(context, self._sample, {})  # a few points are quicker to try than an exact proof
+        expands = has_room and not goal.claim.has_unknown  # samples mislead where its terms cancel
         is_evident = goal.claim.plain and goal.claim.op != "<~" and context.holds(goal.claim)
         for style in self.styles(goal.claim, has_room):
             main = style.listed is None
-            if main and style.effort == Effort.EXACT and stuck and give_up(stuck, False):
+            if main and style.effort == Effort.EXACT and stuck and not expands and give_up(stuck, False):
                 return stuck
             if main and style.effort == Effort.EXACT and True in stages and not is_evident:
                 stages.remove(True)
