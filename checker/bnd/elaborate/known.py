@@ -16,7 +16,7 @@ from bnd.kernel.statement import Choice, Claim, Goal, Hypothesis, Statement, sid
 from bnd.kernel.symbols import SignOf
 from bnd.kernel.terms import ONE, SCALES, ZERO, Term, variable, variables
 from bnd.notation import text
-from bnd.search.interface import Domain, Undecided
+from bnd.search.interface import PROVED, Domain, Undecided
 
 _SECONDS_FOR_A_POINT = 2.0  # without one the block is unknown, which is no reason to keep an editor waiting
 
@@ -126,13 +126,15 @@ class Known:
             raise Undecided("a bound may be zero")
         return None if values is None else at(values, named(("param",), *sides(moved[-1][-1])))
 
-    def _failure_by_refutation(self, claim: Claim) -> str:
+    def _failure_by_refutation(self, claim: Claim) -> str | None:
         from bnd.search.interface import decide
 
         *ranges, claim = _with_parameters(claim, "slack", "degree")
         if claim.op == "!=":
             claim = Claim(ZERO, "<", claim.right * claim.right)
         [goal] = decide(self.narrowed(ranges)._statement(claim), seconds=_SECONDS_FOR_A_POINT).goals
+        if goal.verdict == PROVED:
+            return None
         if not (point := goal.counterexample):
             raise Undecided(goal.reason)
         values = point.params | point.scales | point.quantities

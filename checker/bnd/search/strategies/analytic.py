@@ -185,7 +185,8 @@ def with_a_constant(context: Context, budget: Budget) -> Proof | None:
     if claim.op != "<~" or ALONG in claim.free:  # points cannot follow a witness as far as it goes
         return None
     left = _through_givens(context, claim.left)
-    bounds = [Claim(part, "<=", claim.right) for part in (left.args if left.op == "add" else (left,))]
+    may_cancel = left.op != "add" or any(shape_sign(part) & NEGATIVE for part in left.args)
+    bounds = [Claim(part, "<=", claim.right) for part in ((left,) if may_cancel else left.args)]
     sources = _linked(context, left.free | claim.right.free)
     terms = subterms(left, claim.right, *[fact.term for fact in sources])
     is_sharp = any(
@@ -205,6 +206,10 @@ def with_a_constant(context: Context, budget: Budget) -> Proof | None:
             if found is None:
                 return None
             script.state(found)
+        for side in (*[bound.left for bound in bounds], claim.right):  # the linear search takes their logs
+            is_strict = setting.within.is_clear_of_zero(side)
+            if setting.meets(Known(side, is_strict), _FEW_STEPS):
+                script.show(side, is_strict)
     return finished(script)
 
 
