@@ -180,6 +180,8 @@ def by_facts(aim: Aim) -> Iterator[Move]:
             if all(powers.get(base, 0) % 2 == 1 for base in own):
                 rest = algebra.normal(fact.term / aim.term).term
                 yield Move([aim.at(*fact), aim.at(rest, True)], times(fact.term, rest**MINUS_ONE))
+            elif aim.strict and aim.term.plain and own.keys() <= powers.keys():
+                yield Move([aim.at(*fact), aim.at(aim.term)])  # the kernel sees that it is not zero
 
 
 def by_two_facts(planner: Planner, aim: Aim) -> Iterator[Move]:

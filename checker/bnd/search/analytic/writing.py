@@ -115,6 +115,9 @@ class Script(Walk):
         return Combination(((fact, ONE), (Fact(Axiom("evident", (gap, "<" if strict else "<="))), ONE)))
 
     def note(self, fact: Fact) -> None:
+        if fact.case and (fact.axiom, fact.case) not in self.context.assumed:
+            self.apply(fact.axiom, fact.case)
+            return
         claim = self._supplied(lambda: self.context.claim(fact))
         self._carry(fact, Claim(ZERO, claim.op, claim.right - claim.left))
 

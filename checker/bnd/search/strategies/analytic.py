@@ -13,7 +13,7 @@ from bnd.kernel.monotonicity import shape_sign, trend
 from bnd.kernel.region import ANY, NEGATIVE, NONNEGATIVE, POSITIVE
 from bnd.kernel.rules import LOWER, UPPER
 from bnd.kernel.statement import Claim, clamped, sides
-from bnd.kernel.terms import ONE, Term, is_whole, substitute, subterms, variables
+from bnd.kernel.terms import ONE, TWO, ZERO, Term, is_whole, substitute, subterms, variables
 from bnd.search.analytic.aims import Aim, Move, Planner
 from bnd.search.analytic.constants import constants
 from bnd.search.analytic.moves import moves
@@ -40,19 +40,24 @@ def _is_exact(claim: Claim) -> bool:
     return claim.op in ("<", "<=") and all(name.varies or name.op == "param" for name in claim.free)
 
 
-def _stated(context: Context) -> Iterator[tuple[Claim, Fact | None]]:
-    """They are read off the statement, since the kernel may not yet see that they are defined."""
+def _stated(context: Context, within: Range | None) -> Iterator[tuple[Claim, Fact | None]]:
+    """They are read off the statement, since the kernel may not yet see that they are defined.
+
+    A given with provisos counts if the points of a first range meet them.
+    """
     statement, goal = context.statement, context.goal
     assert goal
     for claim in (*statement.assumptions, *goal.when):
-        pairs = [(claim.left, claim.right), (claim.right, claim.left)] * (claim.op == "=")
-        yield from ((own, None) for own in [Claim(a, "<=", b) for a, b in pairs] or [claim])
+        gap = claim.right - claim.left
+        signs = {"=": [Claim(ZERO, "<=", gap), Claim(ZERO, "<=", -gap)], "!=": [Claim(ZERO, "<", gap**TWO)]}
+        yield from ((own, None) for own in signs.get(claim.op, [claim]))
     for position, claim in enumerate(goal.within):
         yield claim, Fact(Axiom("goal_range", (position,)))
     for position, given in enumerate(statement.hypotheses):
         is_due = context.proved.issuperset(range(given.after))
-        if is_due and not given.provided and all(map(context.holds, given.when)):
-            yield given.claim, Fact(Axiom("hypothesis", (position, 0)))
+        applies = all(within and _is_exact(own) and within.is_signed(*known(own)) for own in given.provided)
+        if is_due and applies and all(map(context.holds, given.when)):
+            yield given.claim, Fact(Axiom("hypothesis", (position, 0)), len(given.provided))
     for position in sorted(context.proved):
         earlier = statement.goals[position]
         if not earlier.within and all(map(context.holds, earlier.when)):
@@ -63,9 +68,9 @@ def _stated(context: Context) -> Iterator[tuple[Claim, Fact | None]]:
     yield from ((claim, None if claim.plain else Fact(*case)) for case, claim in context.assumed.items())
 
 
-def _linked(context: Context, names: frozenset[Term]) -> Sources:
+def _linked(context: Context, names: frozenset[Term], within: Range | None = None) -> Sources:
     """The facts that bear on these variables, and what the sorts of all their variables say."""
-    waiting = [(claim, fact) for claim, fact in _stated(context) if _is_exact(claim)]
+    waiting = [(claim, fact) for claim, fact in _stated(context, within) if _is_exact(claim)]
     found: Sources = {}
     while more := [pair for pair in waiting if pair[0].free & names]:
         names = names.union(*[claim.free for claim, _ in more])
@@ -166,11 +171,19 @@ def exactly(context: Context, budget: Budget, steps: int) -> Proof | None:
     claim = context.goal.claim
     if not _is_exact(claim):
         return None
-    sources = _linked(context, claim.free)
-    if not is_analytic(*sides(claim), *[fact.term for fact in sources]):
+    provisional = [
+        given for given in context.statement.hypotheses if given.provided and _is_exact(given.claim)
+    ]
+    names = claim.free.union(*[given.free for given in provisional if all(map(_is_exact, given.provided))])
+    sources = _linked(context, names)
+    if not is_analytic(
+        *sides(claim, *[given.claim for given in provisional]), *[fact.term for fact in sources]
+    ):
         return None
     with ctx.workprec(BITS):
         setting = Setting(context, budget, sources, *sides(claim))
+        if provisional:
+            setting = Setting(context, budget, _linked(context, names, setting.within), *sides(claim))
         if not setting.meets(known(claim), steps):
             return None
         script = setting.script()
