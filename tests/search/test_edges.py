@@ -81,3 +81,36 @@ def test_roots_make_the_sides_equal(left, right, count):
     found = roots(X, left, right)
     assert len(found) == count
     assert all(enclosure(substitute(left - right, {X: root}), {}).contains(0) for root in found)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "large t; quantity s; given s^2 = s + t^2; show t + 1/2 <= s",
+        "real x; given x^5 + x = 3; show x <= 2",
+        "large n; quantity w; given w*exp(w) = n; show w <= n",
+        "large n; quantity a; given a >= n as n -> inf; given a <= n^2 - 100*n as n -> inf; show a -> inf",
+        "large n, d, s; small t; assume s <= d, n*t^2 >= 8*s*ln(14*d/s); given q <= 1/n; show q <= 1",
+    ],
+)
+def test_a_true_block_gets_its_model(body):
+    assert checked(body).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    "givens",
+    [
+        "real x; given x^4 + 1 = x",
+        "real x; given 2*floor(x) = 1",
+        "real x; given 1/x = 0",
+        "real x; given x^5 + x = 3, x <= 0",
+        "quantity a; given a -> 0; given a >= 1 as n -> inf",
+    ],
+)
+def test_givens_that_nothing_meets_prove_nothing(givens):
+    report = check(["t.bnd"], texts={"t.bnd": f"theorem t {{ large n; {givens}; show 1 <= n }}"})
+    assert not report.ok
+
+
+def test_a_claim_that_holds_at_the_root_alone_is_not_refuted():
+    assert checked("param a; assume a^5 = a + 1; large N; show N^(a^5) <~ N^(a + 1)").verdict != "refuted"

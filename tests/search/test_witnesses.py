@@ -158,7 +158,9 @@ def test_hypotheses_that_cannot_hold_are_an_error(body, words):
 
 
 def test_givens_with_neither_a_model_nor_a_contradiction_prove_nothing():
-    assert checked("real x; given x^5 + x = 3; given q <= 1; show q <= 1").verdict == "unknown"
+    assert (
+        checked("real x, y; given x^5 + x = y, y^5 + x = 3; given q <= 1; show q <= 1").verdict == "unknown"
+    )
 
 
 @pytest.mark.parametrize("argument", ["max(1, 2)", "log2(4)"])

@@ -114,6 +114,10 @@ def counterexample(block: Block, index: int, example: Counterexample) -> list[st
             f"it holds only if {' or '.join(choices)} is cut off at 1; if that is meant, write `min` or `max`"
         )
         return [*counterexample(block, index, replace(example, unclamped=())), cause]
+    if example.rounded:
+        places = [f"{text(name)} = {float(example.params[name].value):.12f}" for name in example.rounded]
+        remark = f"this stands for the root at {', '.join(places)}, to 12 places"
+        return [*counterexample(block, index, replace(example, rounded=())), remark]
     claim = block.statement.goals[index].claim
     if example.kind == "point":
         return [_at_a_point(block, claim, example)]

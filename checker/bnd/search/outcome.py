@@ -32,6 +32,7 @@ class Counterexample:
     ratios: tuple[tuple[float, float], ...] = ()  # (log10 t, log10 of left/right), for plots
     conflict: tuple[int, ...] = ()  # "dual": the goals that no one choice meets together
     unclamped: tuple[Term, ...] = ()  # it needs these chosen scales to take their values as written
+    rounded: tuple[Term, ...] = ()  # parameters that are roots of an equation, and are shown to 12 places
 
     def substituted(self, values: dict[Term, Term]) -> Counterexample:
         changes: dict[str, Any] = {}

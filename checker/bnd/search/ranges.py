@@ -13,7 +13,7 @@ from bnd.kernel.forms import Forms
 from bnd.kernel.monotonicity import shape_sign
 from bnd.kernel.region import POSITIVE
 from bnd.kernel.statement import Choice, Claim, Goal, Statement, clamped, sides
-from bnd.kernel.terms import ONE, Term, number, variables
+from bnd.kernel.terms import ONE, Term, minimum, number, variables
 from bnd.search.budget import Budget, Undecided, giving_way
 from bnd.search.choices.choosing import Chooser, NoChoice
 from bnd.search.opened import chosen
@@ -23,7 +23,7 @@ from bnd.search.parameters.samples import generic_samples
 from bnd.search.proofs.proving import certified, start
 from bnd.search.refutation.confirming import absurdity, meets_givens
 from bnd.search.refutation.curves import patterns
-from bnd.search.refutation.edges import at_a_point
+from bnd.search.refutation.edges import along_a_curve, at_a_point
 from bnd.search.refutation.extremes import in_order, inlined
 from bnd.search.refutation.growth import ALONG
 from bnd.search.refutation.instances import Values, free_scales, instance, is_true, points_near, without_slack
@@ -33,6 +33,8 @@ from bnd.search.refutation.witnesses import CurveSearch
 
 _SAMPLES = 4  # simple values of the parameters; each costs an attempt at a proof for each scale
 _CURVES = 40  # likewise
+_STEPS = 2000  # of one attempt among several: about half a second
+_AHEAD = number(10)  # a power of t above those that conditions hold
 _POINTS = 400  # each costs only some balls
 
 
@@ -63,7 +65,7 @@ class _Range:
 
     def collapse(self) -> Vacuity | None:
         statement = self._statement
-        if self._is_curve({scale: ONE / ALONG if scale.op == "small" else ALONG for scale in self._scales}):
+        if self._all_run_out():
             return None
         doubtful = [scale for scale in self._scales if statement.general or not self._can_be_followed(scale)]
         is_inhabited = not self._exact or self._can_be_met(self._exact, dict.fromkeys(self._scales))
@@ -81,11 +83,24 @@ class _Range:
             raise Undecided("the conditions could not be shown to leave each scale unbounded")
         return None
 
+    def _all_run_out(self) -> bool:
+        """Along one curve: at one pace, or with one scale far ahead, or along one that sampling finds."""
+        even = {scale: ONE / ALONG if scale.op == "small" else ALONG for scale in self._scales}
+        if self._is_curve(even) or not even:
+            return bool(even)
+        slowest = minimum(*[ONE / scale if scale.op == "small" else scale for scale in even])
+        bounded = replace(self._statement, goals=(Goal(Claim(slowest, "<~", ONE)),))
+        if all(name.op != "param" for name in variables(*bounded.terms())):
+            with giving_way():
+                return along_a_curve(bounded, 0, {}, self._budget.capped(_STEPS), _POINTS) is not None
+        ahead = [even | {scale: pace**_AHEAD} for scale, pace in even.items() if len(even) > 1]
+        return bool(self._exact) and any(map(self._is_curve, ahead))
+
     def _is_curve(self, scales: Values) -> bool:
         """Whether it meets the conditions, for all parameters."""
         with giving_way():
             return bool(scales) and meets_givens(
-                Site(self._statement, scales, self._budget, general=True), {}
+                Site(self._statement, scales, self._budget.capped(_STEPS), general=True), {}
             )
         return False
 

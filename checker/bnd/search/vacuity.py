@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, combinations, islice, product
@@ -13,10 +13,11 @@ from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Forms
 from bnd.kernel.grounding import family_range, instance
 from bnd.kernel.proposition import Line
+from bnd.kernel.quantifiers import approach
 from bnd.kernel.statement import Choice, Claim, Goal, Statement, sides
-from bnd.kernel.terms import ZERO, Term, number, substitute, variable, variables
+from bnd.kernel.terms import ONE, SCALES, ZERO, Term, number, substitute, variable, variables
 from bnd.limits import MAX_INSTANCES
-from bnd.search.budget import Budget, OutOfSteps, OutOfTime, Undecided, giving_way
+from bnd.search.budget import Budget, OutOfTime, Undecided, giving_way
 from bnd.search.choices.choosing import Chooser, NoChoice
 from bnd.search.choices.duals import no_choice_works
 from bnd.search.eventual import is_eventual, strengthened
@@ -24,8 +25,9 @@ from bnd.search.opened import chosen
 from bnd.search.outcome import Vacuity
 from bnd.search.parameters.domain import SECONDS, Domain, begin
 from bnd.search.parameters.samples import generic_samples
+from bnd.search.proofs.proving import certified
 from bnd.search.ranges import collapsed_range
-from bnd.search.refutation.confirming import absurdity, are_met, obligations
+from bnd.search.refutation.confirming import absurdity, are_met, by_intermediate_values, obligations
 from bnd.search.refutation.curves import patterns
 from bnd.search.refutation.drifting import moves
 from bnd.search.refutation.instances import Values, free_scales, points_near, without_slack
@@ -46,9 +48,8 @@ def vacuity(statement: Statement) -> Vacuity | None:
     try:
         if found := collapsed_range(statement):
             return found
-        with suppress(OutOfTime, OutOfSteps):
-            if has_model(statement, Budget(SECONDS).capped(_STEPS)):
-                return None
+        if _any_has_a_model(dict.fromkeys((by_intermediate_values(statement), statement))):
+            return None
         if found := _Contradiction(statement, Budget(SECONDS).capped(_STEPS)).find():
             return found
     except Rejected as fault:
@@ -57,7 +58,7 @@ def vacuity(statement: Statement) -> Vacuity | None:
 
 
 def _eventual_vacuity(statement: Statement) -> Vacuity | None:
-    """A contradiction is sought only among the lines that have no threshold."""
+    """The lines that have no threshold come first."""
     stated = (*statement.hypotheses, *statement.general)
     kept = [position for position, given in enumerate(stated) if not is_eventual(given)]
     hypotheses, general = (
@@ -66,12 +67,34 @@ def _eventual_vacuity(statement: Statement) -> Vacuity | None:
     )
     if kept and (found := vacuity(replace(statement, hypotheses=hypotheses, general=general))):
         return replace(found, hypotheses=tuple(kept[position] for position in found.hypotheses))
-    budget = Budget(SECONDS)
-    for stronger in strengthened(statement):
-        with giving_way():
-            if has_model(stronger, budget):
-                return None
+    if _any_has_a_model(
+        (*islice(strengthened(statement), 1), statement, *islice(strengthened(statement), 1, None))
+    ):
+        return None
+    for given in filter(is_eventual, statement.hypotheses):
+        limits = tuple(claim for claim in given.provided if approach(claim) and claim.right.varies)
+        if limits and all(map(is_open, stated)) and (used := _absurd_beyond(statement, limits)):
+            return Vacuity("givens", used, {})
     raise Undecided("the givens could not be shown to hold together")
+
+
+def _absurd_beyond(statement: Statement, limits: tuple[Claim, ...]) -> tuple[int, ...]:
+    """The givens that cannot hold beyond this threshold. Nothing may keep the scales from it."""
+    if statement.choices or any(name.op not in SCALES for claim in limits for name in claim.right.free):
+        return ()
+    goal = Goal(Claim(limits[0].right, "<=", ONE), within=limits)
+    theorem = certified(replace(statement, goals=(goal,)), Budget(SECONDS).capped(_STEPS), patient=False)
+    return tuple(sorted(theorem.ledgers[0].hypotheses)) if theorem else ()
+
+
+def _any_has_a_model(statements: Iterable[Statement]) -> bool:
+    budget = Budget(SECONDS).capped(2 * _STEPS)
+    with suppress(OutOfTime):
+        for statement in statements:
+            with giving_way():
+                if has_model(statement, budget.capped(_STEPS)):
+                    return True
+    return False
 
 
 def has_model(statement: Statement, budget: Budget) -> bool:

@@ -6,20 +6,25 @@ Values are given for quantities, for members, and in `hole`s for the other membe
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import combinations
+from typing import TypeVar
 
 from bnd.analysis.members import values_matching
+from bnd.kernel.context import Assumed
 from bnd.kernel.entanglement import entangled, unknowns
+from bnd.kernel.field import Rejected
 from bnd.kernel.grounding import instance
 from bnd.kernel.monotonicity import shape_sign
 from bnd.kernel.proposition import Line
 from bnd.kernel.quantifiers import CONSTANT, PLACEHOLDERS, TOLERANCE, approach
-from bnd.kernel.region import ANY, POSITIVE
+from bnd.kernel.region import ANY, NEGATIVE, POSITIVE
 from bnd.kernel.rules import require
-from bnd.kernel.statement import Claim, sides
+from bnd.kernel.statement import Claim, Hypothesis, Statement, sides
 from bnd.kernel.symbols import OPERATORS
-from bnd.kernel.terms import ONE, UNKNOWNS, ZERO, Term, floored_log, number, subterms
+from bnd.kernel.terms import ONE, UNKNOWNS, ZERO, Term, floored_log, number, quantity, substitute, subterms
 from bnd.search.budget import giving_way
 from bnd.search.refutation.curves import LOG
 from bnd.search.refutation.extremes import in_order, inlined
@@ -27,6 +32,7 @@ from bnd.search.refutation.growth import ALONG
 from bnd.search.refutation.instances import Values
 from bnd.search.refutation.sites import EVENTUAL, FAR_ALONG, Site, has_room, is_open
 
+_Given = TypeVar("_Given", bound=Hypothesis)
 _SHALLOW = ONE / number(10**5)  # below the exponent of any excess that is likely to be written
 UNBOUNDED = (floored_log(floored_log(LOG)), LOG**_SHALLOW, ALONG**_SHALLOW)  # from the slowest
 
@@ -37,6 +43,49 @@ def meets_givens(site: Site, quantities: Values) -> bool:
         lines = obligations(site, site.givens, quantities)
         lines += site.stated(*(() if site.is_general else site.statement.assumptions)) + site.ranges()
         return not any(map(is_open, lines)) and are_met(site, lines, is_one_point(site, quantities))
+    return False
+
+
+def equations(lines: Sequence[_Given]) -> list[tuple[_Given, _Given]]:
+    """The pairs of lines, without endings, that bound two terms both ways."""
+    plain = [line for line in lines if len(line.claims) == 1 and line.claim.op == "<=" and not line.indices]
+    return [pair for pair in combinations(plain, 2) if sides(pair[0].claim) == sides(pair[1].claim)[::-1]]
+
+
+def by_intermediate_values(statement: Statement) -> Statement:
+    """Its givens have a model if these do. An equation in a quantity that nothing else mentions has a root
+    if each side can be the larger, and both are continuous over all its values.
+    """
+    assumed, hypotheses = Assumed(statement.assumptions), list(statement.hypotheses)
+    for one, other in equations(hypotheses):
+        rest = [
+            given for given in (*hypotheses, *statement.general) if given is not one and given is not other
+        ]
+        elsewhere = {name for given in rest for claim in given.claims for name in claim.free}
+        parts = list(subterms(*sides(one.claim)))
+        for name in (p for p in parts if p.op == "quantity" and not p.function and p not in elsewhere):
+            moving = [part for part in parts if name in part.free and part is not name]
+            is_continuous = all(part.args and OPERATORS[part.op].is_continuous for part in moving)
+            with suppress(Rejected):
+                require(is_continuous and not any(part.has_limit for part in parts), "it may jump")
+                require(PLACEHOLDERS.isdisjoint(one.claim.free), "it has to hold for each tolerance")
+                assumed.context.signs.check(one.claim.right - one.claim.left)
+                twin = quantity(f"another {name.name}", name.sign)
+                hypotheses[hypotheses.index(other)] = replace(
+                    other, claim=other.claim.substituted({name: twin})
+                )
+                break
+    return replace(statement, hypotheses=tuple(hypotheses))
+
+
+def has_a_root(equation: Claim, name: Term, low: Term, high: Term) -> bool:
+    """Whether it holds for some value of the parameter between the two numbers."""
+    gap = equation.right - equation.left
+    with suppress(Rejected):
+        require(all(OPERATORS[part.op].is_continuous for part in subterms(gap) if part.args), "it may jump")
+        require(low.value < high.value, "not an interval")
+        Assumed((Claim(low, "<=", name), Claim(name, "<=", high))).context.signs.check(gap)
+        return {Assumed(()).sign(substitute(gap, {name: end})) for end in (low, high)} == {NEGATIVE, POSITIVE}
     return False
 
 

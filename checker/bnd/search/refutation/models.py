@@ -46,6 +46,7 @@ from bnd.search.refutation.confirming import (
     UNBOUNDED,
     are_met,
     breaks_the_goal,
+    equations,
     forcing_goals,
     is_one_point,
     meets_givens,
@@ -53,7 +54,8 @@ from bnd.search.refutation.confirming import (
     refutes,
 )
 from bnd.search.refutation.extremes import bound_on, linear_bound
-from bnd.search.refutation.instances import Values, without_slack
+from bnd.search.refutation.instances import Values, simplified, without_slack
+from bnd.search.refutation.roots import roots
 from bnd.search.refutation.sites import Site, is_open
 
 _DEAD_ENDS = 40  # each may cost an attempt at a proof, of some tens of milliseconds
@@ -134,6 +136,7 @@ class _Completion:
         names = variables(*sides(*[claim for line in lines for claim in line.claims]))
         whole = [name for name in names if name.op in UNKNOWNS and not name.function]
         yield _definitions(lines)
+        yield from _solutions(lines)
         yield _centre(lines)
         if self._at_one_point:
             yield dict.fromkeys(whole, ONE)
@@ -188,6 +191,15 @@ def _centre(lines: list[Line]) -> Values:
             if len(parts) > 1 and name not in rest.free:
                 return {name: rest}
     return {}
+
+
+def _solutions(lines: list[Line]) -> Iterator[Values]:
+    """Of the first equation that has some, for one of its quantities."""
+    for one, _ in equations(lines):
+        for name in (name for name in variables(*sides(one.claim)) if name.op == "quantity"):
+            if not name.function and (found := roots(name, *sides(one.claim))):
+                yield from ({name: simplified(root)} for root in found)
+                return
 
 
 class _Bounds:

@@ -16,6 +16,7 @@ from bnd.search.outcome import Counterexample
 from bnd.search.parameters.samples import generic_samples
 from bnd.search.proofs.prover import Stuck
 from bnd.search.proofs.proving import certified, start
+from bnd.search.refutation.algebraic import at_a_root
 from bnd.search.refutation.dominant_term import described
 from bnd.search.refutation.edges import along_a_curve, at_a_point
 from bnd.search.refutation.instances import (
@@ -53,6 +54,9 @@ def by_sampling(
     samples = list(
         points_near(stuck.context.statement, stuck.context, stuck.sample, _LONG_SEARCHES if thorough else 1)
     )
+    if not samples and thorough:
+        sample = dict.fromkeys(statement.parameters, ONE) | stuck.sample.as_terms()
+        return at_a_root(statement, position, sample, budget, steps)
     is_pointwise = not (statement.constants or any(map(approach, goal.within)))
     may_vanish = shape_sign(goal.claim.right) != POSITIVE
     for sample in samples[:1] if is_pointwise and (goal.claim.op != "<~" or may_vanish) else ():
