@@ -196,6 +196,11 @@ USES = {
         [at_most(ln(h), floored_log(h))],
         [(a + c, 0), (ln(N), 0), (minimum(a, c), 2), (floored_log(c), 0)],
     ),
+    "size_of_a_product": (
+        (rebuilt("abs", (a * c,)), "upper"),
+        [at_most(rebuilt("abs", (a * c,)), rebuilt("abs", (a,)) * rebuilt("abs", (c,)))],
+        [(rebuilt("abs", (a + c,)), "upper"), (a * c, "upper"), (rebuilt("abs", (a * c,)), "neither")],
+    ),
     "extreme_attained": (
         (minimum(a, h),),
         [at_most(a, minimum(a, h)), at_most(h, minimum(a, h))],

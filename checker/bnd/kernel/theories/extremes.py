@@ -12,7 +12,7 @@ from flint import arb
 from bnd.kernel.region import ANY, NIL, NONZERO, POSITIVE, flipped
 from bnd.kernel.rules import LOWER, UPPER, Clause, bounded, require, rule
 from bnd.kernel.symbols import OPERATORS, Operator, SignOf, declare
-from bnd.kernel.terms import Term, ln
+from bnd.kernel.terms import Term, ln, mul, rebuilt
 from bnd.kernel.theories.arithmetic import everywhere, of_integers, rising
 
 if TYPE_CHECKING:
@@ -102,3 +102,9 @@ def extreme_attained(context: Context, extreme: Term) -> Clause:
     require(candidates(extreme), "not a minimum or a maximum")
     side = LOWER if OPERATORS[extreme.op].is_least else UPPER
     return tuple(bounded(extreme, side, part) for part in candidates(extreme))
+
+
+@rule("|xy| = |x||y|")
+def size_of_a_product(context: Context, size: Term, side: str) -> Clause:
+    require(size.op == "abs" and size.args[0].op == "mul", "not the size of a product")
+    return (bounded(size, side, mul(*[rebuilt("abs", (factor,)) for factor in size.args[0].args])),)
