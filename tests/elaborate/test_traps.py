@@ -7,6 +7,8 @@ import pytest
 from bnd.derivation.checking import check
 
 LEMMA = "lemma L { small h; given err <= h }; "
+HALF = "theorem T { quantity data; given out <= data/2; show out <= data/2 }; "
+CHOSEN = "large n, M; quantity a[k]; choose M"
 POLY = "large N, M; given err <~ poly(N)/M provided"
 NORMS = r"given \|x_k - y_0\| <= 5 for k >= 0; given \|x_0 - y_k\| <= 1 for k >= 0"
 MOMENTS = r"given \mathbb{E}[X^k] <= 1 for k >= 1"
@@ -81,12 +83,43 @@ def test_only_the_mean_of_a_square_is_unsigned(read, inside, verdict):
             "theorem t { param c; choose c; quantity a[k]; show a[k] <= -1 for k = c..5 }",
             "chosen to be empty",
         ),
+        ("theorem t { quantity a[i, j]; show a[i, j] <= -1 for i = j..5, j = 6..10 }", "no index"),
+        (f"theorem t {{ {CHOSEN} = 6; show a[k] <= -1 for k = M..5 }}", "no index"),
+        (f"theorem t {{ {CHOSEN} = 6; show a[k] <= -1 for k = 1..M as k -> inf }}", "room to grow"),
+        (f"theorem t {{ {CHOSEN} = poly(2*n); show a[k] <= -1 for k = M..n }}", "chosen to be empty"),
+        ("theorem t { small h; quantity r_1; given x <= 1 + O(h); minimize r_1 }", "nothing is known"),
+        (HALF + "theorem t { use T(data = T.out); show T.out <= 0 }", "its own result"),
+        (HALF + "theorem t { let w = z; use T(data = w, out = z); show z <= 0 }", "its own result"),
+        (
+            HALF + "theorem t { use T(data = T_2.out); use T(data = T_1.out); show T_1.out <= 0 }",
+            "own result",
+        ),
+        ("theorem t { show abs(t)/t -> 1 as t -> 0 }", "two readings"),
+        (
+            "theorem t { large n: int; let S = sum(k = 0..n, 1/k); given a[k] <= S for k >= 1; show n >= 1 }",
+            "not defined",
+        ),
+        ("theorem t { large n; given a(j) <= O(1)*2^-j; show a(k) <~ 2^-k for k >= 0 }", "depends on j"),
         (LEMMA + "theorem t { small h; large N, M; use L(err = NM); show NM <~ h }", "two readings"),
         (LEMMA + "theorem t { large N, M; use L(h = NM); show L.err <~ 1 }", "two readings"),
     ],
 )
 def test_the_error(read, source, words):
     assert words in read.errors(source)[0].message
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "small h, eps; given err -> 0 as h -> 0; choose h; show err <= eps",
+        "large n; small eps; given err = o(1) as n -> inf; choose n; show err <~ eps",
+        "large n; small eps; slack s; given err <~ n^(s - 1); choose n; show err <= eps",
+        "large n; small eps; given err <~ 1/n; choose n = poly(2/eps); show err <= eps",
+        "param p; assume p > 0; large n; show p + n <~[] n as n -> inf",
+    ],
+)
+def test_what_is_picked_after_the_constants_of_the_givens_is_not_refuted(read, lines):
+    assert read.verdict(f"theorem t {{ {lines} }}") != "refuted"
 
 
 def test_a_power_of_minus_one_has_no_sign(read):

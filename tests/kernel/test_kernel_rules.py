@@ -385,6 +385,8 @@ def draw_arguments(rng, rule):
             one,
             rng.choice(("<", "<=")),
         )
+    if rule == "size_of_a_product":
+        return rebuilt("abs", (draw_term(rng, 2) * draw_term(rng, 2),)), rng.choice((UPPER, LOWER))
     if rule == "weighted_mean":
         weight = rng.choice((HALF, ZERO, n("1/3"), a / (a + ONE), k / (k + TWO), a))
         return weight, ONE - weight, draw_term(rng, 2), draw_term(rng, 1)

@@ -32,7 +32,7 @@ from bnd.kernel.field import Rejected
 from bnd.kernel.grounding import Grounded, ground
 from bnd.kernel.proposition import Line, Proposition, Use
 from bnd.kernel.statement import Claim, sides
-from bnd.kernel.terms import ONE, SCALES, ZERO, Term
+from bnd.kernel.terms import ONE, SCALES, UNKNOWNS, ZERO, Term
 from bnd.syntax import tree
 
 
@@ -80,6 +80,8 @@ def elaborate(draft: Draft, applications: Sequence[Application]) -> Block:
         _check_searched_choices(composition, steps)
     with draft.attempt():
         check_endings([line for line, _ in lines.bounds], composition, signs.assumptions)
+    with draft.attempt():
+        _require_own_target(draft, composition)
     note_positive_quantities(draft, applications)
     block = _assemble(draft, proposition, composition, steps)
     with draft.attempt():
@@ -87,6 +89,19 @@ def elaborate(draft: Draft, applications: Sequence[Application]) -> Block:
     draft.stop_at_errors()
     block.doubt = draft.doubt
     return block
+
+
+def _require_own_target(draft: Draft, composition: Composition) -> None:
+    """The values of O terms get names that no line has, and a target stands in no line."""
+    if draft.minimize:
+        target, span = draft.minimize
+        written, read = (
+            {name.name for line in lines for name in line.free}
+            for lines in (composition.written_hypotheses, composition.hypotheses)
+        )
+        for name in named(UNKNOWNS, target):
+            if name.name in read - written:
+                raise InputError(span, f"nothing is known of `{name.name}`", "state its bound with `given`")
 
 
 def _proposition(draft: Draft, applications: Sequence[Application], uses: Sequence[Use]) -> Proposition:

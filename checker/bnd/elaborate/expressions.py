@@ -36,7 +36,7 @@ from bnd.syntax.tree import (
     Operation,
     Sum,
 )
-from bnd.syntax.walk import mentions
+from bnd.syntax.walk import descendants, mentions
 
 EULER = terms.exp(ONE)
 _PLAIN_OPERATIONS: dict[str, Callable[..., Term]] = {
@@ -106,9 +106,11 @@ class Evaluator:
             self._polynomials.measure(term, node.span)
         return self._placed(term, node.span)
 
-    def expand(self, let: Let, mode: Mode, arguments: tuple[Term, ...], span: Span) -> Term:
+    def expand(self, let: Let, mode: Mode, arguments: tuple[Term, ...], span: Span, around: Locals) -> Term:
+        """The indices that are `around` it are out of its sight, but its sums must not take their names."""
         name, mode = let_name(let), mode._replace(takes_orders=False)
-        key = (name, mode, arguments)
+        hidden = {f" {own}": index for own, index in around.items()} if self._has_a_sum else {}
+        key = (name, mode, (*arguments, *hidden.values()))
         if key in self._expanded:
             return self._expanded[key]
         if name in self._open_lets:
@@ -124,13 +126,19 @@ class Evaluator:
         self._open_lets.append(name)
         try:
             term = self.term(
-                let.value, mode, {i.name: a for i, a in zip(let.indices, arguments, strict=True)}
+                let.value, mode, hidden | {i.name: a for i, a in zip(let.indices, arguments, strict=True)}
             )
         finally:
             self._open_lets.pop()
         if not has(term.free, "degree"):  # each use of a `poly` has a degree of its own
             self._expanded[key] = term
         return term
+
+    @cached_property
+    def _has_a_sum(self) -> bool:
+        """In a `let`."""
+        lets = [line.value for line in self.draft.source.lines if isinstance(line, Let)]
+        return any(isinstance(node, Sum) for value in lets for node in descendants(value))
 
     def _placed(self, term: Term, span: Span) -> Term:
         (self.let_spans if self._open_lets else self.spans)[term] = span
@@ -141,20 +149,20 @@ class Evaluator:
         if not node.owner and node.name in local:
             return [local[node.name]]
         if symbol := self.scope.find(node):
-            return [self._value(symbol, node, mode)]
+            return [self._value(symbol, node, mode, local)]
         if node.name == "e":
             return [EULER]
         if node.name.isalpha() and all(letter in self.scope.names or letter in local for letter in node.name):
             return [self.term(Name(node.span, letter), mode, local) for letter in node.name]
         raise self.scope.unknown(node)
 
-    def _value(self, symbol: Symbol, node: Name, mode: Mode) -> Term:
+    def _value(self, symbol: Symbol, node: Name, mode: Mode, local: Locals) -> Term:
         if symbol.arity:
             example = f"{node.name}(0)" if symbol.role == "family" else f"{node.name}[0]"
             noun = "a family" if symbol.role == "family" else "a sequence"
             raise InputError(node.span, f"`{node.name}` is {noun}", f"give it an index, as in `{example}`")
         if symbol.let:
-            return self.expand(symbol.let, mode, (), node.span)
+            return self.expand(symbol.let, mode, (), node.span, local)
         return variable(symbol.name, "slack") if symbol.role == "slack" and mode.in_given else symbol.term
 
     def _applied(self, node: Apply | Indexed, mode: Mode, local: Locals) -> list[Term]:
@@ -171,7 +179,7 @@ class Evaluator:
                 self.term(arg, mode._replace(hides_factors=False, takes_orders=False), local) for arg in args
             )
             if symbol.let:
-                return [self.expand(symbol.let, mode, arguments, node.span)]
+                return [self.expand(symbol.let, mode, arguments, node.span, local)]
             (_check_argument if symbol.role == "family" else _check_indices)(symbol, arguments, node)
             return [terms.member(symbol.term, *arguments)]
         if isinstance(node, Indexed):

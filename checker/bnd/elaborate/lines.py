@@ -88,7 +88,7 @@ class Lines:
             if isinstance(line, tree.Let) and let_name(line) not in self.evaluator.used_lets:
                 indices = tuple(variable(index.name, "param", True) for index in line.indices)
                 with self.draft.attempt():
-                    self.evaluator.expand(line, EXACT, indices, line.span)
+                    self.evaluator.expand(line, EXACT, indices, line.span, {})
 
     def bound_named_terms(self) -> None:
         for symbol in self.scope.names.values():

@@ -11,7 +11,7 @@ from bnd.diagnostics import InputError, Span
 from bnd.elaborate.named_terms import Indices, NamedTerms
 from bnd.elaborate.scope import Symbol
 from bnd.elaborate.subscripts import IMPLICIT_INDICES, without_a_range
-from bnd.elaborate.unknowns import Member, Unknowns
+from bnd.elaborate.unknowns import Member, Unknowns, hides_a_constant
 from bnd.elaborate.unsupported import check_call, check_quotient, check_sum, refusal
 from bnd.kernel.region import ANY
 from bnd.kernel.symbols import OPERATORS
@@ -152,7 +152,9 @@ class Resolution:
                     symbol = self._head(node.head) if isinstance(node, Member) else None
                     if not symbol or not isinstance(node, Member):
                         continue
-                    is_exact = isinstance(node, Apply) and symbol.is_introduced and "~" not in comparison.op
+                    is_exact = (
+                        isinstance(node, Apply) and symbol.is_introduced and not hides_a_constant(comparison)
+                    )
                     if symbol.role == "family" or (symbol.role == "sequence" and is_exact):
                         for name in self.unknowns.implicit_indices(node, bound):
                             if side is comparison.left or name.name == "j":

@@ -12,7 +12,7 @@ from bnd.elaborate.lines import Lines
 from bnd.elaborate.model import Origin
 from bnd.elaborate.scope import CONSTANT_ROLES, Symbol
 from bnd.elaborate.sizes import check_operands
-from bnd.kernel.composition import Circular, Composition, NoPremise, Tied, compose
+from bnd.kernel.composition import Circular, Composition, NoPremise, SelfFed, Tied, compose
 from bnd.kernel.orders import NoGoal
 from bnd.kernel.proposition import Chosen, Line, Proposition, Use
 from bnd.kernel.terms import ONE, SCALES, Term, ceil, is_integer, variable, variables
@@ -46,6 +46,11 @@ class Steps:
             raise InputError(step.span, message, hint, (fault.given.origin.written, "this given")) from None
         except NoGoal as fault:
             raise _no_goal(fault, self.origin(fault.line)) from None
+        except SelfFed as fault:
+            step = self.applications[fault.step].step
+            message = f"a quantity of `{step.name.name}` is bound to something that depends on its own result"
+            hint = "bind all the quantities of its givens to declared ones, so that the givens become goals"
+            raise InputError(step.span, message, hint) from None
         except Circular as fault:
             *others, last = fault.cycle
             through = f", through {', '.join(f'`{other.scale.name}`' for other in others)}" if others else ""

@@ -15,7 +15,7 @@ from bnd.kernel.proposition import Line
 from bnd.kernel.quantifiers import THRESHOLD, approach, nearness
 from bnd.kernel.region import NEGATIVE
 from bnd.kernel.statement import Claim, Hypothesis, Statement, sides
-from bnd.kernel.terms import SCALES, Term, variable
+from bnd.kernel.terms import SCALES, Term, variable, variables
 from bnd.notation import text
 from bnd.syntax import tree
 from bnd.syntax.walk import formulas, mentions
@@ -38,11 +38,13 @@ def _with_ranges(line: tree.Assert, limit: tree.Limit, scope: Scope) -> tree.Ass
     for each in limit.approaches:
         name, one = each.name, tree.Number(each.span, Fraction(1))
         if name.name not in scope.names and all(name.name != own.index.name for own in ranges):
-            if _is_to_infinity(each, scope):
-                ranges.append(tree.Range(each.span, name, one, None, None))
-            else:
-                zero = tree.Number(each.span, Fraction(0))
-                ranges.append(tree.Range(each.span, name, zero, one, False, excludes_low=True))
+            if not _is_to_infinity(each, scope):
+                message = f"this limit has two readings: `{name.name}` is positive, or has either sign"
+                hint = (
+                    f"declare `small {name.name}`; for the other side, write `-{name.name}` in another line"
+                )
+                raise InputError(each.span, message, hint)
+            ranges.append(tree.Range(each.span, name, one, None, None))
     return replace(line, ranges=tuple(ranges))
 
 
@@ -130,6 +132,14 @@ def check_endings(lines: Sequence[Line], composition: Composition, known: Sequen
             if name in composition.choices:
                 message = f"`{name.name}` is chosen, and a goal's limit is in free scales or indices"
                 raise InputError(line.origin.span, message, "name the scale that it is chosen from")
+        for claim in line.within if line.role == "show" else ():
+            if claim.left in names and (
+                chosen := [n for n in variables(claim.right) if n in composition.choices]
+            ):
+                message = (
+                    f"`{chosen[0].name}` is chosen, so it may not leave `{claim.left.name}` room to grow"
+                )
+                raise InputError(line.origin.span, message, "leave out the upper end")
         if names and not _is_met(line, conditions, known):
             ending = ", ".join(text(claim) for claim in line.within if approach(claim))
             message = f"nothing meets this ending: the ranges and conditions rule out `{ending}`"

@@ -12,12 +12,13 @@ from bnd.elaborate.scope import CONSTANT_ROLES, Symbol, sequence
 from bnd.elaborate.subscripts import IMPLICIT_INDICES, Split, splits
 from bnd.kernel.region import ANY, NONNEGATIVE
 from bnd.kernel.terms import SCALES
+from bnd.kernel.theories.landau import ORDERS
 from bnd.syntax import tree
 from bnd.syntax.advice import UNSUPPORTED_CALLS
 from bnd.syntax.parser import parse_modulus
 from bnd.syntax.spellings import NEW_FUNCTIONS, ORDER_NAMES
 from bnd.syntax.tree import INFINITY, Apply, Expression, Indexed, Name, NamedTerm, Sum
-from bnd.syntax.walk import Bound, formulas, mentions, scoped
+from bnd.syntax.walk import Bound, descendants, formulas, mentions, scoped
 
 Member = Apply | Indexed
 
@@ -296,7 +297,7 @@ class Unknowns:
         lefts = list(self._left_nodes(plain))
         for node, bound, comparison in lefts:
             is_implicit = isinstance(node, Apply) and self.implicit_indices(node, bound, plain)
-            if is_implicit and "~" in comparison.op and self._is_open_call(node, plain):
+            if is_implicit and hides_a_constant(comparison) and self._is_open_call(node, plain):
                 assert isinstance(node, Apply)
                 self._add_family(node.head)
         for node, bound, comparison in lefts:
@@ -337,6 +338,11 @@ class Unknowns:
 
     def _add_family(self, head: Name) -> None:
         self.scope.declare(head.name, Symbol(head.name, "family", head.span, is_introduced=True))
+
+
+def hides_a_constant(comparison: tree.Comparison) -> bool:
+    parts = (part for side in (comparison.left, comparison.right) for part in descendants(side))
+    return "~" in comparison.op or any(isinstance(p, tree.Operation) and p.op in ORDERS for p in parts)
 
 
 def _sign(line: tree.Declare) -> int:

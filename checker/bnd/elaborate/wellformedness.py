@@ -62,7 +62,7 @@ class Site(NamedTuple):
         """Raises Undecided, too. `consequence` has a hole for the whole."""
         if is_idle(need, self.known) or self.known.is_evident(need.claim):
             return
-        known = self._informed(need).narrowed(need.where)
+        known = self.informed(need).narrowed(need.where)
         factors = need.part.args if need.part.op == "mul" else (need.part,)
         part = mul(*[factor for factor in factors if not factor.free or known.sign(factor) != POSITIVE])
         part = part if part.free else need.part
@@ -90,7 +90,16 @@ class Site(NamedTuple):
                     return factor.args[0]
         return None
 
-    def _informed(self, need: Need) -> Known:
+    def may_pick(self, claim: Claim) -> bool:
+        """Whether the search has a hand in a scale of a goal's claim."""
+        composition = self.composition
+        if not composition or self.is_given:
+            return False
+        return any(
+            chosen.scale not in composition.written_choices for chosen in composition.behind(claim.free)
+        )
+
+    def informed(self, need: Need) -> Known:
         """With the choices and the givens. A given that is undefined at a point cannot rule it out."""
         composition, known = self.composition, self.known
         if not composition:
@@ -167,16 +176,23 @@ def _narrows(line: Line) -> bool:
     return not is_conditional and not has(line.claim.free, *UNKNOWNS, "slack", "degree")
 
 
-def _require_an_index(within: Sequence[Claim], known: Known, places: Places) -> None:
+def _require_an_index(within: Sequence[Claim], site: Site) -> None:
     for start, end in pairwise(within):
-        if start.right is end.left and start.right.op == "index":
-            gap = Claim(start.left, "<" if "<" in (start.op, end.op) else "<=", end.right)
-            if start.right.integer:
-                first = rebuilt("floor", (start.left,)) + ONE if start.op == "<" else ceil(start.left)
-                gap = Claim(first, end.op, end.right)
-            if not known.is_evident(gap) and known.holds(gap.negated()):
-                raise InputError(places.line, "no index is in this range", "write the lower end first")
-            known = known.narrowed((start, end))
+        if start.right is not end.left or start.right.op != "index":
+            continue
+        gap = Claim(start.left, "<" if "<" in (start.op, end.op) else "<=", end.right)
+        if start.right.integer:
+            first = rebuilt("floor", (start.left,)) + ONE if start.op == "<" else ceil(start.left)
+            gap = Claim(first, end.op, end.right)
+        others = [claim for claim in within if start.right not in claim.free]
+        known = site.informed(Need(gap.right - gap.left, gap.right - gap.left, NONNEGATIVE)).narrowed(others)
+        if known.is_evident(gap):
+            continue
+        if known.holds(gap.negated()):
+            raise InputError(site.places.line, "no index is in this range", "write the lower end first")
+        if site.may_pick(gap) and not known.holds(gap):
+            message = "a choice is left to the checker, so this range could be chosen to be empty"
+            raise InputError(site.places.line, message, f"ask for `assume {text(gap)}`")
 
 
 def _check_line(line: Line, site: Site) -> None:
@@ -186,7 +202,7 @@ def _check_line(line: Line, site: Site) -> None:
     site = site._replace(known=admit(whole, [(claim, site.places) for claim in line.when]))
     if line.when and whole.domain.find(*line.when) is None:
         raise InputError(site.places.line, "no value of the parameters meets this `when` and the assumptions")
-    _require_an_index(within, outside.narrowed(line.when), site.places)
+    _require_an_index(within, site._replace(known=outside.narrowed(line.when)))
     for proviso in line.provided:
         site.require_defined(*sides(proviso))
         site = site._replace(known=site.known.narrowed([proviso]))

@@ -57,6 +57,14 @@ class Tied(Rejected):
         self.step, self.given, self.unknown = step, given, unknown
 
 
+class SelfFed(Rejected):
+    """A theorem's own quantities can be fitted to the bound ones only if those do not depend on them."""
+
+    def __init__(self, step: int) -> None:
+        super().__init__("a theorem is applied to its own result")
+        self.step = step
+
+
 class Circular(Rejected):
     def __init__(self, cycle: list[Chosen]) -> None:
         super().__init__("the choices form a cycle")
@@ -85,6 +93,7 @@ class Composition:
         self._taken.update(*[chosen.value.free for chosen in proposition.choices if chosen.value])
         self._serials = count(1)
         steps = [_Step(self, position, use) for position, use in enumerate(proposition.uses)]
+        _require_no_feedback(steps)
         self.choices = _in_order([*proposition.choices, *[c for step in steps for c in step.choices]])
         self.sides = [replace(line, role="side") for line in self.demands]
         self.sides += {line.claims: line for step in steps for line in step.sides}.values()
@@ -254,6 +263,15 @@ def _check_limits(line: Line) -> None:
     require(is_free and is_in_place, "a limit is out of place")
 
 
+def _require_no_feedback(steps: Sequence[_Step]) -> None:
+    for position, step in enumerate(steps):
+        reached = set(step.inputs) if step.is_theorem else set()
+        while more := [s.inputs for s in steps if not s.inputs <= reached and reached & s.outputs]:
+            reached.update(*more)
+        if reached & step.outputs:
+            raise SelfFed(position)
+
+
 def _in_order(choices: list[Chosen]) -> dict[Term, Chosen]:
     """Each after those that it mentions."""
     by_scale = {chosen.scale: chosen for chosen in choices}
@@ -289,6 +307,10 @@ class _Step:
             self._ask_for_premises()
         for line in used.passed_on:
             self._bring_in(line)
+        self.is_theorem = used.is_theorem
+        self.inputs = {own for name in self._bound for own in unknowns(self._values[name].free)}
+        private = [v for name, v in self._values.items() if name.op in UNKNOWNS and name not in self._bound]
+        self.outputs = {own for value in private for own in unknowns(value.free)}
 
     def _side(self, claim: Claim, origin: object) -> None:
         if claim.left is not ZERO or claim.op != "<" or shape_sign(claim.right) != POSITIVE:

@@ -10,11 +10,11 @@ from dataclasses import replace
 from functools import partial
 
 from bnd.kernel.field import Rejected
-from bnd.kernel.quantifiers import approach
+from bnd.kernel.quantifiers import PLACEHOLDERS, approach
 from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement
 from bnd.kernel.terms import Term
 from bnd.search.budget import Budget, Undecided
-from bnd.search.outcome import PROVED, UNKNOWN, Outcome
+from bnd.search.outcome import PROVED, REFUTED, UNKNOWN, Outcome
 from bnd.search.parameters.domain import SECONDS
 from bnd.search.proofs.proving import certified
 from bnd.search.unclamped import without_clamping
@@ -51,10 +51,30 @@ def decide(
             from bnd.search.constants import with_open_scales
 
             outcome = with_open_scales(statement, outcome, partial(_decided_as_written, seconds=seconds))
+    if outcome.verdict == REFUTED and _may_see_more(statement, outcome):
+        outcome = all_unknown(statement, "no choice was found, and one may depend on what the givens hide")
     outcome = about_the_lines(statement, outcome)
     if minimize and statement.constants:
         return replace(outcome, verdict=UNKNOWN, reason="no best rate is sought while a parameter is chosen")
     return _with_best_rates(outcome, statement, minimize, inputs, Budget(seconds)) if minimize else outcome
+
+
+def _may_see_more(statement: Statement, refutation: Outcome) -> bool:
+    """A witness sets the givens' constants and thresholds last, but an open scale or a degree sees them."""
+    values = [choice.value for choice in statement.choices]
+    givens = [given for given in (*statement.hypotheses, *statement.general) if given.claim.has_unknown]
+    goals = [
+        goal for goal, own in zip(statement.goals, refutation.goals, strict=True) if own.verdict == REFUTED
+    ]
+    if all(value and not value.has_limit for value in values) or any(goal.claim.plain for goal in goals):
+        return False
+    if any(not PLACEHOLDERS.isdisjoint(claim.free) for given in givens for claim in given.claims):
+        return True
+    return (
+        any(value and value.has_limit for value in values)
+        and any(given.claim.op == "<~" for given in givens)
+        and all(goal.claim.op != "<~" for goal in goals)
+    )
 
 
 def _decided_as_written(statement: Statement, seconds: float) -> Outcome:
