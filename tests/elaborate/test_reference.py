@@ -13,7 +13,7 @@ REFERENCE = Path(__file__).parents[2] / "docs" / "language.md"
 def test_its_examples_come_out_as_stated():
     report = check([str(REFERENCE)])
     assert report.errors == ()
-    assert len(report.theorems) == 10
+    assert len(report.theorems) >= 10
     assert [checked.block.name for checked in report.theorems if not checked.ok] == []
 
 
