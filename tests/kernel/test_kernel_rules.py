@@ -97,6 +97,7 @@ def at_most(left, right):
 
 
 # For each rule: the arguments of a correct use, its clause, and then the arguments of forged uses.
+BETWEEN = index_of(WHOLE, "least between", x, N)
 USES = {
     "assumption": ((1,), [claim(b, "<", 0)], [(3,), (-1,), (a,), ()]),
     "hypothesis": (
@@ -297,6 +298,16 @@ USES = {
     "sum_trough": ((WHOLE, "least"), [at_most(N / TWO * LEAST, WHOLE)], NO_TROUGHS),
     "trough_place": ((WHOLE, "least"), [at_most(1, LEAST)], NO_TROUGHS),
     "sum_term": ((WHOLE, x), [at_most(TERM, WHOLE)], [(SIGNED, x), (WHOLE, UNDEFINED), (N, x)]),
+    "sum_stretch": (
+        (WHOLE, x, N),
+        [at_most(maximum(ONE, (minimum(N, N) - maximum(x, ONE)) / TWO) * BETWEEN, WHOLE)],
+        [(SIGNED, x, N), (WHOLE, UNDEFINED, N), (N, x, N)],
+    ),
+    "stretch_place": (
+        (WHOLE, x, N, UPPER),
+        [at_most(BETWEEN, maximum(ONE, x, N))],
+        [(SIGNED, x, N, UPPER), (WHOLE, x, UNDEFINED, LOWER), (WHOLE, x, N, "near")],
+    ),
     "term_place": (
         (WHOLE, x, UPPER),
         [at_most(TERM, maximum(ONE, x))],
@@ -316,6 +327,7 @@ OF_THE_STATEMENT = (
 )
 OF_CLAIMS_ON_THE_WAY = ("mean_value", "barrier")  # test_kernel_calculus.py has their uses
 OF_SUMS = ("index_range", "sum_peak", "sum_share", "sum_trough", "sum_term", "trough_place", "term_place")
+OF_SUMS += ("sum_stretch", "stretch_place")
 
 
 def last_goal():
@@ -455,11 +467,16 @@ def uses_of_one_index(rng, rule, whole):
     """All that the rule says of one tagged index."""
     rate, centre = rng.choice((a, HALF, TWO)), draw_term(rng, 1)
     names, which = list(shares(whole, i, rate, centre)), rng.choice(TROUGHS)
+    far = rng.choice((N, centre + N, centre + TWO, HALF))
     lossless = ["even", "geometric from the end", *[name for name in names if "start" in name]]
     return {
         "sum_peak": [(rule, whole, rate, centre, share) for share in names],
         "sum_share": [(rule, whole, ONE + rate, rng.choice(lossless))],
         "sum_trough": [(rule, whole, which), ("trough_place", whole, which)],
+        "sum_stretch": [
+            (rule, whole, centre, far),
+            *[("stretch_place", whole, centre, far, side) for side in (LOWER, UPPER)],
+        ],
         "sum_term": [
             (rule, whole, centre),
             *[("term_place", whole, centre, side) for side in (LOWER, UPPER)],
@@ -467,7 +484,7 @@ def uses_of_one_index(rng, rule, whole):
     }[rule]
 
 
-@pytest.mark.parametrize("rule", OF_SUMS[1:5])
+@pytest.mark.parametrize("rule", [*OF_SUMS[1:5], "sum_stretch"])
 def test_one_index_in_the_range_meets_all_that_is_said_of_it(rule):
     rng, context, compared = random.Random(rule), last_goal(), 0
     for _ in range(100):

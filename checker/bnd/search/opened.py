@@ -8,6 +8,7 @@ from bnd.kernel.certificate import Certificate
 from bnd.kernel.check import check
 from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Statement
+from bnd.kernel.terms import UNKNOWNS, quantity, variables
 from bnd.search.budget import Budget
 from bnd.search.choices.choosing import Chooser, NoChoice
 from bnd.search.choices.duals import no_choice_works
@@ -32,7 +33,30 @@ def decide_opened(statement: Statement, seconds: float) -> Outcome:
     try:
         return chosen(statement, Chooser(budget, towers=True))
     except NoChoice:
-        return all_unknown(statement, reason)
+        found = _with_other_quantities(statement, budget)
+        return refuted_jointly(statement, found) if found else all_unknown(statement, reason)
+
+
+def _with_other_quantities(statement: Statement, budget: Budget) -> Counterexample | None:
+    """One choice has to serve all quantities that meet the givens, so each goal may be broken by its own."""
+    asked = [position for position, goal in enumerate(statement.goals) if goal.claim.has_unknown]
+    names = [name for name in variables(*statement.terms()) if name.op in UNKNOWNS]
+    taken = {name.name for name in variables(*statement.terms())}
+    if len(asked) < 2 or statement.general or any(given.after for given in statement.hypotheses):
+        return None
+    if any(name.op == "function" or name.function or f"{name.name}'" in taken for name in names):
+        return None
+    other = statement.substituted({name: quantity(f"{name.name}'", name.sign) for name in names})
+    givens = [given for given in other.hypotheses if given not in statement.hypotheses]
+    for position in asked[1:]:
+        goals = (*statement.goals[:position], other.goals[position], *statement.goals[position + 1 :])
+        doubled = replace(statement, hypotheses=(*statement.hypotheses, *givens), goals=goals)
+        try:
+            chosen(doubled, Chooser(budget))
+        except NoChoice as failure:
+            if found := no_choice_works(doubled, failure, budget):
+                return found
+    return None
 
 
 def chosen(statement: Statement, chooser: Chooser) -> Outcome:

@@ -195,6 +195,34 @@ def term_place(context: Context, whole: Term, centre: Term, side: str) -> Clause
     return (places[side],)
 
 
+def least_between(whole: Term, start: Term, end: Term) -> Term:
+    """Where the summand is least on this stretch. If no index is on it, the last up to its start."""
+    require(whole.op == "sum", "not a sum over levels")
+    return index_of(whole, "least between", start, end)
+
+
+def stretch_length(whole: Term, start: Term, end: Term) -> Term:
+    """At most the number of indices on the stretch, or 1."""
+    _, low, high, _ = whole.args
+    return maximum(ONE, (minimum(end, high) - maximum(start, low)) / TWO)
+
+
+@rule("the terms on a stretch of the sum")
+def sum_stretch(context: Context, whole: Term, start: Term, end: Term) -> Clause:
+    least = summand(whole, least_between(whole, start, end))
+    return (at_most(stretch_length(whole, start, end) * least, whole),)
+
+
+@rule("the place of that term")
+def stretch_place(context: Context, whole: Term, start: Term, end: Term, side: str) -> Clause:
+    index, (_, low, high, _) = least_between(whole, start, end), whole.args
+    places = {
+        UPPER: at_most(index, maximum(low, start, end)),
+        LOWER: Claim(minimum(start, high), "<", index + ONE),
+    }
+    return (places[side],)
+
+
 def barrier_slack(whole: Term, formula: Term, index: Term, side: str) -> Term:
     """By how much a step of the barrier exceeds the summand or, for a lower bound, falls short of it."""
     claim = bounded(summand(whole, index), side, at(formula, index) - at(formula, index - ONE))

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from bnd.kernel.certificate import Axiom
 from bnd.kernel.context import Context
 from bnd.kernel.field import UNIT
-from bnd.kernel.forms import combined
+from bnd.kernel.forms import Forms, combined
 from bnd.kernel.region import POSITIVE
 from bnd.kernel.rules import LOWER, UPPER
 from bnd.kernel.statement import Claim, range_claim
@@ -56,6 +57,8 @@ class Definitions:
             if not upper and self.is_past_a_zero(term):
                 yield Axiom("in_range", (term,))
                 yield Axiom("trough_place", (term.args[0], term.name))
+            if term.name == "least between":
+                yield Axiom("stretch_place", (*term.args, _side(upper)))
         elif term.op == "sum" and fine:
             yield from self._sum_above(term) if upper else self._sum_below(term)
         elif term.args:
@@ -128,18 +131,7 @@ class Definitions:
                 yield Axiom("sum_share", (whole, ratio, f"{shape} from the start"))
 
     def _centre(self, whole: Term, geometric: bool) -> Term:
-        """The index, or for powers its log, at which one part of the summand overtakes another."""
-        forms, index = self._context.forms, index_of(whole)
-        place = index if geometric else ln(index)
-        for part in subterms(summand(whole, index)):
-            if part.op in ("add", "min", "max", "exp") and part.args and index in subterms(part):
-                # An exponential takes over where its argument is near 1.
-                first, second, *_ = (*part.args, ONE)
-                gap = combined([(forms.log(first), UNIT), (forms.log(second), -UNIT)])
-                others = [atom for atom in gap if atom.varies and atom is not place]
-                if place in gap and others and index not in subterms(*others):
-                    return add(*[forms.field.term(-gap[atom] / gap[place]) * atom for atom in others])
-        return ZERO
+        return next(crossings(self._context.forms, whole, geometric), ZERO)
 
     def _geometric_shares(self, whole: Term) -> Iterator[Axiom]:
         """Where one summand over the one before is a constant, the share that matches it loses nothing."""
@@ -159,6 +151,24 @@ class Definitions:
         troughs = TROUGHS if polynomial else ("first", "last", "least")
         for which in ("last", "least of the later half") if self._may_vanish(whole) else troughs:
             yield from (Axiom(rule, (whole, which)) for rule in ("sum_trough", "trough_place"))
+
+
+def is_geometric(whole: Term) -> bool:
+    return _growth(whole)[0]
+
+
+def crossings(forms: Forms, whole: Term, geometric: bool) -> Iterator[Term]:
+    """The indices, or for powers their logs, at which one part of the summand overtakes the next."""
+    index = index_of(whole)
+    place = index if geometric else ln(index)
+    for part in subterms(summand(whole, index)):
+        if part.op in ("add", "min", "max", "exp") and part.args and index in subterms(part):
+            # An exponential takes over where its argument is near 1.
+            for first, second in combinations(part.args if part.op != "exp" else (*part.args, ONE), 2):
+                gap = combined([(forms.log(first), UNIT), (forms.log(second), -UNIT)])
+                others = [atom for atom in gap if atom.varies and atom is not place]
+                if place in gap and others and index not in subterms(*others):
+                    yield add(*[forms.field.term(-gap[atom] / gap[place]) * atom for atom in others])
 
 
 def _side(upper: bool) -> str:

@@ -260,7 +260,7 @@ class Pool:
             term, upper, bool(effort or self.style.whole), fine=bool(effort)
         ):
             self.include(axiom, True)
-            if axiom.rule in ("trough_place", "term_place"):
+            if axiom.rule in ("trough_place", "term_place", "stretch_place"):
                 self.include(axiom, False)
         for position in self._givens.get(term, ()):
             if not self.asymptotic or self.style.whole or self._may_bound(position, term, upper):
