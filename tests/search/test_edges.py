@@ -88,6 +88,8 @@ def test_roots_make_the_sides_equal(left, right, count):
     [
         "large t; quantity s; given s^2 = s + t^2; show t + 1/2 <= s",
         "real x; given x^5 + x = 3; show x <= 2",
+        "param r: int; assume r >= 0; large N; given g(max(r, 1)) >~ N^3; given g(j + 2) >~ g(j)*N; "
+        "show 1 <~ N",
         "large n; quantity w; given w*exp(w) = n; show w <= n",
         "large n; quantity a; given a >= n as n -> inf; given a <= n^2 - 100*n as n -> inf; show a -> inf",
         "large n, d, s; small t; assume s <= d, n*t^2 >= 8*s*ln(14*d/s); given q <= 1/n; show q <= 1",

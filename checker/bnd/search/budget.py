@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
+from enum import IntEnum
 from math import inf
 from time import monotonic, process_time
 
@@ -18,6 +19,17 @@ class OutOfTime(Undecided):
 
 class OutOfSteps(Undecided):
     pass
+
+
+class Care(IntEnum):
+    """How long a search for a counterexample may take.
+
+    A true goal pays for a glance, and for a look if it is hard to prove.
+    """
+
+    GLANCE = 0
+    LOOK = 1
+    THOROUGH = 2
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product, takewhile
 
@@ -11,6 +12,7 @@ from flint import fmpq
 from bnd.kernel.check import check
 from bnd.kernel.constants import BOUND, with_constants
 from bnd.kernel.context import Assumed
+from bnd.kernel.field import Rejected
 from bnd.kernel.monotonicity import trend
 from bnd.kernel.quantifiers import PLACEHOLDERS
 from bnd.kernel.region import NEGATIVE, NONZERO, POSITIVE
@@ -31,7 +33,7 @@ from bnd.kernel.terms import (
     substitute,
     subterms,
 )
-from bnd.search.budget import Budget, Undecided, giving_way
+from bnd.search.budget import Budget, Care, Undecided, giving_way
 from bnd.search.outcome import PROVED, REFUTED, Outcome, Piece
 from bnd.search.parameters.domain import Domain
 from bnd.search.proofs.proving import certified
@@ -39,7 +41,7 @@ from bnd.search.verdicts import all_unknown, refuted_jointly
 
 _POWERS = (1, 2, 4)  # of a number or of the bound. Beyond these, the exponents of the statement are tried
 _SHARE = 8  # one set of values may take this part of the time
-_BEFORE_A_WITNESS = 4  # sets of values: most true theorems hold with one of the first
+_BEFORE_A_WITNESS = 2  # sets of values: most true theorems hold with one of the first
 Values = tuple[Term, ...]
 Decide = Callable[[Statement], Outcome]
 
@@ -49,11 +51,11 @@ def decide_with_constants(statement: Statement, seconds: float, decide: Decide) 
     chosen = [choice.scale for choice in statement.constants if not choice.value]
     if not chosen:
         return with_open_scales(statement, decide(with_constants(statement, (), False)), decide)
-    budget, count = Budget(seconds * len(statement.goals)), 0
+    budget = Budget(seconds * len(statement.goals))
     for count, values in enumerate(
         takewhile(lambda _: not budget.is_spent(), _Candidates(statement, chosen))
     ):
-        if count == _BEFORE_A_WITNESS and (outcome := _refuted(statement, budget)):
+        if count == _BEFORE_A_WITNESS and (outcome := _refuted(statement, budget, Care.LOOK)):
             return outcome
         with giving_way():
             fixed = with_constants(statement, values)
@@ -63,14 +65,14 @@ def decide_with_constants(statement: Statement, seconds: float, decide: Decide) 
                 return replace(outcome, constants=(*map(Choice, chosen, values), *outcome.constants))
     names = ", ".join(f"`{name.name}`" for name in chosen)
     reason = f"no value of {names} was found with which all the goals hold"
-    return (count < _BEFORE_A_WITNESS and _refuted(statement, budget)) or all_unknown(statement, reason)
+    return _refuted(statement, Budget(seconds), Care.THOROUGH) or all_unknown(statement, reason)
 
 
-def _refuted(statement: Statement, budget: Budget) -> Outcome | None:
+def _refuted(statement: Statement, budget: Budget, care: Care) -> Outcome | None:
     from bnd.search.refutation.refuting import refute_each_choice
 
-    with giving_way():
-        if found := refute_each_choice(statement, budget):
+    with suppress(Undecided, Rejected):
+        if found := refute_each_choice(statement, budget, care):
             return refuted_jointly(statement, found)
     return None
 

@@ -10,7 +10,7 @@ from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Statement
 from bnd.kernel.terms import variables
-from bnd.search.budget import Budget, OutOfTime, Undecided, giving_way
+from bnd.search.budget import Budget, Care, OutOfTime, Undecided, giving_way
 from bnd.search.outcome import LIMITS, PROVED, RULES, UNKNOWN, Counterexample, GoalOutcome, Outcome
 from bnd.search.parameters.samples import Point, generic_samples
 from bnd.search.proofs.prover import Stuck
@@ -73,7 +73,7 @@ class _Goal:
     def __init__(self, attempts: Attempts, budget: Budget, refuting: bool) -> None:
         self._attempts, self._budget, self._refuting = attempts, budget, refuting
         self._position = len(attempts.proofs)
-        self._tried: list[tuple[Point, bool]] = []
+        self._tried: list[tuple[Point, Care]] = []
         self._found: Counterexample | None = None
 
     def failure(self) -> GoalOutcome | None:
@@ -101,21 +101,24 @@ class _Goal:
         return GoalOutcome(UNKNOWN, reason=str(failure), stopped_by=LIMITS)
 
     def _is_refuted(self, stuck: Stuck, thorough: bool) -> bool:
-        self._refute(stuck, thorough, self._budget.capped(_TURN))
+        """Each time that it is asked, it looks a little longer."""
+        untried = [care for care in Care if (stuck.sample.params, care) not in self._tried]
+        for care in untried if thorough else [care for care in untried if care != Care.THOROUGH][:1]:
+            self._refute(stuck, care, self._budget.capped(_TURN))
         return self._found is not None
 
     def _refute_finally(self, stuck: Stuck) -> None:
-        self._refute(stuck, False, self._budget.capped(_TURN))
-        self._refute(stuck, True, self._budget)
+        self._refute(stuck, Care.GLANCE, self._budget.capped(_TURN))
+        self._refute(stuck, Care.THOROUGH, self._budget)
 
-    def _refute(self, stuck: Stuck, thorough: bool, budget: Budget) -> None:
+    def _refute(self, stuck: Stuck, care: Care, budget: Budget) -> None:
         from bnd.search.refutation.refuting import refute
 
-        if self._refuting and not self._found and (stuck.sample.params, thorough) not in self._tried:
+        if self._refuting and not self._found and (stuck.sample.params, care) not in self._tried:
             with giving_way():
-                self._found = refute(self._position, stuck, budget, thorough)
+                self._found = refute(self._position, stuck, budget, care)
                 budget.spend()  # a search that was cut short may be taken up again
-                self._tried.append((stuck.sample.params, thorough))
+                self._tried.append((stuck.sample.params, care))
 
 
 def _too_dependent(attempts: Attempts, position: int, budget: Budget, refuting: bool) -> GoalOutcome:

@@ -13,9 +13,9 @@ def hint(trials: Trials, goal: int) -> Advice:
     found = obstacle(trials.block.statement, goal, trials.proved_before(goal), trials.budget)
     shown, span = trials.shown(goal), trials.block.goals[goal].span
     source, edits = "", tuple[Edit, ...]()
-    if shown and found.evidence.seems_true is not False:
+    is_the_goal, seems_true = found.goal is trials.block.statement.goals[goal], found.evidence.seems_true
+    if shown and (seems_true or (seems_true is None and not is_the_goal)):
         line, comparison = shown
-        is_the_goal = found.goal is trials.block.statement.goals[goal]
         claim = trials.source(comparison.span) if is_the_goal else text(found.goal.claim)
         last = (line.when or ([line.limit] if line.limit else line.ranges) or line.comparisons)[-1].span
         after = line.comparisons[-1].span

@@ -205,6 +205,7 @@ class Approaches:
 
     def failures(self, count: int) -> Iterator[Values]:
         """The simplest curves, and then as many again that are drawn, each simplified while it fails."""
+        count = self._terrain.affordable(count)
         simple = (
             (list(picks), 0) for picks in islice(by_weight([len(menu) for menu in self._menus]), count // 2)
         )

@@ -112,7 +112,7 @@ class Climber:
         """Each point that is the highest of its climb so far. Half of the steps are fresh points."""
         best: Point = {}
         top = -inf
-        for step in range(steps if self._names else 1):
+        for step in range(self._terrain.affordable(steps) if self._names else 1):
             if step % (2 * _ROUND) == 0:
                 best, top = {}, -inf
             start = best if step % (2 * _ROUND) >= _ROUND else {}
@@ -134,7 +134,7 @@ class Climber:
     def summit(self, height: Height, steps: int) -> float | None:
         """The greatest height that is found."""
         found = max(self.ascent(height, steps), key=lambda pair: pair[0], default=None)
-        for _ in range(steps // 2):
+        for _ in range(self._terrain.affordable(steps) // 2):
             found = found and (self._higher(height, found[1], found[0]) or found)
         return found and found[0]
 

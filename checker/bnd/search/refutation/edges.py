@@ -51,6 +51,7 @@ def along_a_curve(
         for name, value in picked.items():
             # A quantity reads best as a formula in the scales.
             earlier = {n: v for n, v in values.items() if name.op != "quantity" or n.op not in SCALES}
+            value = terrain.with_chosen_scales(value) if name.op == "quantity" else value
             value = simplified(substitute(value, earlier))
             values[name] = ceil(value) if name.integer and not is_whole_along(value) else value
         if found := _confirmed(statement, position, terrain, fixed, values, budget):
@@ -67,7 +68,8 @@ def _confirmed(
     with giving_way():
         site = Site(statement, params | scales, budget, GIVEN_DEGREE, position)
         if (found := refuting_values(site, quantities)) is not None:
-            claim = terrain.claim.substituted(quantities).substituted(params | scales)
+            written_out = {name: terrain.at(value) for name, value in quantities.items()}
+            claim = terrain.claim.substituted(written_out).substituted(params | scales)
             return located(_described(terrain, claim, Counterexample("point", params, scales, found)))
     return None
 

@@ -146,10 +146,12 @@ class _Completion:
         name = first.name
         plain = (ONE,) if name.sign == POSITIVE else (ZERO, ONE)
         yield from ({name: value} for value in chain(first.values(), plain, first.progressions()))
+        size = mul(*[outwards(scale) for scale in names if scale.op in SCALES])
+        for start in first.values()[:1] if first.holes and size is not ONE else ():
+            yield {name: start * size ** (add(*first.holes) if first.below else -add(*first.holes))}
         for entry in [entry for entry in single if entry.function is name][:1]:
             yield from ({entry: value} for value in _Bounds(self._site, lines, entry).values())
         # Last come values beyond all powers of the scales: for a function, more or less so with each index.
-        size = mul(*[outwards(scale) for scale in names if scale.op in SCALES])
         steps = ONE + add(*first.holes)
         beyond = [side * size * rate for rate in (ONE, steps, ONE / steps) for side in (ONE, -ONE)]
         yield from (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from bnd.kernel.forms import Forms
@@ -11,7 +12,7 @@ from bnd.kernel.quantifiers import CONSTANT, approach
 from bnd.kernel.region import POSITIVE
 from bnd.kernel.statement import Goal, Statement
 from bnd.kernel.terms import ONE
-from bnd.search.budget import Budget, giving_way
+from bnd.search.budget import Budget, Care, giving_way
 from bnd.search.outcome import Counterexample
 from bnd.search.parameters.samples import generic_samples
 from bnd.search.proofs.prover import Stuck
@@ -35,22 +36,27 @@ from bnd.search.refutation.witnesses import CurveSearch
 _LONG_SEARCHES = 3  # values of the parameters that get a full search
 _SIMPLE_VALUES = {True: 40, False: 12}  # of the parameters, for an exact goal and for a "<~"
 _POINTS, _FEW_POINTS = 150, 25
-_STEPS = {True: 800, False: 60}  # of sampling, in a thorough search and in a quick one
+_STEPS = {Care.GLANCE: 14, Care.LOOK: 120, Care.THOROUGH: 800}  # of sampling
 
 
-def refute(position: int, stuck: Stuck, budget: Budget, thorough: bool = True) -> Counterexample | None:
+def refute(position: int, stuck: Stuck, budget: Budget, care: Care = Care.THOROUGH) -> Counterexample | None:
     goal = stuck.context.statement.goals[position]
-    is_limit = goal.claim.op != "<~" and any(map(approach, goal.within))
-    found = None if is_limit else _at_the_worst(position, stuck, budget, thorough)
-    return found or by_sampling(stuck.context.statement, position, stuck, budget, thorough)
+    is_exact = goal.claim.op != "<~"
+    sampled = partial(by_sampling, stuck.context.statement, position, stuck, budget, care)
+    worst = partial(_at_the_worst, position, stuck, budget, care == Care.THOROUGH)
+    if care == Care.LOOK or (is_exact and any(map(approach, goal.within))):
+        return sampled()
+    if care == Care.GLANCE:
+        return worst() or (sampled() if is_exact else None)
+    return (sampled() or worst()) if is_exact else (worst() or sampled())
 
 
 def by_sampling(
-    statement: Statement, position: int, stuck: Stuck, budget: Budget, thorough: bool
+    statement: Statement, position: int, stuck: Stuck, budget: Budget, care: Care
 ) -> Counterexample | None:
     """Here the quantities are as free as the scales, and both may run to any edge of their range."""
     goal = statement.goals[position]
-    steps = _STEPS[thorough]
+    steps, thorough = _STEPS[care], care == Care.THOROUGH
     samples = list(
         points_near(stuck.context.statement, stuck.context, stuck.sample, _LONG_SEARCHES if thorough else 1)
     )
@@ -107,7 +113,7 @@ def _at_the_worst(position: int, stuck: Stuck, budget: Budget, thorough: bool) -
     return None
 
 
-def refute_each_choice(statement: Statement, budget: Budget) -> Counterexample | None:
+def refute_each_choice(statement: Statement, budget: Budget, care: Care) -> Counterexample | None:
     """A goal that fails whatever values the chosen parameters get."""
     if not all(choice.value for choice in statement.choices):
         return None
@@ -116,7 +122,7 @@ def refute_each_choice(statement: Statement, budget: Budget) -> Counterexample |
     context = start(general, Forms(), budget).context
     for sample in islice(generic_samples(context), 1):
         for position in (n for n, goal in enumerate(statement.goals) if goal.claim not in demands):
-            if found := by_sampling(statement, position, Stuck(context, sample, {}), budget, True):
+            if found := by_sampling(statement, position, Stuck(context, sample, {}), budget, care):
                 return replace(found, conflict=(position,))
     return None
 

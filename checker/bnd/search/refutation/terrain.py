@@ -17,7 +17,7 @@ from bnd.kernel.monotonicity import shape_sign
 from bnd.kernel.quantifiers import PLACEHOLDERS, TOLERANCE, approach
 from bnd.kernel.region import ANY, NEGATIVE, POSITIVE
 from bnd.kernel.statement import Claim, Hypothesis, Statement, clamped, sides
-from bnd.kernel.terms import ONE, SCALES, ZERO, Term, add, number, substitute, subterms, variables
+from bnd.kernel.terms import ONE, SCALES, ZERO, Term, add, number, replaced, substitute, subterms, variables
 from bnd.kernel.values import enclosure
 from bnd.search.refutation.extremes import in_order, inlined
 from bnd.search.refutation.growth import ALONG, evaluated
@@ -29,6 +29,7 @@ GIVEN_DEGREE = number(10)  # of a poly in a given: above the powers that people 
 _GOAL_DEGREE = number(20)  # one that the theorem picks has to outdo that
 _MAX_EDGES = 8  # of one variable: with more, each would seldom be tried
 _MAX_BALANCED = 4  # terms of a sum, each pair of which gives an edge
+_COST_OF_SUMS = 8  # as measured: each is evaluated at some tens of its terms
 _FIRST = ("param", "placeholder", *SCALES, "index", "quantity")
 
 
@@ -73,6 +74,11 @@ class Terrain:
         """A term of the statement, in the variables."""
         return substitute(substitute(term, self._values), self.defined)
 
+    def with_chosen_scales(self, term: Term) -> Term:
+        """By their names, where `at` has put their values."""
+        chosen = {value: name for name, value in self._values.items() if name.op in SCALES and value.args}
+        return replaced(term, chosen)
+
     def _last(self, *terms: Term) -> Term | None:
         return next((name for name in reversed(self.names) if any(name in term.free for term in terms)), None)
 
@@ -94,6 +100,10 @@ class Terrain:
             if PLACEHOLDERS.isdisjoint(left.free | right.free):
                 note(left, right)
         return bounds, {name: list(own) for name, own in found.items()}
+
+    def affordable(self, count: int) -> int:
+        """How many places can be tried in the time that this many take without a sum."""
+        return count // _COST_OF_SUMS if self._has_sums else count
 
     def value(self, term: Term, known: Balls, rough: bool = False) -> arb:
         return evaluated(term, known, rough) if self._has_sums else enclosure(term, known)
