@@ -232,3 +232,8 @@ def test_a_givens_constant_cannot_follow_a_chosen_parameter():
 def test_a_givens_threshold_cannot_follow_a_chosen_parameter():
     block = Block("param c; assume c > 0; large n; given x <= 1 as n -> inf; choose c, n = c; show x <= 1")
     assert not block.is_refuted_by({}, {"x": 2})
+
+
+def test_a_goals_threshold_may_follow_a_moving_parameter():
+    block = Block("param a; assume a > 0; large n; show a^2*n <~[] n^2 as n -> inf")
+    assert not block.is_refuted_by({"n": T, "a": ONE + T}, {})

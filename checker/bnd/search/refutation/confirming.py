@@ -102,6 +102,8 @@ def breaks_the_goal(site: Site, quantities: Values, excess: Term) -> bool:
         return False
     if site.drifting and any(map(approach, goal.within)):  # a list does not bind the threshold
         return False
+    if site.drifting and any(map(approach, goal.within)):  # its threshold may follow the parameters
+        return False
     if claim.op != "<~":
         denial = [claim.negated()]
     elif is_one_point(site, quantities):
@@ -225,7 +227,7 @@ def _beyond_a_threshold(site: Site, line: Line) -> Iterator[list[Line]]:
     sizes = [site.written_out(claim.right) for claim in limits]
     if not site.is_general and any(not size.free for size in sizes):
         yield []
-    elif site.is_general or any(not size.free.isdisjoint(line.indices) for size in sizes):
+    elif site.is_general or any(size.free - {ALONG} for size in sizes):  # an index, or an open choice
         yield [replace(rest, within=(*rest.within, *limits))]
     else:
         yield [replace(rest, within=(*rest.within, FAR_ALONG))]
