@@ -63,7 +63,8 @@ def what_to_try(checked: Checked, goal: int) -> list[str]:
     if hint.edits:
         lines.append(f"if you can prove it by hand, add `{hint.source}`: the goal is then proved")
     elif found.evidence.seems_true is not False:
-        lines.append(f"try to reach `show {goal_text(found.goal)}` by smaller steps, each a `show` before it")
+        aim = "it" if is_the_goal else f"`show {goal_text(found.goal)}`"
+        lines.append(f"try to reach {aim} by smaller steps, each a `show` before the goal")
     return lines
 
 
