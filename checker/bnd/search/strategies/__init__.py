@@ -9,7 +9,16 @@ from bnd.kernel.certificate import Proof
 from bnd.kernel.check import Ledger, run
 from bnd.kernel.context import Context
 from bnd.search.budget import Budget, giving_way
-from bnd.search.strategies import analytic, asymptotic, plateaus, pointwise, polynomial, sandwich, triangle
+from bnd.search.strategies import (
+    amplification,
+    analytic,
+    asymptotic,
+    plateaus,
+    pointwise,
+    polynomial,
+    sandwich,
+    triangle,
+)
 
 
 class Strategy(NamedTuple):
@@ -22,6 +31,7 @@ STRATEGIES = (
     Strategy(asymptotic.if_eventual, 1, is_early=True),
     Strategy(triangle.term_by_term, 0, is_early=True),
     Strategy(plateaus.between_crossings, 0, is_early=True),
+    Strategy(amplification.by_its_exponent, 0, is_early=True),
     Strategy(polynomial.if_algebraic, 3, is_early=True),
     Strategy(analytic.if_curved, 1, is_early=True),
     Strategy(polynomial.otherwise, 3),
