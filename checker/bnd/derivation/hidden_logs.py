@@ -40,7 +40,9 @@ def _least(statement: Statement, factor: Term, seconds: float) -> Term:
         proved: dict[Term, bool] = {}
 
         def suffices(trial: Term, proved: dict[Term, bool] = proved) -> bool:
-            proved[trial] = decide(_with(statement, factor, trial), seconds=seconds).verdict == PROVED
+            proved[trial] = (
+                decide(_with(statement, factor, trial), seconds=seconds, refuting=False).verdict == PROVED
+            )
             return proved[trial]
 
         least = bisect_left(trials, True, key=suffices)

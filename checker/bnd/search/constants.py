@@ -40,7 +40,7 @@ from bnd.search.proofs.proving import certified
 from bnd.search.verdicts import all_unknown, refuted_jointly
 
 _POWERS = (1, 2, 4)  # of a number or of the bound. Beyond these, the exponents of the statement are tried
-_SHARE = 8  # one set of values may take this part of the time
+_STEPS = (600, 6000)  # for one set of values, in each round: values that work mostly need a hundred
 _BEFORE_A_WITNESS = 2  # sets of values: most true theorems hold with one of the first
 Values = tuple[Term, ...]
 Decide = Callable[[Statement], Outcome]
@@ -51,15 +51,14 @@ def decide_with_constants(statement: Statement, seconds: float, decide: Decide) 
     chosen = [choice.scale for choice in statement.constants if not choice.value]
     if not chosen:
         return with_open_scales(statement, decide(with_constants(statement, (), False)), decide)
-    budget = Budget(seconds * len(statement.goals))
-    for count, values in enumerate(
-        takewhile(lambda _: not budget.is_spent(), _Candidates(statement, chosen))
-    ):
+    budget = Budget(seconds)
+    rounds = ((steps, values) for steps in _STEPS for values in _Candidates(statement, chosen))
+    for count, (steps, values) in enumerate(takewhile(lambda _: not budget.is_spent(), rounds)):
         if count == _BEFORE_A_WITNESS and (outcome := _refuted(statement, budget, Care.LOOK)):
             return outcome
-        with giving_way():
+        with suppress(Undecided, Rejected):
             fixed = with_constants(statement, values)
-            if _is_promising(fixed, seconds / _SHARE) and (
+            if _is_promising(fixed, budget.capped(steps)) and (
                 outcome := _lifted(statement, values, decide(fixed))
             ):
                 return replace(outcome, constants=(*map(Choice, chosen, values), *outcome.constants))
@@ -116,12 +115,12 @@ def _lifted(statement: Statement, values: Values, outcome: Outcome) -> Outcome |
     return replace(outcome, goals=goals, certificate=certificate, constants=scales, pieces=())
 
 
-def _is_promising(fixed: Statement, seconds: float) -> bool:
+def _is_promising(fixed: Statement, budget: Budget) -> bool:
     """Spares the search for a counterexample."""
     if not all(choice.value for choice in fixed.choices):
         return True
     try:
-        return certified(fixed, Budget(seconds), patient=False, with_strategies=True) is not None
+        return certified(fixed, budget, patient=False, with_strategies=True) is not None
     except Undecided:
         return False
 

@@ -37,20 +37,32 @@ def is_proved(statement: Statement) -> bool:
 
 
 def decide(
-    statement: Statement, *, inputs: Sequence[Term] = (), minimize: Term | None = None, seconds: float = 10
+    statement: Statement,
+    *,
+    inputs: Sequence[Term] = (),
+    minimize: Term | None = None,
+    seconds: float = 10,
+    refuting: bool = True,
 ) -> Outcome:
-    """Each goal may take `seconds`. What only some statements need is imported when one does."""
+    """Each goal may take `seconds`. What only some statements need is imported when one does.
+
+    Without `refuting`, no time goes to a counterexample for choices that are written.
+    """
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK_FRAMES))
     if statement.constants:
         from bnd.search.constants import decide_with_constants
 
-        outcome = decide_with_constants(statement, seconds, partial(_decided_as_written, seconds=seconds))
+        outcome = decide_with_constants(
+            statement, seconds, partial(_decided_as_written, seconds=seconds, refuting=refuting)
+        )
     else:
-        outcome = _decided_as_written(statement, seconds)
+        outcome = _decided_as_written(statement, seconds, refuting)
         if outcome.verdict != PROVED and not all(choice.value for choice in statement.choices):
             from bnd.search.constants import with_open_scales
 
-            outcome = with_open_scales(statement, outcome, partial(_decided_as_written, seconds=seconds))
+            outcome = with_open_scales(
+                statement, outcome, partial(_decided_as_written, seconds=seconds, refuting=refuting)
+            )
     if outcome.verdict == REFUTED and _may_see_more(statement, outcome):
         outcome = all_unknown(statement, "no choice was found, and one may depend on what the givens hide")
     outcome = about_the_lines(statement, outcome)
@@ -77,17 +89,17 @@ def _may_see_more(statement: Statement, refutation: Outcome) -> bool:
     )
 
 
-def _decided_as_written(statement: Statement, seconds: float) -> Outcome:
-    outcome = _decided(statement, seconds)
+def _decided_as_written(statement: Statement, seconds: float, refuting: bool) -> Outcome:
+    outcome = _decided(statement, seconds, refuting)
     if outcome.verdict != PROVED:
         return outcome
-    return without_clamping(statement, outcome, partial(_decided, seconds=seconds))
+    return without_clamping(statement, outcome, partial(_decided, seconds=seconds, refuting=refuting))
 
 
-def _decided(statement: Statement, seconds: float) -> Outcome:
+def _decided(statement: Statement, seconds: float, refuting: bool) -> Outcome:
     try:
         if all(choice.value for choice in statement.choices):
-            return decide_written(statement, seconds)
+            return decide_written(statement, seconds, refuting)
         from bnd.search.opened import decide_opened
 
         return decide_opened(statement, seconds)

@@ -27,11 +27,11 @@ _OVERTIME = 10  # where the proof has used up the time, a counterexample gets th
 _NEITHER = "the rules give no proof, and no counterexample was confirmed"
 
 
-def decide_written(statement: Statement, seconds: float) -> Outcome:
+def decide_written(statement: Statement, seconds: float, refuting: bool = True) -> Outcome:
     """A degree in a choice is taken large, the later ones larger; failing that, in other orders, or exact."""
     written = [choice.value for choice in statement.choices if choice.value]
     degrees = [name for name in variables(*written) if name.op == "degree"]
-    first = _run(statement, seconds, Certificate((), tuple(degrees)))
+    first = _run(statement, seconds, Certificate((), tuple(degrees)), refuting)
     if first.verdict != UNKNOWN or not degrees:
         return first
     from bnd.search.choices.degrees import exact_degrees, no_degree_works
@@ -41,7 +41,7 @@ def decide_written(statement: Statement, seconds: float) -> Outcome:
     for other in others:
         if (outcome := _run(statement, seconds, other, refuting=False)).verdict == PROVED:
             return outcome
-    found = no_degree_works(statement, degrees, Budget(seconds))
+    found = no_degree_works(statement, degrees, Budget(seconds)) if refuting else None
     return refuted_jointly(statement, found) if found else first
 
 
