@@ -14,7 +14,7 @@ BLOCKS = [
     pytest.param(path, item, id=f"{path.stem}-{item.name.name}")
     for path in sorted(CASES.glob("*.bnd"))
     for item in parse(path.read_text("utf-8"), str(path)).items
-    if isinstance(item, tree.Block) and item.keyword in ("theorem", "refute")
+    if isinstance(item, tree.BlockSource) and item.keyword in ("theorem", "refute")
 ]
 
 

@@ -25,7 +25,7 @@ from bnd.syntax.walk import descendants, mentions
 class Application:
     """One step of the path, or one `use`."""
 
-    step: tree.Step
+    step: tree.StepSource
     summary: Summary
     on_path: bool
     alias: str = ""

@@ -22,7 +22,7 @@ _sort = attrgetter("op")
 class Draft:
     """The `origin` of each line and choice is an `Origin`."""
 
-    source: tree.Block
+    source: tree.BlockSource
     scope: Scope
     start: Kind | None  # of an arrow
     target: Kind | None

@@ -99,11 +99,13 @@ class _Names(Generic[_Item]):
 @dataclass(eq=False, slots=True)
 class _Node:
     source: Source
-    block: tree.Block
+    block: tree.BlockSource
     is_sound: bool  # so far, no error in it or in what it rests on
     start: Kind | None = None
     target: Kind | None = None
-    steps: list[tuple[tree.Step, _Node, bool]] = field(default_factory=list)  # True for those on the path
+    steps: list[tuple[tree.StepSource, _Node, bool]] = field(
+        default_factory=list
+    )  # True for those on the path
     summary: Summary | None = None
 
 
@@ -118,11 +120,11 @@ class _Loader:
     def run(self) -> None:
         for source in self.imports:
             for item in source.module.items:
-                if isinstance(item, tree.Kind):
+                if isinstance(item, tree.KindSource):
                     kind = self._kind(item)
                     if self.kinds.define(source, item.name, kind) and kind:
                         self.project.kinds.append(kind)
-                elif isinstance(item, tree.Block):
+                elif isinstance(item, tree.BlockSource):
                     node = _Node(source, item, not item.broken)
                     node.is_sound &= self.blocks.define(source, item.name, node)
                     self.graph.add_node(node)
@@ -140,7 +142,7 @@ class _Loader:
             if not self.keeps_trees:  # they take more memory than all that is made from them
                 node.block.lines = ()
 
-    def _kind(self, item: tree.Kind) -> Kind | None:
+    def _kind(self, item: tree.KindSource) -> Kind | None:
         if item.broken:
             return None
         fields: dict[str, bool] = {}
@@ -160,7 +162,7 @@ class _Loader:
         block = node.block
         paths = [line for line in block.lines if isinstance(line, tree.Path)]
         steps = [(step, True) for path in paths for step in path.steps]
-        steps += [(line.step, False) for line in block.lines if isinstance(line, tree.Use)]
+        steps += [(line.step, False) for line in block.lines if isinstance(line, tree.UseSource)]
         if len(paths) > 1:
             hint = "prove a theorem for the other path, and `use` it"
             self._fail(node, InputError(paths[1].span, "a block has at most one path", hint))

@@ -23,11 +23,11 @@ PRINTED = "<printed>.bnd"  # the file in the spans of the added lines
 @dataclass(frozen=True, slots=True, eq=False)
 class Original:
     block: Block
-    source: tree.Block
+    source: tree.BlockSource
     start: Kind | None
     target: Kind | None
     positive: frozenset[str]  # the quantities that the block divides by
-    steps: tuple[tuple[tree.Step, Summary, bool], ...]
+    steps: tuple[tuple[tree.StepSource, Summary, bool], ...]
 
     def with_lines(self, printed: Sequence[str], where: Sequence[Claim]) -> Block | None:
         """None if they make an error, or a doubt. A `choose` among them replaces the open choices.
@@ -35,7 +35,7 @@ class Original:
         They narrow the parameters to `where`, so a line whose `when` cannot hold there is left out.
         """
         module = parse("\n".join(["theorem printed {", *printed, "}"]), PRINTED)
-        if self.block.doubt or module.errors or not isinstance(block := module.items[0], tree.Block):
+        if self.block.doubt or module.errors or not isinstance(block := module.items[0], tree.BlockSource):
             return None
         lines = tuple(line for line in self.source.lines if not (where and self._is_idle(line, where)))
         if any(isinstance(line, tree.Choose) for line in block.lines):

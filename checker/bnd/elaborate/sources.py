@@ -14,7 +14,7 @@ from bnd.elaborate.model import Project
 from bnd.elaborate.scope import listed, suggestion
 from bnd.resources import THEOREMS
 from bnd.syntax.parser import parse, read
-from bnd.syntax.tree import Block, Import, Module, Path, Use
+from bnd.syntax.tree import BlockSource, Import, Module, Path, UseSource
 
 _MANUSCRIPTS = (".md", ".tex")
 _CHARACTERS_HELD = 1_500_000  # their syntax trees take about a hundred times as many bytes
@@ -30,7 +30,7 @@ class Source:
     def outline(self) -> None:
         self.is_outlined = True
         for block in _blocks(self.module):
-            block.lines = tuple(line for line in block.lines if isinstance(line, Path | Use))
+            block.lines = tuple(line for line in block.lines if isinstance(line, Path | UseSource))
 
     def fill_in(self) -> None:
         if self.is_outlined:
@@ -40,8 +40,8 @@ class Source:
                 block.lines = again.lines
 
 
-def _blocks(module: Module) -> list[Block]:
-    return [item for item in module.items if isinstance(item, Block)]
+def _blocks(module: Module) -> list[BlockSource]:
+    return [item for item in module.items if isinstance(item, BlockSource)]
 
 
 class Sources:

@@ -74,7 +74,7 @@ def _variable(block: Block, name: tree.Name) -> Term | None:
     return field or next((variable for variable in block.variables if variable.name == full), None)
 
 
-def _names(block: tree.Block) -> Iterator[tree.Name]:
+def _names(block: tree.BlockSource) -> Iterator[tree.Name]:
     for line in block.lines:
         formulas: list[tree.Expression | None] = []
         if isinstance(line, tree.Declare):
@@ -88,7 +88,7 @@ def _names(block: tree.Block) -> Iterator[tree.Name]:
         yield from (name for formula in formulas if formula for name in mentions(formula))
 
 
-def hover(report: Report, written: tree.Block, place: Span) -> list[Section]:
+def hover(report: Report, written: tree.BlockSource, place: Span) -> list[Section]:
     project = report.project
     block, target = _block_at(project, place), definition(project, place)
     named = target and _block_at(project, target)
@@ -117,7 +117,7 @@ def hover(report: Report, written: tree.Block, place: Span) -> list[Section]:
     return sections + [_goal(checked, index) for index in goals]
 
 
-def completions(project: Project, written: tree.Block | None, place: Span) -> dict[str, str]:
+def completions(project: Project, written: tree.BlockSource | None, place: Span) -> dict[str, str]:
     """Each word with its sort: "keyword", "function", "variable", "field", "block", "kind" or "library"."""
     rows = project.texts[place.file].split("\n")
     parts = [part for part in regions(rows, place.file) if not isinstance(part, Diagnostic)]

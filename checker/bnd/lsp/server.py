@@ -63,11 +63,13 @@ class Server(LanguageServer):
         uri = self.uris.get(span.file) or from_fs_path(os.path.abspath(span.file))
         return types.Location(str(uri), codec.range_to_client_units(rows, types.Range(start, end)))
 
-    def written(self, place: Span) -> tree.Block | None:
+    def written(self, place: Span) -> tree.BlockSource | None:
         """The block around a place, even one with errors."""
         file, text = place.file, self.analysis.texts[place.file]
         items = self.analysis.memory.recall(file, text, lambda: parse(text, file)).items
-        return next((i for i in items if isinstance(i, tree.Block) and lookup.touches(i.span, place)), None)
+        return next(
+            (i for i in items if isinstance(i, tree.BlockSource) and lookup.touches(i.span, place)), None
+        )
 
     def publish(self, file: str) -> None:
         if file not in self.uris:

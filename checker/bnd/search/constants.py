@@ -52,7 +52,7 @@ def decide_with_constants(statement: Statement, seconds: float, decide: Decide) 
     if not chosen:
         return with_open_scales(statement, decide(with_constants(statement, (), False)), decide)
     budget = Budget(seconds)
-    rounds = ((steps, values) for steps in _STEPS for values in _Candidates(statement, chosen))
+    rounds = ((steps, values) for steps in _STEPS for values in _Values(statement, chosen))
     for count, (steps, values) in enumerate(takewhile(lambda _: not budget.is_spent(), rounds)):
         if count == _BEFORE_A_WITNESS and (outcome := _refuted(statement, budget, Care.LOOK)):
             return outcome
@@ -125,7 +125,7 @@ def _is_promising(fixed: Statement, budget: Budget) -> bool:
         return False
 
 
-class _Candidates:
+class _Values:
     def __init__(self, statement: Statement, chosen: list[Term]) -> None:
         self._statement, self._chosen = statement, chosen
         self._demands = [goal.claim for goal in statement.goals if goal.claim.plain and goal.claim.op != "<~"]

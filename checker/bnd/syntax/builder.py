@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bnd.diagnostics import InputError
 from bnd.syntax import tree
 from bnd.syntax.formulas import Children, FormulaBuilder, extent
-from bnd.syntax.ranges import Piece, ranges
+from bnd.syntax.ranges import RangePiece, ranges
 from bnd.syntax.spellings import ORDERS
 from bnd.syntax.tokens import Token, between
 from bnd.syntax.tree import Comparison, Expression, Name
@@ -35,23 +35,23 @@ class Builder(FormulaBuilder):
         target = ".".join(part.name for part in parts)
         return tree.Import(between(keyword.span, parts[-1].span), target, is_library=True)
 
-    def kind(self, children: Children) -> tree.Kind:
+    def kind(self, children: Children) -> tree.KindSource:
         _, name, title, loss, cite, _, fields, *_, last_cite = children
-        return tree.Kind(extent(children[:-1]), name, title, tuple(fields), loss, cite or last_cite)
+        return tree.KindSource(extent(children[:-1]), name, title, tuple(fields), loss, cite or last_cite)
 
-    def field(self, children: Children) -> tree.Field:
-        return tree.Field(children[0], children[2] if len(children) > 1 else None)
+    def field(self, children: Children) -> tree.FieldSource:
+        return tree.FieldSource(children[0], children[2] if len(children) > 1 else None)
 
-    def sequence_field(self, children: Children) -> tree.Field:
-        return tree.Field(children[0], None, tuple(children[2]))
+    def sequence_field(self, children: Children) -> tree.FieldSource:
+        return tree.FieldSource(children[0], None, tuple(children[2]))
 
-    def theorem(self, children: Children) -> tree.Block:
+    def theorem(self, children: Children) -> tree.BlockSource:
         return _heading(children, None, None)
 
-    def estimate(self, children: Children) -> tree.Block:
+    def estimate(self, children: Children) -> tree.BlockSource:
         return _heading(children, None, children[4])
 
-    def arrow(self, children: Children) -> tree.Block:
+    def arrow(self, children: Children) -> tree.BlockSource:
         return _heading(children, children[4], children[6])
 
     def line(self, children: Children) -> tree.Line:
@@ -89,21 +89,21 @@ class Builder(FormulaBuilder):
         self.readings.check_chain([])
         return ranges(children[1])
 
-    def piece(self, children: Children) -> Piece:
+    def piece(self, children: Children) -> RangePiece:
         links = children[0]
-        return Piece(extent(links), tuple(links[::2]), tuple(sign.token.value for sign in links[1::2]))
+        return RangePiece(extent(links), tuple(links[::2]), tuple(sign.token.value for sign in links[1::2]))
 
-    def dots(self, children: Children) -> Piece:
+    def dots(self, children: Children) -> RangePiece:
         if isinstance(children[0], Token):
-            return Piece(extent(children), tuple(children[1:]), ("..",))
+            return RangePiece(extent(children), tuple(children[1:]), ("..",))
         span, sides, signs, _, _ = self.piece(children)
-        return Piece(between(span, children[-1].span), (*sides, *children[2:]), (*signs, ".."))
+        return RangePiece(between(span, children[-1].span), (*sides, *children[2:]), (*signs, ".."))
 
-    def membership(self, children: Children) -> Piece:
+    def membership(self, children: Children) -> RangePiece:
         if len(children) == 3:
-            return Piece(extent(children), (children[0], children[2]), ("in",))
+            return RangePiece(extent(children), (children[0], children[2]), ("in",))
         index, _, opener, members, closer = children
-        return Piece(extent(children), (index,), ("in",), tuple(members), opener.value + closer.value)
+        return RangePiece(extent(children), (index,), ("in",), tuple(members), opener.value + closer.value)
 
     def limit(self, children: Children) -> tree.Limit:
         keyword, approaches, *uniformly = children
@@ -141,11 +141,11 @@ class Builder(FormulaBuilder):
         keyword, steps = children
         return tree.Path(between(keyword.span, steps[-1].span), tuple(steps))
 
-    def use(self, children: Children) -> tree.Use:
-        return tree.Use(extent(children), children[1])
+    def use(self, children: Children) -> tree.UseSource:
+        return tree.UseSource(extent(children), children[1])
 
-    def step(self, children: Children) -> tree.Step:
-        return tree.Step(extent(children), children[0], tuple(children[2]) if len(children) > 3 else ())
+    def step(self, children: Children) -> tree.StepSource:
+        return tree.StepSource(extent(children), children[0], tuple(children[2]) if len(children) > 3 else ())
 
     def extend(self, children: Children) -> Children:
         links: Children = children[0]
@@ -200,9 +200,9 @@ class Builder(FormulaBuilder):
         )
 
 
-def _heading(children: Children, source: Name | None, target: Name | None) -> tree.Block:
+def _heading(children: Children, source: Name | None, target: Name | None) -> tree.BlockSource:
     keyword, name, title = children[:3]
-    return tree.Block(
+    return tree.BlockSource(
         extent(children), keyword.value, name, source, target, (), children[-2], title or children[-3]
     )
 

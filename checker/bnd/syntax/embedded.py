@@ -16,18 +16,18 @@ _OPTION_LINES = 10  # how far a list of options is followed
 
 
 @dataclass(slots=True)
-class Region:
+class Excerpt:
     first_line: int
     lines: list[str] = field(default_factory=list)
 
 
-def regions(lines: Sequence[str], file: str) -> Iterator[Region | Diagnostic]:
+def regions(lines: Sequence[str], file: str) -> Iterator[Excerpt | Diagnostic]:
     extension = os.path.splitext(file)[1].lower()
     if extension in (".md", ".markdown"):
         return _fenced(lines)
     if extension == ".tex":
         return _environments(lines, file)
-    return iter([Region(1, list(lines))])
+    return iter([Excerpt(1, list(lines))])
 
 
 def _blank(line: str, prefix: str) -> str:
@@ -35,13 +35,13 @@ def _blank(line: str, prefix: str) -> str:
     return " " * match.end() + line[match.end() :] if match else line
 
 
-def _fenced(lines: Sequence[str]) -> Iterator[Region]:
+def _fenced(lines: Sequence[str]) -> Iterator[Excerpt]:
     numbered = enumerate(lines, 1)
     for number, line in numbered:
         if not (opening := pattern(_FENCE).match(line)):
             continue
         prefix, fence, language = opening.groups()
-        region = Region(number + 1)
+        region = Excerpt(number + 1)
         for _, inner in numbered:
             inner = _blank(inner, r"[ \t>]*") if ">" in prefix else inner
             if inner.strip().startswith(fence) and not inner.strip().strip(fence[0]):
@@ -51,7 +51,7 @@ def _fenced(lines: Sequence[str]) -> Iterator[Region]:
             yield region
 
 
-def _environments(lines: Sequence[str], file: str) -> Iterator[Region | Diagnostic]:
+def _environments(lines: Sequence[str], file: str) -> Iterator[Excerpt | Diagnostic]:
     number, column = 0, 0
     while number < len(lines):
         begin = pattern(_BEGIN).search(lines[number], column)
@@ -91,9 +91,9 @@ def _options(lines: Sequence[str], number: int, column: int) -> str:
 
 def _body(
     lines: Sequence[str], first: int, column: int, name: str, in_comment: bool
-) -> tuple[Region, tuple[int, int] | None]:
+) -> tuple[Excerpt, tuple[int, int] | None]:
     """An environment's lines, and the position after its `\\end`."""
-    region = Region(first + 1)
+    region = Excerpt(first + 1)
     for number in range(first, len(lines)):
         line = lines[number]
         if number == first:

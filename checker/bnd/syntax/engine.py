@@ -20,7 +20,7 @@ from bnd.syntax.compounds import settle_names
 from bnd.syntax.endings import settle_endings
 from bnd.syntax.messages import unexpected
 from bnd.syntax.spellings import KEYWORDS, NEW_FUNCTIONS, ORDER_NAMES, ORDERS, WORDS
-from bnd.syntax.statements import OPENERS, Statement
+from bnd.syntax.statements import OPENERS, TokenLine
 from bnd.syntax.tables import STARTS, load_parser
 from bnd.syntax.tokens import Token, between
 from bnd.syntax.tree import Expression
@@ -50,7 +50,7 @@ class Engine:
         for configuration in self.configurations.values():
             configuration.callbacks = callbacks
 
-    def parse(self, statement: Statement, start: str) -> Any:
+    def parse(self, statement: TokenLine, start: str) -> Any:
         """The node for the grammar's rule `start`. Raises InputError."""
         tokens = statement.tokens
         if statement.error:

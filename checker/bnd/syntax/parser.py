@@ -8,14 +8,24 @@ from dataclasses import replace
 from bnd.diagnostics import Diagnostic, InputError, Span
 from bnd.limits import MAX_FILE_BYTES, MAX_STATEMENT_CHARACTERS, MAX_SYNTAX_ERRORS
 from bnd.syntax.advice import closest
-from bnd.syntax.embedded import Region, regions
+from bnd.syntax.embedded import Excerpt, regions
 from bnd.syntax.engine import Engine
 from bnd.syntax.lexer import tokenize
 from bnd.syntax.named_terms import between_bars
 from bnd.syntax.spellings import BLOCK_KEYWORDS, ITEM_KEYWORDS, LINE_KEYWORDS
-from bnd.syntax.statements import TOO_LONG, Statement, split, starts_item
+from bnd.syntax.statements import TOO_LONG, TokenLine, split, starts_item
 from bnd.syntax.tokens import Token, between, clip
-from bnd.syntax.tree import Block, Expression, Field, Import, Kind, Line, Module, Name, NamedTerm
+from bnd.syntax.tree import (
+    BlockSource,
+    Expression,
+    FieldSource,
+    Import,
+    KindSource,
+    Line,
+    Module,
+    Name,
+    NamedTerm,
+)
 
 _TOO_LARGE = f"this file is larger than {MAX_FILE_BYTES // 10**6} MB, which is the limit"
 
@@ -72,7 +82,7 @@ def parse_expression(text: str, at: Span | None = None, declared: Iterable[str] 
     """One formula, which starts `at` some place in a block that has `declared` names. Raises InputError."""
     at = at or _start("<formula>")
     lines = (" " * (at.column - 1) + _clean(text)).split("\n")
-    statements = list(split(_token_lines(Region(at.line, lines), at.file), in_block=True))
+    statements = list(split(_token_lines(Excerpt(at.line, lines), at.file), in_block=True))
     if not statements:
         raise InputError(at, "expected a formula, found nothing")
     engine = Engine([""] * (at.line - 1) + lines)
@@ -100,7 +110,7 @@ def _clean(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _token_lines(region: Region, file: str) -> Iterator[list[Token]]:
+def _token_lines(region: Excerpt, file: str) -> Iterator[list[Token]]:
     for number, line in enumerate(region.lines, region.first_line):
         if len(line) > MAX_STATEMENT_CHARACTERS:
             fault = (TOO_LONG, "name its parts with `let`")
@@ -109,20 +119,20 @@ def _token_lines(region: Region, file: str) -> Iterator[list[Token]]:
             yield tokenize(line, file, number)
 
 
-def _whole_blocks(module: Module) -> dict[int, tuple[Block, list[str]]]:
+def _whole_blocks(module: Module) -> dict[int, tuple[BlockSource, list[str]]]:
     """By first line, the sound blocks that have their lines to themselves, with those lines."""
     lines, found = module.text.split("\n"), {}
     for item in module.items:
         span = item.span
         own = lines[span.line - 1 : span.end_line]
         is_alone = not (own[0][: span.column - 1] + own[-1][span.end_column - 1 :]).strip()
-        if isinstance(item, Block) and not item.broken and is_alone:
+        if isinstance(item, BlockSource) and not item.broken and is_alone:
             found[span.line] = item, own
     return found
 
 
 def _changed_lines(
-    region: Region, file: str, known: dict[int, tuple[Block, list[str]]], assembler: _Assembler
+    region: Excerpt, file: str, known: dict[int, tuple[BlockSource, list[str]]], assembler: _Assembler
 ) -> Iterator[list[Token]]:
     """Hands a known block straight to the assembler, where it comes right after the end of another."""
     position, end = 0, None  # `end` is that of the last token
@@ -137,7 +147,7 @@ def _changed_lines(
             assembler.items.append(replace(block))  # a copy, since a stray line after it marks it as broken
             position, end = position + len(own), block.span[3:]
             continue
-        for tokens in _token_lines(Region(number, [region.lines[position]]), file):
+        for tokens in _token_lines(Excerpt(number, [region.lines[position]]), file):
             end = tokens[-1].span[3:] if tokens else end
             yield tokens
         position += 1
@@ -148,14 +158,14 @@ class _Assembler:
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
-        self.items: list[Import | Kind | Block] = []
+        self.items: list[Import | KindSource | BlockSource] = []
         self.errors: list[Diagnostic] = []
-        self.block: Block | None = None
+        self.block: BlockSource | None = None
         self.lines: list[Line] = []
         self.suspect: Token | None = None
         self.is_lost = False  # after an error outside a block: say no more until the next item
 
-    def take_region(self, statements: Iterator[Statement]) -> None:
+    def take_region(self, statements: Iterator[TokenLine]) -> None:
         self.is_lost = False
         for statement in statements:
             tokens = statement.tokens
@@ -173,9 +183,9 @@ class _Assembler:
 
     def has_closed_block_at(self, end: tuple[int, int] | None) -> bool:
         last = self.items[-1] if self.items else None
-        return isinstance(last, Block) and not (self.block or last.broken) and last.span[3:] == end
+        return isinstance(last, BlockSource) and not (self.block or last.broken) and last.span[3:] == end
 
-    def _take_line(self, block: Block, statement: Statement) -> None:
+    def _take_line(self, block: BlockSource, statement: TokenLine) -> None:
         self.suspect = statement.suspect
         try:
             self.lines.append(self.engine.parse(statement, "line"))
@@ -183,7 +193,7 @@ class _Assembler:
             block.broken = True
             self.errors.append(error.diagnostic)
 
-    def _take_item(self, statement: Statement) -> None:
+    def _take_item(self, statement: TokenLine) -> None:
         try:
             item = self.engine.parse(statement, "item")
             self.is_lost = False
@@ -196,14 +206,14 @@ class _Assembler:
             self.is_lost = True
         if item:
             self.items.append(item)
-        if isinstance(item, Block):
+        if isinstance(item, BlockSource):
             self.block, self.lines, self.suspect = item, [], None
             self.engine.builder.declared.clear()
 
     def _doubt_last_block(self, stray: Token) -> None:
         """One brace too many ends a block early. What is left of it must not be checked as if it were all."""
         last = self.items[-1] if self.items else None
-        if isinstance(last, Block) and (
+        if isinstance(last, BlockSource) and (
             stray.text in (*LINE_KEYWORDS, "}") or stray.span.line == last.span.end_line
         ):
             last.broken = True
@@ -220,7 +230,7 @@ class _Assembler:
         self.is_lost = False
 
 
-def _never_closed(block: Block, suspect: Token | None) -> Diagnostic:
+def _never_closed(block: BlockSource, suspect: Token | None) -> Diagnostic:
     brace = block.span._replace(line=block.span.end_line, column=block.span.end_column - 1)
     heading = f"`{block.keyword} {clip(block.name.name)}`"
     if suspect:
@@ -229,7 +239,7 @@ def _never_closed(block: Block, suspect: Token | None) -> Diagnostic:
     return Diagnostic(brace, f"the `{{` of {heading} is never closed", "add `}` after its last line")
 
 
-def _salvage(tokens: list[Token]) -> Kind | Block | None:
+def _salvage(tokens: list[Token]) -> KindSource | BlockSource | None:
     """What a faulty heading seems to declare, so that its users are not told that there is no such thing."""
     first, has_brace = tokens[0], tokens[-1].type == "LBRACE"
     keyword = first.text if first.text in ITEM_KEYWORDS else ""
@@ -242,9 +252,13 @@ def _salvage(tokens: list[Token]) -> Kind | Block | None:
         name = Name(first.span, f"(line {first.span.line})")
     if keyword == "kind":
         fields = [
-            Field(Name(token.span, token.value), Name(after.span, "j") if after.type == "CALL" else None)
+            FieldSource(
+                Name(token.span, token.value), Name(after.span, "j") if after.type == "CALL" else None
+            )
             for before, token, after in zip(tokens, tokens[1:], [*tokens[2:], first], strict=False)
             if token.type == "NAME" and before.type in ("LBRACE", "COMMA")
         ]
-        return Kind(span, name, "", tuple(fields), broken=True)
-    return Block(span, keyword, name, None, None, (), broken=True) if keyword in BLOCK_KEYWORDS else None
+        return KindSource(span, name, "", tuple(fields), broken=True)
+    return (
+        BlockSource(span, keyword, name, None, None, (), broken=True) if keyword in BLOCK_KEYWORDS else None
+    )

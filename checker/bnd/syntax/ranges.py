@@ -13,17 +13,17 @@ from bnd.syntax.tree import INFINITY, Expression, Name, Number, Operation, Range
 _FORMS = "write `for k = 0..n`, `for k >= 1` or `for t in [0, T]`"
 
 
-class Piece(NamedTuple):
+class RangePiece(NamedTuple):
     """`sides` and the `signs` between them. The sign ".." may lack a side, and "in" has `members` instead."""
 
     span: Span
     sides: tuple[Expression, ...]
     signs: tuple[str, ...]
-    members: tuple[Piece, ...] = ()
+    members: tuple[RangePiece, ...] = ()
     brackets: str = ""
 
 
-def ranges(pieces: Sequence[Piece]) -> tuple[Range, ...]:
+def ranges(pieces: Sequence[RangePiece]) -> tuple[Range, ...]:
     found: list[Range] = []
     sharing: list[Name] = []  # i in `for i, j = 1..n`
     waiting = list(pieces)
@@ -46,12 +46,12 @@ def ranges(pieces: Sequence[Piece]) -> tuple[Range, ...]:
     return tuple(found)
 
 
-def _range(piece: Piece, waiting: list[Piece]) -> Range:
+def _range(piece: RangePiece, waiting: list[RangePiece]) -> Range:
     span, sides, signs = piece[:3]
     if signs == ("in",):
         return _membership(piece)
     if signs[0] == "=":
-        first = Piece(span, sides[1:], signs[1:])
+        first = RangePiece(span, sides[1:], signs[1:])
         return _listed(_index(sides[0]), first, waiting)
     if signs in ((">",), (">=",)):
         return Range(span, _index(sides[0]), sides[1], None, None, signs[0] == ">")
@@ -68,7 +68,7 @@ def _range(piece: Piece, waiting: list[Piece]) -> Range:
     return Range(span, _index(sides[1]), sides[0], None, None, signs[0] == "<")
 
 
-def _listed(index: Name, first: Piece, waiting: list[Piece]) -> Range:
+def _listed(index: Name, first: RangePiece, waiting: list[RangePiece]) -> Range:
     r"""`0..n`, `0, \dots, n` or `0, 1, 2, \dots`. Takes what belongs to it from `waiting`."""
     listed, last = [first.sides[0]], first
     while not last.signs and waiting and waiting[0].signs in ((), ("..",)):
@@ -96,7 +96,7 @@ def _listed(index: Name, first: Piece, waiting: list[Piece]) -> Range:
     return Range(span, index, low, ends[0] if ends else None, True)
 
 
-def _membership(piece: Piece) -> Range:
+def _membership(piece: RangePiece) -> Range:
     index, members = _index(piece.sides[0]), list(piece.members)
     if piece.brackets == r"\{\}" and members[0].sides:
         listed = _listed(index, members.pop(0), members)

@@ -21,7 +21,7 @@ TOO_LONG = f"this statement is longer than {MAX_STATEMENT_CHARACTERS:,} characte
 
 
 @dataclass(slots=True)
-class Statement:
+class TokenLine:
     """An item, a line of a block, or a block's closing brace, which is a lone RBRACE."""
 
     tokens: list[Token] = field(default_factory=list)
@@ -30,7 +30,7 @@ class Statement:
     suspect: Token | None = None
 
 
-def split(lines: Iterable[list[Token]], in_block: bool = False) -> Iterator[Statement]:
+def split(lines: Iterable[list[Token]], in_block: bool = False) -> Iterator[TokenLine]:
     splitter = _Splitter(in_block)
     for tokens in filter(None, lines):
         splitter.take_line(tokens)
@@ -51,8 +51,8 @@ def _is_keyword(tokens: list[Token]) -> bool:
 
 class _Splitter:
     def __init__(self, in_block: bool) -> None:
-        self.finished: list[Statement] = []
-        self.current = Statement()
+        self.finished: list[TokenLine] = []
+        self.current = TokenLine()
         self.openers: list[Token] = []
         self.block_line = -1 if in_block else 0  # where the open block starts, if there is one
         self.length = 0  # of the current statement's lines
@@ -85,7 +85,7 @@ class _Splitter:
             tokens.pop()
         if tokens:
             self.finished.append(self.current)
-        self.current = Statement()
+        self.current = TokenLine()
         self.length = 0
 
     def _continues(self, line: list[Token]) -> bool:
@@ -134,7 +134,7 @@ class _Splitter:
         elif token.text == "}" and (not opener or starts_line or self.block_line == token.span.line):
             self.finish()
             token.type = "RBRACE"
-            self.finished.append(Statement([token]))
+            self.finished.append(TokenLine([token]))
             self.block_line = 0
             return
         elif opener:

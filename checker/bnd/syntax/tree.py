@@ -173,7 +173,7 @@ class Minimize:
 
 
 @dataclass(slots=True)
-class Step:
+class StepSource:
     span: Span
     name: Name
     bindings: tuple[Binding, ...]
@@ -182,24 +182,24 @@ class Step:
 @dataclass(slots=True)
 class Path:
     span: Span
-    steps: tuple[Step, ...]
+    steps: tuple[StepSource, ...]
     cite: str = ""
 
 
 @dataclass(slots=True)
-class Use:
+class UseSource:
     """`use lemma(r = 3, value = source.error)`."""
 
     span: Span
-    step: Step
+    step: StepSource
     cite: str = ""
 
 
-Line = Declare | Assert | Let | Choose | Minimize | Path | Use
+Line = Declare | Assert | Let | Choose | Minimize | Path | UseSource
 
 
 @dataclass(slots=True)
-class Block:
+class BlockSource:
     span: Span
     keyword: str  # "theorem", "refute", "lemma", "estimate" or "arrow"
     name: Name
@@ -212,20 +212,20 @@ class Block:
 
 
 @dataclass(slots=True)
-class Field:
+class FieldSource:
     name: Name
     index: Name | None  # of a family
     indices: tuple[Name, ...] = ()  # of a sequence
 
 
 @dataclass(slots=True)
-class Kind:
+class KindSource:
     """`kind pinn "PINN" loss "\\|L(u)\\|" { error, norm(j) }`. The loss is LaTeX, for pictures."""
 
     span: Span
     name: Name
     title: str
-    fields: tuple[Field, ...]
+    fields: tuple[FieldSource, ...]
     loss: str = ""
     cite: str = ""
     broken: bool = False  # it had a syntax error, and `fields` is a guess
@@ -242,5 +242,5 @@ class Import:
 class Module:
     file: str
     text: str
-    items: tuple[Import | Kind | Block, ...]
+    items: tuple[Import | KindSource | BlockSource, ...]
     errors: tuple[Diagnostic, ...]

@@ -65,7 +65,7 @@ def formulas(line: tree.Line) -> Iterator[tuple[Expression, Bound]]:
         parts = (
             line.steps
             if isinstance(line, tree.Path)
-            else (line.step if isinstance(line, tree.Use) else line,)
+            else (line.step if isinstance(line, tree.UseSource) else line,)
         )
         yield from ((binding.value, ()) for part in parts for binding in part.bindings if binding.value)
 

@@ -64,7 +64,7 @@ class Trials:
         self._rows = text.split("\n")
         module = memory.recall(("as written", self._file), text, lambda: parse(text, self._file))
         blocks, needed = (
-            [item for item in module.items if isinstance(item, tree.Block)],
+            [item for item in module.items if isinstance(item, tree.BlockSource)],
             _foundations(self.block),
         )
         self.lines = next(item.lines for item in blocks if item.span == self.block.span)

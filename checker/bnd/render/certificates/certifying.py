@@ -69,7 +69,7 @@ def certify(report: Report) -> list[Certified]:
     needed = {checked.block for checked in report.theorems if checked.verdict == PROVED}
     for block in reversed(report.project.blocks):
         needed.update((*block.path, *block.uses) if block in needed else ())
-    run, results = _Run(stems(report)), {}
+    run, results = _Certifier(stems(report)), {}
     for block in (block for block in report.project.blocks if block in report.checked):
         checked = report.checked[block]
         if checked.outcome and checked.verdict != PROVED:
@@ -80,7 +80,7 @@ def certify(report: Report) -> list[Certified]:
     return [results[block] for block in dict.fromkeys([*asked, *results])]
 
 
-class _Run:
+class _Certifier:
     def __init__(self, stems: dict[Span, str]) -> None:
         self._stems = stems
         self._established: dict[Proposition, Established] = {}

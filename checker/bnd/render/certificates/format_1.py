@@ -51,7 +51,7 @@ def proved(whole: Entry, seconds: float) -> tuple[Theorem, bool]:
 
     The kernel of that release folded fewer numbers and saw other signs, so not every step carries over.
     """
-    reader = _Reader(whole.only("format version name statement certificate terms proofs"))
+    reader = _OldReader(whole.only("format version name statement certificate terms proofs"))
     statement = reader.statement
     try:
         check(statement, reader.certificate)
@@ -65,7 +65,7 @@ def proved(whole: Entry, seconds: float) -> tuple[Theorem, bool]:
     return proved_in_full(statement, reader.certificate), False
 
 
-class _Reader(Tables):
+class _OldReader(Tables):
     def __init__(self, whole: Entry) -> None:
         super().__init__()
         for entry in whole["terms"].items():

@@ -10,7 +10,7 @@ from bnd.kernel.field import Rejected
 from bnd.kernel.monotonicity import shape_sign
 from bnd.kernel.region import NONNEGATIVE, POSITIVE
 from bnd.kernel.terms import Term, make, variable
-from bnd.search.analytic.ranges import Known, Range
+from bnd.search.analytic.ranges import Bounds, KnownSign
 from bnd.search.budget import Budget
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ _FAIR_TRIAL = 30  # aims that any move may try, while so many are left
 
 
 class Aim(NamedTuple):
-    within: Range
+    within: Bounds
     term: Term
     strict: bool = False
 
@@ -63,31 +63,31 @@ class Planner:
         self, moves: Callable[[Planner, Aim], Iterator[Move]], budget: Budget, taken: set[str]
     ) -> None:
         self._moves, self.budget, self._taken = moves, budget, taken
-        self.hints: dict[Known, Callable[[Aim], Move]] = {}  # for terms whose sign a rule gives
+        self.hints: dict[KnownSign, Callable[[Aim], Move]] = {}  # for terms whose sign a rule gives
         self.spent = 0
         self.unwritten: list[Aim] = []  # those whose steps a script is in the middle of
         self._found: dict[Aim, tuple[int, Aim, Move]] = {}
         self._failed: dict[Aim, int] = {}  # with so many steps
         self._open: list[Aim] = []
-        self._cases: dict[tuple[Range, Known, Known | None], Range] = {}
+        self._cases: dict[tuple[Bounds, KnownSign, KnownSign | None], Bounds] = {}
 
     def grant(self, aim: Aim, move: Move) -> None:
         self._found.setdefault(aim, (len(self._found), aim, move))
 
-    def case(self, within: Range, fact: Known, without: Known | None = None) -> Range:
+    def case(self, within: Bounds, fact: KnownSign, without: KnownSign | None = None) -> Bounds:
         if (within, fact, without) not in self._cases:
             self._cases[within, fact, without] = case = within.with_case(fact, without)
             self.grant(Aim(case, *fact), Move())
         return self._cases[within, fact, without]
 
-    def over(self, within: Range, index: Term, facts: Sequence[Known]) -> Range:
+    def over(self, within: Bounds, index: Term, facts: Sequence[KnownSign]) -> Bounds:
         """With one more variable, of which the script notes these facts."""
         wider = within.with_index(index, facts)
         for fact in facts:
             self.grant(Aim(wider, *fact), Move())
         return wider
 
-    def new_index(self, within: Range, integer: bool = False) -> Term:
+    def new_index(self, within: Bounds, integer: bool = False) -> Term:
         taken = self._taken | {name.name for name in within.names}
         letters = "kjil" if integer else "tsuv"
         names = (letter + "'" * primes for primes in range(len(taken) + 1) for letter in letters)
@@ -95,7 +95,7 @@ class Planner:
 
     def found(self, aim: Aim) -> tuple[Aim, Move] | None:
         """This aim or a stronger one, with its move: the first that was met, so none rests on itself."""
-        within: Range | None = aim.within
+        within: Bounds | None = aim.within
         entries = []
         while within:
             entries += [self._found.get(Aim(within, aim.term, strict)) for strict in (aim.strict, True)]
@@ -124,7 +124,7 @@ class Planner:
         return is_met
 
     def _tries(self, aim: Aim, last_step: int) -> bool:
-        hint = self.hints.get(Known(aim.term, True)) or self.hints.get(Known(aim.term, aim.strict))
+        hint = self.hints.get(KnownSign(aim.term, True)) or self.hints.get(KnownSign(aim.term, aim.strict))
         try:
             for move in chain([hint(aim)] if hint else (), self._moves(self, aim)):
                 left = last_step - self.spent

@@ -36,7 +36,7 @@ from bnd.kernel.terms import (
 from bnd.kernel.theories.analysis import at
 from bnd.kernel.theories.sums import barrier_bound, barrier_slack, summand
 from bnd.search.analytic.aims import Aim, Move, Planner, plus, times
-from bnd.search.analytic.ranges import Range
+from bnd.search.analytic.ranges import Bounds
 from bnd.search.analytic.writing import Script, known
 from bnd.search.analytic.zeros import by_powers
 
@@ -52,9 +52,9 @@ def by_barrier(planner: Planner, aim: Aim, summands: list[Factored], whole: Term
     side, rate = (LOWER, groups[1]) if within.allows(groups[1]) else (UPPER, -groups[1])
     index, (_, low, high, _) = planner.new_index(within, integer=True), whole.args
     ends = {head: (Claim(low + number(head), "<=", index), Claim(index, "<=", high)) for head in _HEADS}
-    ranges: dict[int, Range] = {}
+    ranges: dict[int, Bounds] = {}
 
-    def beyond(head: int) -> Range:
+    def beyond(head: int) -> Bounds:
         if head not in ranges:
             ranges[head] = planner.over(within, index, [*map(known, ends[head])])
         return ranges[head]

@@ -19,7 +19,7 @@ from bnd.kernel.terms import MINUS_ONE, ONE, Term, add, is_integer, linear, numb
 from bnd.kernel.theories.extremes import candidates
 from bnd.search.analytic.aims import Aim, Move, Planner, plus, times
 from bnd.search.analytic.cases import by_sign
-from bnd.search.analytic.ranges import Known, Range, sign_at
+from bnd.search.analytic.ranges import Bounds, KnownSign, sign_at
 from bnd.search.analytic.writing import Script, known
 from bnd.search.analytic.zeros import atoms_of, by_powers
 
@@ -32,7 +32,7 @@ def simple(value: fmpq, denominator: int = _SIMPLE) -> fmpq:
     return fmpq(near.numerator, near.denominator)
 
 
-def by_rule(planner: Planner, axiom: Axiom, claim: Claim) -> Known:
+def by_rule(planner: Planner, axiom: Axiom, claim: Claim) -> KnownSign:
     """Enters the one claim of an axiom as a hint."""
     planner.hints[known(claim)] = lambda _: Move(write=lambda script: script.apply(axiom))
     return known(claim)
@@ -54,7 +54,7 @@ def _attained(extreme: Term, bound: Term, aim: Aim) -> Move:
     return Move(needs, None, lambda script: script.by_cases(aim, axiom, cases))
 
 
-def _of_extreme(planner: Planner, within: Range, extreme: Term) -> Iterator[Term]:
+def _of_extreme(planner: Planner, within: Bounds, extreme: Term) -> Iterator[Term]:
     is_least, parts = OPERATORS[extreme.op].is_least, candidates(extreme)
     for position, part in enumerate(parts):
         claim = Claim(extreme, "<=", part) if is_least else Claim(part, "<=", extreme)
@@ -63,7 +63,7 @@ def _of_extreme(planner: Planner, within: Range, extreme: Term) -> Iterator[Term
     outer += [add(*parts)] * (not is_least and all(map(within.allows, parts)))
     for bound in outer:
         gap = extreme - bound if is_least else bound - extreme
-        planner.hints[Known(gap, False)] = partial(_attained, extreme, bound)
+        planner.hints[KnownSign(gap, False)] = partial(_attained, extreme, bound)
     yield from (*outer[:1], *sorted(parts, key=lambda part: not part.free), *outer[1:])
 
 
@@ -78,7 +78,7 @@ def _of_rounded(planner: Planner, rounded: Term) -> list[Term]:
         return [exact, *[exact + rest for rest in rests]]
     by_rule(planner, Axiom("floor_below", (rounded,)), Claim(rounded, "<=", exact))
     gap = by_rule(planner, Axiom("floor_within_one", (rounded,)), Claim(exact, "<", rounded + ONE))
-    planner.hints[Known(rounded - (exact - ONE), True)] = lambda aim: Move([aim.at(*gap)], gap.term)
+    planner.hints[KnownSign(rounded - (exact - ONE), True)] = lambda aim: Move([aim.at(*gap)], gap.term)
     return [exact, *[exact - rest for rest in rests]]
 
 
@@ -86,7 +86,7 @@ def is_rough(term: Term) -> bool:
     return term.op in ("ceil", "floor") or bool(candidates(term))
 
 
-def edges(planner: Planner, within: Range, part: Term) -> list[Term]:
+def edges(planner: Planner, within: Bounds, part: Term) -> list[Term]:
     """Of a variable or a rough atom: terms that it may lie above or below."""
     if part in within.chosen:
         found = [within.chosen[part]]
@@ -99,7 +99,9 @@ def edges(planner: Planner, within: Range, part: Term) -> list[Term]:
         for edge in edges(planner, within, own):
             for high, low in ((part, edge), (edge, part)):
                 if within.allows(high - own) and within.allows(own - low) and edge not in found:
-                    planner.hints.setdefault(Known(high - low, False), partial(_in_two_steps, high, own, low))
+                    planner.hints.setdefault(
+                        KnownSign(high - low, False), partial(_in_two_steps, high, own, low)
+                    )
                     inner.append(edge)
     found = [*inner, *found]
     if is_integer(part):

@@ -10,7 +10,7 @@ from bnd.kernel.region import NEGATIVE, NIL, POSITIVE
 from bnd.kernel.rules import LOWER
 from bnd.kernel.terms import ONE, ZERO, Term, is_integer, replaced
 from bnd.search.analytic.aims import Aim, Move, Planner, plus
-from bnd.search.analytic.ranges import Known, solutions
+from bnd.search.analytic.ranges import KnownSign, solutions
 from bnd.search.analytic.writing import Script
 
 _MOST_DENIALS = 2  # one inside the other
@@ -22,7 +22,10 @@ def by_sign(planner: Planner, aim: Aim, term: Term) -> Iterator[Move]:
     if not (signs & POSITIVE and signs & (NEGATIVE | NIL) and aim.within.defines(term)):
         return
     axiom = Axiom("gap" if is_integer(term) else "split", (term, ZERO))
-    facts = Known(-term, False), Known(term - ONE, False) if is_integer(term) else Known(term, True)
+    facts = (
+        KnownSign(-term, False),
+        KnownSign(term - ONE, False) if is_integer(term) else KnownSign(term, True),
+    )
     cases = [aim._replace(within=planner.case(aim.within, fact)) for fact in facts]
 
     def show(script: Script) -> None:
@@ -41,7 +44,7 @@ def by_equality(aim: Aim, part: Term, value: Term) -> Iterator[Move]:
 
 def by_contradiction(planner: Planner, aim: Aim) -> Iterator[Move]:
     """For a fact such as t <= a*ln(t), which gives no edge as it stands: the denial of the aim may."""
-    within, denial = aim.within, Known(-aim.term, not aim.strict)
+    within, denial = aim.within, KnownSign(-aim.term, not aim.strict)
     name = next(iter(within.last_first(aim.term)), None)
     if not name or name in within.chosen or not solutions(aim.term, name):
         return
@@ -52,7 +55,7 @@ def by_contradiction(planner: Planner, aim: Aim) -> Iterator[Move]:
             yield Move([aim.at(*fact), opposite], None, partial(_contradict, aim, fact, opposite))
 
 
-def _contradict(aim: Aim, fact: Known, opposite: Aim, script: Script) -> None:
+def _contradict(aim: Aim, fact: KnownSign, opposite: Aim, script: Script) -> None:
     def refute(case: Script) -> None:
         case.show(opposite.term, opposite.strict)
         case.apply(Axiom("rewritten", (ZERO, plus(fact.term, opposite.term), "<")))

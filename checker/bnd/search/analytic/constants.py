@@ -10,7 +10,7 @@ from bnd.kernel.field import Rejected
 from bnd.kernel.terms import ONE, TWO, Term, add, number, substitute, subterms
 from bnd.search.analytic.aims import Planner
 from bnd.search.analytic.bounds import edges
-from bnd.search.analytic.ranges import Range, value
+from bnd.search.analytic.ranges import Bounds, value
 from bnd.search.analytic.zeros import zeros
 
 _LARGEST = 10**4  # a ratio beyond this is more likely unbounded
@@ -18,7 +18,7 @@ _MOST_PEAKS = 4
 _ROOM = 4  # a loose constant makes for a short proof
 
 
-def constants(planner: Planner, within: Range, left: Term, right: Term) -> Iterator[Term]:
+def constants(planner: Planner, within: Bounds, left: Term, right: Term) -> Iterator[Term]:
     """With parameters, the values at the ends and at the turning points of the scales. Then a number."""
     ratio, guesses = left / right, []
 
@@ -30,8 +30,8 @@ def constants(planner: Planner, within: Range, left: Term, right: Term) -> Itera
         powers = [part.args[1] for part in subterms(left) if part.op == "pow" and part.args[0].varies]
         guesses += [p**p for p in powers if p.free and p.plain]
     if not any(value(ratio, point) > _LARGEST for point in within.points):
-        most = max([1, *[own.ceil() for own in within.spread(ratio)]])
-        guesses.append(number(_ROOM * int(most)))
+        most = max([1, *[int(own.ceil()) for own in within.spread(ratio)]])
+        guesses.append(number(_ROOM * most))
     yield from (
         guess
         for guess in guesses
@@ -39,7 +39,7 @@ def constants(planner: Planner, within: Range, left: Term, right: Term) -> Itera
     )
 
 
-def _peaks(planner: Planner, within: Range, ratio: Term) -> list[Term]:
+def _peaks(planner: Planner, within: Bounds, ratio: Term) -> list[Term]:
     peaks = [ratio]
     for name in [name for name in reversed(within.names) if name.varies]:
         found = []

@@ -19,7 +19,7 @@ from bnd.kernel.theories.analysis import at
 from bnd.search.analytic.aims import Aim, Move, Planner, plus, times
 from bnd.search.analytic.bounds import by_gap, by_rule, exchanged, simple
 from bnd.search.analytic.cases import by_sign
-from bnd.search.analytic.ranges import Known, Range
+from bnd.search.analytic.ranges import Bounds, KnownSign
 from bnd.search.analytic.writing import Script, known
 from bnd.search.analytic.zeros import atoms_of, by_powers
 
@@ -60,7 +60,7 @@ def _instance(planner: Planner, remainder: Remainder, value: Term, aim: Aim) -> 
     def write(script: Script) -> None:
         index = planner.new_index(script.within)
         ends = tuple(claim.substituted({_X: index}) for claim in remainder.where)
-        alone = planner.over(Range([], [], {}).sampled(), index, [*map(known, ends)]).sampled()
+        alone = planner.over(Bounds([], [], {}).sampled(), index, [*map(known, ends)]).sampled()
         script.instantiate(script.for_all(Aim(alone, at(remainder.excess, index)), ends), value)
         script.apply(Axiom("hypothesis", (len(script.context.statement.hypotheses) - 1, 0)))
 
@@ -68,12 +68,12 @@ def _instance(planner: Planner, remainder: Remainder, value: Term, aim: Aim) -> 
 
 
 def _excesses(
-    planner: Planner, within: Range, remainders: tuple[Remainder, ...], value: Term
+    planner: Planner, within: Bounds, remainders: tuple[Remainder, ...], value: Term
 ) -> Iterator[Term]:
     for remainder in remainders:
         if all(within.allows(*known(claim.substituted({_X: value}))) for claim in remainder.where):
             excess = at(remainder.excess, value)
-            planner.hints[Known(excess, False)] = partial(_instance, planner, remainder, value)
+            planner.hints[KnownSign(excess, False)] = partial(_instance, planner, remainder, value)
             yield excess
 
 
@@ -167,7 +167,7 @@ def _exponential_parts(summands: list[Factored]) -> list[Term]:
     return [mul(*[base ** number(n) for base, n in part.factors if base in atoms]) for part in summands]
 
 
-def _ratios(within: Range, value: Term) -> Iterator[Term]:
+def _ratios(within: Bounds, value: Term) -> Iterator[Term]:
     """The value and its inverse, and these scaled to be near 1 at an end of its range."""
     values = within.spread(value)
     ends = [simple(end) for end in (*values[:1], *values[-1:]) if abs(simple(end) - end) < end / 50 < 1]
@@ -190,7 +190,7 @@ def _log_arguments(
     for product in dict.fromkeys([*products, own]):
         yield from zip(_ratios(within, product), [ONE, -ONE] * 3, strict=False)
     for part in summands if rate and not rate.free & own.free else ():
-        if own in part.powers and log not in part.powers:  # half of this summand pays for the log
+        if rate and own in part.powers and log not in part.powers:  # half of this summand pays for the log
             power = number(part.powers[own])
             yield within.algebra.normal(-part.term * power / (TWO * rate)).term, power
     for power in (HALF, -HALF, number(Fraction(1, 8)), number(Fraction(-1, 8))):

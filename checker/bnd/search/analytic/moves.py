@@ -15,7 +15,7 @@ from bnd.kernel.theories.extremes import candidates
 from bnd.search.analytic import barriers, bounds, exponentials, slopes
 from bnd.search.analytic.aims import Aim, Move, Planner, plus, times
 from bnd.search.analytic.cases import by_contradiction, by_equality, by_sign
-from bnd.search.analytic.ranges import Range, solutions
+from bnd.search.analytic.ranges import Bounds, solutions
 from bnd.search.analytic.zeros import atoms_of
 
 _MOST_ROUGH = 3  # atoms to try in one aim; the others come up as these go
@@ -159,7 +159,7 @@ def _by_rough_atoms(planner: Planner, aim: Aim, summands: list[Factored]) -> Ite
             yield from by_sign(planner, aim, first - second)
 
 
-def _difficulty(within: Range, term: Term) -> int:
+def _difficulty(within: Bounds, term: Term) -> int:
     """Each log or exponential that a sum still holds makes all its summands harder."""
     found = 0
     for base in within.algebra.normal(term).powers:
@@ -230,7 +230,7 @@ def _by_shares(aim: Aim, summands: list[Factored]) -> Iterator[Move]:
         return
     most = [max(within.spread(cost / budget), default=fmpq(0)) for cost in costs]
     for count in _SHARES:
-        shares = [max(1, (own * count - fmpq(1, 10**9)).ceil()) for own in most]
+        shares = [max(1, int((own * count - fmpq(1, 10**9)).ceil())) for own in most]
         if sum(shares) <= count:
             gaps = [
                 number(fmpq(share, sum(shares))) * budget - cost

@@ -39,7 +39,7 @@ _MIXES = (
 _EXTREMES = (_Mix(0, ((25, 45),)), _Mix(0, ((-25, -12),)))  # where a log outgrows the constants
 
 
-class Known(NamedTuple):
+class KnownSign(NamedTuple):
     """That a term is >= 0, or > 0."""
 
     term: Term
@@ -80,15 +80,15 @@ def sign_at(term: Term, point: Point) -> int:
     return POSITIVE if ball > 0 else NEGATIVE if ball < 0 else NIL if ball.rad() < _NOISE else 0
 
 
-class Range:
+class Bounds:
     """Each fact bounds the last of the `names` that it can be solved for."""
 
     def __init__(
         self,
         names: Sequence[Term],
-        facts: Sequence[Known],
+        facts: Sequence[KnownSign],
         chosen: Mapping[Term, Term],
-        parent: Range | None = None,
+        parent: Bounds | None = None,
     ) -> None:
         self.names, self.facts, self.chosen, self.parent = names, facts, chosen, parent
         self.depth: int = parent.depth + 1 if parent else 0
@@ -96,7 +96,7 @@ class Range:
         self.points: list[Point] = []
         self.algebra = Algebra(self.is_signed)
         self.edges: dict[Term, list[Term]] = {name: [] for name in names}
-        self._tested: dict[Term, list[Known]] = {name: [] for name in names}
+        self._tested: dict[Term, list[KnownSign]] = {name: [] for name in names}
         self._signs: dict[Term, int] = {}
         for fact in facts:
             if own := self.last_first(fact.term):
@@ -112,7 +112,7 @@ class Range:
                 self.edges[name] += [edge for edge in found if edge not in self.edges[name]]
                 break
 
-    def implicit(self, name: Term) -> list[Known]:
+    def implicit(self, name: Term) -> list[KnownSign]:
         """The facts that mention the variable other than linearly."""
         return [
             fact
@@ -132,19 +132,19 @@ class Range:
                 (name, low, high) for low in lows for high in highs if low is not high and (high - low).free
             )
 
-    def with_case(self, fact: Known, without: Known | None = None) -> Range:
-        case = Range(self.names, [*[own for own in self.facts if own != without], fact], self.chosen, self)
+    def with_case(self, fact: KnownSign, without: KnownSign | None = None) -> Bounds:
+        case = Bounds(self.names, [*[own for own in self.facts if own != without], fact], self.chosen, self)
         case.points = [point for point in self.points if _meets(fact, point)]
         return case.sampled()
 
-    def with_index(self, index: Term, facts: Sequence[Known]) -> Range:
-        wider = Range([*self.names, index], [*self.facts, *facts], self.chosen, self)
+    def with_index(self, index: Term, facts: Sequence[KnownSign]) -> Bounds:
+        wider = Bounds([*self.names, index], [*self.facts, *facts], self.chosen, self)
         wider.edges |= {name: [*edges] for name, edges in self.edges.items()}
         dice = Random(len(wider.facts))
         wider.points = [p for p in map(dict, self.points) if wider._extends(p, index, dice, _MIXES[1])]
         return wider
 
-    def sampled(self) -> Range:
+    def sampled(self) -> Bounds:
         dice, free = Random(len(self.facts)), [name for name in self.names if name not in self.chosen]
         for draw in range(_DRAWS if self.names else 1):
             if len(self.points) >= _POINTS * (2 if len(free) == 1 else 1) or (
@@ -246,7 +246,7 @@ def solutions(term: Term, name: Term) -> tuple[Term, ...]:
     return tuple(zeros(Algebra(lambda *_: False), term, name))
 
 
-def _meets(fact: Known, point: Point) -> bool:
+def _meets(fact: KnownSign, point: Point) -> bool:
     return bool(sign_at(fact.term, point) & (POSITIVE if fact.strict else POSITIVE | NIL))
 
 

@@ -20,7 +20,7 @@ from bnd.kernel.theories.analysis import MOST_BITS, at
 from bnd.search.analytic.aims import Aim, Move, Planner, plus, times
 from bnd.search.analytic.bounds import by_either, edges, simple
 from bnd.search.analytic.cases import by_sign
-from bnd.search.analytic.ranges import Range, sign_at, value
+from bnd.search.analytic.ranges import Bounds, sign_at, value
 from bnd.search.analytic.writing import Script, known
 from bnd.search.analytic.zeros import atoms_of, by_powers, zeros
 
@@ -32,7 +32,7 @@ _BOX_BITS = 64
 _MOST_BOXED = 3  # variables; the pieces multiply with each
 
 
-def _divisors(within: Range, summands: list[Factored], part: Term) -> list[Term]:
+def _divisors(within: Bounds, summands: list[Factored], part: Term) -> list[Term]:
     """Positive terms, by which to divide so that a log or an exponential drops out of the derivative."""
 
     def moves(term: Term) -> bool:
@@ -45,7 +45,7 @@ def _divisors(within: Range, summands: list[Factored], part: Term) -> list[Term]
     return [term for term in dict.fromkeys([*found, ONE, *products]) if within.is_clear_of_zero(term)]
 
 
-class Quotient(NamedTuple):
+class Reduced(NamedTuple):
     """The aim's term over a positive divisor, as a formula in one of its parts."""
 
     part: Term
@@ -54,12 +54,12 @@ class Quotient(NamedTuple):
     slope: Term  # its derivative, at the part
 
 
-def quotients(aim: Aim, summands: list[Factored], part: Term) -> Iterator[Quotient]:
+def quotients(aim: Aim, summands: list[Factored], part: Term) -> Iterator[Reduced]:
     for divisor in _divisors(aim.within, summands, part):
         with suppress(Rejected):
             quotient = aim.term if divisor is ONE else aim.within.algebra.normal(aim.term / divisor).term
             formula = replaced(quotient, {part: _X})
-            yield Quotient(part, divisor, formula, at(derivative(formula, _X), part))
+            yield Reduced(part, divisor, formula, at(derivative(formula, _X), part))
 
 
 def _from_anchor(
@@ -88,7 +88,7 @@ def _from_anchor(
         yield Move([*needs, slope], times(divisor, plus(at(rising, high) - at(rising, low), start)), write)
 
 
-def by_slope(planner: Planner, aim: Aim, quotient: Quotient) -> Iterator[Move]:
+def by_slope(planner: Planner, aim: Aim, quotient: Reduced) -> Iterator[Move]:
     """From an edge of a variable or of a rough atom, from 0 or 1, or from infinity."""
     within, (part, divisor, formula, slope) = aim.within, quotient
     if within.signs(slope) & NONZERO == NONZERO:
@@ -105,7 +105,7 @@ def by_slope(planner: Planner, aim: Aim, quotient: Quotient) -> Iterator[Move]:
     yield from by_either(planner, aim, starts)
 
 
-def _turned(planner: Planner, within: Range, formula: Term, part: Term) -> Term:
+def _turned(planner: Planner, within: Bounds, formula: Term, part: Term) -> Term:
     """The formula at 1/x, written so that it may have a value at 0."""
     index = planner.new_index(within)
     between = within.with_index(
@@ -114,7 +114,7 @@ def _turned(planner: Planner, within: Range, formula: Term, part: Term) -> Term:
     return substitute(between.algebra.normal(at(formula, ONE / index)).term, {index: _X})
 
 
-def by_turning_point(planner: Planner, aim: Aim, quotient: Quotient) -> Iterator[Move]:
+def by_turning_point(planner: Planner, aim: Aim, quotient: Reduced) -> Iterator[Move]:
     """Splits the range where the derivative changes its sign."""
     within, (name, _, formula, slope) = aim.within, quotient
     if within.signs(slope) & NONZERO == NONZERO:
@@ -133,14 +133,14 @@ def by_touching_point(planner: Planner, aim: Aim, name: Term) -> Iterator[Move]:
             yield from by_sign(planner, aim, name - point)
 
 
-def by_concavity(planner: Planner, aim: Aim, quotient: Quotient) -> Iterator[Move]:
+def by_concavity(planner: Planner, aim: Aim, quotient: Reduced) -> Iterator[Move]:
     """A concave term rises from one end and falls to the other, wherever it turns."""
     curvature = at(derivative(derivative(quotient.formula, _X), _X), quotient.part)
     if aim.within.signs(quotient.slope) & NONZERO == NONZERO and aim.within.allows(-curvature):
         yield from by_sign(planner, aim, quotient.slope)
 
 
-def by_cuts(planner: Planner, aim: Aim, options: list[Quotient], is_algebraic: bool) -> Iterator[Move]:
+def by_cuts(planner: Planner, aim: Aim, options: list[Reduced], is_algebraic: bool) -> Iterator[Move]:
     """In one variable: cuts off a stretch at either end of the range on which the term is monotone."""
     within, name, cuts = aim.within, options[0].part, []
     points = sorted(within.points, key=lambda point: value(name, point).mid())
@@ -159,7 +159,7 @@ def by_cuts(planner: Planner, aim: Aim, options: list[Quotient], is_algebraic: b
     if not is_algebraic and len(within.edges[name]) <= _MOST_EDGES and len(places) > _MOST_EDGES:
         cuts.append(_between(places[len(places) // 3], places[2 * len(places) // 3]))
     for cut in dict.fromkeys(cuts):
-        yield from by_sign(planner, aim, name - number(cut.floor() if name.integer else cut))
+        yield from by_sign(planner, aim, name - number(fmpq(cut.floor()) if name.integer else cut))
 
 
 def _between(low: fmpq, high: fmpq) -> fmpq:
@@ -173,8 +173,8 @@ def by_enclosures(planner: Planner, aim: Aim) -> Iterator[Move]:
     within, box = aim.within, {}
     names = within.last_first(aim.term)
     for name in names if len(names) <= _MOST_BOXED else ():
-        ends = [within.spread(edge) for edge in edges(planner, within, name) if not edge.free]
-        ends = [_outwards(end[0]) for end in ends if end]
+        spreads = [within.spread(edge) for edge in edges(planner, within, name) if not edge.free]
+        ends = [_outwards(end[0]) for end in spreads if end]
         lows = [low for low, _ in ends if within.allows(name - number(low))]
         highs = [high for _, high in ends if within.allows(number(high) - name)]
         if lows and highs:

@@ -15,7 +15,7 @@ from bnd.kernel.signs import Unsettled
 from bnd.kernel.statement import Claim, Goal
 from bnd.kernel.terms import ONE, ZERO, Term
 from bnd.search.analytic.aims import Aim, Move, Planner
-from bnd.search.analytic.ranges import Known, Range
+from bnd.search.analytic.ranges import Bounds, KnownSign
 from bnd.search.budget import Undecided
 from bnd.search.parameters.regions import Walk
 
@@ -25,14 +25,14 @@ _DEEPEST = 60  # beyond any plan: the signs that make terms defined go round in 
 _SIDE_STEPS = 80  # for a sign that makes a term defined
 
 
-def known(claim: Claim) -> Known:
-    return Known(claim.right - claim.left, claim.op == "<")
+def known(claim: Claim) -> KnownSign:
+    return KnownSign(claim.right - claim.left, claim.op == "<")
 
 
 class Script(Walk):
     """A sign, once shown, is evident to the kernel for the rest of the case."""
 
-    def __init__(self, context: Context, planner: Planner, within: Range) -> None:
+    def __init__(self, context: Context, planner: Planner, within: Bounds) -> None:
         super().__init__(context, planner.budget)
         self.planner, self.within = planner, within
 
@@ -161,7 +161,7 @@ class Script(Walk):
         self.have(Goal(claim), lambda context: Script(context, self.planner, self.within).closed())
 
     def by_cases(
-        self, aim: Aim, axiom: Axiom, cases: Sequence[tuple[Range, Callable[[Script], None]]]
+        self, aim: Aim, axiom: Axiom, cases: Sequence[tuple[Bounds, Callable[[Script], None]]]
     ) -> None:
         """Each case has its range, and a way to show the aim there."""
 

@@ -18,8 +18,8 @@ from bnd.kernel.region import sign_of
 from bnd.kernel.statement import Choice, Claim
 from bnd.kernel.terms import HALF, ONE, ZERO, Term, minimum, mul, substitute, subterms
 from bnd.search.budget import Budget, OutOfTime, Undecided
-from bnd.search.choices.elimination import Elimination
-from bnd.search.choices.systems import DEGREE, System
+from bnd.search.choices.elimination import ScaleElimination
+from bnd.search.choices.systems import DEGREE, ChoiceSystem
 from bnd.search.outcome import Piece
 from bnd.search.parameters.regions import Walk
 from bnd.search.parameters.samples import Sample
@@ -77,14 +77,14 @@ class Chooser:
 
     def _candidates(
         self, context: Context, sample: Sample, failed: NoChoice
-    ) -> Iterator[tuple[System, Elimination, dict[Term, Term]]]:
+    ) -> Iterator[tuple[ChoiceSystem, ScaleElimination, dict[Term, Term]]]:
         statement = context.statement
         logs = [part for part in subterms(*statement.terms()) if part.op == "log"]
         open_scales = [choice.scale for choice in statement.choices if choice.value is None]
         logged = [(x,) for x in open_scales if x.op != "positive" and any(x in log.free for log in logs)]
         for towers in logged if self._towers else [()]:
             try:
-                system = System(statement, [], context, sample, self.budget, towers=towers)
+                system = ChoiceSystem(statement, [], context, sample, self.budget, towers=towers)
                 for pieces, way, other_end in system.attempts():
                     elimination = system.solved(pieces, way)
                     values = elimination.values({}, system.exact or system.has_exponentials, other_end)

@@ -12,7 +12,7 @@ from bnd.kernel.terms import ZERO, Term, ln, number, rebuilt, subterms, variable
 from bnd.search.budget import Budget
 from bnd.search.choices.choosing import NoChoice
 from bnd.search.choices.duals import no_choice_works
-from bnd.search.choices.systems import Logs, System
+from bnd.search.choices.systems import ChoiceSystem, Logs
 from bnd.search.outcome import Counterexample
 from bnd.search.parameters.samples import generic_samples
 from bnd.search.proofs.proving import start
@@ -41,7 +41,7 @@ def exact_degrees(
     opened, scales = _opened(statement, degrees)
     context = start(opened, Forms(), budget).context
     for sample in islice(generic_samples(context), 1):
-        system = System(opened, [], context, sample, budget)
+        system = ChoiceSystem(opened, [], context, sample, budget)
         values = system.solved(system.options[0], Logs.IGNORED, lossless=True).values({}, False)
         fixed = []
         for poly, scale in scales.items():

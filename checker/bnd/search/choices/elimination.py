@@ -36,7 +36,7 @@ class _WriterNearSample(TermWriter):
         return -self.defined(term) if self._sample(self.forms.scalar(term)) < 0 else self.defined(term)
 
 
-class Elimination:
+class ScaleElimination:
     """Right wherever the scalars in `trace` have the signs that they have at the sample."""
 
     def __init__(

@@ -28,7 +28,7 @@ from bnd.kernel.terms import (
     variables,
 )
 from bnd.search.budget import Budget, Undecided
-from bnd.search.choices.elimination import Elimination
+from bnd.search.choices.elimination import ScaleElimination
 from bnd.search.parameters.samples import Sample
 from bnd.search.refutation.extremes import Extremes, in_order, inlined, no_bound
 from bnd.search.refutation.instances import bearing_on, is_true
@@ -44,7 +44,7 @@ class Logs(Enum):
     IGNORED = 2
 
 
-class System:
+class ChoiceSystem:
     """At one sample of the parameters. `trace` gathers the scalars whose signs there it relied on."""
 
     def __init__(
@@ -149,7 +149,7 @@ class System:
     def _hides_unknown(self, atom: Term) -> bool:
         return self._is_open(atom) and not (atom.op == "ln" and atom.args[0] in self._opened)
 
-    def solved(self, pieces: list[Term], logs: Logs, lossless: bool = False) -> Elimination:
+    def solved(self, pieces: list[Term], logs: Logs, lossless: bool = False) -> ScaleElimination:
         """With `lossless`, slack and poly cost nothing."""
         guesses: dict[Term, Term] = {}
         if logs is Logs.GUESSED and self.has_logs(pieces):
@@ -158,7 +158,7 @@ class System:
             except Undecided:
                 guesses = {}
         rows = [self._row(self.context.forms.log(piece), logs, guesses, lossless) for piece in pieces]
-        found = Elimination(rows, self.unknowns, self.context, self.sample, self._budget)
+        found = ScaleElimination(rows, self.unknowns, self.context, self.sample, self._budget)
         self.trace += found.trace
         return found
 
@@ -217,7 +217,7 @@ class System:
         bound = floored_log(room) / writer.term(-amount * side)
         return combined([(self.context.forms.log(bound), side), (self.context.forms.log(atom), -side)])
 
-    def is_hopeless(self, elimination: Elimination) -> bool:
+    def is_hopeless(self, elimination: ScaleElimination) -> bool:
         """Whether what is left asks for a power of a free scale to be bounded."""
         hypotheses = self.context.statement.hypotheses
         if self.has_exponentials or not all(given.claim.has_unknown for given in hypotheses):

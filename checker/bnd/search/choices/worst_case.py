@@ -13,7 +13,7 @@ from bnd.kernel.forms import Form, Forms
 from bnd.kernel.statement import Claim, Statement
 from bnd.kernel.terms import Term, ln, substitute, variable, variables
 from bnd.search.budget import Budget, Undecided
-from bnd.search.choices.elimination import Elimination
+from bnd.search.choices.elimination import ScaleElimination
 from bnd.search.parameters.samples import generic_samples
 from bnd.search.proofs.proving import needed_effort, start
 from bnd.search.proofs.styles import Effort
@@ -69,7 +69,7 @@ class WorstCase:
         for ratios in zip(*options, strict=False):
             rows = [difference({ln(_EXCESS): UNIT}, self.form(ratio)) for ratio in ratios]
             scales = [name for name in variables(*ratios, *chain(*ranges)) if name.varies]
-            found += Elimination(rows + ranges, scales, self.context, self.sample, self._budget).trace
+            found += ScaleElimination(rows + ranges, scales, self.context, self.sample, self._budget).trace
         return found
 
     def counts_constants(self) -> bool:

@@ -12,7 +12,7 @@ from bnd.kernel.region import ANY, NEGATIVE, NIL
 from bnd.search.budget import Budget
 from bnd.search.polynomials import curves
 from bnd.search.polynomials.means import by_means
-from bnd.search.polynomials.projection import Projection, Row
+from bnd.search.polynomials.projection import Coefficients, Projection
 from bnd.search.polynomials.refutations import Refutation
 from bnd.search.polynomials.signed import (
     Oversized,
@@ -38,7 +38,7 @@ class Consistent(Exception):
     """The facts can hold together, unless their variables are related in ways that they do not say."""
 
 
-class Move(NamedTuple):
+class EliminationMove(NamedTuple):
     cost: float
     removed: Sequence[Signed] = ()
     added: Sequence[Signed] = ()
@@ -107,16 +107,16 @@ class Elimination:
         except Contradiction as found:
             return Refutation([found.claim], found.claim.cases)
 
-    def made(self, system: System, move: Move, depth: int) -> Refutation | None:
+    def made(self, system: System, move: EliminationMove, depth: int) -> Refutation | None:
         if move.doubt is not None and not system.unsettled(move.doubt):  # by facts that came after it
             stale = [fact for fact in system.constraints() if fact.poly == move.doubt]
-            return self.made(system, Move(0, stale, stale), depth) if stale else None
+            return self.made(system, EliminationMove(0, stale, stale), depth) if stale else None
         if move.doubt is not None:
             return self._by_cases(system, *system.cases_on(move.doubt, 1 << depth), depth, self.refuted)
         return self.after(system, move.removed, move.added, lambda inner: self.refuted(inner, depth))
 
     def measured_from(
-        self, system: System, position: int, lower: Row, depth: int, refute: Refute
+        self, system: System, position: int, lower: Coefficients, depth: int, refute: Refute
     ) -> Refutation | None:
         """Its distance from the lower bound takes the variable's place."""
         distance, atoms = system.variables.multiplied_out(lower.fact), list(system.variables.atoms)
@@ -156,13 +156,13 @@ class Elimination:
         ranks = {position: system.variables.ranks[position] for position in positions(poly)}
         return [p for p in ranks if ranks[p] == max(ranks.values()) and poly.degrees()[p] == 1]
 
-    def moves(self, system: System) -> tuple[list[Move], list[Move]]:
+    def moves(self, system: System) -> tuple[list[EliminationMove], list[EliminationMove]]:
         """Those that lose nothing, and the others."""
         moves = []
         for fact in system.constraints():
             _, factors = system.variables.factors(fact.poly)
             if len(factors) > 1 or factors[0][1] > 1:
-                moves.append(Move(_FACTORS, doubt=fact.poly))
+                moves.append(EliminationMove(_FACTORS, doubt=fact.poly))
         sizes = [(fact.poly.degrees(), len(fact.poly)) for fact in system.constraints()]
         for position in sorted(self.movable(system), key=lambda p: sum(n for used, n in sizes if used[p])):
             move = self.eliminating(system, position)
@@ -171,7 +171,7 @@ class Elimination:
             moves += [move] if move else []
         return [move for move in moves if move.is_exact], [move for move in moves if not move.is_exact]
 
-    def eliminating(self, system: System, position: int) -> Move | None:
+    def eliminating(self, system: System, position: int) -> EliminationMove | None:
         projection = Projection(system, position)
         cost: float = _CURVED * (projection.degree > 1) + min(projection.degree, 10)
         try:
@@ -180,7 +180,7 @@ class Elimination:
             else:
                 added = projection.consequences()
         except Doubt as doubt:
-            return Move(
+            return EliminationMove(
                 2 * cost + _CASES + len(doubt.poly), doubt=doubt.poly, is_exact=projection.is_promising
             )
         except Oversized:
@@ -188,7 +188,7 @@ class Elimination:
         if len(added) > _MOST_FACTS or any(is_oversized(fact.poly) for fact in added):
             return None
         cost += _weight(added) - _weight(projection.removed)
-        return Move(cost, projection.removed, added, None, projection.is_exact)
+        return EliminationMove(cost, projection.removed, added, None, projection.is_exact)
 
     @staticmethod
     def _past_a_tier(system: System, position: int, facts: Sequence[Signed]) -> list[Signed]:
@@ -199,7 +199,7 @@ class Elimination:
                 raise Doubt(leading.poly)
         return []
 
-    def at_a_standstill(self, system: System, lossy: list[Move], depth: int) -> Refutation | None:
+    def at_a_standstill(self, system: System, lossy: list[EliminationMove], depth: int) -> Refutation | None:
         if not system.constraints() or curves.has_a_solution(system):
             raise Consistent
         for attempt in self._attempts(system, lossy, depth):
@@ -214,12 +214,12 @@ class Elimination:
             if self.steps <= 1:
                 return None
         middle = curves.middle(system, self.movable(system))
-        return None if middle is None else self.made(system, Move(0, doubt=middle), depth)
+        return None if middle is None else self.made(system, EliminationMove(0, doubt=middle), depth)
 
     def _attempts(
-        self, system: System, lossy: list[Move], depth: int
+        self, system: System, lossy: list[EliminationMove], depth: int
     ) -> Iterator[Callable[[], Refutation | None]]:
-        def made(move: Move) -> Callable[[], Refutation | None]:
+        def made(move: EliminationMove) -> Callable[[], Refutation | None]:
             return lambda: self.made(system, move, depth)
 
         for part in curves.parts(system):
@@ -229,7 +229,7 @@ class Elimination:
             if line := curves.on_a_line(system):
                 yield lambda: self.after(System(line[0]), (), line[1], lambda s: self.refuted(s, depth))
         except Doubt as doubt:
-            yield made(Move(0, doubt=doubt.poly))
+            yield made(EliminationMove(0, doubt=doubt.poly))
         movable = self.movable(system)
         if len(movable) > 2 and curves.is_homogeneous(system):
             yield partial(self._in_order, system, movable, depth)
@@ -240,7 +240,9 @@ class Elimination:
                     reductions += Projection(system, position).reductions()
                 except (Doubt, Oversized):
                     continue
-            moves = [Move(_weight([new]) - _weight([old]), [old], [new]) for old, new in reductions]
+            moves = [
+                EliminationMove(_weight([new]) - _weight([old]), [old], [new]) for old, new in reductions
+            ]
             yield from map(made, sorted(moves + lossy, key=lambda move: move.cost))
         else:
             yield from map(made, lossy)

@@ -29,7 +29,7 @@ from bnd.search.proofs.pool import BOUNDED_TIER
 _MOST_VARIABLES = 60  # a step looks at each, so with more it would take longer than all other strategies
 
 
-class Lines:
+class LinkedLines:
     """The lines of the statement, and the cases, that shared variables link to some claims."""
 
     def __init__(self, context: Context, roots: Sequence[Claim], plain: bool = False) -> None:
@@ -75,7 +75,7 @@ def _lines(context: Context) -> Iterator[tuple[Axiom, Sequence[Claim]]]:
     yield from ((Axiom("chosen", (scale, side)), ()) for scale in context.values for side in (UPPER, LOWER))
 
 
-class Problem:
+class PolynomialProblem:
     """Some facts, with what their atoms are known to be. Unless `is_detailed`, only atoms with quantities."""
 
     def __init__(

@@ -16,7 +16,7 @@ from bnd.search.polynomials.system import STRICT, Doubt, System, is_variable, po
 _HIGHEST_DEGREE = 40  # of a polynomial in which a bound is substituted
 
 
-class Row(NamedTuple):
+class Coefficients(NamedTuple):
     """A fact that is >= 0, with its coefficients from the lowest power."""
 
     fact: Signed
@@ -114,7 +114,7 @@ class Projection:
             count += 1
         return fact * leading**count + self.system.unsigned(multiple) * equation if count else fact
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[Coefficients]:
         facts = self._facts + [self.value] * (self.value.sign not in (ANY, NIL))
         if equation := self.equation():
             is_solved = len(self._parts(equation.poly)) == 2
@@ -130,12 +130,12 @@ class Projection:
                 self._found.append(fact)
                 continue
             if not fact.sign & NEGATIVE:
-                rows.append(Row(fact, parts))
+                rows.append(Coefficients(fact, parts))
             if not fact.sign & POSITIVE:
-                rows.append(Row(-fact, [-part for part in parts]))
+                rows.append(Coefficients(-fact, [-part for part in parts]))
         return rows
 
-    def linear_rows(self) -> list[Row]:
+    def linear_rows(self) -> list[Coefficients]:
         """Those whose leading coefficient is a number."""
         if self._stride > 1 or self._direction < 0 or self.equation():
             return []
@@ -166,7 +166,7 @@ class Projection:
                 self._bound_curve(row, pivot, linear)
         return self._found
 
-    def _need_leading_signs(self, rows: list[Row]) -> None:
+    def _need_leading_signs(self, rows: list[Coefficients]) -> None:
         """A coefficient that may vanish is harmless if it meets only strict ones, and loses no "<"."""
         for row in rows:
             if row.leading.sign not in STRICT:
@@ -175,7 +175,7 @@ class Projection:
                 if not others or not keeps_strict or any(o.leading.sign not in STRICT for o in others):
                     raise Doubt(row.leading.poly)
 
-    def _pivot(self, row: Row) -> int | None:
+    def _pivot(self, row: Coefficients) -> int | None:
         """The power by which to divide the row so that it is monotone: its signs change only there."""
         if self.value.sign & NEGATIVE:
             return None
@@ -183,7 +183,7 @@ class Projection:
         pivot = max((n for n, part in enumerate(row.parts) if part.sign & wrong), default=0)
         return None if any(part.sign & NONZERO & ~wrong for part in row.parts[:pivot]) else pivot
 
-    def _bound_curve(self, row: Row, pivot: int | None, linear: list[Row]) -> None:
+    def _bound_curve(self, row: Coefficients, pivot: int | None, linear: list[Coefficients]) -> None:
         if row.degree > _HIGHEST_DEGREE:
             self.is_exact = False
         elif pivot is not None:
@@ -204,7 +204,7 @@ class Projection:
                 _strict(row.leading)
             self.is_exact &= row.degree == 2 or len(linear) == 1
 
-    def _substitute(self, row: Row, pivot: int, bound: Row) -> None:
+    def _substitute(self, row: Coefficients, pivot: int, bound: Coefficients) -> None:
         """A monotone row holds at the bound. With z for the value and b for the bound, both times its size,
         z^pivot * row(b) - b^pivot * row(z) is a multiple of b - z.
         """
@@ -233,7 +233,7 @@ class Projection:
         found = self.system.variables.quotient(whole, near**pivot, whole.poly / near.poly**pivot)
         self._conclude(found, row, bound)
 
-    def _conclude(self, found: Signed, *rows: Row) -> None:
+    def _conclude(self, found: Signed, *rows: Coefficients) -> None:
         """Where a strict row gives only a weak consequence, some variable may vanish that matters."""
         if found.sign != POSITIVE and any(row.fact.sign == POSITIVE for row in rows):
             used = [self.system.variable(position) for row in rows for position in positions(row.fact.poly)]
@@ -243,7 +243,7 @@ class Projection:
             self.is_exact = False
         self._found.append(found)
 
-    def _about(self, row: Row, bound: Row) -> list[Poly]:
+    def _about(self, row: Coefficients, bound: Coefficients) -> list[Poly]:
         """The row times a power of the bound's size, in powers of the distance from the bound."""
         size, end, side = _strict(bound.size).poly, bound.end.poly, 1 if bound.is_lower else -1
         scaled = [part.poly * size ** (row.degree - n) for n, part in enumerate(row.parts)]
@@ -252,7 +252,7 @@ class Projection:
             for k in range(len(scaled))
         ]
 
-    def _falls_from(self, row: Row, bound: Row) -> bool:
+    def _falls_from(self, row: Coefficients, bound: Coefficients) -> bool:
         """If the row only falls on the way from the bound, it holds at the bound."""
         slopes = [self.system.sign(part) for part in self._about(row, bound)[1:]]
         if any(slope.sign == POSITIVE for slope in slopes):
@@ -264,7 +264,7 @@ class Projection:
         self._conclude(row.fact * bound.size**row.degree - fall, row)
         return True
 
-    def _bound_concave(self, row: Row, linear: list[Row]) -> None:
+    def _bound_concave(self, row: Coefficients, linear: list[Coefficients]) -> None:
         """It holds at a bound that cuts off its peak, or else at the peak: the square is completed."""
         _, middle, leading = row.parts
         _strict(leading)
@@ -272,7 +272,7 @@ class Projection:
             square = self.system.unsigned(2 * leading.poly * self.value.poly + middle.poly) ** 2
             self._found.append(square - leading * row.fact * 4)
 
-    def _bound_hump(self, row: Row, lowers: list[Row]) -> None:
+    def _bound_hump(self, row: Coefficients, lowers: list[Coefficients]) -> None:
         present = [n for n, part in enumerate(row.parts) if not part.poly.is_zero()]
         is_trinomial = len(present) == 3 and not present[0]
         if [
@@ -303,7 +303,7 @@ class Projection:
             self.system.variables.quotient(whole, value ** (m * n), whole.poly / value.poly ** (m * n))
         )
 
-    def _bound_between(self, row: Row, lower: Row, upper: Row) -> None:
+    def _bound_between(self, row: Coefficients, lower: Coefficients, upper: Coefficients) -> None:
         """If it fails at the lower bound, as do its inner Bernstein coefficients, it holds at the upper."""
         system, degree = self.system, row.degree
         size = _strict(lower.size) * _strict(upper.size)

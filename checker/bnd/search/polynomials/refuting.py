@@ -9,14 +9,14 @@ from bnd.kernel.terms import ZERO, Term
 from bnd.search.budget import Budget, giving_way
 from bnd.search.parameters.regions import Walk
 from bnd.search.polynomials.elimination import STEPS, Elimination
-from bnd.search.polynomials.facts import Lines, Problem
+from bnd.search.polynomials.facts import LinkedLines, PolynomialProblem
 from bnd.search.polynomials.refutations import proof_of_refutation
 from bnd.search.polynomials.system import STRICT
 
 
-def refuted(context: Context, lines: Lines, search: Elimination) -> Proof | None:
+def refuted(context: Context, lines: LinkedLines, search: Elimination) -> Proof | None:
     with giving_way():
-        problem = Problem(context, lines.facts, lines.provisos, search.is_detailed)
+        problem = PolynomialProblem(context, lines.facts, lines.provisos, search.is_detailed)
         tree = search.refutation(problem.variables, problem.facts(), problem.clauses())
         return tree and proof_of_refutation(context, tree)
     return None
@@ -24,7 +24,7 @@ def refuted(context: Context, lines: Lines, search: Elimination) -> Proof | None
 
 def without_parameters(context: Context, budget: Budget) -> Proof | None:
     """That no parameters are left in this case."""
-    lines = Lines(context, [claim for claim in context.assumed.values() if claim.plain], plain=True)
+    lines = LinkedLines(context, [claim for claim in context.assumed.values() if claim.plain], plain=True)
     return refuted(context, lines, Elimination(budget, STEPS))
 
 
@@ -43,7 +43,7 @@ def learn_sign(walk: Walk, term: Term, sign: int) -> bool:
     denied = walk.context.clause(split)[1 - kept]
     context = walk.context.in_case(split, 1 - kept, denied)
     proof = refuted(
-        context, Lines(context, [denied]), Elimination(walk.budget, STEPS // 4)
+        context, LinkedLines(context, [denied]), Elimination(walk.budget, STEPS // 4)
     )  # one step among many
     if proof is not None:
         walk.keep(split, kept, lambda _: proof)

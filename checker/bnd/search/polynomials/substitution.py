@@ -16,8 +16,8 @@ from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, ZERO, add, subterms
 from bnd.kernel.theories.extremes import candidates
 from bnd.search.budget import Budget
-from bnd.search.polynomials.elimination import STEPS, Elimination, Move
-from bnd.search.polynomials.projection import Projection, Row
+from bnd.search.polynomials.elimination import STEPS, Elimination, EliminationMove
+from bnd.search.polynomials.projection import Coefficients, Projection
 from bnd.search.polynomials.refutations import Refutation
 from bnd.search.polynomials.signed import Signed, Steps, gap, summed
 from bnd.search.polynomials.system import Doubt, System, is_variable, positions
@@ -26,7 +26,7 @@ from bnd.search.proofs.proving import proof_of
 _STEPS_FOR_A_LINEAR_SEARCH = 15
 
 
-class Comparison(NamedTuple):
+class SidesOfFact(NamedTuple):
     """A fact that is >= 0, as a claim between two sums of terms that are."""
 
     fact: Signed
@@ -65,13 +65,13 @@ class Substitution(Elimination):
         inner = set(subterms(*[part for atom in opaque for part in atom.args]))
         return [p for p in used if atoms[p].has_unknown and atoms[p] not in inner and atoms[p].op != "pow"]
 
-    def moves(self, system: System) -> tuple[list[Move], list[Move]]:
+    def moves(self, system: System) -> tuple[list[EliminationMove], list[EliminationMove]]:
         """The linear steps that need no cases, and those that do."""
         linear = [p for p in self._quantities(system) if Projection(system, p).degree == 1]
         moves = [move for position in linear if (move := self.eliminating(system, position))]
         return [m for m in moves if m.doubt is None], [m for m in moves if m.doubt is not None]
 
-    def at_a_standstill(self, system: System, lossy: list[Move], depth: int) -> Refutation | None:
+    def at_a_standstill(self, system: System, lossy: list[EliminationMove], depth: int) -> Refutation | None:
         for position in self._quantities(system):
             if (lower := _near_its_centre(system, position)) is not None:
                 return self.measured_from(system, position, lower, depth, self.refuted)
@@ -82,11 +82,11 @@ class Substitution(Elimination):
         try:
             compared = [found for fact in system.constraints() for found in _compared(system, fact)]
         except Doubt as doubt:
-            return self.made(system, Move(0, doubt=doubt.poly), depth)
+            return self.made(system, EliminationMove(0, doubt=doubt.poly), depth)
         self.steps -= _STEPS_FOR_A_LINEAR_SEARCH
         return self._by_linear_search(system, compared)
 
-    def _by_linear_search(self, system: System, compared: list[Comparison]) -> Refutation | None:
+    def _by_linear_search(self, system: System, compared: list[SidesOfFact]) -> Refutation | None:
         signs = [fact for fact in system.facts.values() if is_variable(fact.poly)]
         signs += [leaf for found in compared for part in found.parts for leaf in part.leaves()]
         context = self._context
@@ -112,7 +112,7 @@ class Substitution(Elimination):
         return Refutation(signs, cases, proof)
 
 
-def _bounds(system: System, position: int) -> list[tuple[Row, Row]]:
+def _bounds(system: System, position: int) -> list[tuple[Coefficients, Coefficients]]:
     """Pairs of a lower and an upper bound, whose distance holds no quantity. The plainest come first."""
     rows = Projection(system, position).linear_rows()
     pairs = [(lower, upper) for lower, upper in product(rows, rows) if lower.is_lower and not upper.is_lower]
@@ -124,14 +124,14 @@ def _bounds(system: System, position: int) -> list[tuple[Row, Row]]:
     ]
 
 
-def _near_its_centre(system: System, position: int) -> Row | None:
+def _near_its_centre(system: System, position: int) -> Coefficients | None:
     """The lower of two bounds such as |f - 1| <= C*h gives, unless the variable is measured from one."""
     if system.variables.atoms[position].op == "add":
         return None
     return next((lower for lower, _ in _bounds(system, position) if not is_variable(lower.fact.poly)), None)
 
 
-def _term_by_term(system: System, position: int) -> Move | None:
+def _term_by_term(system: System, position: int) -> EliminationMove | None:
     """For a variable between 0 and a bound: each term with it is at most its value at the bound, or 0."""
     variable, pairs = system.variable(position), _bounds(system, position)
     if variable.sign & NEGATIVE or not pairs or variable.poly != pairs[0][0].fact.poly:
@@ -152,10 +152,10 @@ def _term_by_term(system: System, position: int) -> Move | None:
             rising = term.sign & POSITIVE
             most.append(system.sign(term.poly / variable.poly**count, 0) * chord * slack if rising else -term)
         added.append(summed([row.fact, *most]))
-    return Move(0, projection.removed, added)
+    return EliminationMove(0, projection.removed, added)
 
 
-def _compared(system: System, fact: Signed) -> Iterator[Comparison]:
+def _compared(system: System, fact: Signed) -> Iterator[SidesOfFact]:
     parts, moving = [], [not atom.plain for atom in system.variables.atoms]
     if not any(moving[position] for position in positions(fact.poly)):
         moving = [True] * len(moving)
@@ -169,7 +169,7 @@ def _compared(system: System, fact: Signed) -> Iterator[Comparison]:
             own = parts if side is fact else [-part for part in parts]
             larger = add(*[part.term for part in own if part.sign & POSITIVE])
             smaller = add(*[(-part).term for part in own if not part.sign & POSITIVE])
-            yield Comparison(side, parts, Claim(smaller, "<" if side.sign == POSITIVE else "<=", larger))
+            yield SidesOfFact(side, parts, Claim(smaller, "<" if side.sign == POSITIVE else "<=", larger))
 
 
 def _axioms(part: object) -> Iterator[Axiom]:

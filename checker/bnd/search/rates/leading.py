@@ -13,7 +13,7 @@ from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement
 from bnd.kernel.terms import ONE, Term, add, ln, maximum
 from bnd.search.budget import Budget
 from bnd.search.choices.choosing import case_of
-from bnd.search.choices.elimination import Elimination
+from bnd.search.choices.elimination import ScaleElimination
 from bnd.search.parameters.samples import Sample, generic_samples
 from bnd.search.proofs.proving import certified
 
@@ -36,7 +36,7 @@ class Leading:
         self._statement, self._main, self._context, self._budget = statement, main, context, budget
         self._writer = TermWriter(context)
 
-    def terms(self, bounds: list[Form], solution: Elimination, sample: Sample) -> list[Form]:
+    def terms(self, bounds: list[Form], solution: ScaleElimination, sample: Sample) -> list[Form]:
         """Without those that the others outweigh all over the case."""
         bounds = [bound for position, bound in enumerate(bounds) if bound not in bounds[:position]]
         powers = self._powers(bounds, sample)

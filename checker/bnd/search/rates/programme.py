@@ -16,8 +16,8 @@ from bnd.kernel.statement import Claim, Statement
 from bnd.kernel.terms import ONE, ZERO, Term, floored_log, ln, mul, substitute, variable
 from bnd.search.budget import Budget, Undecided
 from bnd.search.choices.choosing import case_of
-from bnd.search.choices.elimination import Elimination
-from bnd.search.choices.systems import Logs, System
+from bnd.search.choices.elimination import ScaleElimination
+from bnd.search.choices.systems import ChoiceSystem, Logs
 from bnd.search.outcome import BestRate
 from bnd.search.parameters.regions import Walk, explore
 from bnd.search.parameters.samples import Sample
@@ -60,7 +60,7 @@ class Programme:
         whens = [given.when for given in statement.hypotheses] + [goal.when for goal in statement.goals]
         for claim in (claim for when in whens for claim in when):
             self._settle(walk, sample, context.gap(claim))
-        system = System(
+        system = ChoiceSystem(
             statement, [Claim(self._levels.target, "<~", BEST)], context, sample, self._budget, True
         )
         self._survey(system)
@@ -107,7 +107,7 @@ class Programme:
         """Narrows the case until the scalar has this sign, or the one that it has at the sample."""
         walk.settle(scalar, sign or sign_of(sample(scalar)), sample, self._solve)
 
-    def _survey(self, system: System) -> None:
+    def _survey(self, system: ChoiceSystem) -> None:
         inputs = self.problem.inputs
         free = [name for name in dict.fromkeys([*self.scales, *system.free_scales]) if name is not BEST]
         own = [name for name in free if name not in inputs and name not in system.poly_bases]
@@ -136,7 +136,7 @@ class Programme:
         """The best bound is taken to be a power of the scales."""
         return floored_log(mul(*map(outwards, [self.main] if self.main else self.scales)))
 
-    def _way(self, walk: Walk, sample: Sample, solution: Elimination) -> Way:
+    def _way(self, walk: Walk, sample: Sample, solution: ScaleElimination) -> Way:
         limits = [row for row in solution.left_over if not sample(row.get(ln(BEST), NOUGHT))]
         growths = [(row, power) for row in limits for power in self._growths(walk.context, row)]
         for row, power in growths:

@@ -14,7 +14,7 @@ from bnd.kernel.region import NONNEGATIVE, POSITIVE, sign_of
 from bnd.kernel.statement import Statement
 from bnd.kernel.terms import Term, floored_log, ln, minimum, substitute, variable
 from bnd.search.budget import Budget
-from bnd.search.choices.elimination import Elimination
+from bnd.search.choices.elimination import ScaleElimination
 from bnd.search.parameters.regions import Solve, Walk
 from bnd.search.parameters.samples import Sample
 from bnd.search.rates.leading import Leading
@@ -25,7 +25,7 @@ BEST = variable("the best bound", "positive")
 class Way(NamedTuple):
     """Where a quantity has several bounds, a way relies on one."""
 
-    solution: Elimination
+    solution: ScaleElimination
     rows: list[Form]  # the left-over rows that decide its cost, or the one that it cannot meet
     bounds: list[Form]  # the terms of its best bound; none if it cannot meet the goals
 

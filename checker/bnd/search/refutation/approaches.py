@@ -19,7 +19,7 @@ from bnd.search.parameters.samples import by_weight
 from bnd.search.refutation.curves import LOG
 from bnd.search.refutation.growth import ALONG, stations
 from bnd.search.refutation.instances import Values
-from bnd.search.refutation.terrain import Balls, Terrain, Way
+from bnd.search.refutation.terrain import Alternative, Balls, Terrain
 
 _BITS = 1024  # at the second station, the tenth order of an expansion still shows
 _NEAR = (arb(2) ** 30, arb(2) ** 90)  # values of t
@@ -119,7 +119,7 @@ class Approaches:
         return True if rise < _RISE else False if rise > _RISE else None
 
     def _is_met(self, name: Term | None, pair: Pair) -> bool:
-        def goes(way: Way) -> bool:
+        def goes(way: Alternative) -> bool:
             return self._holds(way.claim, pair) == way.holds
 
         return all(any(map(goes, need)) for need in self._terrain.needs[name])

@@ -18,7 +18,7 @@ from bnd.kernel.terms import ONE, ZERO, Term, number, substitute
 from bnd.search.budget import Budget
 from bnd.search.parameters.samples import TooLarge, as_rational
 from bnd.search.refutation.instances import Values
-from bnd.search.refutation.terrain import Balls, Terrain, Way
+from bnd.search.refutation.terrain import Alternative, Balls, Terrain
 
 _BITS = 256
 _TIE = arb(2) ** -(_BITS // 2)  # sides that differ by less than this part count as equal
@@ -65,7 +65,7 @@ class Climber:
         return None if sign is None else bool(sign & SIGN_OF_GAP[claim.op])
 
     def _is_met(self, name: Term | None, known: Balls) -> bool:
-        def goes(way: Way) -> bool:
+        def goes(way: Alternative) -> bool:
             return self.holds(way.claim, known) == way.holds
 
         return all(any(map(goes, need)) for need in self._terrain.needs[name])

@@ -33,14 +33,14 @@ _COST_OF_SUMS = 8  # as measured: each is evaluated at some tens of its terms
 _FIRST = ("param", "placeholder", *SCALES, "index", "quantity")
 
 
-class Way(NamedTuple):
+class Alternative(NamedTuple):
     """To meet a need: the claim holds, or it fails."""
 
     claim: Claim
     holds: bool = True
 
 
-Need = tuple[Way, ...]
+Need = tuple[Alternative, ...]
 
 
 class Terrain:
@@ -55,14 +55,16 @@ class Terrain:
         values = _placed(statement, givens, fixed)
         needs = [_need(given, values) for given in givens]
         self.defined = _definitions(needs)
-        needs += [(Way(claim),) for name in self.defined for claim in _range(name)]
+        needs += [(Alternative(claim),) for name in self.defined for claim in _range(name)]
         demands = (*statement.assumptions, *constant_demands(statement), *goal.when, *goal.within)
         needs += [(_way(claim.substituted(values), True),) for claim in demands]
-        needs = [tuple(Way(c.substituted(self.defined), holds) for c, holds in need) for need in needs]
+        needs = [
+            tuple(Alternative(c.substituted(self.defined), holds) for c, holds in need) for need in needs
+        ]
         self._values = values
         self.claim = replace(goal.claim, left=self.at(goal.claim.left), right=self.at(goal.claim.right))
         self.names = _in_turn(needs, self.claim, self.defined)
-        needs += [(Way(claim),) for name in self.names for claim in _range(name)]
+        needs += [(Alternative(claim),) for name in self.names for claim in _range(name)]
         self.needs: dict[Term | None, list[Need]] = {name: [] for name in (None, *self.names)}
         for need in dict.fromkeys(needs):
             self.needs[self._last(*sides(*[way.claim for way in need]))].append(need)
@@ -129,14 +131,18 @@ def _placed(statement: Statement, givens: list[Hypothesis], fixed: Values) -> Va
     return inlined(in_order(values | fixed | chosen))
 
 
-def _way(claim: Claim, holds: bool) -> Way:
+def _way(claim: Claim, holds: bool) -> Alternative:
     """To be beyond each threshold is to be unbounded."""
-    return Way(Claim(claim.right, "<~", ONE), not holds) if approach(claim) else Way(claim, holds)
+    return (
+        Alternative(Claim(claim.right, "<~", ONE), not holds)
+        if approach(claim)
+        else Alternative(claim, holds)
+    )
 
 
 def _need(given: Hypothesis, values: Values) -> Need:
     unless = [_way(claim.substituted(values), False) for claim in (*given.provided, *given.when)]
-    return (Way(given.claim.substituted(values)), *unless)
+    return (Alternative(given.claim.substituted(values)), *unless)
 
 
 def _range(name: Term) -> list[Claim]:

@@ -10,7 +10,7 @@ from bnd.kernel.terms import ONE, ZERO
 from bnd.search.budget import Budget
 from bnd.search.parameters.regions import Walk
 from bnd.search.polynomials.elimination import STEPS, Elimination
-from bnd.search.polynomials.facts import Lines
+from bnd.search.polynomials.facts import LinkedLines
 from bnd.search.polynomials.refuting import refuted
 from bnd.search.strategies.ends import DENIAL, combining, finished
 
@@ -28,7 +28,7 @@ def by_its_exponent(context: Context, budget: Budget) -> Proof | None:
     split = Axiom("split", (count * (base - ONE), TermWriter(context).linear(context.forms.log(bound))))
     too_large = walk.context.clause(split)[1]
     case = walk.context.in_case(split, 1, too_large)
-    if (proof := refuted(case, Lines(case, [too_large]), Elimination(budget, STEPS))) is None:
+    if (proof := refuted(case, LinkedLines(case, [too_large]), Elimination(budget, STEPS))) is None:
         return None
     walk.keep(split, 0, lambda _: proof)
     tangent = Fact(Axiom("tangent", (base,)), times=count)

@@ -17,7 +17,7 @@ from bnd.kernel.terms import ONE, TWO, ZERO, Term, is_whole, substitute, subterm
 from bnd.search.analytic.aims import Aim, Move, Planner
 from bnd.search.analytic.constants import constants
 from bnd.search.analytic.moves import moves
-from bnd.search.analytic.ranges import BITS, Known, Range, solutions
+from bnd.search.analytic.ranges import BITS, Bounds, KnownSign, solutions
 from bnd.search.analytic.writing import Script, known
 from bnd.search.budget import Budget
 from bnd.search.refutation.growth import ALONG
@@ -25,7 +25,7 @@ from bnd.search.strategies.ends import finished
 
 _FEW_STEPS, _STEPS = 150, 500  # aims, of some milliseconds each
 _RANKS = {"param": 0, "index": 3, "quantity": 4}  # scales come after parameters, and the chosen ones next
-Sources = dict[Known, Fact | None]  # None where the sign is evident
+Sources = dict[KnownSign, Fact | None]  # None where the sign is evident
 
 
 def is_analytic(*terms: Term) -> bool:
@@ -40,7 +40,7 @@ def _is_exact(claim: Claim) -> bool:
     return claim.op in ("<", "<=") and all(name.varies or name.op == "param" for name in claim.free)
 
 
-def _stated(context: Context, within: Range | None) -> Iterator[tuple[Claim, Fact | None]]:
+def _stated(context: Context, within: Bounds | None) -> Iterator[tuple[Claim, Fact | None]]:
     """They are read off the statement, since the kernel may not yet see that they are defined.
 
     A given with provisos counts if the points of a first range meet them.
@@ -68,7 +68,7 @@ def _stated(context: Context, within: Range | None) -> Iterator[tuple[Claim, Fac
     yield from ((claim, None if claim.plain else Fact(*case)) for case, claim in context.assumed.items())
 
 
-def _linked(context: Context, names: frozenset[Term], within: Range | None = None) -> Sources:
+def _linked(context: Context, names: frozenset[Term], within: Bounds | None = None) -> Sources:
     """The facts that bear on these variables, and what the sorts of all their variables say."""
     waiting = [(claim, fact) for claim, fact in _stated(context, within) if _is_exact(claim)]
     found: Sources = {}
@@ -79,15 +79,15 @@ def _linked(context: Context, names: frozenset[Term], within: Range | None = Non
     sorts: Sources = {}
     for name in sorted(names, key=repr):
         if name.op != "function" and shape_sign(name) in (POSITIVE, NONNEGATIVE):
-            sorts[Known(name, shape_sign(name) == POSITIVE)] = None
+            sorts[KnownSign(name, shape_sign(name) == POSITIVE)] = None
         if name.op in ("small", "large") or (name.op == "positive" and name.integer):
-            sorts[Known(ONE - name if name.op == "small" else name - ONE, False)] = Fact(
+            sorts[KnownSign(ONE - name if name.op == "small" else name - ONE, False)] = Fact(
                 Axiom("in_range", (name,))
             )
     return found | sorts
 
 
-def _in_order(names: list[Term], facts: list[Known], chosen: dict[Term, Term]) -> list[Term]:
+def _in_order(names: list[Term], facts: list[KnownSign], chosen: dict[Term, Term]) -> list[Term]:
     """The last is one that no choice mentions, and for which its facts can be solved."""
     order: list[Term] = []
 
@@ -118,14 +118,14 @@ class Setting:
         chosen = {scale: clamped(scale, value) for scale, value in context.values.items() if scale in names}
         free = [fact for fact in facts if not (source := sources[fact]) or source.axiom.rule != "chosen"]
         self.context, self.sources = context, sources
-        self.within = Range(_in_order(names, free, chosen), free, chosen).sampled()
+        self.within = Bounds(_in_order(names, free, chosen), free, chosen).sampled()
         around = subterms(*context.statement.terms(), *sides(*context.assumed.values()), *context.signs.known)
         self.planner = Planner(moves, budget, {part.name for part in around})
         for fact, source in sources.items():
             write = partial(Script.note, fact=source) if source else None
             self.planner.grant(Aim(self.within, *fact), Move(write=write))
 
-    def meets(self, aim: Known, steps: int) -> bool:
+    def meets(self, aim: KnownSign, steps: int) -> bool:
         return bool(self.within.points) and self.planner.meets(Aim(self.within, *aim), steps)
 
     def script(self) -> Script:
@@ -221,7 +221,7 @@ def with_a_constant(context: Context, budget: Budget) -> Proof | None:
             script.state(found)
         for side in (*[bound.left for bound in bounds], claim.right):  # the linear search takes their logs
             is_strict = setting.within.is_clear_of_zero(side)
-            if setting.meets(Known(side, is_strict), _FEW_STEPS):
+            if setting.meets(KnownSign(side, is_strict), _FEW_STEPS):
                 script.show(side, is_strict)
     return finished(script)
 

@@ -12,7 +12,7 @@ from bnd.kernel.terms import Term, subterms, variables
 from bnd.search.budget import Budget, Undecided
 from bnd.search.parameters.regions import Walk
 from bnd.search.polynomials.elimination import STEPS, Elimination
-from bnd.search.polynomials.facts import Lines
+from bnd.search.polynomials.facts import LinkedLines
 from bnd.search.polynomials.refuting import learn_sign, refuted
 from bnd.search.polynomials.substitution import Substitution
 from bnd.search.proofs.proving import proof_of
@@ -85,11 +85,11 @@ def by_substitution(context: Context, budget: Budget) -> Proof | None:
     return _with_signs_of_exponents(walk) if proof is None else walk.then(proof)
 
 
-def _has_quantities(lines: Lines) -> bool:
+def _has_quantities(lines: LinkedLines) -> bool:
     return any(claim.has_unknown for claim in lines.facts.values())
 
 
-def _may_cancel(context: Context, lines: Lines) -> bool:
+def _may_cancel(context: Context, lines: LinkedLines) -> bool:
     """Where constants do not count, and nothing cancels or vanishes, the linear search has missed nothing."""
     claims = [*lines.facts.values(), *[claim for axiom in lines.provisos for claim in context.clause(axiom)]]
     return any(claim.left.free & claim.right.free for claim in claims if claim.has_unknown) or any(
@@ -112,12 +112,12 @@ def _with_signs_of_exponents(walk: Walk) -> Proof | None:
     return None if proof is None else walk.then(proof)
 
 
-def _prepared(context: Context, budget: Budget) -> tuple[Walk, Lines]:
+def _prepared(context: Context, budget: Budget) -> tuple[Walk, LinkedLines]:
     """The lines, with the denial, once the signs are proved that they need to be defined."""
     assert context.goal
     walk, tried = Walk(context, budget), list[tuple[Term, int]]()
     while True:
-        lines = Lines(walk.context, context.goal.claims)
+        lines = LinkedLines(walk.context, context.goal.claims)
         try:
             lines.facts[DENIAL] = walk.context.claim(DENIAL)
         except Unsettled as needed:
