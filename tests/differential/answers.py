@@ -1,11 +1,13 @@
 """What the checker prints beside a verdict, read back and put to the oracle. Each check yields its faults."""
 
 import ast
+import re
 from dataclasses import replace
 
 import oracle_points
 import oracle_rays
 from families import for_all_parameters
+from oracle_tiers import GIVEN, GOAL, Tiers
 from reading import Claim, claims, formula, names, read
 from solving import allows, fixed, samples, true_at
 
@@ -16,7 +18,7 @@ def witnesses(draw, report):
         example = goal["counterexample"]
         if not example or example["kind"] == "dual" or draw.written.withheld:
             continue
-        theorems = [*map(read, draw.parts)]
+        theorems = [*map(read, draw.written.sources())]
         if goal["role"] == "show":
             if len(draw.parts) <= len(draw.written.premises):
                 continue  # After a false premise, the manual leaves open what the goal may rest on.
@@ -84,4 +86,29 @@ def choices_and_rates(draw, report):
                 yield f"wrong choice: {entry} at {point}"
 
 
-CHECKS = (witnesses, constants, choices_and_rates)
+def eventual_answers(draw, report):
+    """The same for O terms and limits: witnesses, chosen constants, and the logs that an Otilde hides."""
+    theorem = read(draw.source)
+    for goal in report["goals"]:
+        if example := goal["counterexample"]:
+            values = example["params"] | example["scales"] | example["quantities"]
+            if not draw.oracle.confirms(theorem, [(formula(x), formula(y)) for x, y in values.items()]):
+                yield f"wrong witness: {values}"
+        for logs in goal.get("hidden_logs") or []:
+            logs = re.sub(r"poly\((.*)\)", rf"(\1)^{GOAL.degree}", logs)
+            logs = logs.replace("log(n)", "max(1, log(n))")
+            head, _, bound = draw.source.rpartition("Otilde(")
+            if not draw.oracle.holds(read(f"{head}O(({logs}) * {bound}")):
+                yield f"wrong logs: {logs}"
+    if draw.true and theorem.open:
+        values = {name: formula(text) for name, text in report["constants"].items()}
+        values["C_givens"] = ast.Constant(GIVEN.constant)
+        if not draw.oracle.holds(replace(theorem, values=theorem.values | values, open=[])):
+            yield f"wrong constant: {report['constants']}"
+
+
+def faults(draw, report):
+    checks = (
+        [eventual_answers] if isinstance(draw.oracle, Tiers) else [witnesses, constants, choices_and_rates]
+    )
+    return (fault for check in checks for fault in check(draw, report))

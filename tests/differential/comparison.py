@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from answers import CHECKS
+from answers import faults
 from reading import NoVerdict, Undefined
 
 RESULTS = {
@@ -70,7 +70,7 @@ def assess(draw, report, of_twin):
     result, said = outcome(draw, report)
     if result == "agree" and not report["errors"]:
         try:
-            for fault in (fault for audit in CHECKS for fault in audit(draw, report["theorems"][-1])):
+            for fault in faults(draw, report["theorems"][-1]):
                 return "misprint", fault
         except Undefined as formula:
             return "misprint", f"undefined: {formula}"

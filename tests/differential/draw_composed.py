@@ -41,7 +41,8 @@ def first_step(rng):
             f"assume N {relation} {tall(rng, 'h')}"
             for relation in rng.sample(["<~", ">~"], rng.choice([1, 1, 2]))
         ]
-    lines += [f"show loss <~ {size}"] * (keyword == "theorem" or rng.random() < 0.3)
+    when = rng.choice(["", "", "", " when p >= 2", " when p <= 3"])
+    lines += [f"show loss <~ {size}{when}"] * (keyword == "theorem" or rng.random() < 0.3)
     return Step(block(lines, f"{keyword} first"), "first", scales, size)
 
 
@@ -88,6 +89,13 @@ def uses(rng):
             step.file + block([*lines, f"show loss <~ {size}"], "theorem second"), "second", scales, size
         )
         lines, loss, scales, size = using(rng, step)
+    if loss == "first.loss":  # a second step, fed by the first
+        gain = tall(rng, scales[0], rng.choice(["", "-"]))
+        taken = [f"small {scales[0]}", f"given data <~ {tall(rng, scales[0], rng.choice(['', '-']))}"]
+        given = f"loss <~ data * {gain}"
+        after = [*taken, f"given {given}", f"show {given}"]
+        step = step._replace(file=step.file + block(after, f"{rng.choice(['lemma', 'theorem'])} after"))
+        lines, loss, size = [*lines, f"use after(data = {loss})"], "after.loss", f"({size}) * {gain}"
     right, heights = variation(rng, size), " * ".join(f"({height(s, KINDS[s])})" for s in scales)
     return [
         step.file + block([*lines, f"show {loss} <~ {scaled(right, power(heights, c))}"])

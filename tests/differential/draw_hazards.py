@@ -113,11 +113,11 @@ def clamping(rng):
     if rng.random() < 0.3:
         lines[-1:] = ["choose h", f"show error <= {power('eps', order)}"]
         goal = f"eps <= {{}} * {size}"
-    elif "error" in goal and rng.random() < 0.4:
-        file, lines = (
-            block([scale, given], "lemma bound"),
-            ["small eps", f"use bound(h = {value}, error = error)"],
+    elif "error" in goal and rng.random() < 0.5:
+        file = block(
+            [scale, given, given.replace("given", "show")], f"{rng.choice(['lemma', 'theorem'])} bound"
         )
+        lines = ["small eps", f"use bound(h = {value}, error = error)"]
     constants = ["1/8", "1/4", "1/2", 1, "3/2", 2, 3, 4, 6, 8, 9, 12, 16, 18, 27, 32, 48]
     return [file + block([*lines, f"show {goal.format(c)}"]) for c in constants]
 

@@ -6,6 +6,7 @@ from functools import cache, partial
 from types import ModuleType
 from typing import NamedTuple
 
+import draw_calculus
 import draw_composed
 import draw_explicit
 import draw_growth
@@ -15,6 +16,7 @@ import oracle_growth
 import oracle_numbers
 import oracle_points
 import oracle_rays
+from oracle_tiers import FAR, VERY_FAR, Tiers
 from reading import NeedsValues, NoVerdict, read
 from solving import fixed, samples
 from writing_out import WrittenOut, blocks, with_parameters
@@ -47,14 +49,25 @@ FILES = {
     "collapsing": (draw_hazards.collapsing, oracle_rays),
     "best_rates": (draw_hazards.best_rates, oracle_rays),
 }
-FAMILIES = BLOCKS | FILES
+CALCULUS = {
+    "polynomials": (draw_calculus.polynomials, oracle_points),
+    "chords": (draw_calculus.chords, oracle_numbers),
+    "rounding": (draw_calculus.rounding, oracle_numbers),
+    "cancellation": (draw_calculus.cancellation, FAR),
+    "remainders": (draw_calculus.remainders, FAR),
+    "exponents": (draw_calculus.exponents, FAR),
+    "hidden_logs": (draw_calculus.hidden_logs, VERY_FAR),
+    "limits": (draw_calculus.limits, VERY_FAR),
+    "chosen_constants": (draw_calculus.chosen_constants, VERY_FAR),
+}
+FAMILIES = BLOCKS | FILES | CALCULUS
 PATIENCE = 200  # ladders in a row without a new file
 
 
 class Draw(NamedTuple):
     source: str
     verdict: str  # of the last block: "proved", "refuted" or "error". Those before it are true.
-    oracle: ModuleType
+    oracle: ModuleType | Tiers
     written: WrittenOut
     parts: list[str]  # the written-out blocks, as far as the first that is not proved
 
@@ -69,7 +82,7 @@ class Draw(NamedTuple):
             named = [part.replace("drawn", f"part{place}", 1) for place, part in enumerate(self.parts)]
             return None if self.written.withheld else "".join(named)
         exact = not any(word in self.source for word in ("~", "choose", "sum"))
-        return with_parameters(self.source) if exact else None
+        return with_parameters(self.source) if exact and not isinstance(self.oracle, Tiers) else None
 
 
 def for_all_parameters(question, theorem):
@@ -110,8 +123,8 @@ def judged(source, family):
 def draws(family, seed):
     """Neighbouring rungs: the last file of a ladder that is not true, and the first that is.
 
-    In a whole file, a premise or a contradiction can decide every rung alike, so there an end counts too.
-    No file comes twice, so a small family runs out.
+    Outside BLOCKS, something else can decide every rung alike, so an end counts too; and no file comes twice,
+    so a small family runs out.
     """
     rng = random.Random(f"{family} {seed}")
     barren, seen = 0, set()
@@ -122,7 +135,7 @@ def draws(family, seed):
             edge = bisect_left(ladder, True, key=lambda source: judge(source).true)
         except NoVerdict:
             continue
-        if 0 < edge < len(ladder) or family in FILES:
+        if 0 < edge < len(ladder) or family not in BLOCKS:
             for source in ladder[max(edge - 1, 0) : edge + 1]:
                 if source not in seen or family in BLOCKS:
                     yield judge(source)

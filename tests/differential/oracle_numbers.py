@@ -1,6 +1,7 @@
 """Formulas as numbers, with the floors, clamping and rounding of the language.
 
-It tests the other oracles, and is the one for logs near 1, where a drawn claim fails on a grid or not at all.
+It tests the other oracles, and is the one for exp, logs near 1 and rounding, where a drawn claim fails on a
+grid or not at all.
 """
 
 import ast
@@ -11,10 +12,26 @@ import mpmath
 from reading import NoVerdict
 from solving import OPERATORS
 
-FUNCTIONS = {"min": min, "max": max, "abs": abs, "sqrt": mpmath.sqrt, "exp": mpmath.exp, "ceil": mpmath.ceil}
+FUNCTIONS = {
+    "min": min,
+    "max": max,
+    "abs": abs,
+    "sqrt": mpmath.sqrt,
+    "exp": mpmath.exp,
+    "ceil": mpmath.ceil,
+    "floor": mpmath.floor,
+}
 NEAR, FAR = mpmath.mpf(2) ** 600, mpmath.mpf(2) ** 9600  # from one to the other, log(t) grows 16 times
 GROWTH = 1.5  # so that is less than sqrt(log(t)) grows, and more than a drawn ratio that is bounded does
-ROUNDING = 1e-12  # of floats, relative to the two sides
+SPARE_BITS = 1 / 8  # of the precision, for the rounding errors of one formula
+# For exact claims. The second list has points on either side of each place where a drawn rounding jumps.
+FEW = [1, 1.1, 1.5, 2, 4, 30, 1000, 10**6]
+MANY = [
+    *(n / 6 + side for n in range(7, 40) for side in (-1e-9, 1e-9)),
+    *range(1, 7),
+    *(1.25**n for n in range(60)),
+    1 + 1e-9,
+]
 
 
 def value(theorem, node, point):
@@ -25,7 +42,7 @@ def value(theorem, node, point):
 
     match node:
         case ast.Constant(number):
-            return mpmath.mpf(number)
+            return mpmath.mpf(str(number))
         case ast.Name(name) if name in point:
             return mpmath.mpf(point[name])
         case ast.Name(name) if name in theorem.values:
@@ -63,9 +80,14 @@ def ratio(theorem, point, claim=None):
     return left / right if right else mpmath.inf if left > 0 else 0
 
 
-def exceeds(theorem, point, claim):
-    left, right = (value(theorem, side, point) for side in claim[:2])
-    return left - right > ROUNDING * (abs(left) + abs(right))
+def exceeds(left, right):
+    return left > right and not mpmath.almosteq(
+        left, right, 2 ** mpmath.mpf((SPARE_BITS - 1) * mpmath.mp.prec), 0
+    )
+
+
+def fails_at(theorem, point, claim):
+    return exceeds(*(value(theorem, side, point) for side in claim[:2]))
 
 
 def unbounded(near, far):
@@ -79,23 +101,26 @@ def grid(theorem, heights):
     return [dict(zip(theorem.free, point, strict=True)) for point in points]
 
 
+@mpmath.workprec(200)
 def holds(theorem):
     [goal] = theorem.goals
     if goal.explicit:
-        return not any(
-            exceeds(theorem, point, goal) for point in grid(theorem, [1, 1.1, 1.5, 2, 4, 30, 1000])
-        )
-    near, far = (grid(theorem, [1, 2, mpmath.log(t), mpmath.sqrt(t), t, t**2]) for t in (NEAR, FAR))
+        return not any(fails_at(theorem, p, goal) for p in grid(theorem, FEW if theorem.free[1:] else MANY))
+    near, far = (
+        grid(theorem, [1, 1 + 1 / mpmath.log(t), 2, mpmath.log(t), mpmath.sqrt(t), t, t**2])
+        for t in (NEAR, FAR)
+    )
     return not any(unbounded(ratio(theorem, p), ratio(theorem, q)) for p, q in zip(near, far, strict=True))
 
 
+@mpmath.workprec(20_000)  # so that 1 + 1/t^2 is not 1
 def confirms(theorem, witness):
     values = {ast.unparse(name): formula for name, formula in witness}
     pinned = replace(theorem, values=theorem.values | values)
 
     def breaks(claim):
         if claim.explicit:
-            return exceeds(pinned, {"t": FAR}, claim)
+            return fails_at(pinned, {"t": FAR}, claim)
         return unbounded(*(ratio(pinned, {"t": t}, claim) for t in (NEAR, FAR)))
 
     # Clamping changes a scale only if the witness puts it outside its range.

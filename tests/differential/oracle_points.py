@@ -29,6 +29,8 @@ class Values(Constants):
                 return self.unknown(name, name)
             case ast.Subscript(ast.Name(name), index):
                 return self.unknown(name, f"{name}[{self(index)}]")
+            case ast.Call(ast.Name("abs"), [argument]):
+                return extreme("max", [self(argument), -self(argument)])
             case ast.Call(ast.Name("sum"), [ast.Name(index), ast.Constant(1), last, term]):
                 total = 0
                 for place in range(1, TERMS + 1):

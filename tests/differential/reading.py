@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-FUNCTIONS = {"sqrt", "min", "max", "log", "ln", "log2", "exp", "abs", "ceil", "poly", "sum"}
+TERMS = {"O", "o", "Omega", "Theta", "Otilde", "omega"}
+FUNCTIONS = TERMS | {"floor", "sqrt", "min", "max", "log", "ln", "log2", "exp", "abs", "ceil", "poly", "sum"}
 KINDS = {1: "large", -1: "small"}
 MEMBERS = 10  # A bound on a family is applied at j = 0..9, which is twice as far as any drawn goal needs.
 
@@ -32,6 +33,7 @@ class Claim(NamedTuple):
     when: ast.expr | None = None
     provided: tuple["Claim", ...] = ()
     strict: bool = False
+    limit: tuple[str, ...] = ()  # the scales of its `as`
 
 
 @dataclass
@@ -173,13 +175,16 @@ def names(*nodes):
 def claims(text):
     text, _, when = text.partition(" when ")
     text, _, provided = text.partition(" provided ")
+    text, _, limit = text.partition(" as ")
+    text = re.sub(r"-> (.*)", r"= \1 + o(1)", text.replace("-> inf", ">= omega(1)"))
     left, *rest = re.split(r"([<>][~=]?|[~=])", as_python(text))
     if len(rest) != 2:
         raise NoVerdict(text)
     left, relation, right = formula(left), rest[0], formula(rest[1])
     pairs = [(left, right)] * (">" not in relation) + [(right, left)] * ("<" not in relation)
     endings = (formula(when) if when else None, claims(provided) if provided else ())
-    return tuple(Claim(*pair, "~" not in relation, *endings, relation in "<>") for pair in pairs)
+    endings += (relation in "<>", tuple(re.findall(r"(\w+) ->", limit)))
+    return tuple(Claim(*pair, "~" not in relation, *endings) for pair in pairs)
 
 
 def items(text):

@@ -1,37 +1,40 @@
 """A short run of the differential test. run.py makes the long one."""
 
-from functools import cache
 from itertools import islice
 
 import pytest
 from comparison import compare, fails
-from families import BLOCKS, FAMILIES, FILES, draws
+from families import BLOCKS, CALCULUS, FAMILIES, FILES, draws
 
-COUNTS = dict.fromkeys(BLOCKS, 30) | dict.fromkeys(FILES, 12) | {"sequences": 2}
+COUNTS = (
+    dict.fromkeys(BLOCKS, 30)
+    | dict.fromkeys(FILES, 12)
+    | dict.fromkeys(CALCULUS, 5)
+    | {"sequences": 2, "chosen_constants": 2}
+)
 SECONDS = 1  # for each goal. Drawn files are small, so this only cuts short a search that would fail.
 # The checker must not be wrong in these, but the search does not yet decide most of them.
-BEYOND_THE_SEARCH = {"sequences", "named_terms", "zeros", "signs"}
+BEYOND_THE_SEARCH = {"sequences", "chosen_constants"}
 
 
-@cache
-def results_by_family(whole_files):
-    """One run of the checker for many families, since it takes about as long to start as to check one."""
-    families = FILES if whole_files else BLOCKS
-    drawn = {family: [*islice(draws(family, seed=0), COUNTS[family])] for family in families}
+@pytest.fixture(scope="module")
+def results_by_family():
+    """One run of the checker for all families, since it takes about as long to start as to check one."""
+    drawn = {family: [*islice(draws(family, seed=0), COUNTS[family])] for family in FAMILIES}
     results = compare([draw for some in drawn.values() for draw in some], SECONDS)
     return {family: [next(results) for _ in some] for family, some in drawn.items()}
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_the_checker_agrees_with_the_oracle(family):
-    results = results_by_family(family in FILES)[family]
+def test_the_checker_agrees_with_the_oracle(family, results_by_family):
+    results = results_by_family[family]
     faults = [source for result, source in results if fails(family, result)]
     assert results
     assert not faults, "\n".join(faults)
 
 
 @pytest.mark.parametrize("family", [family for family in FAMILIES if family not in BEYOND_THE_SEARCH])
-def test_most_draws_are_decided_and_read_back(family):
-    results = results_by_family(family in FILES)[family]
+def test_most_draws_are_decided_and_read_back(family, results_by_family):
+    results = results_by_family[family]
     unsettled = [source for result, source in results if result in ("unknown", "unread")]
     assert len(unsettled) <= len(results) // 5, "\n".join(unsettled)

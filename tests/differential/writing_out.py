@@ -3,7 +3,8 @@
 import re
 
 from drafting import block
-from reading import NoVerdict, items, read, renamed, spelling, undotted
+from reading import NoVerdict, claims, items, read, renamed, spelling, undotted
+from solving import Constants, never
 
 FIELDS = ("error", "cost")  # of the one kind that is drawn
 
@@ -23,6 +24,11 @@ def texts(keyword, lines):
     return [undotted(line.removeprefix(f"{keyword} ")) for line in lines if line.startswith(f"{keyword} ")]
 
 
+def can_apply(line, host):
+    when = claims(line)[0].when
+    return not when or not never(host, Constants(host)(when))
+
+
 def mentions(text):
     return set(re.findall(r"[A-Za-z]\w*", text))
 
@@ -33,6 +39,7 @@ class WrittenOut:
     def __init__(self, file, name):
         self.file, (self.keyword, own) = file, file[name]
         self.premises, self.aliases, self.step_choices = [], {}, set()
+        self.short_names = {}  # a scale that is given a value keeps its name, if that is free
         self.refusable = False  # whether an error is as right as "refuted"
         self.withheld = False  # whether a step was left out, since the manual refuses its bindings
         self.lines = [line for line in own if not line.startswith(("use ", "path ", "show ", "minimize "))]
@@ -48,7 +55,10 @@ class WrittenOut:
         return read(block(self.lines))
 
     def in_our_names(self, text):
-        return undotted(renamed(text, self.aliases))
+        taken = mentions("\n".join(self.lines))
+        return undotted(
+            renamed(text, {s: n for s, n in self.short_names.items() if s not in taken} | self.aliases)
+        )
 
     def sources(self):
         return [block(lines) for lines in [*self.premises, self.lines + self.goals]]
@@ -65,9 +75,10 @@ class WrittenOut:
         step, host = read(block(inner.lines + inner.goals)), self.read()
         chosen = step.scales.keys() - step.free | inner.step_choices
         quantities = {q for given in inner.trusted for q in mentions(given)} & {*step.quantities} - chosen
-        bindings = {inner.in_our_names(old): value for old, value in bindings.items()}
+        bindings = {inner.in_our_names(old): undotted(value) for old, value in bindings.items()}
         values = {s: bindings.pop(s) for s in step.free if not bindings.get(s, s).isidentifier()}
         new = {old: f"{label}_{old}" for old in [*step.quantities, *chosen, *values]} | bindings
+        self.short_names |= {scale: new[scale] for scale in values}
         values |= {scale: renamed(spelling(value), new) for scale, value in step.values.items()}
         self.step_choices |= {new[scale] for scale in chosen}
         self.declare_scales(step, new, values)
@@ -91,6 +102,7 @@ class WrittenOut:
         if premises:
             self.premises.append(self.lines + [f"show {premise}" for premise in premises])
         conclusions = [renamed(goal, new) for goal in texts("show", inner.goals)]
+        conclusions = [line for line in conclusions if can_apply(line, host)]
         passed_on = ([] if is_theorem else trusted) + [c for c in conclusions if mentions(c) & ours]
         self.lines += [f"given {line}" for line in passed_on]
 
