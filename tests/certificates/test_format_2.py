@@ -55,7 +55,7 @@ def content(proposition):
     """All that the kernel sees of it."""
     own = {field.name: getattr(proposition, field.name) for field in fields(proposition)}
     own["uses"] = [use._replace(proposition=use.proposition.name) for use in proposition.uses]
-    return own | {"choices": [chosen._replace(origin=None) for chosen in proposition.choices]}
+    return own | {part: [c._replace(origin=None) for c in own[part]] for part in ("choices", "constants")}
 
 
 @pytest.mark.parametrize("path", SOURCES, ids=lambda path: path.stem)

@@ -9,6 +9,7 @@ from bnd.derivation.checking import check
 LEMMA = "lemma L { small h; given err <= h }; "
 HALF = "theorem T { quantity data; given out <= data/2; show out <= data/2 }; "
 CHOSEN = "large n, M; quantity a[k]; choose M"
+SUMMED = "large n: int; let h_i = 2^-i; given"
 POLY = "large N, M; given err <~ poly(N)/M provided"
 NORMS = r"given \|x_k - y_0\| <= 5 for k >= 0; given \|x_0 - y_k\| <= 1 for k >= 0"
 MOMENTS = r"given \mathbb{E}[X^k] <= 1 for k >= 1"
@@ -32,6 +33,15 @@ MOMENTS = r"given \mathbb{E}[X^k] <= 1 for k >= 1"
         (LEMMA + "theorem t { param a; assume a > 0; use L(h = a, err = x); show x <= 1 }", "refuted"),
         (LEMMA + "theorem t { param a; assume a > 0; use L(h = a, err = x); show x <= a }", "proved"),
         ("theorem t { param c; assume c > 0; choose c; show x^2 <= x/4 for x in (0, c) }", "proved"),
+        (
+            "theorem t { slack s; large n, m; given y <~ poly(m) provided log(n) <~ log(m)\n"
+            "given w <~ n^s/m; choose m; show w <~ 1; show y <~ sqrt(n) }",
+            "not proved",
+        ),
+        (
+            r"theorem t { given \|A_{ijkl}\| <= k for k >= 0; show \|A_{ijkl}\| <= 0 for k >= 0 }",
+            "not proved",
+        ),
         (rf"theorem t {{ {NORMS}; show \|x_0 - y_0\| <= 1 }}", "proved"),
         (rf"theorem t {{ {NORMS}; show \|x_1 - y_0\| <= 1 }}", "refuted"),
         (rf"theorem t {{ {MOMENTS}; show \mathbb{{E}}[X^2] >= 0 }}", "proved"),
@@ -59,6 +69,8 @@ def test_the_verdict(read, source, verdict):
         ("X (Y/Z)^2", "refuted"),
         ("a(X)^2", "refuted"),
         ("X (Y Z)^2", "refuted"),
+        ("wxyz^2", "refuted"),
+        ("loss^2", "proved"),
         ("f(X_1, Y)^2", "proved"),
         ("f(g(X))^2", "proved"),
         ("(X/Y)^2", "proved"),
@@ -93,6 +105,17 @@ def test_only_the_mean_of_a_square_is_unsigned(read, inside, verdict):
         (
             HALF + "theorem t { use T(data = T_2.out); use T(data = T_1.out); show T_1.out <= 0 }",
             "own result",
+        ),
+        *[
+            (
+                f"theorem t {{ {SUMMED} sum(i = 1..n, {q}) <~ 1; show {q} <~ 1/n for i = 1..n }}",
+                "two readings",
+            )
+            for q in ("E_{h_i}", "x_{t_i}", "x_{iT}", "x_{i10}", "a_{in}")
+        ],
+        (
+            r"theorem t { slack s; large n; let p = 2 + s; given \|u\|_{L^p} <~ n^s; show n >~ 1 }",
+            "slack `s`",
         ),
         ("theorem t { show abs(t)/t -> 1 as t -> 0 }", "two readings"),
         (

@@ -8,6 +8,8 @@ from bnd.render.graph.steps import derivation_picture
 from bnd.render.json_report import report_json
 from bnd.render.page import page
 from bnd.render.trust import trusted_givens
+from bnd.search import strategies
+from bnd.search.strategies import pointwise
 
 DIVIDING = "theorem t { small h; quantity q; given 1/q <~ h; show 1/q <~ 1 }"
 FAMILY = "lemma l { small h; given f(j) <~ h }\ntheorem t { small h; given f(j) <~ h; show f(1) + f(2) <~ h }"
@@ -39,7 +41,8 @@ def test_a_family_without_instances_is_stated_and_drawn():
     assert "f(j) <~ h" in map(plain, derivation_picture(lemma).lines())
 
 
-def test_a_pointwise_step_cites_its_hypotheses():
+def test_a_pointwise_step_cites_its_hypotheses(monkeypatch):
+    monkeypatch.setattr(strategies, "STRATEGIES", (strategies.Strategy(pointwise.as_parameters, 2),))
     source = "theorem t { positive a, b; given x <= a*sqrt(x) + b; show x <= a^2 + 2*b }"
     assert "Given (H1), an elementary inequality" in " ".join(explain(report_of(source).theorems[0]).split())
 

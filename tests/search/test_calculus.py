@@ -32,7 +32,7 @@ def test_a_near_miss_is_not_proved(body):
 
 @pytest.mark.parametrize("body", FALSE)
 def test_the_kernel_stops_a_near_miss_that_the_points_let_through(body, monkeypatch):
-    monkeypatch.setattr(analytic.Range, "allows", lambda *_, **__: True)
+    monkeypatch.setattr(analytic.Bounds, "allows", lambda *_, **__: True)
     assert checked(body, seconds=0.5).verdict != "proved"
 
 

@@ -30,6 +30,7 @@ from bnd.syntax.named_terms import (
 )
 from bnd.syntax.names import pattern
 from bnd.syntax.tree import Expression, Indexed, Name
+from bnd.syntax.walk import mentions
 
 Indices = Mapping[str, bool | None]  # those in scope, and whether each is an integer
 # Reads text as an index. None, unless it is made of numbers, these indices, parameters and scales.
@@ -68,16 +69,22 @@ class NamedTerms:
         text = with_plain_scripts(" ".join(text.split()))
         parts = atoms(text, {*indices, *self.scope.names})
         for atom, after in pairwise(parts):
-            symbol = None if atom.name in indices else self.scope.names.get(atom.name)
-            if role == "given" and symbol and symbol.role == "slack":
-                message = f"this term would be another for each value of the slack `{atom.name}`"
-                raise InputError(span, message, f"declare `{atom.name}` with `param`")
+            if role == "given" and atom.name not in indices and (slack := self._slack_in(atom.name, set())):
+                message = f"this term would be another for each value of the slack `{slack}`"
+                raise InputError(span, message, f"declare `{slack}` with `param`")
             if after.text in ("'", "_{") and any(index.startswith(f"{atom.name}_") for index in indices):
                 message = "in a named term, an index cannot have a prime or a subscript of its own"
                 raise InputError(span, message, "rename the index to one letter")
         node = Indexed(span, Name(span, ""), ())
         self.occurrences.append(_Occurrence(node, text, parts, indices, role, sign))
         return node
+
+    def _slack_in(self, name: str, seen: set[str]) -> str:
+        symbol = None if name in seen else self.scope.names.get(name)
+        seen.add(name)
+        if symbol and symbol.let:
+            return next(filter(None, (self._slack_in(n.name, seen) for n in mentions(symbol.let.value))), "")
+        return name if symbol and symbol.role == "slack" else ""
 
     def settle(self) -> Iterator[tuple[Indexed, Indices]]:
         """Declares a symbol for each term. Yields the members whose first index is a subscript."""

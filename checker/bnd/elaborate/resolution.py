@@ -10,7 +10,7 @@ from itertools import pairwise
 from bnd.diagnostics import InputError, Span
 from bnd.elaborate.named_terms import Indices, NamedTerms
 from bnd.elaborate.scope import Symbol
-from bnd.elaborate.subscripts import IMPLICIT_INDICES, without_a_range
+from bnd.elaborate.subscripts import IMPLICIT_INDICES, unread_index, without_a_range
 from bnd.elaborate.unknowns import Member, Unknowns, hides_a_constant
 from bnd.elaborate.unsupported import check_call, check_quotient, check_sum, refusal
 from bnd.kernel.region import ANY
@@ -191,13 +191,22 @@ class Resolution:
         return self._term(node, bound) if isinstance(node, NamedTerm) else self._applied(node, bound)
 
     def _name(self, name: Name, bound: Indices) -> Name | Indexed:
-        if name.owner or name.name in bound or name.name in self.scope.names:
+        symbol = None if name.owner or name.name in bound else self.scope.names.get(name.name)
+        if symbol and symbol.is_introduced and not symbol.arity and bound:
+            self._require_no_index(name, bound)
+        if name.owner or name.name in bound or symbol:
             return name
         if split := self.unknowns.member(name, bound):
             return self._member(name.span, Name(name.span, split.stem), split.args, bound)
         if index := self.unknowns.missing_index(name, tuple(bound)):
             raise without_a_range(index)
         return name
+
+    def _require_no_index(self, name: Name, bound: Indices) -> None:
+        if index := unread_index(name, lambda word: word in bound or self.unknowns.may_index(word), bound):
+            message = f"this has two readings: one quantity, or one for each `{index}`"
+            hint = f"write its indices in square brackets, or declare `quantity {name.name}`"
+            raise InputError(name.span, message, hint)
 
     def _member(self, span: Span, head: Name, args: Sequence[Expression], bound: Indices) -> Indexed:
         symbol = self._head(head)

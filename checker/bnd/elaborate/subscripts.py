@@ -76,6 +76,16 @@ def _typed(text: str, span: Span, is_known: Callable[[str], bool]) -> Expression
     return None
 
 
+def unread_index(name: Name, is_known: Callable[[str], bool], indices: Container[str]) -> str:
+    """An index in a subscript that was read as a label. Four or more small letters are a word."""
+    for label in name.name.split("_")[1:]:
+        is_word = pattern("[a-z]{4,}").fullmatch(label) or (label in _WORDS and not all(map(is_known, label)))
+        for letter in (label,) if is_word or label in indices else label:
+            if letter in indices:
+                return letter
+    return ""
+
+
 def without_a_range(index: Name) -> InputError:
     k = index.name
     hint = f"add `for {k} >= 0` or `for {k} = 0..n` to the line, or declare `{k}`"

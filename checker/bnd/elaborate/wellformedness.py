@@ -37,7 +37,7 @@ from bnd.search.interface import Undecided
 _FAULTS = {NONZERO: "is zero", POSITIVE: "is not positive", NONNEGATIVE: "is negative"}
 
 
-class Setting(NamedTuple):
+class Surroundings(NamedTuple):
     """Where a formula stands. A given holds before any choice is made."""
 
     known: Known
@@ -137,7 +137,7 @@ def admit(known: Known, claims: Sequence[tuple[Claim, Places]]) -> Known:
     while waiting:
         ready = (claim for claim in waiting if all(known.holds(need.claim) for need in needs(*sides(claim))))
         claim = next(ready, next(iter(waiting)))
-        Setting(known, waiting.pop(claim)).require_defined(*sides(claim))
+        Surroundings(known, waiting.pop(claim)).require_defined(*sides(claim))
         known = known.narrowed([claim])
     return known
 
@@ -155,12 +155,12 @@ def check_lines(lines: Lines, known: Known, composition: Composition | None) -> 
         if line.role == "show" and any(error.span.line == places.line.line for error in draft.errors):
             continue  # the other half of a `~`
         with draft.attempt():
-            _check_line(line, Setting(known, places, composition, line.role == "given"))
+            _check_line(line, Surroundings(known, places, composition, line.role == "given"))
             known = known.narrowed([line.claim] if _narrows(line) else [])
             require_content(line, has_scale, known.sign)
     scales = {chosen.value for chosen in draft.choices.values() if chosen.scale.op != "large"}
     for value in lines.values:
-        term, site = value.term, Setting(known, value.places, composition)
+        term, site = value.term, Surroundings(known, value.places, composition)
         with draft.attempt():
             site.require_defined(term)
             if term in scales:  # a large scale is clamped at 1, and its range is a goal
@@ -176,7 +176,7 @@ def _narrows(line: Line) -> bool:
     return not is_conditional and not has(line.claim.free, *UNKNOWNS, "slack", "degree")
 
 
-def _require_an_index(within: Sequence[Claim], site: Setting) -> None:
+def _require_an_index(within: Sequence[Claim], site: Surroundings) -> None:
     for start, end in pairwise(within):
         if start.right is not end.left or start.right.op != "index":
             continue
@@ -195,7 +195,7 @@ def _require_an_index(within: Sequence[Claim], site: Setting) -> None:
             raise InputError(site.places.line, message, f"ask for `assume {text(gap)}`")
 
 
-def _check_line(line: Line, site: Setting) -> None:
+def _check_line(line: Line, site: Surroundings) -> None:
     within = [claim for claim in line.within if not approach(claim)]
     site.require_defined(*sides(*within))
     outside, whole = site.known, on_its_range(line, site.known)

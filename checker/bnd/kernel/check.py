@@ -180,10 +180,14 @@ def _check_degrees(context: Context, ledgers: Sequence[Ledger], ledger: Ledger, 
 
     So those must be fixed first: they may depend only on the degrees of givens that wait for nothing.
     """
-    statement = context.prefix.statement
+    statement, symbols = context.prefix.statement, context.forms.field.symbols
+    compared = [{name for i in f.symbols for name in symbols[i].free if name.has_limit} for f in ledger.asked]
 
     def degrees_behind(constants: set[Term]) -> set[Term]:
-        found = {name for name in constants if name.op == "degree"}
+        reached = set(constants)  # how small a limit variable is depends on those that it was compared with
+        while more := [own for own in compared if own & reached and own - reached]:
+            reached.update(*more)
+        found = {name for name in reached if name.op == "degree" or name is MARGIN}
         for name in constants:
             if name.op == "hidden" and name.name.startswith("goal"):
                 found |= ledgers[int(name.indices[0].value)].degrees

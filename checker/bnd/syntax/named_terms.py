@@ -172,10 +172,17 @@ def atoms(text: str, names: Container[str] = ()) -> list[Atom]:
 
 
 def _letters(run: str, start: int, names: Container[str]) -> list[Atom]:
-    if len(run) > _LONGEST_PRODUCT or run in names or run in _SHORT_WORDS or run in LETTER_COMMANDS:
+    is_word = len(run) > _LONGEST_PRODUCT and not _is_unpronounceable(run)
+    if is_word or run in names or run in _SHORT_WORDS or run in LETTER_COMMANDS:
         stem = read_stem(run, 0)
         return [_word(stem[0] if stem else run, start, start + len(run))]
     return [Atom(letter, place, place + 1, letter) for place, letter in enumerate(run, start)]
+
+
+def _is_unpronounceable(run: str) -> bool:
+    """As `ijkl` and `ikxt` are, which hold their indices."""
+    has_vowel = pattern("(?i)[aeou]|.i").search(run)
+    return not has_vowel and len(set(run)) == len(run) and run != "sqrt" and not run.isupper()
 
 
 def _word(name: str, start: int, end: int) -> Atom:
