@@ -29,7 +29,7 @@ from bnd.syntax.named_terms import (
     with_plain_scripts,
 )
 from bnd.syntax.names import pattern
-from bnd.syntax.tree import Expression, Indexed, Name
+from bnd.syntax.tree import Choose, Expression, Indexed, Name
 from bnd.syntax.walk import mentions
 
 Indices = Mapping[str, bool | None]  # those in scope, and whether each is an integer
@@ -62,16 +62,19 @@ class NamedTerms:
     def __init__(self, draft: Draft, read_index: IndexReader, block_indices: set[str]) -> None:
         self.draft, self.scope, self.read_index = draft, draft.scope, read_index
         self.letters = sorted((IMPLICIT_INDICES | block_indices) - set(self.scope.names))
+        self._block_indices = block_indices - set(self.scope.names)
         self.occurrences: list[_Occurrence] = []
 
     def note(self, text: str, span: Span, indices: Indices, role: str, sign: int = ANY) -> Indexed:
         """The node is filled in by `settle`."""
         text = with_plain_scripts(" ".join(text.split()))
         parts = atoms(text, {*indices, *self.scope.names})
+        if role not in ("show", "quantity", "real"):
+            self._require_fixed([atom for atom in parts if atom.name not in indices], span)
+        for atom in parts if not role else ():  # a `let` is out of reach of the indices of other lines
+            if atom.name in self._block_indices and atom.name not in indices:
+                raise without_a_range(Name(span, atom.name))
         for atom, after in pairwise(parts):
-            if role == "given" and atom.name not in indices and (slack := self._slack_in(atom.name, set())):
-                message = f"this term would be another for each value of the slack `{slack}`"
-                raise InputError(span, message, f"declare `{slack}` with `param`")
             if after.text in ("'", "_{") and any(index.startswith(f"{atom.name}_") for index in indices):
                 message = "in a named term, an index cannot have a prime or a subscript of its own"
                 raise InputError(span, message, "rename the index to one letter")
@@ -79,12 +82,27 @@ class NamedTerms:
         self.occurrences.append(_Occurrence(node, text, parts, indices, role, sign))
         return node
 
-    def _slack_in(self, name: str, seen: set[str]) -> str:
-        symbol = None if name in seen else self.scope.names.get(name)
-        seen.add(name)
-        if symbol and symbol.let:
-            return next(filter(None, (self._slack_in(n.name, seen) for n in mentions(symbol.let.value))), "")
-        return name if symbol and symbol.role == "slack" else ""
+    def _require_fixed(self, parts: Sequence[Atom], span: Span) -> None:
+        """A given is used at several values of its slack, and is fixed before a parameter is chosen."""
+        words = [atom.name or atom.text for atom in parts if atom.text not in OPENING | CLOSING]
+        spelt = f"_{'_'.join(words)}_"
+        waiting = [name for name in self.scope.names if f"_{name}_" in spelt]
+        chosen = [
+            binding.name.name
+            for line in self.draft.source.lines
+            if isinstance(line, Choose)
+            for binding in line.bindings
+        ]
+        for name in waiting:
+            symbol = self.scope.names[name]
+            if symbol.role == "slack":
+                message = f"this term would be another for each value of the slack `{name}`"
+                raise InputError(span, message, f"declare `{name}` with `param`")
+            if symbol.role == "param" and name in chosen:
+                message = f"`{name}` is chosen after the givens' constants, so a given cannot mention it"
+                raise InputError(span, message, f"declare `{name}` as a scale")
+            inner = dict.fromkeys(own.name for own in mentions(symbol.let.value)) if symbol.let else {}
+            waiting += [own for own in inner if own in self.scope.names and own not in waiting]
 
     def settle(self) -> Iterator[tuple[Indexed, Indices]]:
         """Declares a symbol for each term. Yields the members whose first index is a subscript."""
@@ -132,6 +150,9 @@ class NamedTerms:
         parts = occurrence.atoms[start:stop]
         if not parts or (parts[0].text in OPENING and after_group(parts, 0) == len(parts)):
             return None  # the brackets of `x^{(k)}` stay in its name
+        is_run = len(parts) > 1 and all(atom.name for atom in parts)
+        if is_run and occurrence.atoms[start - 1].text in ("_{", "[", ","):
+            return None  # `a_{ij}` has two indices, and no product
         words = (atom.name or atom.text for atom in parts)
         text = "".join(word if word in ("_{", "^{", "'") else f" {word}" for word in words)
         return self.read_index(text, occurrence.node.span, {**dict.fromkeys(more), **occurrence.indices})
@@ -269,17 +290,21 @@ def _sign(shape: Sequence[str], declared: Container[str]) -> int:
         after = after_group(parts, position)
         outline += _outline(shape[position:after], declared)
         position = after
-    factor = r"N[^N]+N[_^²]*|\|[^|]+\|[_^²]*|(?:[xd]_?|x_?C|[CG])_?²_?"
+    if outline in ("C", "G") and shape[first + 1] == "(":
+        return _sign((*shape[: first + 1], *shape[first + 2 : -2], shape[-1]), declared)
+    factor = r"N[^N]+N[_^²]*|\|[^|]+\|[_^²]*|(?:[xd]_*|x_*C|M_?[CG]|[CG])_?²_?"
     return NONNEGATIVE if pattern(rf"(?:{factor})(?:\|[^|]+)?").fullmatch(outline) else ANY
 
 
 def _outline(texts: Sequence[str], declared: Container[str]) -> str:
-    """N: the bar of a norm; x: a name; d: a declared one; C: arguments; G: a bracket; ²: an even power."""
+    """N: the bar of a norm; M: a mean; x: a name; d: a declared one; C: arguments; G: another bracket."""
     first, *inner = texts
     if first == "^{":
         return "²" if pattern(r"[0-9]*[02468]}").fullmatch("".join(inner)) else "^"
     if first in OPENING:
-        return "_" if first == "_{" else "C" if _are_arguments(inner[:-1]) else "G"
+        return "_" if first == "_{" else "C" if first in "([" and _are_arguments(inner[:-1]) else "G"
+    if first in ("'", MEAN):
+        return "M" if first == MEAN else "_"
     if first.lstrip("\\") in declared:
         return "d"
     is_name = pattern(r"[A-Za-z]|[a-z]+|\\\w+").fullmatch(first) and first not in (r"\pm", r"\mp")

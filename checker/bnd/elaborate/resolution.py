@@ -10,7 +10,7 @@ from itertools import pairwise
 from bnd.diagnostics import InputError, Span
 from bnd.elaborate.named_terms import Indices, NamedTerms
 from bnd.elaborate.scope import Symbol
-from bnd.elaborate.subscripts import IMPLICIT_INDICES, unread_index, without_a_range
+from bnd.elaborate.subscripts import IMPLICIT_INDICES, has_inner_mark, unread_index, without_a_range
 from bnd.elaborate.unknowns import Member, Unknowns, hides_a_constant
 from bnd.elaborate.unsupported import check_call, check_quotient, check_sum, refusal
 from bnd.kernel.region import ANY
@@ -32,6 +32,7 @@ class Resolution:
         self.terms = NamedTerms(self.draft, self._index, unknowns.indices)
         self.role = ""  # of the current line, for its named terms
         self.implicit: dict[str, bool | None] = {}  # the current line's indices of families
+        self._marks: dict[str, bool] = {}  # of each starred name: whether the star is in its subscript
         self.members: list[tuple[Indexed, Indices]] = []
 
     def lines(self) -> Iterator[tree.Line]:
@@ -191,6 +192,10 @@ class Resolution:
         return self._term(node, bound) if isinstance(node, NamedTerm) else self._applied(node, bound)
 
     def _name(self, name: Name, bound: Indices) -> Name | Indexed:
+        is_inner = has_inner_mark(name)
+        if "_star" in name.name and self._marks.setdefault(name.name, is_inner) != is_inner:
+            message = f"`{name.name}` is written with its star in the subscript, and elsewhere outside it"
+            raise InputError(name.span, message, "spell it in one way, or give the other another name")
         symbol = None if name.owner or name.name in bound else self.scope.names.get(name.name)
         if symbol and symbol.is_introduced and not symbol.arity and bound:
             self._require_no_index(name, bound)

@@ -26,12 +26,19 @@ class Split(NamedTuple):
         return any(name.name in indices for arg in self.args for name in mentions(arg))
 
 
+def has_inner_mark(name: Name) -> bool:
+    r"""As in `x_{k^*}` and `x_{\bar{k}}`, where the mark is on k, and not on x."""
+    return bool(
+        pattern(r"\^\{?(\*|\\ast|\\star)|\\(bar|overline|(wide)?(hat|tilde))\b").search(name.subscript)
+    )
+
+
 def splits(name: Name, is_known: Callable[[str], bool], indices: Container[str]) -> Iterator[Split]:
     """Its readings as a member, the shortest stem first: `C_1_k` is C[1, k], or else C_1[k].
 
     A part of the subscript that is not made of numbers and known names is a label, and stays in the stem.
     """
-    if name.owner or "_" not in name.name:
+    if name.owner or "_" not in name.name or has_inner_mark(name):
         return
     first, *labels = name.name.split("_")
     letters = name.subscript.strip()

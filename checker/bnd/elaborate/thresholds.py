@@ -14,8 +14,8 @@ from bnd.kernel.composition import Composition
 from bnd.kernel.proposition import Line
 from bnd.kernel.quantifiers import THRESHOLD, approach, nearness
 from bnd.kernel.region import NEGATIVE
-from bnd.kernel.statement import Claim, Hypothesis, Statement, sides
-from bnd.kernel.terms import SCALES, Term, variable, variables
+from bnd.kernel.statement import Claim, Hypothesis, Statement, clamped, sides
+from bnd.kernel.terms import SCALES, Term, substitute, variable
 from bnd.notation import text
 from bnd.syntax import tree
 from bnd.syntax.walk import formulas, mentions
@@ -132,18 +132,23 @@ def check_endings(lines: Sequence[Line], composition: Composition, known: Sequen
             if name in composition.choices:
                 message = f"`{name.name}` is chosen, and a goal's limit is in free scales or indices"
                 raise InputError(line.origin.span, message, "name the scale that it is chosen from")
-        for claim in line.within if line.role == "show" else ():
-            if claim.left in names and (
-                chosen := [n for n in variables(claim.right) if n in composition.choices]
-            ):
-                message = (
-                    f"`{chosen[0].name}` is chosen, so it may not leave `{claim.left.name}` room to grow"
-                )
-                raise InputError(line.origin.span, message, "leave out the upper end")
-        if names and not _is_met(line, conditions, known):
+        if names and not _is_met(_at_the_choices(line, composition), conditions, known):
             ending = ", ".join(text(claim) for claim in line.within if approach(claim))
             message = f"nothing meets this ending: the ranges and conditions rule out `{ending}`"
             raise InputError(line.origin.span, message, "so the line would say nothing")
+
+
+def _at_the_choices(line: Line, composition: Composition) -> Line:
+    if line.role != "show":
+        return line
+    values: dict[Term, Term] = {}
+    for chosen in composition.behind(name for claim in line.within for name in claim.free):
+        if chosen.value and chosen.scale in composition.written_choices:
+            values[chosen.scale] = clamped(chosen.scale, substitute(chosen.value, values))
+        else:
+            message = f"`{chosen.scale.name}` is left to the checker, so this ending could be chosen to fail"
+            raise InputError(line.origin.span, message, f"write the value of `{chosen.scale.name}` out")
+    return replace(line, within=tuple(claim.substituted(values) for claim in line.within))
 
 
 def _is_met(line: Line, conditions: Sequence[Line], assumptions: Sequence[Claim]) -> bool:

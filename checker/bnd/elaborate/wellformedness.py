@@ -29,7 +29,20 @@ from bnd.kernel.quantifiers import approach
 from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from bnd.kernel.statement import Choice, Claim, sides
 from bnd.kernel.symbols import OPERATORS
-from bnd.kernel.terms import ONE, SCALES, UNKNOWNS, ZERO, Term, add, ceil, linear, mul, rebuilt, subterms
+from bnd.kernel.terms import (
+    ONE,
+    SCALES,
+    UNKNOWNS,
+    ZERO,
+    Term,
+    add,
+    ceil,
+    is_integer,
+    linear,
+    mul,
+    rebuilt,
+    subterms,
+)
 from bnd.notation import text
 from bnd.notation.logs import inverse
 from bnd.search.interface import Undecided
@@ -190,6 +203,10 @@ def _require_an_index(within: Sequence[Claim], site: Surroundings) -> None:
             continue
         if known.holds(gap.negated()):
             raise InputError(site.places.line, "no index is in this range", "write the lower end first")
+        is_short = start.right.integer and known.is_evident(Claim(end.right - start.left, "<", ONE))
+        if is_short and not is_integer(start.left) and not known.holds(gap):
+            message = "this range is shorter than 1, and need not hold an integer"
+            raise InputError(site.places.line, message, "round its ends")
         if site.may_pick(gap) and not known.holds(gap):
             message = "a choice is left to the checker, so this range could be chosen to be empty"
             raise InputError(site.places.line, message, f"ask for `assume {text(gap)}`")
