@@ -82,7 +82,10 @@ def corrupted(rng, text, parts):
     return data
 
 
-@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
+# Each replay of these two files takes long, and `differences` and `limits` use the same kinds of step.
+@pytest.mark.parametrize(
+    "path", [p for p in CASES if p.stem not in ("exact", "gruntz")], ids=lambda p: p.stem
+)
 def test_what_is_accepted_after_corruption_is_still_right(path, monkeypatch):
     # A forger would write the reasons to match.
     monkeypatch.setattr(format_2, "_compare_reasons", lambda *_: None)

@@ -51,6 +51,26 @@ MOMENTS = r"given \mathbb{E}[X^k] <= 1 for k >= 1"
             "theorem t { given |a_{ij}| <= 1 for i >= 1, j >= 1; show |a_{ji}| <= 1 for i >= 1, j >= 1 }",
             "proved",
         ),
+        (
+            "theorem t { large n, m; given y*z <= 1; given y <~ poly(n)/m provided z <~ 1\n"
+            "choose m = poly(n); show y -> 0 as n -> inf }",
+            "not proved",
+        ),
+        (
+            "theorem t { large n, m; given y*z <= m; given y <~ poly(n) provided z <~ 1\n"
+            "show y <= o(m + poly(n)) as n -> inf }",
+            "not proved",
+        ),
+        (
+            r"theorem t { large n: int; given \mathbb{E}[Y_n^j] <= 1 for n = 1..n, j = 1..3; "
+            r"show \mathbb{E}[Y_n^2] >= 0 for n = 1..n }",
+            "proved",
+        ),
+        (
+            r"theorem t { given \mathbb{E}[Y_t^j] <= 1 for t in [0, 1], j = 1..3; "
+            r"show \mathbb{E}[Y_t^2] >= 0 for t in [0, 1] }",
+            "proved",
+        ),
         (rf"theorem t {{ {NORMS}; show \|x_0 - y_0\| <= 1 }}", "proved"),
         (rf"theorem t {{ {NORMS}; show \|x_1 - y_0\| <= 1 }}", "refuted"),
         (rf"theorem t {{ {MOMENTS}; show \mathbb{{E}}[X^2] >= 0 }}", "proved"),
@@ -141,6 +161,15 @@ def test_only_the_mean_of_a_square_is_unsigned(read, inside, verdict):
         ("theorem t { small h; given x_k^* <= h for k >= 0; show x_{k^*} <= h for k >= 0 }", ""),
         (r"theorem t { small h; given \bar{x}_k <= h for k >= 0; show x_{\bar{k}} <= h for k >= 0 }", ""),
         (r"theorem t { large n; let r = \|x_k\|; given sum(k = 1..n, r) <~ 1; show r <~ 1/n }", "index `k`"),
+        *[
+            (f"theorem t {{ large N; given sum({k} = 1..N, {q}) <~ 1; show {q} <~ 1/N }}", "two readings")
+            for k, q in (("k", "A_{ijkl}"), ("b", r"\|R_{abcd}\|"), ("i", r"\|a_{xi}\|"), ("n", "a_{in}"))
+        ],
+        (r"theorem t { large N; given sum(k1 = 1..N, \|x_{k1}\|) <= 1; show N >= 1 }", "two readings"),
+        (r"theorem t { given \|a_{1j}\| <= 1 for j >= 1; show \|a_j\| <= 1 for j >= 1 }", "nothing is known"),
+        (r"theorem t { slack s1; large n; given \|u\|_{H^{s1}} <~ n^s1; show 1 <~ n }", "slack `s1`"),
+        ("theorem t { small h; show k <= -1 for 0 < k <= 10*h as h -> 0 }", "nothing meets"),
+        ("theorem t { large n: int; show k <= -1 for n < k < n + 10/n as n -> inf }", "nothing meets"),
         ("theorem t { show abs(t)/t -> 1 as t -> 0 }", "two readings"),
         (
             "theorem t { large n: int; let S = sum(k = 0..n, 1/k); given a[k] <= S for k >= 1; show n >= 1 }",

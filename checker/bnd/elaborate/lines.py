@@ -94,9 +94,11 @@ class Lines:
         for symbol in self.scope.names.values():
             for node in symbol.unsigned_members:
                 own: dict[str, Term] = {}
-                for name in mentions(node, heads=False):
-                    if name.name not in (*own, *self.scope.names):
-                        own[name.name] = self.evaluator.index(name.name, True, own)
+                for place, arg in enumerate(node.args):
+                    for name in (name.name for name in mentions(arg, heads=False)):
+                        other = self.scope.names.get(name)
+                        if name not in own and (not other or other.role in SCALES):
+                            own[name] = self.evaluator.index(name, place in symbol.integer_places, own)
                 claim = Claim(ZERO, "<=", self.evaluator.term(node, EXACT, own))
                 origin = self.draft.origin("given", node.span, "it is the mean of a square")
                 self.draft.hypotheses.append(

@@ -5,6 +5,7 @@ r"""Named terms to quantities. Those that differ only where one of them has an i
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -86,7 +87,7 @@ class NamedTerms:
         """A given is used at several values of its slack, and is fixed before a parameter is chosen."""
         words = [atom.name or atom.text for atom in parts if atom.text not in OPENING | CLOSING]
         spelt = f"_{'_'.join(words)}_"
-        waiting = [name for name in self.scope.names if f"_{name}_" in spelt]
+        waiting = [name for name in self.scope.names if pattern(_spelling(name)).search(spelt)]
         chosen = [
             binding.name.name
             for line in self.draft.source.lines
@@ -150,7 +151,8 @@ class NamedTerms:
         parts = occurrence.atoms[start:stop]
         if not parts or (parts[0].text in OPENING and after_group(parts, 0) == len(parts)):
             return None  # the brackets of `x^{(k)}` stay in its name
-        is_run = len(parts) > 1 and all(atom.name for atom in parts)
+        is_multiple = len(parts) == len("2k") and parts[0].text.isdigit() and parts[0].text not in "01"
+        is_run = len(parts) > 1 and not is_multiple and all(a.name or a.text.isdigit() for a in parts)
         if is_run and occurrence.atoms[start - 1].text in ("_{", "[", ","):
             return None  # `a_{ij}` has two indices, and no product
         words = (atom.name or atom.text for atom in parts)
@@ -205,6 +207,11 @@ class NamedTerms:
             message = f"`{declared.text}` is only some of the members of a sequence, which has one sign"
             hint = f"give each index a letter, as in `{example.text}`, or write `given {declared.text} >= 0`"
             raise InputError(declared.node.span, message, hint)
+
+
+def _spelling(name: str) -> str:
+    """Among atoms that are joined by `_`, where `s1` is two."""
+    return "_" + re.sub(r"(?<=[^\d_])(?=\d)", "_?", re.escape(name)) + "_"
 
 
 def _holes(shape: Sequence[str]) -> int:

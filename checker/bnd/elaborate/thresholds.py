@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 
 from bnd.diagnostics import InputError, Span
 from bnd.elaborate.draft import Draft, named
 from bnd.elaborate.scope import Scope, Symbol, listed
 from bnd.elaborate.unsupported import infinite_side
 from bnd.kernel.composition import Composition
+from bnd.kernel.context import Assumed
 from bnd.kernel.proposition import Line
 from bnd.kernel.quantifiers import THRESHOLD, approach, nearness
 from bnd.kernel.region import NEGATIVE
-from bnd.kernel.statement import Claim, Hypothesis, Statement, clamped, sides
-from bnd.kernel.terms import SCALES, Term, substitute, variable
+from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement, clamped, sides
+from bnd.kernel.terms import ONE, SCALES, Term, is_integer, substitute, variable
 from bnd.notation import text
 from bnd.syntax import tree
 from bnd.syntax.walk import formulas, mentions
@@ -151,12 +153,34 @@ def _at_the_choices(line: Line, composition: Composition) -> Line:
     return replace(line, within=tuple(claim.substituted(values) for claim in line.within))
 
 
+def _closed(claim: Claim) -> Claim:
+    """Between integers, a < b is a + 1 <= b."""
+    is_whole = claim.op == "<" and is_integer(claim.left) and is_integer(claim.right)
+    return Claim(claim.left + ONE, "<=", claim.right) if is_whole else claim
+
+
+def _closes_up(ranges: Sequence[Claim], limits: Sequence[Claim], assumptions: tuple[Claim, ...]) -> bool:
+    """Whether the ends of some range are proved to cross beyond a threshold."""
+    from bnd.search.interface import PROVED, decide
+
+    for start, end in pairwise(ranges):
+        gap = Claim(start.left, "<" if "<" in (start.op, end.op) else "<=", end.right)
+        is_in_scales = gap.varies and not named(("index",), *sides(gap, *limits))
+        if start.right is end.left and is_in_scales and not Assumed(assumptions).holds(gap):
+            crossing = Statement(assumptions, (), (), (Goal(gap.negated(), within=tuple(limits)),))
+            if decide(crossing, refuting=False).verdict == PROVED:
+                return True
+    return False
+
+
 def _is_met(line: Line, conditions: Sequence[Line], assumptions: Sequence[Claim]) -> bool:
     """Whether one more scale, that stays below all that has to grow, is unbounded."""
     from bnd.search.interface import collapsed_range
 
     limits = [claim for claim in line.within if approach(claim)]
-    ranges = [claim for claim in line.within if claim not in limits]
+    ranges = [_closed(claim) for claim in line.within if claim not in limits]
+    if _closes_up(ranges, limits, (*assumptions, *line.when)):
+        return False
     rising = [claim.right for claim in limits if claim.right.op == "index"]
     ranges = [c for c in ranges if not (c.right in rising and c.left.plain)]
     moving = frozenset().union(*[claim.right.free for claim in limits])

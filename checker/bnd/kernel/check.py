@@ -26,7 +26,7 @@ from bnd.kernel.constants import BOUND, with_constants
 from bnd.kernel.context import Context
 from bnd.kernel.field import UNIT, Factor, Rejected, Scalar, product, total
 from bnd.kernel.forms import Form, Forms, combined, is_scalar
-from bnd.kernel.quantifiers import CONSTANT_TIER, MARGIN, Prefix, level
+from bnd.kernel.quantifiers import GOAL_TIER, MARGIN, SMALL, Prefix, level
 from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE
 from bnd.kernel.rules import require
 from bnd.kernel.statement import Choice, Claim, Statement
@@ -187,7 +187,8 @@ def _check_degrees(context: Context, ledgers: Sequence[Ledger], ledger: Ledger, 
         reached = set(constants)  # how small a limit variable is depends on those that it was compared with
         while more := [own for own in compared if own & reached and own - reached]:
             reached.update(*more)
-        found = {name for name in reached if name.op == "degree" or name is MARGIN}
+        found = {name for name in reached if name.op == "degree" or name in (MARGIN, SMALL)}
+        found.update(name for name in constants if name.op == "hidden" and name.name == "tolerance")
         for name in constants:
             if name.op == "hidden" and name.name.startswith("goal"):
                 found |= ledgers[int(name.indices[0].value)].degrees
@@ -359,7 +360,7 @@ def _combination(context: Context, step: Combination, ledger: Ledger) -> None:
     assert context.goal
     require(region.sign(rest[bound]) == POSITIVE, "the bound is on the wrong side")
     scale = -UNIT / rest.pop(bound)
-    if bound.indices[0].value < CONSTANT_TIER:
+    if bound.indices[0].value < GOAL_TIER:
         ledger.below_provisos |= _names_in(context, combined([(rest, scale)]))
     return ledger.floors.append(
         combined([(rest if context.goal.claim.depends is None else context.forms.merged(rest), scale)])
