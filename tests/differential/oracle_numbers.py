@@ -25,11 +25,12 @@ NEAR, FAR = mpmath.mpf(2) ** 600, mpmath.mpf(2) ** 9600  # from one to the other
 GROWTH = 1.5  # so that is less than sqrt(log(t)) grows, and more than a drawn ratio that is bounded does
 SPARE_BITS = 1 / 8  # of the precision, for the rounding errors of one formula
 # For exact claims. The second list has points on either side of each place where a drawn rounding jumps.
-FEW = [1, 1.1, 1.5, 2, 4, 30, 1000, 10**6, 10**12]
+FEW = [1, 1.1, 1.5, 2, 4, 30, 1000, 10**6]
 MANY = [
     *(n / 6 + side for n in range(7, 40) for side in (-1e-9, 1e-9)),
     *range(1, 7),
     *(1.25**n for n in range(60)),
+    *(10**n for n in (7, 9, 12, 24)),
     1 + 1e-9,
 ]
 
