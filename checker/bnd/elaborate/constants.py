@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from bnd.diagnostics import InputError, Span
 from bnd.elaborate.draft import Draft
+from bnd.elaborate.index_ranges import bounded_ranges
 from bnd.kernel.context import Assumed
 from bnd.kernel.proposition import Line, Use
 from bnd.kernel.quantifiers import approach
-from bnd.kernel.statement import Claim
 from bnd.kernel.terms import Term
 
 
@@ -39,13 +38,8 @@ def check_chosen_parameters(draft: Draft, bounds: Sequence[Line]) -> None:
 
 
 def _may_empty(name: Term, line: Line, assumed: Assumed) -> bool:
-    ends = pairwise(claim for claim in line.within if not approach(claim))
-    gaps = [
-        Claim(low.left, "<" if "<" in (low.op, high.op) else "<=", high.right)
-        for low, high in ends
-        if low.right is high.left
-    ]
-    return any(name in gap.free and not assumed.holds(gap) for gap in gaps)
+    ranges = bounded_ranges(claim for claim in line.within if not approach(claim))
+    return any(name in gap.free and not assumed.holds(gap) for _, _, gap in ranges)
 
 
 def check_bindings(draft: Draft, use: Use, span: Span) -> None:

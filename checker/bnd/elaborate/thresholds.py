@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import pairwise
 
 from bnd.diagnostics import InputError, Span
 from bnd.elaborate.draft import Draft, named
+from bnd.elaborate.index_ranges import bounded_ranges
 from bnd.elaborate.scope import Scope, Symbol, listed
 from bnd.elaborate.unsupported import infinite_side
 from bnd.kernel.composition import Composition
@@ -163,10 +163,9 @@ def _closes_up(ranges: Sequence[Claim], limits: Sequence[Claim], assumptions: tu
     """Whether the ends of some range are proved to cross beyond a threshold."""
     from bnd.search.interface import PROVED, decide
 
-    for start, end in pairwise(ranges):
-        gap = Claim(start.left, "<" if "<" in (start.op, end.op) else "<=", end.right)
+    for _, _, gap in bounded_ranges(ranges):
         is_in_scales = gap.varies and not named(("index",), *sides(gap, *limits))
-        if start.right is end.left and is_in_scales and not Assumed(assumptions).holds(gap):
+        if is_in_scales and not Assumed(assumptions).holds(gap):
             crossing = Statement(assumptions, (), (), (Goal(gap.negated(), within=tuple(limits)),))
             if decide(crossing, refuting=False).verdict == PROVED:
                 return True

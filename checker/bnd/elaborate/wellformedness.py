@@ -9,7 +9,6 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 
 from bnd.diagnostics import InputError
@@ -17,6 +16,7 @@ from bnd.elaborate.divisors import on_its_range
 from bnd.elaborate.domains import Need, is_idle, needs
 from bnd.elaborate.draft import has
 from bnd.elaborate.hidden_factors import require_content
+from bnd.elaborate.index_ranges import bounded_ranges
 from bnd.elaborate.instances import grounding
 from bnd.elaborate.known import Known, having
 from bnd.elaborate.lines import Lines
@@ -201,10 +201,10 @@ def _require_no_hidden_index(index: Term, names: frozenset[Term], places: Places
 
 
 def _require_an_index(within: Sequence[Claim], site: Surroundings) -> None:
-    for start, end in pairwise(within):
-        if start.right is not end.left or start.right.op != "index":
+    for start, end, ends_in_order in bounded_ranges(within):
+        if start.right.op != "index":
             continue
-        gap = Claim(start.left, "<" if "<" in (start.op, end.op) else "<=", end.right)
+        gap = ends_in_order
         if start.right.integer:
             first = rebuilt("floor", (start.left,)) + ONE if start.op == "<" else ceil(start.left)
             gap = Claim(first, end.op, end.right)

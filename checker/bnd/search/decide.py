@@ -49,20 +49,17 @@ def decide(
     Without `refuting`, no time goes to a counterexample for choices that are written.
     """
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK_FRAMES))
+    as_written = partial(_decided_as_written, seconds=seconds, refuting=refuting)
     if statement.constants:
         from bnd.search.constants import decide_with_constants
 
-        outcome = decide_with_constants(
-            statement, seconds, partial(_decided_as_written, seconds=seconds, refuting=refuting)
-        )
+        outcome = decide_with_constants(statement, seconds, as_written)
     else:
-        outcome = _decided_as_written(statement, seconds, refuting)
+        outcome = as_written(statement)
         if outcome.verdict != PROVED and not all(choice.value for choice in statement.choices):
             from bnd.search.constants import with_open_scales
 
-            outcome = with_open_scales(
-                statement, outcome, partial(_decided_as_written, seconds=seconds, refuting=refuting)
-            )
+            outcome = with_open_scales(statement, outcome, as_written)
     if outcome.verdict == REFUTED and _may_see_more(statement, outcome):
         outcome = all_unknown(statement, "no choice was found, and one may depend on what the givens hide")
     outcome = about_the_lines(statement, outcome)
