@@ -1,6 +1,7 @@
 """The time limit. A watcher interrupts the thread that has run past it, wherever that stands.
 
 It is the thread's own processor time, so neither a busy machine nor a host's other threads change a verdict.
+Where there are no threads, as in a browser, the host calls `interrupt_if_late` from a signal handler instead.
 """
 
 from __future__ import annotations
@@ -51,19 +52,32 @@ class _Watcher:
         self.periods: list[_Period] = []
         self.aiming, self._dismissed, self._watched = Lock(), Event(), get_ident()
         self.now: Callable[[], float] = time.process_time  # where no thread can read another's clock
-        if hasattr(time, "pthread_getcpuclockid"):
+        if hasattr(time, "pthread_getcpuclockid") and sys.platform != "emscripten":
             self.now = partial(time.clock_gettime, time.pthread_getcpuclockid(self._watched))
-        self.thread = Thread(target=self._watch, name="bnd time limit", daemon=True)
+        self._thread: Thread | None = Thread(target=self._watch, name="bnd time limit", daemon=True)
+        try:
+            self._thread.start()
+        except RuntimeError:
+            self._thread = None
+
+    @property
+    def is_gone(self) -> bool:
+        """As in a fork, which has no other threads."""
+        return self._thread is not None and not self._thread.is_alive()
 
     def dismiss(self) -> None:
         self._dismissed.set()
-        self.thread.join()
+        if self._thread:
+            self._thread.join()
+
+    def first(self) -> _Period | None:
+        return min(self.periods[:], key=lambda period: period.end, default=None)
 
     def _watch(self) -> None:
         nap = _LONGEST_NAP
         while not self._dismissed.wait(nap):
             with self.aiming:
-                first = min(self.periods[:], key=lambda period: period.end, default=None)
+                first = self.first()
                 left = first.end - self.now() if first else inf
                 if first and left < 0:  # again and again, in case that something drops the exception
                     self._interrupt(first)
@@ -111,13 +125,8 @@ def within(
     messages quote, unless an outer call has set it.
     """
     watcher = _own.watcher
-    if not watcher or not watcher.thread.is_alive():  # a fork has no other threads
-        watcher = _Watcher()
-        try:
-            watcher.thread.start()
-        except RuntimeError:  # no thread can be had, and the search ends only by its count of steps
-            return work()
-        _own.watcher = watcher
+    if not watcher or watcher.is_gone:
+        watcher = _own.watcher = _Watcher()
     periods, depth = watcher.periods, len(watcher.periods)
     if seconds <= 0:
         return otherwise()
@@ -140,6 +149,26 @@ def within(
         return result
     _restore(*settings)
     return otherwise()
+
+
+def interrupt_if_late(frame: FrameType | None) -> None:
+    """Does the watcher's work in the thread itself. `frame` is the one that a signal has found running."""
+    watcher = _own.watcher
+    if watcher and (first := watcher.first()) and first.end < watcher.now() and not _is_delicate(frame):
+        first.is_over = True
+        raise Interrupted
+
+
+def end_now() -> None:
+    """Makes the outermost limit run out."""
+    if _own.watcher and _own.watcher.periods:
+        _own.watcher.periods[0].end = -inf
+
+
+def extend(seconds: float) -> None:
+    """Makes up for a wait that a browser's clock has counted, such as a download."""
+    for period in _own.watcher.periods if _own.watcher else ():
+        period.end += seconds
 
 
 def _settings() -> tuple[int, int, dict[str, bool]]:

@@ -12,17 +12,16 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path
 
-from bnd.derivation.results import Report
-from bnd.diagnostics import Diagnostic, Fix, Span
+from bnd.diagnostics import Span
+from bnd.editing import lookup
+from bnd.editing.analysis import Analysis
+from bnd.editing.problems import fixes_at, problems
 from bnd.elaborate.model import Project
-from bnd.lsp import lookup
-from bnd.lsp.analysis import Analysis
-from bnd.render.advice import command
-from bnd.render.failures import Failure, failures
+from bnd.lsp.worker import Crew
+from bnd.render.failures import Failure
 from bnd.search.interface import UNKNOWN
-from bnd.syntax import tree
 from bnd.syntax.embedded import LATEX, SUFFIXES
-from bnd.syntax.files import identity, start_of
+from bnd.syntax.files import identity
 
 _SECONDS_FOR_REPAIRS = 3
 _SEVERITY, _ITEM = types.DiagnosticSeverity, types.CompletionItemKind
@@ -41,7 +40,8 @@ class Server(LanguageServer):
     def __init__(self, seconds: float, repairs: bool) -> None:
         # pygls applies partial changes by lines that also end at form feeds, which editors' lines do not.
         super().__init__("bnd", version("bnd"), types.TextDocumentSyncKind.Full)
-        self.analysis = Analysis(self.publish, seconds, repairs)
+        self.workers = Crew()
+        self.analysis = Analysis(self.publish, self.workers, seconds, repairs)
         self.uris: dict[str, str] = {}
 
     def file(self, uri: str) -> str | None:
@@ -64,20 +64,11 @@ class Server(LanguageServer):
         uri = self.uris.get(span.file) or from_fs_path(os.path.abspath(span.file))
         return types.Location(str(uri), codec.range_to_client_units(rows, types.Range(start, end)))
 
-    def written(self, place: Span) -> tree.BlockSource | None:
-        """The block around a place, even one with errors."""
-        self.analysis.project(place.file)  # leaves the file's tree in the memory
-        module = self.analysis.memory.latest(place.file)
-        items = module.items if module else ()
-        return next(
-            (i for i in items if isinstance(i, tree.BlockSource) and lookup.touches(i.span, place)), None
-        )
-
     def publish(self, file: str) -> None:
         if file not in self.uris:
             return
         report, uri = self.analysis.report(file), self.uris[file]
-        found = [self._diagnostic(report.project, failure, file) for failure in _failures(report, file)]
+        found = [self._diagnostic(report.project, failure, file) for failure in problems(report, file)]
         document = self.workspace.get_text_document(uri)
         self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, found, document.version))
 
@@ -96,24 +87,6 @@ class Server(LanguageServer):
                 for span, label in diagnostic.related
             ],
         )
-
-
-def _failures(report: Report, file: str) -> list[Failure]:
-    """One in another file is shown at the line that imports or reads that."""
-    found = [failure for checked in report.theorems for failure in failures(checked)]
-    found += (Failure("error", error) for error in report.errors)
-    doors = {to.file: use for use, to in reversed(report.project.references) if to == start_of(to.file)}
-    for position, failure in enumerate(found):
-        level, error = failure[:2]
-        span = error.span
-        for _ in doors:  # they may form a cycle
-            span = span if span.file == file else doors.get(span.file, span)
-        if error.span.file != file:
-            message = f"in {os.path.basename(error.span.file)}: {error.message}"
-            related = ((error.span, "the error" if level == "error" else "the goal"),)
-            shown = Diagnostic(span if span.file == file else start_of(file), message, error.hint, related)
-            found[position] = failure._replace(diagnostic=shown)
-    return found
 
 
 def _opened(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
@@ -152,7 +125,7 @@ def _cursor(
 
 def _hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     place = _cursor(ls, params)
-    if not place or not (written := ls.written(place)):
+    if not place or not (written := ls.analysis.written(place)):
         return None
     parts = []
     for source, notes in lookup.hover(ls.analysis.report(place.file), written, place):
@@ -171,7 +144,8 @@ def _definition(ls: Server, params: types.DefinitionParams) -> types.Location | 
 
 def _completion(ls: Server, params: types.CompletionParams) -> list[types.CompletionItem]:
     place = _cursor(ls, params)
-    words = lookup.completions(ls.analysis.project(place.file), ls.written(place), place) if place else {}
+    analysis = ls.analysis
+    words = lookup.completions(analysis.project(place.file), analysis.written(place), place) if place else {}
     return [types.CompletionItem(word, kind=_SORTS[sort]) for word, sort in words.items()]
 
 
@@ -183,8 +157,6 @@ async def _quick_fixes(ls: Server, params: types.CodeActionParams) -> list[types
     if not (file := ls.file(uri)):
         return []
     report, place = ls.analysis.report(file), ls.place(file, params.range.start, params.range.end)
-    offers = [(error.span, fix) for error in report.errors for fix in error.fixes]
-    offers += [(r.span, Fix(command(r), r.edits)) for checked in report.theorems for r in checked.edits]
     return [
         types.CodeAction(
             fix.title,
@@ -194,8 +166,7 @@ async def _quick_fixes(ls: Server, params: types.CodeActionParams) -> list[types
                 {uri: [types.TextEdit(ls.location(report.project, s).range, new) for s, new in fix.edits]}
             ),
         )
-        for span, fix in offers
-        if span.file == file and span.line <= place.end_line and place.line <= span.end_line
+        for fix in fixes_at(report, place)
     ]
 
 
@@ -212,4 +183,4 @@ def serve(seconds: float, repairs: bool) -> None:
     try:
         server.start_io()
     finally:
-        server.analysis.workers.stop()
+        server.workers.stop()

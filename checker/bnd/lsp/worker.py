@@ -9,14 +9,14 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from time import thread_time
+from functools import partial
 from typing import Any, TypeVar
 
 from bnd.derivation.pool import Job, cores, ending_after, prepare_worker, ran_out_of_time
-from bnd.derivation.repairs.advising import Found, advice_on
+from bnd.derivation.repairs.advising import Found
 from bnd.derivation.results import Checked
-from bnd.derivation.workers import Task, outcome_of
-from bnd.elaborate.memory import Memory
+from bnd.derivation.workers import Task, lost, outcome_of
+from bnd.editing.analysis import repairs_of
 from bnd.elaborate.model import Project
 from bnd.search.interface import Outcome
 
@@ -24,17 +24,10 @@ _Result = TypeVar("_Result")
 _Item = TypeVar("_Item")
 _MOST_WORKERS = 4  # each keeps about 100 MB for as long as the editor is open
 _BEFORE_ANOTHER = 0.1  # seconds that work has to wait before a further worker is started
-_memory = Memory()
 
 
 def verdicts_of(task: Task) -> Outcome:
     return replace(outcome_of(task), certificate=None)
-
-
-def repairs_of(project: Project, checked: Checked, seconds: float) -> tuple[Found, float]:
-    """Also the time that they took."""
-    started = thread_time()
-    return advice_on(project, checked, _memory, seconds), thread_time() - started
 
 
 def _work(pipe: Any) -> None:
@@ -64,6 +57,13 @@ class Worker:
 
     def stop(self) -> None:
         self._process.kill()
+
+    async def decide(self, task: Task) -> Outcome:
+        return await self.run(Job(partial(verdicts_of, task), task.allowed, partial(lost, task)))
+
+    async def repair(self, project: Project, checked: Checked, seconds: float) -> tuple[Found, float]:
+        work = partial(repairs_of, Project(texts=project.texts, regions=project.regions), checked, seconds)
+        return await self.run(Job(work, seconds, lambda _: (Found(checked.advice), seconds)))
 
     async def run(self, job: Job[_Result]) -> _Result:
         """One call at a time."""

@@ -12,6 +12,7 @@ from bnd.render.graph.model import (
     INK,
     LOOKS,
     PLAIN,
+    Definitions,
     Edge,
     Line,
     Node,
@@ -21,7 +22,7 @@ from bnd.render.graph.model import (
     note,
     signed,
 )
-from bnd.render.graph.typeset import Definitions, TextBlock
+from bnd.render.graph.typeset import TextBlock
 
 Attributes = Callable[[Node | Edge], str]
 _MARGIN, _PADDING_X, _PADDING_Y, _GAP = 16, 11, 7, 14

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
-
-from pygraphviz import AGraph
 
 Point = tuple[float, float]
 _INCH, _CLEARANCE = 72, 5
@@ -33,19 +31,36 @@ class Placement(NamedTuple):
     curves: list[Curve]
 
 
-def _placed(sizes: Sequence[Point], links: Sequence[Link], direction: str) -> Placement:
+def _by_pygraphviz(dot: str) -> str | bytes:
+    from pygraphviz import AGraph
+
+    placed: bytes = AGraph(string=dot).draw(format="json0", prog="dot")
+    return placed
+
+
+graphviz: Callable[[str], str | bytes] = _by_pygraphviz  # DOT to json0; a browser has its own build
+
+
+def _dot(sizes: Sequence[Point], links: Sequence[Link], direction: str) -> str:
     """Graphviz gets no text, so it needs no fonts."""
     crowd = max(Counter(end for link in links for end in link[:2]).values(), default=0)
     gap = (0.3 if any(link.label for link in links) else 0.4) + min(crowd / 50, 4)
-    graph = AGraph(directed=True, strict=False, rankdir=direction, nodesep=0.25, ranksep=gap, nslimit=20)
-    graph.node_attr.update(shape="box", fixedsize="true", label="")
+    lines = [
+        f"graph [rankdir={direction}, nodesep=0.25, ranksep={gap}, nslimit=20]",
+        'node [shape=box, fixedsize=true, label=""]',
+    ]
     for number, (width, height) in enumerate(sizes):
-        graph.add_node(number, width=(width + _CLEARANCE) / _INCH, height=(height + _CLEARANCE) / _INCH)
+        lines.append(
+            f"{number} [width={(width + _CLEARANCE) / _INCH}, height={(height + _CLEARANCE) / _INCH}]"
+        )
+    table = ', label=<<TABLE FIXEDSIZE="TRUE" WIDTH="{:.0f}" HEIGHT="{:.0f}"><TR><TD></TD></TR></TABLE>>'
     for number, (tail, head, size) in enumerate(links):
-        table = '<<TABLE FIXEDSIZE="TRUE" WIDTH="{:.0f}" HEIGHT="{:.0f}"><TR><TD></TD></TR></TABLE>>'
-        label = {"label": table.format(*size)} if size else {}
-        graph.add_edge(tail, head, key=number, id=number, **label)
-    placed = json.loads(graph.draw(format="json0", prog="dot"))
+        lines.append(f"{tail} -> {head} [id={number}{table.format(*size) if size else ''}]")
+    return "digraph {\n" + "\n".join(lines) + "\n}"
+
+
+def _placed(sizes: Sequence[Point], links: Sequence[Link], direction: str) -> Placement:
+    placed = json.loads(graphviz(_dot(sizes, links, direction)))
     *_, width, height = map(float, placed["bb"].split(","))
 
     def point(written: str) -> Point:

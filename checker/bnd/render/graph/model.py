@@ -60,6 +60,7 @@ class Run(NamedTuple):
 
 
 Line = tuple[Run, ...]
+Definitions = dict[str, str]  # the outlines that a picture refers to, by id
 
 
 @dataclass(eq=False)

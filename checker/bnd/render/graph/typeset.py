@@ -18,7 +18,7 @@ from ziamath.tex import tex2mml
 from ziamath.zmath import Math, denamespace, loadedfonts
 
 from bnd.kernel.symbols import OPERATORS
-from bnd.render.graph.model import DECIDING, INK, Line, Run, legible
+from bnd.render.graph.model import DECIDING, INK, Definitions, Line, Run, legible
 from bnd.render.terminal.style import width as cells
 
 _FONT: Any = loadedfonts["default"]
@@ -28,7 +28,6 @@ _DEEPEST, _LONGEST = 9, 1500  # ziamath's time doubles with each level of large 
 _NOT_A_FORMULA = re.compile(r"(?<!\\)[%$#]|</")
 _FUNCTIONS = [operator.word for operator in OPERATORS.values() if operator.word]
 _MARK_PADDING, _GAP, _INDENT = 3, 5, 14
-Definitions = dict[str, str]
 
 
 class Ink(NamedTuple):

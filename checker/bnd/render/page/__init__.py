@@ -15,8 +15,7 @@ from bnd.derivation.results import Checked, Report
 from bnd.elaborate.model import Block, Kind
 from bnd.render.graph import selection, size
 from bnd.render.graph.kinds import kinds_in, map_picture
-from bnd.render.graph.model import LOOKS
-from bnd.render.graph.typeset import Definitions
+from bnd.render.graph.model import LOOKS, Definitions
 from bnd.render.page.articles import Articles
 from bnd.render.page.mathml import safe, with_punctuation
 from bnd.render.page.names import Directory
@@ -55,6 +54,12 @@ def _packed(opened: dict[Block, Opened], directory: Directory) -> str:
     return b64encode(gzip.compress(data.encode(), 6, mtime=0)).decode()
 
 
+def style() -> str:
+    """Of the articles, wherever they stand."""
+    colours = "".join(f".{status}{{--colour:{look.colour}}}" for status, look in LOOKS.items())
+    return (files(__name__) / "articles.css").read_text("utf-8") + colours
+
+
 def page(report: Report, theorem: str | None = None, view: str | None = None) -> str:
     """It opens on the theorem and the view that were asked for. Raises CannotDraw."""
     shown, chosen = selection(report, theorem, view)
@@ -83,8 +88,7 @@ def page(report: Report, theorem: str | None = None, view: str | None = None) ->
     own = files(__name__)
     return Template((own / "page.html").read_text("utf-8")).substitute(
         title=safe(directory.remarks.title()),
-        style=(own / "page.css").read_text("utf-8")
-        + "".join(f".{status}{{--colour:{look.colour}}}" for status, look in LOOKS.items()),
+        style=style() + (own / "page.css").read_text("utf-8"),
         script=(own / "page.js").read_text("utf-8"),
         start=safe(directory.ids[start.block] + ending) if start else "the-map" * (view == "map"),
         links="\n".join(links),

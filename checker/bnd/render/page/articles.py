@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from bnd.derivation.results import Advice, Checked
 from bnd.elaborate.model import Block, Kind
@@ -17,12 +17,13 @@ from bnd.render.graph.kinds import route
 from bnd.render.page.mathml import mathml, safe
 from bnd.render.page.names import WORDS, Directory, badge
 from bnd.render.page.plots import ratio_plot
-from bnd.render.page.setting import Html, items, sentence
+from bnd.render.page.setting import Html, full_sentence, items, sentence
 from bnd.search.interface import PROVED, REFUTED, UNKNOWN, Piece
 
 _LABELS = {
     "proof": "Full statement and proof",
     "statement": "Full statement",
+    "quantifiers": "The quantifiers, in order",
     "rates": "The rate against its parameters",
     "derivation": "Derivation",
     "trust": "What this takes on trust",
@@ -58,13 +59,20 @@ def _repair(found: Advice, page: Html) -> str:
         return page.write(say(words, listed(found.claims)))
     if found.pieces:
         return page.write(say("All claims hold with {}.", listed(map(_choices, found.pieces))))
-    words = advice.sentence(found)
-    return sentence(f"{words[:1].upper()}{words[1:]}.")
+    return full_sentence(advice.sentence(found))
+
+
+def folded(parts: Iterable[str]) -> str:
+    return "".join(
+        f"<details data-part={part}><summary>{_LABELS[part]}</summary></details>" for part in parts
+    )
 
 
 class Articles:
-    def __init__(self, directory: Directory) -> None:
-        self._directory, self._report = directory, directory.report
+    """`control` gives what stands after a repair, where that can be applied."""
+
+    def __init__(self, directory: Directory, control: Callable[[Advice], str] = lambda _: "") -> None:
+        self._directory, self._report, self._control = directory, directory.report, control
 
     def mended(self, block: Block) -> list[Block]:
         """The proved blocks that its comment names, or else the one whose name starts its own."""
@@ -84,14 +92,22 @@ class Articles:
         found = [own for own in checked.advice if own.edits and not own.obstacle]
         # Where one case of a printed claim is refuted, a larger number there mends nothing.
         found = [own for own in found if not checked.ok or goals[own.goal or 0].claim.right.free]
-        repairs = [_repair(own, page) for own in found]
-        repairs = [f"<b>Repair.</b> {own}" for own in dict.fromkeys(repairs)]
+        worded = {_repair(own, page): own for own in found}
+        repairs = [f"<b>Repair.</b> {words}{self._control(own)}" for words, own in worded.items()]
         links = ", ".join(map(self._directory.link, self.mended(checked.block)))
         return items([*repairs, *[f"<b>Mended in</b> {links}"] * bool(links)])
 
     def failing_claims(self, checked: Checked) -> str:
         page, goals = Html(Names(checked.block.statement)), checked.block.statement.goals
         return page.write(listed(goals[index].claim for index, _ in counterexamples(checked)))
+
+    def _hints(self, checked: Checked) -> str:
+        found = []
+        for goal in range(len(checked.block.goals)):
+            if (hint := checked.hint(goal)) and (lines := advice.what_to_try(checked, goal)):
+                words = " ".join(map(full_sentence, lines))
+                found.append(words + (self._control(hint) if hint.edits else ""))
+        return items(found)
 
     def _findings(self, checked: Checked, page: Html, labels: dict[tuple[str, object], str]) -> Iterator[str]:
         block, outcome = checked.block, checked.outcome
@@ -103,6 +119,7 @@ class Articles:
             yield self.remedies(checked)
         elif outcome.verdict == UNKNOWN:
             yield page.section("remark", "Why it is not decided", obstacles(outcome))
+            yield self._hints(checked)
         elif choices := list(filter(None, map(_choices, outcome.pieces))):
             yield page.body(Paragraph(say("A choice that works is {}.", own)) for own in choices)
         if outcome.regimes and block.minimize:
@@ -126,12 +143,18 @@ class Articles:
             parts.append(f"Uses {', '.join(map(link, dict.fromkeys(block.uses)))}.")
         return f"<p class=rests>{' '.join(parts)}</p>" * bool(parts)
 
+    def account(self, checked: Checked) -> tuple[str, str]:
+        """Its statement, and what was found."""
+        block = checked.block
+        page, labels = Html(Names(block.statement)), _own_labels(checked)
+        statement = self._foundations(block) + page.body(statement_of(checked, labels))
+        return statement, "".join(self._findings(checked, page, labels))
+
     def block(self, checked: Checked, parts: list[str]) -> str:
         """`parts` names those that open on demand."""
         directory, block = self._directory, checked.block
         loose, own = directory.remarks.above(block.span)
         status, tag, heading = directory.status(block), directory.tag(block), directory.heading(block)
-        page, labels = Html(Names(block.statement)), _own_labels(checked)
         address, steps = safe(directory.ids[block]), " ".join(directory.ids[step] for step in route(block))
         cite = f"{safe(block.cite)} · " * (block.cite not in heading)
         return (
@@ -140,12 +163,7 @@ class Articles:
             f'<h3><a href="#{address}">{safe(heading)}</a> {badge(status, WORDS[status])}'
             f"{f' <span class=tag>{tag}</span>' * bool(tag)}</h3>"
             f"<p class=place>{cite}<code>{safe(block.name)}</code></p>"
-            f"{directory.prose(own)}{self._foundations(block)}{page.body(statement_of(checked, labels))}"
-            + "".join(self._findings(checked, page, labels))
-            + "".join(
-                f"<details data-part={part}><summary>{_LABELS[part]}</summary></details>" for part in parts
-            )
-            + "</article>"
+            f"{directory.prose(own)}{''.join(self.account(checked))}{folded(parts)}</article>"
         )
 
     def kind(self, kind: Kind) -> str:

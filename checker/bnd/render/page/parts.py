@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from bnd.derivation.results import Checked
@@ -10,13 +11,12 @@ from bnd.kernel.quantifiers import approach
 from bnd.render.explanation import sections
 from bnd.render.explanation.names import Names
 from bnd.render.explanation.prose import Paragraph, endings, joined, optional
-from bnd.render.graph.drawing import drawn, svg_element
-from bnd.render.graph.model import Edge, Node, Picture, plain
+from bnd.render.graph.model import Definitions, Edge, Node, Picture, plain
 from bnd.render.graph.steps import derivation_picture
-from bnd.render.graph.typeset import Definitions
 from bnd.render.page.mathml import safe, with_punctuation
 from bnd.render.page.names import Directory
 from bnd.render.page.plots import goal_plots, regime_plots
+from bnd.render.page.quantifiers import quantifiers
 from bnd.render.page.setting import Html
 from bnd.render.trust import Given, trusted_givens
 from bnd.search.interface import PROVED
@@ -29,6 +29,7 @@ class Opened(NamedTuple):
 
 def figure(picture: Picture, directory: Directory, outlines: Definitions, is_whole: bool = False) -> str:
     """Each box and arrow leads to its article. Unless it `is_whole`, the page supplies its outlines."""
+    from bnd.render.graph.drawing import drawn, svg_element  # it loads a font
 
     def attributes(item: Node | Edge) -> str:
         subject: Block | Kind | None = item.subject
@@ -49,28 +50,36 @@ class Parts:
     def __init__(self, directory: Directory) -> None:
         self._directory, self._trusted = directory, trusted_givens(directory.report.project)
 
-    def of(self, checked: Checked, is_drawn: bool) -> Opened:
-        block, outcome, outlines = checked.block, checked.outcome, Definitions()
+    def makers(self, checked: Checked, outlines: Definitions | None) -> dict[str, Callable[[], str]]:
+        """By name. One may find nothing to show. Without `outlines` to add to, there are no pictures."""
+        block, outcome, directory = checked.block, checked.outcome, self._directory
         has_claims = any(origin.role == "show" for origin in block.goals) or bool(block.minimize)
-        parts = (
-            {"proof" if checked.verdict == PROVED else "statement": "".join(sections(checked, Html))}
-            if has_claims
-            else {}
-        )
-        if outcome and block.minimize:
-            parts["rates"] = regime_plots(block, block.minimize[0], outcome.regimes)
-        elif is_drawn and block.path and checked.verdict == PROVED:
-            parts["rates"] = goal_plots(block)
-        if is_drawn and outcome:
-            picture = derivation_picture(checked, self._directory.report)
-            parts["derivation"] = figure(picture, self._directory, outlines)
-        parts["trust"] = self._trust(block) if has_claims else ""
+        makers: dict[str, Callable[[], str]] = {}
+        if has_claims:
+            name = "proof" if checked.verdict == PROVED else "statement"
+            makers[name] = lambda: "".join(sections(checked, Html))
+            makers["quantifiers"] = lambda: quantifiers(block)
+        if outcome and (target := block.minimize):
+            makers["rates"] = lambda: regime_plots(block, target[0], outcome.regimes)
+        elif outlines is not None and block.path and checked.verdict == PROVED:
+            makers["rates"] = lambda: goal_plots(block)
+        if outlines is not None and outcome:
+            makers["derivation"] = lambda: figure(
+                derivation_picture(checked, directory.report), directory, outlines
+            )
+        if has_claims and self._trusted[block]:
+            makers["trust"] = lambda: self._trust(block)
+        return makers | {"source": lambda: self._source(block)}
+
+    def of(self, checked: Checked, is_drawn: bool) -> Opened:
+        outlines = Definitions()
+        parts = {name: make() for name, make in self.makers(checked, outlines if is_drawn else None).items()}
+        return Opened({name: with_punctuation(part) for name, part in parts.items() if part}, outlines)
+
+    def _source(self, block: Block) -> str:
         remarks, span = self._directory.remarks, block.span
         source = safe("\n".join(remarks.lines(span.file)[span.line - 1 : span.end_line]))
-        parts["source"] = (
-            f"<p class=place>{safe(remarks.file_name(span.file))}:{span.line}</p><pre>{source}</pre>"
-        )
-        return Opened({name: with_punctuation(part) for name, part in parts.items() if part}, outlines)
+        return f"<p class=place>{safe(remarks.file_name(span.file))}:{span.line}</p><pre>{source}</pre>"
 
     def _trust(self, block: Block) -> str:
         owners: dict[Block, list[Given]] = {}

@@ -47,6 +47,10 @@ def sentence(words: str) -> str:
     return re.sub("`([^`]+)`", r"<code>\1</code>", safe(words))
 
 
+def full_sentence(words: str) -> str:
+    return sentence(f"{words[:1].upper()}{words[1:]}{'.' * (not words.endswith(('.', '?')))}")
+
+
 def items(parts: Iterable[str]) -> str:
     listed = "".join(f"<li>{part}</li>" for part in parts)
     return f"<ul>{listed}</ul>" * bool(listed)

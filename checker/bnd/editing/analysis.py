@@ -4,60 +4,113 @@ from __future__ import annotations
 
 import asyncio
 from collections import OrderedDict, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from math import inf
-from time import monotonic
+from time import monotonic, thread_time
+from typing import Protocol, TypeVar
 
 from bnd.derivation.checking import judged
-from bnd.derivation.pool import Job
-from bnd.derivation.repairs.advising import ALLOWANCE, MAX_BLOCKS, Found, needs_advice
+from bnd.derivation.repairs.advising import ALLOWANCE, MAX_BLOCKS, Found, advice_on, needs_advice
 from bnd.derivation.results import Checked, Report
-from bnd.derivation.workers import Task, lost, unknown
+from bnd.derivation.workers import Task, unknown
+from bnd.diagnostics import Span
+from bnd.editing.lookup import touches
 from bnd.elaborate.memory import Memory
 from bnd.elaborate.model import Block, Project
 from bnd.elaborate.project import load
-from bnd.lsp.worker import Crew, Worker, repairs_of, verdicts_of
 from bnd.search.interface import UNKNOWN, Outcome
+from bnd.syntax.tree import BlockSource
 
+_Item = TypeVar("_Item")
 _QUICK = 0.25  # seconds for a goal, before the others get their turn
 _SMALLEST_SHARE = 0.1  # of a goal's time, after which the search may cut a part of its work short
 _PATIENCE = 0.06  # seconds after which what is known so far is shown
 _PAUSE = 0.15  # in typing, before work that the next key would throw away
 _REMEMBERED = 50_000
+_memory_of_repairs = Memory()
+
+
+def repairs_of(project: Project, checked: Checked, seconds: float) -> tuple[Found, float]:
+    """Also the time that they took."""
+    started = thread_time()
+    return advice_on(project, checked, _memory_of_repairs, seconds), thread_time() - started
+
+
+class Searcher(Protocol):
+    """Does one job at a time, and gives it up when it is cancelled."""
+
+    async def decide(self, task: Task) -> Outcome: ...
+
+    async def repair(self, project: Project, checked: Checked, seconds: float) -> tuple[Found, float]: ...
+
+
+class Searchers(Protocol):
+    async def share(
+        self, items: Iterable[_Item], do: Callable[[Searcher, _Item], Awaitable[None]]
+    ) -> None: ...
 
 
 class Analysis:
     """`publish` is told a file whose report is new. Nothing outlives the process."""
 
-    def __init__(self, publish: Callable[[str], None], seconds: float, repairs: bool) -> None:
+    def __init__(
+        self,
+        publish: Callable[[str], None],
+        workers: Searchers,
+        seconds: float,
+        repairs: bool,
+        quick: float = _QUICK,
+        whole_library: bool = True,
+    ) -> None:
         self.texts: dict[str, str] = {}  # of the open files, the last edited first
-        self.memory, self.workers = Memory(), Crew()
+        self.beside: dict[
+            str, str
+        ] = {}  # files that are on no disk, and are read only where an open one asks
+        self.memory, self.workers = Memory(), workers
+        self._quick, self._whole_library = quick, whole_library
         self.waiting: dict[str, list[Task]] = {}
         self._publish, self._seconds, self._seeks_repairs = publish, seconds, repairs
         self._projects: dict[str, Project] = {}
         self._outcomes: OrderedDict[Task, Outcome] = OrderedDict()
         self._slow: set[Task] = set()
         self._repairs: dict[Block, Found] = {}
-        self._running: asyncio.Task[None] | None = None
+        self.running: asyncio.Task[None] | None = None
         self._repaired = asyncio.Event()
 
     def update(self, file: str, text: str | None) -> None:
         """None closes the file. The others may import it, so they are looked at again."""
+        self.change(file, text)
+        self.start()
+
+    def change(self, file: str, text: str | None) -> None:
         self.texts.pop(file, None)
         if text is not None:
             self.texts = {file: text} | self.texts
         self._projects.clear()
         self._repaired.clear()
-        if self._running:
-            self._running.cancel()
-        self._running = asyncio.create_task(self._refresh())
+        self.stop()
+
+    def start(self) -> None:
+        self.running = asyncio.create_task(self._refresh())
+
+    def stop(self) -> None:
+        if self.running:
+            self.running.cancel()
 
     def project(self, file: str) -> Project:
         if file not in self._projects:
-            self._projects[file] = load([file], self.texts, self.memory, self._seconds, whole_library=True)
+            self._projects[file] = load(
+                [file], self.beside | self.texts, self.memory, self._seconds, self._whole_library
+            )
         return self._projects[file]
+
+    def written(self, place: Span) -> BlockSource | None:
+        """The block around a place, even one with errors."""
+        self.project(place.file)  # leaves the file's tree in the memory
+        module = self.memory.latest(place.file)
+        items = module.items if module else ()
+        return next((i for i in items if isinstance(i, BlockSource) and touches(i.span, place)), None)
 
     def report(self, file: str) -> Report:
         """What is known now. The blocks of `waiting[file]` are unknown in it."""
@@ -95,12 +148,12 @@ class Analysis:
         await self._repair(list(self.texts), hurried=False)
 
     async def _decide(self, file: str, quickly: bool) -> None:
-        async def attempt(worker: Worker, task: Task) -> None:
+        async def attempt(worker: Searcher, task: Task) -> None:
             if not quickly:
                 await self._attempt(worker, task, task.seconds)
                 self._publish(file)
             elif task not in self._slow:
-                await self._attempt(worker, task, min(_QUICK, task.seconds))
+                await self._attempt(worker, task, min(self._quick, task.seconds))
 
         timer = asyncio.get_running_loop().call_later(_PATIENCE, self._publish, file)
         try:
@@ -110,7 +163,7 @@ class Analysis:
             timer.cancel()
         self._publish(file)
 
-    async def _attempt(self, worker: Worker, task: Task, seconds: float) -> None:
+    async def _attempt(self, worker: Searcher, task: Task, seconds: float) -> None:
         started, own = (
             monotonic(),
             task if seconds == task.seconds else replace(task, seconds=seconds, spent=0),
@@ -118,7 +171,7 @@ class Analysis:
         if task.allowed <= 0:  # reading it has used up the time
             own = task
         try:
-            outcome = await worker.run(Job(partial(verdicts_of, own), own.allowed, partial(lost, own)))
+            outcome = await worker.decide(own)
         finally:
             if (taken := monotonic() - started) >= seconds:
                 self._slow.add(task)
@@ -136,18 +189,13 @@ class Analysis:
 
     async def _repair(self, files: Sequence[str], hurried: bool) -> None:
         """If `hurried`, each worker has the small allowance. Otherwise what that cut short is taken up."""
-        left: dict[Worker, float] = defaultdict(lambda: ALLOWANCE if hurried else inf)
+        left: dict[Searcher, float] = defaultdict(lambda: ALLOWANCE if hurried else inf)
 
-        async def repair(worker: Worker, failure: tuple[str, Checked]) -> None:
+        async def repair(worker: Searcher, failure: tuple[str, Checked]) -> None:
             file, checked = failure
             project, seconds = self.project(file), min(left[worker], self._seconds)
             if seconds > 0:
-                work = partial(
-                    repairs_of, Project(texts=project.texts, regions=project.regions), checked, seconds
-                )
-                found, taken = await worker.run(
-                    Job(work, seconds, lambda _: (Found(checked.advice), seconds))
-                )
+                found, taken = await worker.repair(project, checked, seconds)
                 left[worker] -= taken
                 self._repairs[checked.block] = found if hurried else Found(found.advice)
                 self._publish(file)

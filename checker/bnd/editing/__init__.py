@@ -1,0 +1,1 @@
+"""What the language server and the playground both know of a text that is being edited."""
