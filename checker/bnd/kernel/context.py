@@ -242,6 +242,13 @@ class Assumed:
     def __init__(self, assumptions: Sequence[Claim]) -> None:
         self._assumptions = assumptions
 
+    @staticmethod
+    def within(context: Context) -> Assumed:
+        """For a context that has supposed the assumptions of its statement, and what follows from them."""
+        assumed = Assumed(context.statement.assumptions)
+        assumed.context = context
+        return assumed
+
     @cached_property
     def context(self) -> Context:
         """An assumption that may be undefined is left out."""

@@ -15,7 +15,7 @@ from functools import lru_cache
 from math import floor, gcd, lcm
 from typing import NamedTuple
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly_ctx, fmpz
 
 from bnd.kernel.field import NOUGHT, UNIT, Rejected, raised
 from bnd.kernel.forms import primes
@@ -80,7 +80,12 @@ def _rational(value: Exponent) -> fmpq:
 
 
 def _exponent(value: fmpq) -> Exponent:
-    return Fraction(int(value.p), int(value.q))
+    return _quotient(int(value.p), int(value.q))
+
+
+def _quotient(top: int, bottom: int) -> Exponent:
+    """Most are whole, and a Fraction is slow."""
+    return Fraction(top, bottom) if top % bottom else top // bottom
 
 
 def _gathered(amount: fmpq, factors: Iterable[tuple[Term, Exponent]]) -> Factored:
@@ -101,8 +106,11 @@ def multiplied(*parts: Factored) -> Factored:
 
 
 @lru_cache(2048)
-def _irreducible(items: frozenset[tuple[Monomial, fmpq]]) -> tuple[fmpq, list[tuple[Term, int, Summands]]]:
+def _irreducible(
+    key: frozenset[tuple[Monomial, fmpz, fmpz]],
+) -> tuple[fmpq, list[tuple[Term, int, Summands]]]:
     """The content of a sum and its factors, as a polynomial in roots of the bases."""
+    items = [(monomial, fmpq(top, bottom)) for monomial, top, bottom in key]  # an fmpq is slow to hash
     orders: dict[Term, int] = {}
     for base, times in (factor for monomial, _ in items for factor in monomial):
         orders[base] = lcm(orders.get(base, 1), times.denominator)
@@ -117,7 +125,7 @@ def _irreducible(items: frozenset[tuple[Monomial, fmpq]]) -> tuple[fmpq, list[tu
         summands = {
             frozenset(
                 _gathered(
-                    UNIT, [(b, Fraction(int(n), orders[b])) for b, n in zip(bases, row, strict=True) if n]
+                    UNIT, [(b, _quotient(int(n), orders[b])) for b, n in zip(bases, row, strict=True) if n]
                 ).powers.items()
             ): amount
             for row, amount in part.terms()
@@ -235,7 +243,7 @@ class Algebra:
         summands = {frozenset(_gathered(UNIT, [*m, *more]).powers.items()): a for m, a in summands.items()}
         if len(summands) < 2:
             return multiplied(shared, Factored(summands.get(_EMPTY, NOUGHT), {}))
-        content, factors = _irreducible(frozenset(summands.items()))
+        content, factors = _irreducible(frozenset([(m, a.p, a.q) for m, a in summands.items()]))
         self._sums.update({base: own for base, _, own in factors})
         return multiplied(shared, Factored(content, {base: count for base, count, _ in factors}))
 

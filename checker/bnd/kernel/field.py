@@ -6,7 +6,8 @@ A symbol is a parameter, or a constant such as `ln(rho)` of which the field know
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from math import gcd, lcm
+from functools import reduce
+from itertools import compress, count
 from typing import Any
 
 from flint import fmpq
@@ -29,10 +30,9 @@ class Factor:
 
     __slots__ = ("field", "has_limit", "poly", "serial", "symbols", "term")
 
-    def __init__(self, field: Field, poly: Polynomial) -> None:
-        self.field, self.poly, self.serial = field, poly, len(field.factors)
-        self.symbols = tuple(i for i, column in enumerate(zip(*poly, strict=True)) if any(column))
-        self.has_limit = any(field.symbols[i].has_limit for i in self.symbols)
+    def __init__(self, field: Field, poly: Polynomial, symbols: tuple[int, ...]) -> None:
+        self.field, self.poly, self.serial, self.symbols = field, poly, len(field.factors), symbols
+        self.has_limit = any(field.symbols[i].has_limit for i in symbols)
         self.term: Term | None = None
 
 
@@ -55,14 +55,22 @@ class Ratio:
 
     def __mul__(self, other: Scalar) -> Scalar:
         if not isinstance(other, Ratio):
-            return Ratio(self.coefficient * other, self.powers) if other else NOUGHT
+            return (
+                self if other is UNIT else Ratio(self.coefficient * other, self.powers) if other else NOUGHT
+            )
+        if self.powers[-1][0].serial < other.powers[0][0].serial:
+            return Ratio(self.coefficient * other.coefficient, self.powers + other.powers)
+        if other.powers[-1][0].serial < self.powers[0][0].serial:
+            return Ratio(self.coefficient * other.coefficient, other.powers + self.powers)
         merged = dict(self.powers)
         for factor, times in other.powers:
             merged[factor] = merged.get(factor, 0) + times
         return _ratio(self.coefficient * other.coefficient, merged)
 
     def __pow__(self, times: int) -> Scalar:
-        return _ratio(self.coefficient**times, {factor: own * times for factor, own in self.powers})
+        if not times:
+            return UNIT
+        return Ratio(self.coefficient**times, tuple([(factor, own * times) for factor, own in self.powers]))
 
     def __neg__(self) -> Ratio:
         return Ratio(-self.coefficient, self.powers)
@@ -105,15 +113,31 @@ def total(scalars: Iterable[Scalar]) -> Scalar:
     parts = [(powers, amount) for powers, amount in like.items() if amount]
     if len(parts) < 2:
         return NOUGHT if not parts else Ratio(parts[0][1], parts[0][0]) if parts[0][0] else parts[0][1]
-    tables = [dict(powers) for powers, _ in parts]
-    shared = {factor: min([table.get(factor, 0) for table in tables]) for t in tables for factor in t}
-    field = next(iter(shared)).field
-    rests = [
-        tuple([(f, n) for f, least in shared.items() if (n := table.get(f, 0) - least)]) for table in tables
-    ]
-    expanded = zip(map(field.expanded, rests), parts, strict=True)
-    poly = collect([(m, c * amount) for own, (_, amount) in expanded for m, c in own.items()])
-    return field.factored(poly) * _ratio(UNIT, shared)
+    field = (parts[0][0] or parts[1][0])[0][0].field
+    shared = _shared([powers for powers, _ in parts])
+    if shared:
+        inverse = Ratio(UNIT, tuple([(factor, -times) for factor, times in shared]))
+        parts = [(powers_of(Ratio(UNIT, own) * inverse if own else inverse), amount) for own, amount in parts]
+    found = field.factored(
+        collect([(m, c * amount) for own, amount in parts for m, c in field.expanded(own).items()])
+    )
+    return Ratio(UNIT, shared) * found if shared else found
+
+
+def powers_of(scalar: Scalar) -> Powers:
+    return scalar.powers if type(scalar) is Ratio else ()
+
+
+def _shared(products: list[Powers]) -> Powers:
+    """The least power of each factor, where a product that lacks it has the power 0."""
+    least = dict(products[0])
+    for powers in products[1:]:
+        both = {f: n for f, n in least.items() if n < 0}
+        for factor, times in powers:
+            before = least.get(factor, 0)
+            both[factor] = before if before < times else times
+        least = both
+    return powers_of(_ratio(UNIT, least))
 
 
 class Field:
@@ -135,7 +159,8 @@ class Field:
                     factor.poly = self.fitted(factor.poly)
                     self._factored[self._key(factor.poly)] = Ratio(UNIT, ((factor, 1),))
             self.symbols.append(term)
-            self._by_symbol[term] = self.factored(self.gens[len(self.symbols) - 1], irreducible=True)
+            poly = self.gens[position := len(self.symbols) - 1]
+            self._by_symbol[term] = self._factored[self._key(poly)] = self._entered(poly, (position,))
         return self._by_symbol[term]
 
     def fitted(self, poly: Polynomial) -> Polynomial:
@@ -151,49 +176,53 @@ class Field:
             poly = None
             for factor, times in powers:
                 for _ in range(times):
-                    poly = multiplied(poly, factor.poly)
+                    poly = factor.poly if poly is None else multiplied(poly, factor.poly)
             self._expanded[powers] = self.constant(UNIT) if poly is None else poly
         return self._expanded[powers]
 
     @staticmethod
     def _key(poly: Polynomial) -> frozenset[Any]:
-        return frozenset([(monomial, int(amount.p)) for monomial, amount in poly.items()])
+        return frozenset(zip(poly, map(int, poly.values()), strict=True))
 
     def factored(self, poly: Polynomial, irreducible: bool = False) -> Scalar:
-        if not any(map(any, poly)):
+        if not poly or not any(leading := max(poly)):
             return next(iter(poly.values()), NOUGHT)
-        content = fmpq(gcd(*[int(c.p) for c in poly.values()]), lcm(*[int(c.q) for c in poly.values()]))
-        if poly[max(poly)] < 0:
+        content = reduce(fmpq.gcd, poly.values(), NOUGHT)
+        if poly[leading] < NOUGHT:
             content = -content
-        if content != 1:
-            poly = poly.scaled(1 / content)
+        is_primitive = content == UNIT
+        if not is_primitive:
+            poly = poly.scaled(UNIT / content)
         key = self._key(poly)
         if key not in self._factored:
-            self._factored[key] = self._split(poly, key, irreducible or self._is_left_whole(poly))
-        return self._factored[key] * content
+            self._factored[key] = self._split(poly, irreducible)
+        return self._factored[key] if is_primitive else self._factored[key] * content
 
-    def _is_left_whole(self, poly: Polynomial) -> bool:
+    def _is_left_whole(self, poly: Polynomial, columns: list[tuple[int, ...]]) -> bool:
         """Factoring is slow. It finds nothing if a symbol stands once, to the first power, and none divides
         all terms; and with a limit variable, only the coefficients of its powers matter.
         """
-        columns = list(zip(*poly, strict=True))
-        if len(poly) > 1 and any(map(all, columns)):
-            return False
-        has_limit = any(
-            s.op in LIMITS and any(column) for s, column in zip(self.symbols, columns, strict=False)
+        if len(poly) == 1:
+            return sum(next(iter(poly))) == 1
+        return not any(map(all, columns)) and (
+            1 in map(sum, columns) or any(s.op in LIMITS for s in compress(self.symbols, map(any, columns)))
         )
-        return sum(next(iter(poly))) == 1 if len(poly) == 1 else has_limit or 1 in map(sum, columns)
 
-    def _split(self, poly: Polynomial, key: frozenset[Any], irreducible: bool) -> Scalar:
+    def _split(self, poly: Polynomial, irreducible: bool) -> Scalar:
         """FLINT proposes the factors, which are multiplied back."""
-        if not irreducible and (found := proposed_factors(key)):
-            whole = product(
-                [self.factored(Polynomial(part), irreducible=True) ** times for part, times in found]
-            )
+        columns = list(zip(*poly, strict=True))
+        symbols = tuple(compress(count(), map(any, columns)))
+        if not (irreducible or self._is_left_whole(poly, columns)) and (
+            found := proposed_factors(poly, symbols)
+        ):
+            whole = product([self.factored(part, irreducible=True) ** times for part, times in found])
             if self.expanded(whole.powers).scaled(whole.coefficient) != poly:
                 raise Rejected("a factorisation did not multiply back")
             return whole
-        self.factors.append(Factor(self, poly))
+        return self._entered(poly, symbols)
+
+    def _entered(self, poly: Polynomial, symbols: tuple[int, ...]) -> Scalar:
+        self.factors.append(Factor(self, poly, symbols))
         return Ratio(UNIT, ((self.factors[-1], 1),))
 
     def read(self, term: Term) -> Scalar:
@@ -233,13 +262,10 @@ class Field:
         return factor.term
 
     def symbols_in(self, scalar: Scalar) -> list[Term]:
-        powers = scalar.powers if type(scalar) is Ratio else ()
-        return [self.symbols[i] for i in sorted({i for factor, _ in powers for i in factor.symbols})]
+        return [self.symbols[i] for i in sorted({i for f, _ in powers_of(scalar) for i in f.symbols})]
 
 
-def multiplied(left: Polynomial | None, right: Polynomial) -> Polynomial:
-    if left is None:
-        return right
+def multiplied(left: Polynomial, right: Polynomial) -> Polynomial:
     if len(left) * len(right) > MAX_WORK or sum(max(left, default=())) > MAX_POWER:
         raise Rejected("a polynomial in the parameters grew too large")
     return left * right

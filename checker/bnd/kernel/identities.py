@@ -18,7 +18,7 @@ from bnd.kernel.rules import require
 from bnd.kernel.signs import Signs
 from bnd.kernel.terms import ONE, Term, add, is_whole, ln, power
 
-Generator = tuple[Term, Scalar]  # a base, and an exponent that is 1 or has symbols
+Generator = tuple[Term, Scalar]  # a base, and an exponent that has symbols or is the int 1, which hashes fast
 
 
 class Quotient(NamedTuple):
@@ -39,7 +39,7 @@ class Polynomials:
         self.ring = fmpq_mpoly_ctx.get(("x", len(self._orders)), "deglex")
         self._variables = dict(zip(self._orders, self.ring.gens(), strict=True))
         self.atoms = [
-            power(base, signs.forms.field.term(e / order)) for (base, e), order in self._orders.items()
+            power(base, signs.forms.field.term(UNIT * e / order)) for (base, e), order in self._orders.items()
         ]
 
     def _visit(self, term: Term) -> None:
@@ -62,9 +62,10 @@ class Polynomials:
             yield from self._split(term.args[0], times * term.args[1].value)
         elif term.op in ("pow", "exp") and self._signs.sealed(term) is term:
             for base, exponent in self._forms.monomial(term).items():
-                yield from (((base, unit), times * share) for unit, share in self._shares(base, exponent))
+                for unit, share in self._shares(base, exponent):
+                    yield (base, 1 if unit == UNIT else unit), times * share
         else:
-            yield (term, UNIT), times
+            yield (term, 1), times
 
     def _shares(self, base: Term, exponent: Scalar) -> Iterator[tuple[Scalar, fmpq]]:
         """x^(2*p - 1) is (x^p)^2/x, unless x may be zero."""
@@ -85,7 +86,7 @@ class Polynomials:
     def _meaning(self, generator: Generator) -> Term | None:
         """What it is, if arithmetic can look into it."""
         base, unit = generator
-        if unit != UNIT or base.op not in ("add", "mul", "number", "ln"):
+        if unit != 1 or base.op not in ("add", "mul", "number", "ln"):
             return None
         if base.op != "ln":
             return base

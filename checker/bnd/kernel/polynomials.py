@@ -33,6 +33,9 @@ class Polynomial(dict[Monomial, fmpq]):
         return self + -other
 
     def __mul__(self, other: Polynomial) -> Polynomial:
+        if len(other) == 1:  # then no two products are alike
+            [(n, b)] = other.items()
+            return Polynomial({tuple(map(add, m, n)): a * b for m, a in self.items()})
         return collect([(tuple(map(add, m, n)), a * b) for m, a in self.items() for n, b in other.items()])
 
     def __divmod__(self, other: Polynomial) -> tuple[Polynomial, Polynomial]:
@@ -61,9 +64,21 @@ def factored(poly: Any) -> tuple[fmpq, list[tuple[Any, int]]]:
     return found
 
 
+def proposed_factors(poly: Polynomial, symbols: tuple[int, ...]) -> list[tuple[Polynomial, int]]:
+    """With their powers, up to a number. There are none if the polynomial is irreducible.
+
+    `symbols` are the positions that it uses: FLINT pays for each of the others too.
+    """
+    narrow = frozenset((tuple([m[i] for i in symbols]), int(amount)) for m, amount in poly.items())
+    places = [symbols.index(i) if i in symbols else -1 for i in range(len(next(iter(poly))))]
+    return [
+        (Polynomial({tuple(map((*m, 0).__getitem__, places)): amount for m, amount in part}), times)
+        for part, times in _factors(narrow)
+    ]
+
+
 @lru_cache(512)
-def proposed_factors(terms: frozenset[tuple[Monomial, int]]) -> tuple[tuple[Terms, int], ...]:
-    """With their powers, up to a number. There are none if the polynomial is irreducible."""
+def _factors(terms: frozenset[tuple[Monomial, int]]) -> tuple[tuple[Terms, int], ...]:
     ring = fmpq_mpoly_ctx.get(("x", len(next(iter(terms))[0])), "lex")
     _, found = factored(ring.from_dict(dict(terms)))
     return tuple((_terms(part), int(n)) for part, n in found) if sum(n for _, n in found) > 1 else ()

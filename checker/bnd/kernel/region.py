@@ -7,7 +7,7 @@ it, or is "any" number >= 0. A proof asks for finitely many signs, so some value
 from __future__ import annotations
 
 from collections.abc import Iterable
-from copy import copy
+from itertools import compress, count
 from math import gcd, prod
 
 from flint import fmpq
@@ -15,6 +15,7 @@ from flint import fmpq
 from bnd.kernel.field import (
     LIMITS,
     MAX_WORK,
+    NOUGHT,
     UNIT,
     Factor,
     Field,
@@ -51,7 +52,7 @@ def plus(signs: Iterable[int]) -> int:
 
 
 def sign_of(value: fmpq) -> int:
-    return POSITIVE if value > 0 else NEGATIVE if value else NIL
+    return POSITIVE if value > NOUGHT else NEGATIVE if value else NIL
 
 
 class Region:
@@ -87,9 +88,11 @@ class Region:
         sign, rest = sign_of(scalar.coefficient), []
         for factor, exponent in scalar.powers:
             own = self.factor_sign(factor)
-            if own not in (POSITIVE, NEGATIVE):
+            if own == POSITIVE:
+                continue
+            if own != NEGATIVE:
                 rest.append((factor, 2 - exponent % 2))
-            elif own == NEGATIVE and exponent % 2:
+            elif exponent % 2:
                 sign = flipped(sign)
         return sign, tuple(rest)
 
@@ -134,23 +137,29 @@ class Region:
         return sign
 
     def shifted(self, poly: Polynomial) -> Polynomial:
-        sizes = (
-            [len(self.images[i]) ** n * n for i, n in enumerate(m) if n and i in self.images] for m in poly
-        )
-        if sum(map(prod, sizes)) > 10 * MAX_WORK:
-            raise Rejected("a polynomial in the parameters is too large to shift")
+        if max(map(sum, poly), default=0) > 1:
+            images = self.images
+            sizes = (
+                [len(images[i]) ** m[i] * m[i] for i in compress(count(), m) if i in images] for m in poly
+            )
+            if sum(map(prod, sizes)) > 10 * MAX_WORK:
+                raise Rejected("a polynomial in the parameters is too large to shift")
         return self._substituted(poly, self.images)
 
     def _substituted(self, poly: Polynomial, images: dict[int, Polynomial]) -> Polynomial:
         terms: list[tuple[Monomial, fmpq]] = []
         for monomial, amount in self.field.fitted(poly).items():
-            part = None
-            for i, exponent in enumerate(monomial):
-                if exponent:
-                    image = self.field.fitted(images[i]) if i in images else self.field.gens[i]
-                    for _ in range(exponent):
-                        part = multiplied(part, image)
-            terms += [(monomial, amount)] if part is None else [(m, c * amount) for m, c in part.items()]
+            if moved := [i for i in compress(count(), monomial) if i in images]:
+                kept = list(monomial)
+                part = None
+                for i in moved:
+                    image, kept[i] = self.field.fitted(images[i]), 0
+                    for _ in range(monomial[i]):
+                        part = image if part is None else multiplied(part, image)
+                assert part is not None
+                terms += (part * Polynomial({tuple(kept): amount})).items()
+            else:
+                terms.append((monomial, amount))
         return collect(terms)
 
     def sign_of_polynomial(self, scalar: Scalar) -> int:
@@ -167,10 +176,10 @@ class Region:
 
     def monomial_sign(self, monomial: tuple[int, ...], amount: fmpq) -> int:
         sign = sign_of(amount)
-        for i, exponent in enumerate(monomial):
-            if exponent:
-                own = self.shifted_signs.get(i, ANY)
-                sign = times(sign, own if exponent % 2 else own & NIL | POSITIVE)
+        for i in compress(count(), monomial):
+            own = self.shifted_signs.get(i, ANY)
+            if own != POSITIVE:
+                sign = times(sign, own if monomial[i] % 2 else own & NIL | POSITIVE)
         return sign
 
     def assuming(self, scalar: Scalar, sign: int) -> Region:
@@ -182,7 +191,8 @@ class Region:
             return self
         sign = times(outer, sign)
         if (rest, sign) not in self._parts:
-            region = copy(self)
+            region = object.__new__(Region)
+            region.__dict__.update(self.__dict__)
             region.facts, region.parent, region._signs, region._parts = dict(self.facts), self, {}, {}
             region._record(rest, sign)
             for factor, _ in rest if not sign & NIL and len(rest) > 1 else ():

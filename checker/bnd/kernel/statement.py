@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from bnd.kernel.terms import ONE, Term, ceil, maximum, minimum, substitute
@@ -111,7 +112,7 @@ class Choice:
     value: Term | None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Statement:
     """A proof can use only `hypotheses`, which have no indices. A witness has to meet `general` too."""
 
@@ -151,6 +152,10 @@ class Statement:
         return replace(self, hypotheses=hypotheses, general=general, choices=choices, goals=goals)
 
     def terms(self) -> list[Term]:
+        return list(self._terms)
+
+    @cached_property
+    def _terms(self) -> list[Term]:
         found = [
             side for claim in self.claims() for side in (claim.left, claim.right, *(claim.depends or ()))
         ]

@@ -6,14 +6,13 @@ Terms hash by address. Iterate over tuples and dicts of them, never over sets, o
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
-from itertools import chain
-from typing import Any
+from typing import Any, TypeVar, cast
 from weakref import WeakValueDictionary
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from bnd.kernel.symbols import OPERATORS, SORTS
 
@@ -76,6 +75,12 @@ class Term:
 
 _interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
 _NO_VARIABLES: frozenset[Term] = frozenset()
+_Builder = TypeVar("_Builder", bound=Callable[..., Term])
+
+
+def _remembered(builder: _Builder) -> _Builder:
+    """A search builds the same terms again and again, and drops them in between."""
+    return cast(_Builder, lru_cache(8192)(builder))
 
 
 def make(
@@ -145,12 +150,12 @@ def _summarise(term: Term) -> None:
 
 
 def number(value: int | Fraction | fmpq) -> Term:
-    return _number(str(value))
+    return _number(value.numerator, value.denominator)
 
 
-@lru_cache(1024)
-def _number(digits: str) -> Term:
-    return make("number", (), digits)
+@_remembered
+def _number(numerator: int | fmpz, denominator: int | fmpz) -> Term:
+    return make("number", (), str(fmpq(numerator, denominator)))
 
 
 def variable(name: str, sort: str, integer: bool = False) -> Term:
@@ -167,6 +172,7 @@ def function(name: str, sign: int) -> Term:
     return make("function", (), name, sign=sign)
 
 
+@_remembered
 def member(unknown: Term, *indices: Term) -> Term:
     """`a[l + 1]` and `a[1 + l]` are one term."""
     return make("quantity", (), unknown.name, sign=unknown.sign, indices=tuple(map(collected, indices)))
@@ -194,6 +200,7 @@ def _joined(op: str, parts: list[Term], empty: Term) -> Term:
     return make(op, tuple(parts)) if len(parts) > 1 else parts[0] if parts else empty
 
 
+@_remembered
 def add(*terms: Term) -> Term:
     numbers, parts = _flat("add", terms)
     if len(numbers) > 1:
@@ -201,6 +208,7 @@ def add(*terms: Term) -> Term:
     return _joined("add", parts + [n for n in numbers if n is not ZERO], ZERO)
 
 
+@_remembered
 def mul(*terms: Term) -> Term:
     numbers, parts = _flat("mul", terms)
     while len(numbers) > 1:
@@ -208,6 +216,7 @@ def mul(*terms: Term) -> Term:
     return _joined("mul", [n for n in numbers if n is not ONE] + parts, ONE)
 
 
+@_remembered
 def power(base: Term, exponent: Term) -> Term:
     if exponent is ONE:
         return base
@@ -238,6 +247,7 @@ def maximum(*terms: Term) -> Term:
     return rebuilt("max", terms) if len(terms) > 1 else terms[0]
 
 
+@_remembered
 def ln(term: Term) -> Term:
     return make("ln", (term,))
 
@@ -247,6 +257,7 @@ def floored_log(term: Term) -> Term:
     return make("log", (term,))
 
 
+@_remembered
 def exp(term: Term) -> Term:
     return make("exp", (term,))
 
@@ -290,6 +301,7 @@ def linear(term: Term) -> dict[Term, fmpq]:
     return {mul(*sorted(map(collected, term.args), key=repr)): fmpq(1)}
 
 
+@_remembered
 def collected(term: Term) -> Term:
     """With like terms collected, in one order."""
     if not term.args:
@@ -303,6 +315,8 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
 
     The value of a function is a function, or a formula in `hole`s.
     """
+    if values.keys().isdisjoint(term.free) and term not in values:
+        return term
     done: dict[Term, Term] = {}
 
     def visit(part: Term) -> Term:
@@ -349,13 +363,13 @@ def replaced(term: Term, values: Mapping[Term, Term]) -> Term:
 
 def subterms(*terms: Term) -> Iterator[Term]:
     """Each distinct subterm once, outermost and leftmost first."""
-    return iter(_subterms(*terms) if len(terms) == 1 else dict.fromkeys(chain(*map(_subterms, terms))))
+    return iter(_subterms(terms))
 
 
 @lru_cache(2048)
-def _subterms(term: Term) -> tuple[Term, ...]:
+def _subterms(terms: tuple[Term, ...]) -> tuple[Term, ...]:
     seen: dict[Term, None] = {}
-    stack = [term]
+    stack = list(terms[::-1])
     while stack:
         part = stack.pop()
         if part not in seen:
@@ -366,5 +380,10 @@ def _subterms(term: Term) -> tuple[Term, ...]:
 
 def variables(*terms: Term) -> list[Term]:
     """The free variables, in order of appearance."""
+    return list(_variables(terms))
+
+
+@lru_cache(2048)
+def _variables(terms: tuple[Term, ...]) -> tuple[Term, ...]:
     free = _NO_VARIABLES.union(*[term.free for term in terms])
-    return list(filter(free.__contains__, subterms(*terms)))
+    return tuple(filter(free.__contains__, _subterms(terms)))

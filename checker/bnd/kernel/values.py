@@ -14,8 +14,8 @@ def enclosure(term: Term, known: dict[Term, arb]) -> arb:
     """`known` gives the variables, and is filled in. What cannot be evaluated is the whole line."""
     if term not in known:
         enclose = OPERATORS[term.op].enclosure if term.args else None
-        args = [enclosure(arg, known) for arg in term.args] if enclose else []
-        if enclose and all(arg.is_finite() for arg in args):
+        args = [known[arg] if arg in known else enclosure(arg, known) for arg in term.args if enclose]
+        if enclose and all(map(arb.is_finite, args)):
             known[term] = enclose(*args)
         else:
             known[term] = arb(term.value) if term.op == "number" else arb.nan()

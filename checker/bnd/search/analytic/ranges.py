@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import product
+from operator import add, mul
 from random import Random
 from typing import NamedTuple
 
@@ -55,9 +56,8 @@ def value(term: Term, point: Point) -> arb:
     found = point.get(term)
     if found is None:
         if term.op == "mul" or term.op == "add":
-            found = value(term.args[0], point)
-            for arg in term.args[1:]:
-                found = found * value(arg, point) if term.op == "mul" else found + value(arg, point)
+            parts = [point[arg] if arg in point else value(arg, point) for arg in term.args]
+            found = reduce(mul if term.op == "mul" else add, parts)
         elif term.op == "sum":
             found = _added_up(term, point)
         elif term.op == "series" and not term.free:
@@ -66,7 +66,8 @@ def value(term: Term, point: Point) -> arb:
             found = product_value(term, point, value)
         else:
             for arg in term.args:
-                value(arg, point)
+                if arg not in point:
+                    value(arg, point)
             found = enclosure(term, point)
         point[term] = found
     return found
@@ -185,11 +186,8 @@ class Bounds:
         if name in self.chosen:
             options: Iterator[arb] = iter([value(self.chosen[name], point)])
         else:
-            ready = [
-                edge
-                for edge in self.edges[name]
-                if not any(n in edge.free for n in self.names if n not in point)
-            ]
+            unset = [other for other in self.names if other not in point]
+            ready = [edge for edge in self.edges[name] if edge.free.isdisjoint(unset)]
             ready += [ZERO, ONE] * (len(ready) < 2 and ONE not in ready)  # much changes there
             vague = [edge for edge in ready if name.has_unknown and not value(edge, point).is_finite()]
             if any(

@@ -7,7 +7,7 @@ it.
 from __future__ import annotations
 
 from contextlib import suppress
-from itertools import permutations
+from itertools import chain, permutations
 
 from flint import arb, ctx, fmpq
 
@@ -93,20 +93,22 @@ def _sharp_bridge(tableau: Tableau, values: dict[Term, fmpq], logs: dict[Term, f
     pairs.sort(key=lambda pair: (-weight[pair[0]] - weight[pair[1]], pair[0].size + pair[1].size))
     if tableau.pool.asymptotic:
         pairs = [(u, v) for u, v in pairs if weight[u] + weight[v] > 1 or "add" in (u.op, v.op)]
-    ratios = {(u, v): _ln(tableau, values[u] / values[v]) for u, v in pairs}
+    sizes = {term: _ln(tableau, values[term]) for term in dict.fromkeys(chain(*pairs))}
+    excess = {term: size - logs[term] for term, size in sizes.items()}
+    beyond = {term: own + tableau.margin for term, own in excess.items()}
     # A tangent gives bounds that are true but of no use.
     of_logs = (
         tableau
         if tableau.pool.asymptotic
         else tableau.restricted(lambda row: row.fact.axiom.rule != "tangent")
     )
-    for (u, v), ratio in ratios.items():
-        factor = ratio > logs[u] - logs[v] + tableau.margin and _from_logs(of_logs, u, v, ratio)
+    for u, v in pairs:
+        factor = excess[u] > beyond[v] and _from_logs(of_logs, u, v, sizes[u] - sizes[v])
         if factor and _at_most(tableau.pool, u, factor * v):
             return True
     of_values = tableau.restricted(lambda row: not row.fact.logs and row.fact.axiom.rule != "tangent")
-    for (u, v), ratio in ratios.items():
-        factor = ratio < logs[u] - logs[v] - tableau.margin and _from_values(of_values, u, v)
+    for u, v in pairs:
+        factor = beyond[u] < excess[v] and _from_values(of_values, u, v)
         broken = factor and _ln(tableau, tableau.sample.of_term(factor)) < logs[u] - logs[v]
         if factor and broken and _at_most(tableau.pool, u, factor * v):
             return True

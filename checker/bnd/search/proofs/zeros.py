@@ -38,9 +38,9 @@ def proved_with_zeros(
 
     `on_trust` leaves it to the caller to see whether the kernel accepts that proof as it is.
     """
-    signs, terms = context.signs, [term for term in context.statement.terms() if term.has_unknown]
+    signs, terms = context.signs, context.statement.terms()
     names = [name for name in variables(*terms) if name.sign != POSITIVE and name.has_unknown]
-    if not names:
+    if not names or (context.goal and context.goal.claim.plain and context.goal.claim.op != "<~"):
         return prove(context)
     proof = prove(context.with_signs(_Hopeful(signs.forms, signs.region, signs.known, set(signs.defined))))
     if on_trust or _is_accepted(context, [], proof):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from bnd.analysis.members import members, values_matching
 from bnd.kernel.binders import has_range, with_numbered_indices
@@ -61,12 +62,17 @@ def matches(line: Hypothesis, member: Term) -> Iterator[tuple[Term, tuple[Term, 
                 yield pattern, values
 
 
+@lru_cache(256)
+def _never_due(after: int, indices: tuple[Term, ...]) -> Hypothesis:
+    return Hypothesis(_NOTHING, after=after, indices=indices)
+
+
 def showing(context: Context, facts: Container[int], lines: Container[int] = ()) -> Context:
     """With only these hypotheses and these general ones. The others keep their places, but never fall due."""
     statement, never = context.statement, len(context.statement.goals) + 1
     hypotheses, general = (
         tuple(
-            line if position in shown else Hypothesis(_NOTHING, after=never, indices=line.indices)
+            line if position in shown else _never_due(never, line.indices)
             for position, line in enumerate(own)
         )
         for own, shown in ((statement.hypotheses, facts), (statement.general, lines))
