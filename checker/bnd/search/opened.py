@@ -8,7 +8,7 @@ from bnd.kernel.certificate import Certificate
 from bnd.kernel.check import check
 from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Statement
-from bnd.kernel.terms import UNKNOWNS, quantity, subterms, variables
+from bnd.kernel.terms import UNKNOWNS, quantity, variables
 from bnd.search.budget import Budget
 from bnd.search.choices.choosing import Chooser, NoChoice
 from bnd.search.choices.duals import no_choice_works
@@ -24,10 +24,9 @@ from bnd.search.verdicts import TOO_DEPENDENT, all_unknown, proved, refuted_join
 
 def decide_opened(statement: Statement) -> Outcome:
     budget = Budget()
-    # With an exponential, the strategies are slow to give up on a choice. So a witness has its turn first.
-    is_steep = any(part.op == "exp" and part.varies for part in subterms(*statement.terms()))
-    is_rough = all(goal.claim.op == "<~" for goal in statement.goals)
-    for with_strategies in (False, True) if is_steep and is_rough else (True,):
+    # The strategies are slow to give up on a choice. So the other choices and a witness come first.
+    is_rough = all(goal.claim.op == "<~" or goal.claim.plain for goal in statement.goals)
+    for with_strategies in (False, True) if is_rough else (True,):
         try:
             return chosen(statement, Chooser(budget, with_strategies=with_strategies))
         except NoChoice as failure:

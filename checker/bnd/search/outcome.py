@@ -112,6 +112,7 @@ class Outcome:
     reason: str = ""  # for an "unknown" that is not any one goal's
     constants: tuple[Choice, ...] = ()  # found for parameters, or for scales if they hold `constants.BOUND`
     withheld: tuple[str, ...] = ()  # sentences on what was found and is not printed
+    is_in_range: bool = False  # where all choices are written: none needs a clamp
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,9 @@ def without_clamping(
     statement: Statement, outcome: Outcome, decide: Callable[[Statement], Outcome]
 ) -> Outcome:
     """What is left of a proof of the statement once its choices may leave their ranges."""
-    freed = _freed(statement)
+    if outcome.is_in_range and all(choice.value for choice in statement.choices):
+        return outcome
+    freed = may_leave_their_ranges(statement, Assumed(statement.assumptions))
     if not freed:
         return outcome
     second = decide(statement.substituted(freed))
@@ -32,12 +34,12 @@ def without_clamping(
     return Outcome(second.verdict, goals)
 
 
-def _freed(statement: Statement) -> dict[Term, Term]:
+def may_leave_their_ranges(statement: Statement, assumed: Assumed) -> dict[Term, Term]:
     """A scale of any size for each choice that is not plainly in its range.
 
     A large integer needs none: its value is proved to be positive, so it is rounded up to at least 1.
     """
-    assumed, freed = Assumed(statement.assumptions), dict[Term, Term]()
+    freed: dict[Term, Term] = {}
     for choice in statement.choices:
         if choice.value and choice.scale.op != "positive" and not choice.scale.integer:
             outside = POSITIVE if choice.scale.op == "small" else NEGATIVE

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from bnd import clock
 from bnd.kernel.certificate import Certificate, Goals
 from bnd.kernel.check import check, with_degrees
+from bnd.kernel.context import Assumed
 from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Statement, sides
@@ -24,6 +25,7 @@ from bnd.search.proofs.prover import Stuck
 from bnd.search.proofs.proving import Attempts, start
 from bnd.search.proofs.zeros import are_zeros_harmless
 from bnd.search.sequences.lines import is_repeated
+from bnd.search.unclamped import may_leave_their_ranges
 from bnd.search.verdicts import TOO_DEPENDENT, proved, refuted, refuted_jointly, summed_up
 
 if TYPE_CHECKING:
@@ -98,15 +100,18 @@ def _pass(
         failures.append(failure)
     certificate = degrees._replace(proof=walk.then((Goals((), tuple(attempts.proofs)),)))
     theorem = check(written, certificate)
+    assumed = theorem.trace[len(walk.steps)].context
     goals = [
-        proved(statement.goals[position], ledger, theorem.trace[len(walk.steps)].context)
+        proved(statement.goals[position], ledger, assumed)
         if ledger.complete
         else GoalOutcome(UNKNOWN, reason=_CIRCULAR)
         if ledger.is_circular
         else failure or _too_dependent(attempts, position, seconds * refuting)
         for position, (ledger, failure) in enumerate(zip(theorem.ledgers, failures, strict=True))
     ]
-    return summed_up(goals, theorem, certificate)
+    outcome = summed_up(goals, theorem, certificate)
+    is_in_range = outcome.verdict == PROVED and not may_leave_their_ranges(written, Assumed.within(assumed))
+    return replace(outcome, is_in_range=is_in_range)
 
 
 class _Goal:

@@ -180,7 +180,8 @@ class Attempts:
         is_evident = goal.claim.plain and goal.claim.op != "<~" and context.holds(goal.claim)
         for style in self.styles(goal.claim, has_room):
             main = style.listed is None
-            if main and style.effort == Effort.EXACT and stuck and not expands and give_up(stuck, False):
+            is_costly = style.effort == Effort.EXACT or (style.effort and self._is_about_powers(goal.claim))
+            if main and is_costly and stuck and not expands and give_up(stuck, False):
                 return stuck
             if main and style.effort == Effort.EXACT and True in stages and not is_evident:
                 stages.remove(True)
