@@ -94,6 +94,7 @@ class Project:
     skipped: list[Skipped] = field(default_factory=list)
     kinds: list[Kind] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)  # each after all that it rests on
+    names: set[str] = field(default_factory=set)  # of all blocks, read or not
     originals: dict[Block, Original] = field(default_factory=dict)  # where a printed formula is read back
     failed: dict[Span, str] = field(default_factory=dict)  # the names of the others
     errors: list[Diagnostic] = field(default_factory=list)

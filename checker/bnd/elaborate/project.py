@@ -39,19 +39,21 @@ def load(
     memory: Memory | None = None,
     seconds: float = 10,
     whole_library: bool = False,
+    start: str | None = None,
 ) -> Project:
     """`paths` are files and folders, and `texts` stands in for the disk. Errors are in the project.
 
     A load with a `memory` is one of many, as in an editor. Only then are the uses of variables recorded.
     `seconds` is the limit for reading each block. Of an imported library that ships with bnd, only the blocks
-    that others rest on are read, unless `whole_library` is set.
+    that others rest on are read, unless `whole_library` is set. With `start`, so are its arrows, and its
+    block of that name.
     """
     project, keeps_trees, memory = Project(), memory is not None, memory or Memory()
     sources = Sources(project, Files(texts, paths), memory, keeps_trees)
     sources.load(paths)
     shipped = {file for file in project.texts if Path(file).is_relative_to(THEOREMS)}
     on_demand = set() if whole_library else shipped - {*project.files, *texts}
-    _Loader(project, sources.graph, memory, keeps_trees, seconds).run(on_demand)
+    _Loader(project, sources.graph, memory, keeps_trees, seconds).run(on_demand, start)
     if not project.failed:  # then a fault in another section changes nothing here
         beside = {source.module.file for source in sources.graph if not source.is_wanted}
         beside -= {source.module.file for source in sources.graph if source.is_wanted}
@@ -142,7 +144,7 @@ class _Loader:
         self.blocks: _Names[_Node] = _Names("block", project, imports)
         self.graph = nx.DiGraph()  # an edge from each block to those that it rests on
 
-    def run(self, on_demand: Container[str]) -> None:
+    def run(self, on_demand: Container[str], start: str | None) -> None:
         for source in self.imports:
             for item in source.module.items:
                 if isinstance(item, tree.KindSource):
@@ -153,7 +155,13 @@ class _Loader:
                     node = _Node(source, item, not item.broken)
                     node.is_sound &= self.blocks.define(source, item.name, node)
                     self.graph.add_node(node)
-        needed = [n for n in self.graph if n.source.is_wanted and n.source.module.file not in on_demand]
+        self.project.names = set(self.blocks.definitions)
+        routes = {n for n in self.graph if start and (n.block.source or n.block.name.name == start)}
+        needed = [
+            n
+            for n in self.graph
+            if n.source.is_wanted and (n in routes or n.source.module.file not in on_demand)
+        ]
         self.graph.remove_nodes_from(set(self.graph) - set(needed))
         for node in needed:
             if node.is_sound:

@@ -16,14 +16,20 @@ from bnd.search.interface import PROVED, Outcome, Undecided
 class Bench:
     """Loads and checks theorems as if they were saved beside the user's file."""
 
-    def __init__(self, file: str, texts: Mapping[str, str], seconds: float) -> None:
+    def __init__(self, file: str, texts: Mapping[str, str], seconds: float, start: str) -> None:
         file = os.path.normpath(file)
         folder = os.path.dirname(file)
         self.seconds, self._texts, self._memory = seconds, texts, Memory()
         self._file = os.path.join(folder, "<derived>.bnd")
         self._outcomes: dict[Task, Outcome] = {}
-        self.project = load([file], texts, self._memory, seconds, whole_library=True)
-        self.names = {block.name for block in self.project.blocks}
+        self.project = load([file], texts, self._memory, seconds, start=start)
+        if not any(
+            block.name == start and block.target and not block.source for block in self.project.blocks
+        ):
+            self.project = load(
+                [file], texts, self._memory, seconds, whole_library=True
+            )  # to list the starts
+        self.names = set(self.project.names)
         paths = [os.path.relpath(path, folder or ".").replace(os.sep, "/") for path in self.project.files]
         self.imports = "".join(f'import "{path}"\n' for path in paths)
 

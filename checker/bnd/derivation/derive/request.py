@@ -38,7 +38,7 @@ def derive(
 
     `at` fixes parameters, and `seconds` is the limit for each route and each goal. Raises `DeriveError`.
     """
-    bench = Bench(file, texts, seconds)
+    bench = Bench(file, texts, seconds, _spelling(start))
     if errors := bench.project.errors:
         raise DeriveError(errors[0].message, errors[0].hint, bench.project)
     blocks = visible_blocks(bench.project)
