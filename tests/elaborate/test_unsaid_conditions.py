@@ -121,3 +121,37 @@ def test_each_spelling_of_a_real_sequence_is_asked_about(read, real, member):
 
 def test_numbered_terms_have_signs_of_their_own(read):
     assert read.verdict("theorem t { real T_1; given T_2 <= 1; show T_2 >= 0 }") == "proved"
+
+
+def test_a_series_in_a_private_sequence_ties_the_one_below_it(read):
+    [error] = read.errors(
+        "theorem step { quantity a[k], b[k], q; given a[k] <= b[k] for k >= 0\n"
+        "  given sum(k = 0..inf, b[k]) <= q; show sum(k = 0..inf, a[k]) <= q }\n"
+        "theorem host { quantity x[k]; given x[k] = 2^k for k >= 0; use step(a = x); show x[0] <= 0 }"
+    )
+    assert error.message == "a given of `step` ties `a` to quantities that are not bound"
+
+
+SAYING_MORE = {
+    "a series that diverges": "quantity q, a[k]; given a[k + 1] >= a[k] + 1 for k >= 0"
+    "; given sum(k = 0..inf, a[k]) <= q; show a[k] <= q for k >= 0",
+    "a series that always diverges": "quantity q, a[k]; given sum(k = 0..inf, a[k] + 1) <= q; show a[0] <= q",
+    "an integral with a pole": "quantity q, f(t); given integral(t = 0..1, (1 + f(t))/t) <= q; show q >= 0",
+    "a step that is smooth": "quantity w(t), g(t); given w(t) = floor(t) for t in [0, 2]"
+    "; given w'(t) <= g(t) for t in [0, 2]; show w(2) <= w(0) + integral(t = 0..2, g(t))",
+    "a step that a goal integrates": "quantity w(t); given w(t) = floor(t) for t in [0, 2]"
+    "; show integral(t = 0..2, w(t)) >= 0",
+    "a pole that a goal integrates": "quantity g(t); given g(t) >= 1/t for t in (0, 1]"
+    "; show integral(t = 0..1, g(t)) >= 0",
+}
+
+
+@pytest.mark.parametrize("lines", SAYING_MORE.values(), ids=SAYING_MORE)
+def test_no_size_of_a_quantity_makes_a_series_converge_or_a_function_regular(lines):
+    report = bnd.check_source(f"theorem t {{ {lines} }}", seconds=3)
+    assert [theorem.verdict for theorem in report.theorems] in ([], ["unknown"])
+
+
+def test_a_witness_has_to_make_the_series_of_a_given_converge(read):
+    lines = "quantity a[k], c, q; given c <= a[k] for k >= 0; given sum(k = 0..inf, a[k]) <= q; show c <= 0"
+    assert read.verdict(f"theorem t {{ {lines} }}") != "refuted"

@@ -12,6 +12,7 @@ from bnd.kernel.composition import Composition
 from bnd.kernel.entanglement import entangled
 from bnd.kernel.grounding import index_assumptions
 from bnd.kernel.proposition import Line
+from bnd.kernel.regularity import regular_functions
 from bnd.kernel.statement import Choice, Claim, Statement
 from bnd.kernel.terms import variables
 from bnd.notation import text
@@ -22,7 +23,8 @@ def check_consistency(composition: Composition, origin: Callable[[Line], Origin]
     """Judges the block before its own choices, so with every condition as a limit on the range."""
     lines = [line for line in (*composition.hypotheses, *composition.conditions) if not line.derived]
     lines = [line for line in lines if line.free.isdisjoint(composition.constants)]
-    suspects = sorted(entangled(lines, composition.assumed.sign), key=lambda line: bool(line.indices))
+    left = entangled(lines, composition.assumed.sign, goals=composition.shows)
+    suspects = sorted(left, key=lambda line: bool(line.indices))
     if all(line in composition.conditions for line in suspects):
         return
     # Outside the steps' own assumptions their bounds claim nothing, and a side goal fails.
@@ -52,7 +54,10 @@ def _vacuity(composition: Composition, lines: Sequence[Line], assumptions: Seque
         tuple(replace(line.as_hypothesis(), after=0) for line in lines if bool(line.indices) == has_indices)
         for has_indices in (False, True)
     )
-    return vacuity(Statement(tuple(assumptions), ground, choices, (), general, composition.parameters))
+    mentioned = {name for line in lines for name in line.free}
+    # A goal too says that what it differentiates or integrates is regular.
+    goals = tuple(g.as_goal() for g in composition.shows if not mentioned.isdisjoint(regular_functions([g])))
+    return vacuity(Statement(tuple(assumptions), ground, choices, goals, general, composition.parameters))
 
 
 def _site(found: Vacuity, blamed: Sequence[Line], parameters: str) -> str:

@@ -426,7 +426,7 @@ class _Step:
             for name in given.named(*UNKNOWNS):
                 if name in self._bound and any(name in whole.free for whole in wholes):
                     raise Tied(self._position, given, name)
-        for given in entangled(trusted, self._used.assumed.sign, self._bound):
+        for given in entangled(trusted, self._used.assumed.sign, self._bound, self._used._written_shows):
             for name in given.named(*UNKNOWNS):
                 if name in self._bound:
                     raise Tied(self._position, given, name)

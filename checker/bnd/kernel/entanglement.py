@@ -2,6 +2,9 @@
 
 `error <~ h` is met by a small enough error, provided that nothing bounds the error from below. Such
 hypotheses say nothing about the scales or the other quantities. In the reverse order, they build their model.
+
+A line may say more than its inequality: that a series converges, or that a function is smooth. No size of
+another quantity meets that.
 """
 
 from __future__ import annotations
@@ -13,12 +16,15 @@ from typing import TypeVar
 from flint import fmpq
 
 from bnd.kernel.region import ANY, NEGATIVE, NONNEGATIVE, POSITIVE
-from bnd.kernel.statement import Hypothesis
+from bnd.kernel.regularity import regular_functions
+from bnd.kernel.statement import Hypothesis, sides
 from bnd.kernel.symbols import SignOf
-from bnd.kernel.terms import ONE, UNKNOWNS, Term, linear
+from bnd.kernel.terms import ONE, UNKNOWNS, Term, linear, subterms
+from bnd.kernel.theories.tails import MAY_DIVERGE, TAILS
 
 _Given = TypeVar("_Given", bound=Hypothesis)
 _End = tuple[Term, bool]  # an unknown, and whether it is to be taken small
+_BOUNDED_ON_COMPACTS = ("add", "mul", "abs", "min", "max", "exp", "derivative", "integral", "sum")
 
 
 def unknowns(free: frozenset[Term]) -> set[Term]:
@@ -26,9 +32,59 @@ def unknowns(free: frozenset[Term]) -> set[Term]:
     return {name for name in free if name.op in UNKNOWNS and not name.function}
 
 
-def entangled(givens: Sequence[_Given], sign: SignOf, fixed: Container[Term] = ()) -> list[_Given]:
-    """Those that are left. The `fixed` unknowns are not ours to move."""
-    entries = [(i, unknowns(given.free), set(_ends(given, sign))) for i, given in enumerate(givens)]
+def entangled(
+    givens: Sequence[_Given], sign: SignOf, fixed: Container[Term] = (), goals: Sequence[Hypothesis] = ()
+) -> list[_Given]:
+    """Those that are left. The `fixed` unknowns are not ours to move, and are as regular as the lines say.
+
+    The `goals` may say that further functions are regular.
+    """
+    regular = set(regular_functions([*givens, *goals]))
+    ends = [
+        set() if _says_that_it_converges(given, sign) else _keeping_regular(given, sign, regular)
+        for given in givens
+    ]
+    while True:
+        left = _left_over(givens, ends, fixed)
+        tied = {name for position in left for name in givens[position].free if name not in fixed}
+        demanding = [
+            position
+            for position, given in enumerate(givens if regular else ())
+            if ends[position] and position not in left and not tied.isdisjoint(regular_functions([given]))
+        ]
+        if not demanding:
+            return [givens[position] for position in left]
+        for position in demanding:
+            ends[position] = set()
+
+
+def _says_that_it_converges(given: Hypothesis, sign: SignOf) -> bool:
+    """Of a series or an integral with an unknown, unless the range is compact and the body continuous."""
+
+    def may_be_singular(part: Term) -> bool:
+        if part.op == "pow":
+            return bool(sign(part.args[1]) & NEGATIVE)
+        return bool(part.args) and part.op not in _BOUNDED_ON_COMPACTS
+
+    return any(
+        whole.op in TAILS
+        or any(may_be_singular(p) for p in subterms(whole.args[-1]) if whole.args[0] in p.free)
+        for whole in subterms(*sides(*given.claims))
+        if whole.op in MAY_DIVERGE and whole.has_unknown
+    )
+
+
+def _keeping_regular(given: Hypothesis, sign: SignOf, regular: set[Term]) -> set[_End]:
+    """A regular function can be zero throughout, but large only at single points."""
+    return {
+        (name, is_small)
+        for name, is_small in _ends(given, sign)
+        if name not in regular or not given.indices or (is_small and name.sign == NONNEGATIVE)
+    }
+
+
+def _left_over(givens: Sequence[Hypothesis], helpful: list[set[_End]], fixed: Container[Term]) -> list[int]:
+    entries = [(i, unknowns(given.free), helpful[i]) for i, given in enumerate(givens)]
     mentions = Counter(name for _, names, _ in entries for name in names)
     helped = Counter(end for _, _, ends in entries for end in ends)
     while True:
@@ -41,7 +97,7 @@ def entangled(givens: Sequence[_Given], sign: SignOf, fixed: Container[Term] = (
             else:
                 left_over.append(entry)
         if len(left_over) == len(entries):
-            return [givens[position] for position in sorted(position for position, _, _ in left_over)]
+            return sorted(position for position, _, _ in left_over)
         entries = left_over
 
 

@@ -136,9 +136,8 @@ def _waiting(composition: Composition, goals: Sequence[Line]) -> list[Line]:
     }
     sides = sum(goal.role == "side" for goal in goals)
     preliminaries = max((n for n, goal in numbered if goal.role in ("side", "room", "condition")), default=0)
-    suspects = set(
-        map(id, entangled(composition.hypotheses, composition.assumed.sign) if preliminaries else ())
-    )
+    left = entangled(composition.hypotheses, composition.assumed.sign, goals=goals) if preliminaries else ()
+    suspects = set(map(id, left))
     lists_parameters = any(goal.claim.depends is not None for goal in goals)
     lines = []
     for line in composition.hypotheses:

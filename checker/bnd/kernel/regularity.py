@@ -62,6 +62,13 @@ def integrated_functions(terms: Iterable[Term]) -> list[Term]:
     return list(found)
 
 
+def regular_functions(lines: Iterable[Hypothesis | Goal]) -> list[Term]:
+    """Those that the lines say are continuous or smooth, so that they cannot be set point by point."""
+    terms = [term for line in lines for term in sides(*line.claims) if term.has_unknown]
+    bodies = [part for part in subterms(*terms) if part.op == "derivative"]
+    return [*integrated_functions(terms), *[part for part in subterms(*bodies) if part.op == "function"]]
+
+
 class Smoothness(NamedTuple):
     """At any values of the indices, the body is smooth on the interval where `TIME` meets the conditions."""
 

@@ -15,7 +15,7 @@ from bnd.kernel.factored import Algebra
 from bnd.kernel.field import Rejected
 from bnd.kernel.proposition import Line
 from bnd.kernel.quantifiers import PLACEHOLDERS, approach
-from bnd.kernel.regularity import integrated_functions, is_integral
+from bnd.kernel.regularity import integrated_functions, is_integral, regular_functions
 from bnd.kernel.rules import require
 from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement, sides
 from bnd.kernel.symbols import OPERATORS
@@ -146,12 +146,8 @@ def stated_lines(statement: Statement) -> list[Line]:
     ]
 
 
-def regular_functions(statement: Statement) -> list[Term]:
-    """They cannot be set point by point."""
-    lines: tuple[Hypothesis | Goal, ...] = (*statement.hypotheses, *statement.general, *statement.goals)
-    terms = sides(*[claim for line in lines for claim in line.claims])
-    bodies = [part for part in subterms(*[t for t in terms if t.has_unknown]) if part.op == "derivative"]
-    return [*integrated_functions(terms), *[part for part in subterms(*bodies) if part.op == "function"]]
+def regular_in(statement: Statement) -> list[Term]:
+    return regular_functions((*statement.hypotheses, *statement.general, *statement.goals))
 
 
 def regularity(site: Site, values: Values) -> list[Line]:
@@ -159,7 +155,7 @@ def regularity(site: Site, values: Values) -> list[Line]:
     a continuous extension from where it is read. The givens' derivatives are seen to with the givens.
     """
     statement, found = site.statement, []
-    regular = regular_functions(statement)
+    regular = regular_in(statement)
     require(all(name.function not in regular for name in values), "a regular function has a table")
     lines = [_renamed(site, line) for line in stated_lines(statement)] if regular else []
     for body in [

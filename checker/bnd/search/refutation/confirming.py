@@ -37,7 +37,7 @@ from bnd.kernel.terms import (
     variables,
 )
 from bnd.search.budget import giving_way
-from bnd.search.continuous.closed_forms import calculated, is_in_time, regular_functions, regularity
+from bnd.search.continuous.closed_forms import calculated, is_in_time, regular_in, regularity
 from bnd.search.refutation.curves import LOG
 from bnd.search.refutation.extremes import in_order, inlined
 from bnd.search.refutation.folding import Folding
@@ -189,7 +189,7 @@ def obligations(site: Site, lines: Iterable[Line], quantities: Values) -> list[L
         line for line in after if is_open(line) and line.claim not in unchanged and not site.is_defined(line)
     ]
     fixed = {name for line in risky for name in unknowns(line.free)}
-    fixed.update(regular_functions(site.statement) if any(map(is_open, after)) else ())
+    fixed.update(regular_in(site.statement) if any(map(is_open, after)) else ())
     left_over = entangled(after, site.assumed.sign, fixed)
     if any(line.indices and is_open(line) for line in left_over):
         return entangled(without_recursions(site, left_over), site.assumed.sign, fixed)
