@@ -244,3 +244,21 @@ def test_folding_keeps_the_value_of_a_sum(body):
 def test_what_may_be_said_of_nothing_is_not_proved(lines):
     project = load(["t.bnd"], {"t.bnd": f"theorem t {{ {lines} }}"})
     assert project.errors or project.blocks[0].doubt
+
+
+DESCENT = (
+    "small eps, h; large n: int; quantity f[k], g[k]; given f[0] <~ 1"
+    "; given f[k + 1] <= f[k] - h*g[k]^2 + O(h^2) for k >= 0"
+)
+BEST = "min(k = 0..n - 1, g[k])"
+
+
+@pytest.mark.parametrize("choices", ["h = eps^2, n = eps^-3", "h = eps, n = eps^-4"])
+def test_a_rate_below_what_a_descent_reaches_is_refuted(choices):
+    message = told(f"{DESCENT}; choose {choices}; show {BEST} <~ eps")
+    assert message.startswith(f"the givens allow {BEST} >~ ")
+    assert message.endswith("too large by the factor eps^(-1/2) as eps -> 0")
+
+
+def test_a_rate_that_a_descent_just_reaches_is_not_refuted():
+    assert checked(f"{DESCENT}; choose h = eps^2, n = eps^-4; show {BEST} <~ eps").verdict == "proved"

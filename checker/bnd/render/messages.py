@@ -145,7 +145,7 @@ def counterexample(block: Block, index: int, example: Counterexample) -> list[st
     else:
         finding += f", not {allowed}" if right == allowed else f", but {right} is {allowed}"
     excess = f"too large by the factor {text(example.excess)}{curve}"
-    return [finding + at, excess, *_provisos(block, example.dominant_term)]
+    return [*sequences, finding + at, excess, *_provisos(block, example.dominant_term)]
 
 
 def _provisos(block: Block, dominant: Term) -> list[str]:
@@ -180,8 +180,10 @@ def quantities(block: Block, index: int, example: Counterexample) -> list[str]:
     names += [name for name in example.quantities if name.function in own and name not in own]
     known = [values({name: example.quantities[name] for name in names})] * bool(names)
     known += [run_text(run) for run in example.sequences if run.op == "="]
-    orders = [f"so far out, {run_text(run)}" for run in example.sequences if run.op != "="]
-    return [f"the givens allow {', '.join(known)}", *orders] if known else []
+    orders = [run_text(run) for run in example.sequences if run.op != "="]
+    if not known:
+        return [f"the givens allow {order}" for order in orders]
+    return [f"the givens allow {', '.join(known)}", *[f"so far out, {order}" for order in orders]]
 
 
 def run_text(run: Members) -> str:

@@ -25,6 +25,7 @@ from bnd.search.proofs.prover import Stuck
 from bnd.search.proofs.proving import Attempts, start
 from bnd.search.proofs.zeros import are_zeros_harmless
 from bnd.search.sequences.lines import is_repeated
+from bnd.search.solving.kinds import recurring
 from bnd.search.unclamped import may_leave_their_ranges
 from bnd.search.verdicts import TOO_DEPENDENT, proved, refuted, refuted_jointly, summed_up
 
@@ -132,6 +133,7 @@ class _Goal:
         try:
             if self._has_sequences and not is_repeated(self._attempts.entered(self._position)[0]):
                 self._try_plans(0)
+                self._try_floors()
             if self._found:
                 self._attempts.proofs.append(None)
                 return refuted(self._attempts.context.statement, self._found)
@@ -175,6 +177,18 @@ class _Goal:
         with giving_way():
             if not self._found and self._hunt:
                 self._found = self._hunt.find(turn, self._budget)
+
+    def _try_floors(self) -> None:
+        """It costs a true goal about a tenth, and spares a false one the search for an induction."""
+        attempts, statement = self._attempts, self._attempts.context.statement
+        claim = statement.goals[self._position].claim
+        is_rate = claim.op == "<~" and not recurring(statement).isdisjoint(claim.left.free)
+        if is_rate and self._refuting and not self._found and not statement.constants:
+            from bnd.search.solving.refuting import below_its_floor
+
+            with giving_way():
+                budget = self._budget.capped(_TURN)
+                self._found = below_its_floor(statement, self._position, attempts.proved, budget)
 
     @cached_property
     def _hunt(self) -> Hunt | HuntInTime | None:

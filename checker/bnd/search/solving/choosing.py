@@ -15,17 +15,17 @@ from bnd.kernel.terms import ONE, ZERO, Term, floored_log, ln, minimum, replaced
 from bnd.search.budget import Budget, giving_way
 from bnd.search.choices.choosing import Chooser, NoChoice, case_of
 from bnd.search.opened import chosen, decide_opened
-from bnd.search.outcome import PROVED, REFUTED, Members, Outcome, Piece
+from bnd.search.outcome import PROVED, REFUTED, Outcome, Piece
 from bnd.search.parameters.domain import Domain
 from bnd.search.parameters.regions import Walk
 from bnd.search.parameters.samples import Sample
 from bnd.search.parameters.simplifying import tidy
 from bnd.search.proofs.proving import certified
 from bnd.search.refutation.extremes import linear_bound
-from bnd.search.refutation.sites import is_open
 from bnd.search.solving.bounds import Form
+from bnd.search.solving.refuting import may_wait_for_a_goal, reaching
 from bnd.search.solving.shapes import floors_of
-from bnd.search.solving.surrogates import Estimate, Surrogates, stand_in
+from bnd.search.solving.surrogates import Estimate, Surrogates
 from bnd.search.verdicts import refuted_jointly
 
 _STEPS = 1000  # for a plainer choice
@@ -138,20 +138,14 @@ def _refutation(
     statement: Statement, surrogates: Surrogates, budget: Budget, when: tuple[Claim, ...]
 ) -> Outcome | None:
     """Even what the recursion is confirmed to reach is too much for each choice."""
-    if any(given.after and not is_open(given) for given in statement.hypotheses):
+    if may_wait_for_a_goal(statement):
         return None
     estimate = next(own for own in surrogates.estimates(budget) if own.when == when)
     floors = floors_of(surrogates, estimate, budget)
     outcome = decide_opened(surrogates.with_floors(when, floors))
     for found in (goal.counterexample for goal in outcome.goals if outcome.verdict == REFUTED):
         if found and found.along:
-            names = set(map(stand_in, floors))
             exact = [p for p in surrogates.demands if p not in found.conflict]
-            found = replace(
-                found,
-                quantities={name: value for name, value in found.quantities.items() if name not in names},
-                sequences=tuple(Members(term, ">~", floor) for term, floor in floors.items()),
-                conflict=(*exact, *found.conflict),
-            )
+            found = replace(reaching(found, floors), conflict=(*exact, *found.conflict))
             return refuted_jointly(statement, found)
     return None
