@@ -43,6 +43,19 @@ def may_cancel(context: Context) -> bool:
     return is_curved and any(map(is_negation, parts)) and sum(not part.args for part in parts) == 1
 
 
+def has_a_margin_under_a_log(context: Context) -> bool:
+    """Whether the goal compares a number with a formula that has the log of a difference, as the range of a
+    choice may. The linear search makes many cases for each such log.
+    """
+    assert context.goal
+    claim = context.goal.claim
+    if claim.op != "<~" or claim.has_unknown or claim.depends is not None or context.goal.within:
+        return False
+    logs = [part for part in subterms(claim.left, claim.right) if part.op == "ln" and part.varies]
+    is_a_range = "number" in (claim.left.op, claim.right.op)
+    return is_a_range and any(is_negation(part) and part.varies for part in subterms(*logs))
+
+
 FIRST: tuple[Specialist, ...] = (
     Specialist(is_repeated, "sequences.repeating"),
     Specialist(continues_a_proof, "recursions.unrolling", is_reentrant=False),
@@ -59,6 +72,7 @@ FIRST: tuple[Specialist, ...] = (
     Specialist(is_on_a_special_size, "special.sizes"),
     Specialist(has_an_integral, "integrals.strategy", is_reentrant=False),
     Specialist(may_cancel, "strategies.asymptotic"),
+    Specialist(has_a_margin_under_a_log, "strategies.analytic", is_reentrant=False),
 )
 
 

@@ -24,6 +24,7 @@ from bnd.search.analytic.writing import Script, known
 from bnd.search.analytic.zeros import atoms_of, by_powers
 
 _SIMPLE = 12  # the largest denominator of a number that is guessed
+_SHARES = (2, 3, 4, 6, 10, 24, 100)  # denominators of the parts into which a budget is split
 _SMALL_INTEGER = 100  # an extreme value beyond this is an accident of the points
 
 
@@ -216,3 +217,31 @@ def by_facts_on_atoms(planner: Planner, aim: Aim, summands: list[Factored]) -> I
             for atom in [atom for atom in atoms_of(own) if atom in atoms][:1]:
                 if (groups := by_powers(own, atom)).keys() == {0, 1}:
                     yield from by_bounds(planner, aim, summands, atom, [-groups[0] / groups[1]])
+
+
+def by_shares(aim: Aim, summands: list[Term]) -> Iterator[Move]:
+    """Each negative summand is covered by its share of one other or of all, as in an argument with eps/3."""
+    within = aim.within
+    costs, gains = [-part for part in summands if not within.allows(part)], [*filter(within.allows, summands)]
+    for paying in [*[[gain] for gain in gains if gains[1:]], gains] if len(summands) > 2 and costs else ():
+        budget, spare = add(*paying), [gain for gain in gains if gain not in paying]
+        if (
+            (spare or costs[1:])
+            and within.is_clear_of_zero(budget)
+            and (shares := _shares(within, budget, costs))
+        ):
+            gaps = [number(share) * budget - cost for share, cost in zip(shares, costs, strict=True)]
+            if all(map(within.allows, gaps)):
+                yield Move(
+                    [*map(aim.at, spare), *[aim.at(gap, aim.strict) for gap in gaps]], plus(*gaps, *spare)
+                )
+                return
+
+
+def _shares(within: Bounds, budget: Term, costs: list[Term]) -> list[fmpq]:
+    most = [max(within.spread(cost / budget), default=fmpq(0)) for cost in costs]
+    for count in _SHARES:
+        shares = [max(1, int((own * count - fmpq(1, 10**9)).ceil())) for own in most]
+        if sum(shares) <= count:
+            return [fmpq(share, sum(shares)) for share in shares]
+    return []

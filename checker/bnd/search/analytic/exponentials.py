@@ -229,6 +229,44 @@ def by_bounds_on_logs(planner: Planner, aim: Aim, summands: list[Factored], shar
                         yield from by_gap(aim, found[0], excess, -found[1] / power)
 
 
+def by_half_of_a_power(planner: Planner, aim: Aim, summands: list[Factored], name: Term) -> Iterator[Move]:
+    """For a*x^p - b*ln(x) + c, where the edge of x has a log too: half of the power pays for the log."""
+    within, log = aim.within, ln(name)
+    has_a_log = any(part.op == "ln" and part.free for part in subterms(*within.edges[name]))
+    if not has_a_log or {atom for atom in atoms_of(summands) if name in atom.free} != {name, log}:
+        return
+    gains, costs = by_powers(summands, name), by_powers(summands, log)
+    top = max(gains)
+    if len(gains) == 2 and top > 0 and costs.keys() == {0, 1} and name not in (gains[top] * costs[1]).free:
+        power = number(top)
+        ratio = within.algebra.normal(gains[top] * power * name**power / (-TWO * costs[1])).term
+        if within.is_clear_of_zero(ratio):
+            excess, rate = _tangent(planner, ratio), -costs[1] / power
+            yield from by_gap(aim, aim.term - rate * excess, excess, rate)
+
+
+def _above_a_part(whole: Term, part: Term, aim: Aim) -> Move:
+    axiom = Axiom("monotone", (part, whole, "<="))
+    return Move([aim.at(part, True), aim.at(whole - part)], aim.term, lambda script: script.apply(axiom, 1))
+
+
+def by_parts_under_logs(planner: Planner, aim: Aim, summands: list[Factored]) -> Iterator[Move]:
+    """In one summand, the log of a sum gives way to that of a part, which cancels another summand."""
+    within, algebra = aim.within, aim.within.algebra
+    costs = {(-own.term) for own in summands}
+    for own in summands:
+        for log in [
+            base for base, n in own.factors if base.op == "ln" and n == 1 and base.args[0].op == "add"
+        ]:
+            rate = own._replace(powers={b: n for b, n in own.powers.items() if b is not log}).term
+            for part in [part for part in log.args[0].args if part.free and within.is_clear_of_zero(part)]:
+                gap = log - ln(part)
+                pieces = algebra.terms_of(algebra.normal(rate * ln(part)))
+                if any(piece.term in costs for piece in pieces) and within.allows(gap):
+                    planner.hints[KnownSign(gap, False)] = partial(_above_a_part, log.args[0], part)
+                    yield from by_gap(aim, aim.term - rate * gap, gap, rate)
+
+
 def by_bounds_on_exponentials(
     planner: Planner, aim: Aim, summands: list[Factored], sharp: bool
 ) -> Iterator[Move]:

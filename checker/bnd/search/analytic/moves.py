@@ -5,23 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
-from flint import fmpq
-
 from bnd.kernel.factored import Factored
 from bnd.kernel.monotonicity import shape_sign
 from bnd.kernel.region import NEGATIVE, NIL, NONZERO, POSITIVE
-from bnd.kernel.terms import ZERO, Term, add, is_integer, number, subterms
+from bnd.kernel.terms import ZERO, Term, is_integer, number, subterms
 from bnd.kernel.theories.extremes import candidates
-from bnd.search.analytic import barriers, bounds, exponentials, slopes
+from bnd.search.analytic import barriers, bounds, exponentials, slopes, stretches
 from bnd.search.analytic.aims import Aim, Move, Planner, plus, times
 from bnd.search.analytic.cases import by_contradiction, by_equality, by_sign
 from bnd.search.analytic.ranges import Bounds, solutions
 from bnd.search.analytic.zeros import atoms_of
+from bnd.search.sequences.linearity import summands as spread_summands
 from bnd.search.special.kinds import has_special
 from bnd.search.special.moves import on_special_atoms
 
 _MOST_ROUGH = 3  # atoms to try in one aim; the others come up as these go
-_SHARES = (2, 3, 4, 6, 10, 24, 100)  # denominators of the parts into which a budget is split
 
 
 def moves(planner: Planner, aim: Aim) -> Iterator[Move]:
@@ -34,6 +32,8 @@ def moves(planner: Planner, aim: Aim) -> Iterator[Move]:
     base = next(iter(normal.powers), ZERO)
     base = within.algebra.negated(base) if normal.amount < 0 and normal.powers else base
     if base is not aim.term:
+        if any(own.size > aim.term.size for own in normal.powers):  # one denominator has mixed the summands
+            yield from bounds.by_shares(aim, spread_summands(aim.term))
         yield from _by_factors(planner, aim, normal)
         if not is_integer(base):  # as 2^k is no longer, once it is exp(k*ln(2))
             yield from bounds.by_whole_steps(aim)
@@ -113,10 +113,14 @@ def _for_a_sum(planner: Planner, aim: Aim, summands: list[Factored]) -> Iterator
         yield from exponentials.by_powers_of_both_sides(planner, aim, summands)
     for name in [name for name in names if name in within.chosen][:1]:
         yield from _for_a_choice(planner, aim, summands, name)
+    if len(names) == 1 and stretches.is_mixed(summands, names[0]):
+        yield from stretches.by_stretches(planner, aim, summands, names[0])
     yield from logs
     yield from _by_rough_atoms(planner, aim, summands)
-
+    for name in names[:1]:
+        yield from exponentials.by_half_of_a_power(planner, aim, summands, name)
     yield from exponentials.by_exponentials(aim, summands)
+    yield from exponentials.by_parts_under_logs(planner, aim, summands)
     contradictions = by_contradiction(planner, aim)
     if len(atoms) == 1 or any(not solutions(f.term, n) for n in names[:1] for f in within.implicit(n)):
         yield from contradictions
@@ -130,7 +134,7 @@ def _for_a_choice(planner: Planner, aim: Aim, summands: list[Factored], name: Te
     """A choice that is rounded or clamped is better used by its bounds, where they do."""
     value = aim.within.chosen[name]
     if bounds.is_rough(value) and not any(bounds.is_rough(p) and name in p.free for p in subterms(aim.term)):
-        yield from _by_shares(aim, summands)
+        yield from bounds.by_shares(aim, [part.term for part in summands])
         yield from _by_edges(planner, aim, summands, name)
         yield from exponentials.by_powers_of_both_sides(planner, aim, summands)
         yield from exponentials.by_bounds_on_logs(planner, aim, summands, sharp=False)
@@ -214,7 +218,7 @@ def _by_calculus(planner: Planner, aim: Aim, summands: list[Factored], names: li
         yield from to_edges
     if len(names) == 1 and options:
         yield from slopes.by_cuts(planner, aim, options, is_algebraic)
-    yield from _by_shares(aim, summands)
+    yield from bounds.by_shares(aim, [part.term for part in summands])
     for option in options:
         yield from slopes.by_concavity(planner, aim, option)
     for part in [part.term for part in summands if len(summands) > 2 and within.allows(part.term)]:
@@ -227,22 +231,3 @@ def _by_summands(aim: Aim, summands: list[Factored]) -> Iterator[Move]:
         leads = [term for term in terms if aim.within.is_clear_of_zero(term)] if aim.strict else [ZERO]
         for lead in sorted(leads, key=lambda term: term.size)[:1]:
             yield Move([aim.at(term, term is lead) for term in terms], plus(*terms))
-
-
-def _by_shares(aim: Aim, summands: list[Factored]) -> Iterator[Move]:
-    """Each negative summand is covered by its share of all the others, as in an argument with eps/3."""
-    within = aim.within
-    costs = [-part.term for part in summands if not within.allows(part.term)]
-    budget = add(*[part.term for part in summands if within.allows(part.term)])
-    if len(costs) < 2 or not within.is_clear_of_zero(budget):
-        return
-    most = [max(within.spread(cost / budget), default=fmpq(0)) for cost in costs]
-    for count in _SHARES:
-        shares = [max(1, int((own * count - fmpq(1, 10**9)).ceil())) for own in most]
-        if sum(shares) <= count:
-            gaps = [
-                number(fmpq(share, sum(shares))) * budget - cost
-                for share, cost in zip(shares, costs, strict=True)
-            ]
-            yield Move([aim.at(gap, aim.strict) for gap in gaps], plus(*gaps))
-            return

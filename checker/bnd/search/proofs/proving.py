@@ -185,7 +185,7 @@ class Attempts:
                 return stuck
             if main and style.effort == Effort.EXACT and True in stages and not is_evident:
                 stages.remove(True)
-                if (result := _by_a_strategy(context, budget, True)) is not None:
+                if (result := self._by_an_early_strategy(context, budget, give_up)) is not None:
                     return result
             if style.effort:
                 found = self._attempt(context, style, budget.limited(_SHORT))
@@ -208,6 +208,25 @@ class Attempts:
                 return found
             stuck = found if isinstance(found, Stuck) else stuck
         return stuck or found
+
+    def _by_an_early_strategy(
+        self, context: Context, budget: Budget, give_up: GiveUp
+    ) -> Proof | Stuck | None:
+        """A glance tries few values of the parameters. At a sign that the goal is false, more are tried."""
+        from bnd.search.strategies import analytic, polynomial
+
+        assert context.goal
+        claim = context.goal.claim
+        is_open = (
+            claim.op != "<~" and any(name.op == "param" for name in claim.free) and not context.goal.when
+        )
+        if not (is_open and self.proofs and self._sample) or budget.depth:
+            return _by_a_strategy(context, budget, True)
+        stuck = Stuck(context, self._sample, {})
+        if analytic.fails_at_a_point(context, budget) and give_up(stuck, True):
+            return stuck
+        proof = _by_a_strategy(context, budget, True)
+        return stuck if proof is None and polynomial.is_algebraic(context) and give_up(stuck, True) else proof
 
     def _is_about_powers(self, goal: Claim) -> bool:
         """Then the linear search misses little, and a counterexample is likelier than another proof."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterator
+from copy import copy
 from dataclasses import replace
 from functools import lru_cache
 
@@ -65,6 +66,13 @@ def matches(line: Hypothesis, member: Term) -> Iterator[tuple[Term, tuple[Term, 
 @lru_cache(256)
 def _never_due(after: int, indices: tuple[Term, ...]) -> Hypothesis:
     return Hypothesis(_NOTHING, after=after, indices=indices)
+
+
+def without_choices(context: Context, scales: Container[Term] | None = None) -> Context:
+    """For where the values of these scales, or of all, would lead the search astray. The kernel sees them."""
+    free = copy(context)
+    free.values = {own: v for own, v in context.values.items() if scales is not None and own not in scales}
+    return free
 
 
 def showing(context: Context, facts: Container[int], lines: Container[int] = ()) -> Context:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from copy import copy
 from functools import partial
 
 from bnd.kernel.certificate import Proof
@@ -12,6 +11,7 @@ from bnd.kernel.terms import ONE
 from bnd.search.budget import Budget, Undecided
 from bnd.search.recursions import proving
 from bnd.search.sequences.argument import Argument
+from bnd.search.sequences.lines import without_choices
 from bnd.search.solving.bounds import ClosedBounds, Form
 from bnd.search.solving.paces import OpenOrder
 
@@ -29,7 +29,7 @@ def prove(context: Context, budget: Budget) -> Proof | None:
             and not own.claim.free.isdisjoint(context.values)
         ):
             argument.follows(own.claim)
-    for scale, value in context.values.items():
+    for scale, value in context.values.items() if is_rough else ():
         if scale.op == "positive" and any(own.claim == Claim(value, "<~", ONE) for own in goals):
             argument.attempt(partial(Argument.follows, claim=Claim(scale, "<~", ONE)))
     try:
@@ -38,6 +38,8 @@ def prove(context: Context, budget: Budget) -> Proof | None:
     except OpenOrder:
         return None
     enough = Goal(Claim(bound, goal.claim.op, goal.claim.right))
+    if not is_rough and not argument.seems(enough.claim):
+        return None
     suffices = argument.claim(enough, lambda inner: inner.finished())
     argument.facts.remove(suffices)
     for proviso in solver.provisos:
@@ -66,10 +68,7 @@ def _without_provisos(position: int, argument: Argument) -> int:
 
 
 def _unchosen(argument: Argument) -> Argument:
-    """The values of the choices would only lead the search astray. The kernel still sees them."""
-    context = copy(argument.context)
-    context.values = {}
-    return argument.branch(context)
+    return argument.branch(without_choices(argument.context))
 
 
 def _for_all_steps(budget: Budget, argument: Argument) -> Proof:

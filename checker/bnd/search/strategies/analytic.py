@@ -21,8 +21,9 @@ from bnd.search.analytic.constants import constants
 from bnd.search.analytic.moves import moves
 from bnd.search.analytic.ranges import BITS, Bounds, KnownSign, solutions
 from bnd.search.analytic.writing import Script, known
-from bnd.search.budget import Budget
+from bnd.search.budget import Budget, giving_way
 from bnd.search.refutation.growth import ALONG
+from bnd.search.sequences.lines import without_choices
 from bnd.search.strategies.ends import finished
 
 _FEW_STEPS, _STEPS = 150, 500  # aims, of some milliseconds each
@@ -148,6 +149,28 @@ def sampled_range(context: Context, budget: Budget, term: Term) -> Bounds:
     return Setting(context, budget, _linked(context, term.free), term).within
 
 
+def fails_at_a_point(context: Context, budget: Budget) -> bool:
+    """Whether a goal for `if_curved` does, at a sample point that meets all its givens."""
+    assert context.goal
+    claim, statement = context.goal.claim, context.statement
+    claims = [claim, *[own for given in statement.hypotheses for own in given.claims]]
+    if statement.general or not all(map(_can_be_sampled, claims)):
+        return False
+    with giving_way(), ctx.workprec(BITS):
+        return _is_curved(context) and not sampled_range(context, budget, known(claim).term).allows(
+            *known(claim)
+        )
+    return False
+
+
+def _is_tangled(term: Term) -> bool:
+    """Such as x^x or 2^ln(x), whose log is not linear in the logs of the variables."""
+    if term.op != "pow":
+        return False
+    base, exponent = term.args
+    return bool(base.free & exponent.free) or any(own.op == "ln" and own.free for own in subterms(exponent))
+
+
 def _is_curved(context: Context) -> bool:
     """Whether it needs no given, and a log or an exponential meets a sum or a number.
 
@@ -159,15 +182,19 @@ def _is_curved(context: Context) -> bool:
     is_bent = any(
         part.op in ("exp", "ln", "sum") or (part.op == "pow" and part.args[1].free) for part in parts
     )
+    is_bent |= len(claim.free) == 1 and any(
+        part.op == "pow" and part.args[0].op == "add" and not is_whole(part.args[1]) for part in parts
+    )
     is_special = any(part.op in SPECIAL_FUNCTIONS for part in parts)
     if not (is_bent or is_special) or not _is_exact(claim):
         return False
     is_bare = not any(name.has_unknown and name.sign != ANY for name in claim.free) and claim.free.isdisjoint(
         context.values
     )
+    is_tangled = any(map(_is_tangled, parts))
     return (
         is_bare
-        and (is_special or any(part.op in ("add", "sum") or not part.free for part in parts))
+        and (is_special or is_tangled or any(part.op in ("add", "sum") or not part.free for part in parts))
         and (claim.op == "<~" or not context.holds(claim))
     )
 
@@ -241,6 +268,11 @@ def with_a_constant(context: Context, budget: Budget) -> Proof | None:
             if setting.meets(KnownSign(side, is_strict), _FEW_STEPS):
                 script.show(side, is_strict)
     return finished(script)
+
+
+def prove(context: Context, budget: Budget) -> Proof | None:
+    """For the range of a choice, it is mostly enough that the earlier choices are in theirs."""
+    return with_a_constant(without_choices(context), budget)
 
 
 def _is_moving_power(term: Term) -> bool:

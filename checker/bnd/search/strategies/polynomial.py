@@ -24,11 +24,11 @@ _MOST_SIGNS = 8  # that are proved first, so that the lines are defined
 
 def if_algebraic(context: Context, budget: Budget) -> Proof | None:
     """For a goal on which the linear search would be slow, and would fail as a rule."""
-    return _by_elimination(context, budget) if _is_algebraic(context) else None
+    return _by_elimination(context, budget) if is_algebraic(context) else None
 
 
 def otherwise(context: Context, budget: Budget) -> Proof | None:
-    return None if _is_algebraic(context) else _by_elimination(context, budget)
+    return None if is_algebraic(context) else _by_elimination(context, budget)
 
 
 def _stated(context: Context) -> list[Claim]:
@@ -48,12 +48,26 @@ def _has_only_arithmetic(parts: list[Term]) -> bool:
     return all(part.op in _ALGEBRAIC and not (part.op == "pow" and part.args[1].free) for part in parts)
 
 
-def _is_algebraic(context: Context) -> bool:
+def is_algebraic(context: Context) -> bool:
     """Whether it has nothing but arithmetic and roots, and a difference or a sum that is multiplied."""
     parts = _parts(context)
-    return _has_only_arithmetic(parts) and any(
-        is_negation(part) or part.op == "abs" or (part.op != "add" and any(a.op == "add" for a in part.args))
-        for part in parts
+    return _has_only_arithmetic(parts) and (
+        any(
+            is_negation(part)
+            or part.op == "abs"
+            or (part.op != "add" and any(a.op == "add" for a in part.args))
+            for part in parts
+        )
+        or _weighs_powers_by_parameters(context, parts)
+    )
+
+
+def _weighs_powers_by_parameters(context: Context, parts: list[Term]) -> bool:
+    """In an exact goal. The linear search would have the logs of these parameters in its coefficients."""
+    assert context.goal
+    sums = [part for part in parts if part.op == "add" and any(name.op == "param" for name in part.free)]
+    return context.goal.claim.op != "<~" and any(
+        part.op == "pow" and part.has_unknown for part in subterms(*sums)
     )
 
 

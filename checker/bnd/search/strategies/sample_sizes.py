@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from copy import copy
-
 from bnd.kernel.certificate import Proof
 from bnd.kernel.context import Context
 from bnd.kernel.rules import at_most
 from bnd.kernel.statement import sides
 from bnd.kernel.terms import Term, subterms
 from bnd.search.budget import Budget
+from bnd.search.sequences.lines import without_choices
 from bnd.search.strategies.analytic import otherwise
 
 
@@ -27,14 +26,12 @@ def at_least_the_choice(context: Context, budget: Budget) -> Proof | None:
         for scale, value in context.values.items()
         if scale.op == "large" and _is_under_a_log(scale, *terms)
     }
-    if not sizes:
+    if not sizes or not (context.goal.claim.has_unknown or sizes.keys() & context.goal.claim.free):
         return None
     from bnd.search.sequences.argument import Argument  # which imports the strategies
 
     argument = Argument(context, budget.busy_with(__name__))
     for scale, value in sizes.items():
         argument.follows(at_most(value, scale))
-    relaxed = copy(argument.context)
-    relaxed.values = {scale: value for scale, value in context.values.items() if scale not in sizes}
-    proof = otherwise(relaxed, budget)
+    proof = otherwise(without_choices(argument.context, sizes), budget)
     return proof and argument.then(proof)
