@@ -9,7 +9,7 @@ from bnd.analysis.members import members
 from bnd.kernel.certificate import Proof
 from bnd.kernel.entanglement import unknowns
 from bnd.kernel.region import NEGATIVE
-from bnd.kernel.rules import UPPER
+from bnd.kernel.rules import UPPER, bounded
 from bnd.kernel.statement import Claim, Goal
 from bnd.kernel.terms import (
     HALF,
@@ -38,13 +38,13 @@ from bnd.search.sequences.lines import is_recursive
 _RISES = (ONE, HALF, HALF * HALF)
 
 
-def given_bound(argument: Argument, unknown: Term) -> tuple[Term, int] | None:
-    """A formula that an exact fact puts above it, and that fact."""
+def given_bound(argument: Argument, unknown: Term, side: str = UPPER) -> tuple[Term, int] | None:
+    """A formula that an exact fact puts on this side of it, and that fact."""
     for position in argument.facts:
         fact = argument.fact(position)
         own = linear_in(gap(fact), unknown) if fact.op in ("<", "<=") else None
         is_alone = own and not any(part.has_unknown for part in own) and own[0] is not ZERO
-        if own and is_alone and argument.seems(Claim(own[0], "<", ZERO)):
+        if own and is_alone and argument.seems(replace(bounded(own[0], side, ZERO), op="<")):
             return times(own[1], ONE / -own[0]), position
     return None
 

@@ -95,6 +95,8 @@ def ways(
         are_gains = all(probe.seems(Claim(ZERO, "<=", weight)) for _, weight in found.powers)
         are_roots = all(probe.seems(Claim(own.args[1], "<", ONE)) for own, _ in found.powers)
         is_explicit = all(own.args[0] is before for own, _ in found.powers)
+        if not all(probe.seems(Claim(ZERO, "<", own.args[1])) for own, _ in found.powers):
+            continue
         if are_gains and are_roots and is_explicit:
             yield from (partial(_fed_by_roots, found, rate) for rate in rates(found.step))
         elif side == UPPER and are_gains and is_explicit and not found.powers[1:] and not are_roots:

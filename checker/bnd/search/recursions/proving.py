@@ -16,7 +16,16 @@ from bnd.kernel.rules import LOWER, UPPER
 from bnd.kernel.statement import Claim, Goal, sides
 from bnd.kernel.terms import ONE, Term, replaced, substitute, subterms, variable, variables
 from bnd.search.budget import Budget, Undecided, giving_way
-from bnd.search.recursions import direct, eventual, first_order, lemmas, nonlinear, parts, smallness
+from bnd.search.recursions import (
+    autonomous,
+    direct,
+    eventual,
+    first_order,
+    lemmas,
+    nonlinear,
+    parts,
+    smallness,
+)
 from bnd.search.recursions.concluding import concluded
 from bnd.search.recursions.early import separated
 from bnd.search.recursions.rows import rows_of
@@ -67,6 +76,10 @@ def _ways(argument: Argument, index: Term) -> Iterator[Way]:
                 yield from _by_a_step(argument, step)
     if is_exact:
         yield from _direct_ways(argument, index, settled)
+    for iteration in autonomous.iterations(argument, rows):
+        if is_exact:
+            yield partial(_within_a_range, iteration, index)
+        yield from (partial(_by_a_clock, iteration, side) for side in _sides(argument))
     if not is_exact and not is_linear:
         yield from nonlinear.with_a_guessed_constant(argument, index)
 
@@ -135,6 +148,20 @@ def _from_the_lines(argument: Argument) -> Proof:
     if len(argument.facts) == before and members(gap(argument.goal.claim)):
         raise Undecided("no line bounds the members of the goal")
     return argument.finished(lines=lines)
+
+
+def _within_a_range(iteration: autonomous.Iteration, index: Term, argument: Argument) -> Proof:
+    """The step may keep the order of two values only there."""
+    autonomous.keep_the_range(argument, autonomous.orbit_of(argument, iteration))
+    for way in _direct_ways(argument, index, settled):
+        with giving_way():
+            return argument.then(way(argument.branch()))
+    return _from_the_lines(argument)
+
+
+def _by_a_clock(iteration: autonomous.Iteration, side: str, argument: Argument) -> Proof:
+    autonomous.by_a_clock(autonomous.orbit_of(argument, iteration), side, argument)
+    return _from_the_lines(argument)
 
 
 def _claimed(argument: Argument, step: Step) -> Iterator[Term]:
