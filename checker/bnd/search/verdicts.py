@@ -14,8 +14,21 @@ from bnd.kernel.field import Ratio
 from bnd.kernel.forms import Form
 from bnd.kernel.quantifiers import PLACEHOLDERS, approach
 from bnd.kernel.region import NEGATIVE
-from bnd.kernel.statement import Goal, Hypothesis, Statement, sides
-from bnd.kernel.terms import Term, maximum, variable, variables
+from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement, sides
+from bnd.kernel.terms import (
+    ZERO,
+    Term,
+    add,
+    exp,
+    linear,
+    maximum,
+    mul,
+    number,
+    replaced,
+    subterms,
+    variable,
+    variables,
+)
 from bnd.search.outcome import PROVED, REFUTED, UNKNOWN, Counterexample, GoalOutcome, Outcome
 from bnd.search.parameters.samples import parameters
 
@@ -53,7 +66,18 @@ def _explicit_constant(ledger: Ledger, context: Context) -> Term | None:
     def is_below(low: Form, high: Form) -> bool:
         return not context.signs.sign(writer.linear(difference(high, low))) & NEGATIVE
 
-    return maximum(*map(writer.monomial, undominated(floors, is_below)))
+    return maximum(*[_without_logs(writer.monomial(f), context) for f in undominated(floors, is_below)])
+
+
+def _without_logs(constant: Term, context: Context) -> Term:
+    """exp(ln(2) + ln(M)) is 2*M."""
+    for power in [part for part in subterms(constant) if part.op == "exp"]:
+        parts = linear(power.args[0])
+        logs = [log for log in parts if log.op == "ln" and context.holds(Claim(ZERO, "<", log.args[0]))]
+        rest = add(*[number(amount) * atom for atom, amount in parts.items() if atom not in logs])
+        factors = [log.args[0] ** number(parts[log]) for log in logs] + [exp(rest)] * (rest is not ZERO)
+        constant = replaced(constant, {power: mul(*factors)}) if logs else constant
+    return constant
 
 
 def _in_field(form: Form, context: Context) -> Form:

@@ -9,15 +9,15 @@ from contextlib import suppress
 from flint import fmpq
 
 from bnd.kernel.certificate import Axiom, Fact
-from bnd.kernel.field import NOUGHT, UNIT, Ratio, Rejected, Scalar, product
+from bnd.kernel.field import UNIT, Ratio, Rejected, Scalar, product
 from bnd.kernel.forms import Form, combined
 from bnd.kernel.region import NEGATIVE, NONNEGATIVE, POSITIVE
-from bnd.kernel.terms import ONE, Term
+from bnd.kernel.terms import ONE, Term, replaced
 from bnd.search.budget import Undecided
 from bnd.search.parameters.domain import establish
 from bnd.search.parameters.regions import Walk
 
-_GENEROUS = fmpq(10**6)
+_SIZES = [fmpq(size) for size in (0, 1, 2, 3, 4, 8, 16, 100, 1000, 10**6)]
 
 
 def free_of_unlisted(walk: Walk, rest: Form, listed: tuple[Term, ...]) -> list[tuple[Fact, Scalar]]:
@@ -76,9 +76,9 @@ def _cancelling(
     own = _has_unlisted(walk, atom, UNIT, listed)
     if not sign & POSITIVE or not sign & NEGATIVE:
         side = UNIT if sign & POSITIVE else -UNIT
-        for bound in (NOUGHT,) if own else (NOUGHT, _GENEROUS, _listed_bound(walk, amount, listed)):
-            if _nonnegative(walk, amount * side + bound):
-                return Fact(Axiom("evident", (atom if side > 0 else -atom, "<="))), amount * side + bound
+        weight = amount * side if own else _lifted(walk, amount * side, listed)
+        if weight is not None and _nonnegative(walk, weight):
+            return Fact(Axiom("evident", (atom if side > 0 else -atom, "<="))), weight
     if own and atom.op == "ln":
         # ln x <= x - 1 turns the log into a rational function, which the last atom then bounds.
         inner = -atom.args[0] if signs.sign(atom.args[0]) == NEGATIVE else atom.args[0]
@@ -86,6 +86,29 @@ def _cancelling(
             if _nonnegative(walk, weight):
                 return Fact(Axiom("tangent", (term,))), weight
     return None
+
+
+def _lifted(walk: Walk, amount: Scalar, listed: tuple[Term, ...]) -> Scalar | None:
+    """With as little added, in the listed parameters, as keeps it from being negative."""
+    if _nonnegative(walk, amount):
+        return amount
+    for rest, unit in (
+        (_without_listed_summands(walk, amount, listed), UNIT),
+        (amount, UNIT),
+        (amount, _listed_bound(walk, amount, listed)),
+    ):
+        if _nonnegative(walk, rest + unit * _SIZES[-1]):
+            return next((w for w in (rest + unit * size for size in _SIZES) if _nonnegative(walk, w)), None)
+    return None
+
+
+def _without_listed_summands(walk: Walk, amount: Scalar, listed: tuple[Term, ...]) -> Scalar:
+    field = walk.context.forms.field
+    for symbol in [own for own in field.symbols_in(amount) if not _has_unlisted(walk, own, UNIT, listed)]:
+        slope = field.read(replaced(field.term(amount), {symbol: symbol + ONE})) - amount
+        if type(slope) is fmpq:
+            amount = amount - field.symbol(symbol) * slope
+    return amount
 
 
 def _listed_bound(walk: Walk, amount: Scalar, listed: tuple[Term, ...]) -> Scalar:
@@ -96,4 +119,4 @@ def _listed_bound(walk: Walk, amount: Scalar, listed: tuple[Term, ...]) -> Scala
     grown = [
         UNIT + (size if not walk.context.region.sign(size) & NEGATIVE else size * size) for size in sizes
     ]
-    return product(grown) * _GENEROUS
+    return product(grown)

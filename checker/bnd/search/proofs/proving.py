@@ -178,8 +178,11 @@ class Attempts:
             stuck = Stuck(context, self._sample, {})  # a few points are quicker to try than an exact proof
         expands = has_room and not goal.claim.has_unknown  # samples mislead where its terms cancel
         is_evident = goal.claim.plain and goal.claim.op != "<~" and context.holds(goal.claim)
-        for style in self.styles(goal.claim, has_room):
+        for place, style in enumerate(self.styles(goal.claim, has_room)):
             main = style.listed is None
+            is_doubted = not main and place == 1 and not goal.when  # many more styles keep to the list
+            if is_doubted and self._sample and give_up(doubt := Stuck(context, self._sample, {}), False):
+                return doubt
             is_costly = style.effort == Effort.EXACT or (style.effort and self._is_about_powers(goal.claim))
             if main and is_costly and stuck and not expands and give_up(stuck, False):
                 return stuck

@@ -6,32 +6,35 @@ from collections.abc import Iterator
 from itertools import combinations, islice
 
 from bnd.kernel.context import Context
+from bnd.kernel.monotonicity import trend
+from bnd.kernel.region import POSITIVE
 from bnd.kernel.statement import Claim, Statement
 from bnd.kernel.terms import HALF, ONE, TWO, ZERO, Term, ceil, number, substitute, subterms
 from bnd.search.budget import Budget, giving_way
 from bnd.search.outcome import Counterexample
 from bnd.search.parameters.samples import Sample
-from bnd.search.refutation.curves import LOG, patterns
+from bnd.search.refutation.curves import LOG, Curve, patterns
 from bnd.search.refutation.growth import ALONG
-from bnd.search.refutation.instances import Values, is_true, located, points_near, with_indices
+from bnd.search.refutation.instances import Values, is_true, located, points_near, simplified, with_indices
+from bnd.search.refutation.roots import roots
 from bnd.search.refutation.witnesses import CurveSearch, FoundCurve
 
 _BASES = 3  # values of the parameters that stay
-_CURVES = 24  # for the scales, which seldom have to move
+_CURVES, _FEW_CURVES = 24, 3  # for the scales, which seldom have to move
 _PROBE = number(10**9)  # a value of t at which a move is tried against the assumptions
 
 
 def refute_dependence(
-    position: int, context: Context, sample: Sample, budget: Budget
+    position: int, context: Context, sample: Sample, budget: Budget, thorough: bool = True
 ) -> Counterexample | None:
     statement = context.statement
-    goal = statement.goals[position]
-    for base in islice(points_near(statement, context, sample, _BASES), _BASES):
+    goal, bases = statement.goals[position], _BASES if thorough else 1
+    for base in islice(points_near(statement, context, sample, bases), bases):
         unlisted = [name for name in base if name not in (goal.claim.depends or ())]
         for moved in moves(unlisted, base, [*statement.assumptions, *goal.when]):
             for values in with_indices(goal, base | moved):
                 with giving_way():
-                    if found := _along_parameters(statement, position, values, budget):
+                    if found := _along_parameters(statement, position, values, budget, thorough):
                         ratio = found.claim.left / found.claim.right
                         return located(
                             Counterexample(
@@ -78,11 +81,33 @@ def moves(unlisted: list[Term], base: Values, conditions: list[Claim]) -> Iterat
 
 
 def _along_parameters(
-    statement: Statement, position: int, values: Values, budget: Budget
+    statement: Statement, position: int, values: Values, budget: Budget, thorough: bool
 ) -> FoundCurve | None:
     """The goal's degree may grow with the parameters, which does not help it where its poly is 1."""
     search = CurveSearch(statement, position, values, budget, factor=TWO)
     right = statement.goals[position].claim.right
     bases = [part.args[0] for part in subterms(right) if part.op == "pow" and part.args[1].op == "degree"]
-    curves = patterns(search.scales, plain=False, limit=_CURVES)
+    plain = list(patterns(search.scales, plain=False, limit=_CURVES if thorough else _FEW_CURVES))
+    tight = _tight(statement, values, search.scales, plain[:_FEW_CURVES])
+    curves = [*plain[:1], *tight, *plain[1:]]
     return search.find([curve for curve in curves if all(substitute(base, curve) is ONE for base in bases)])
+
+
+def _tight(statement: Statement, values: Values, scales: list[Term], curves: list[Curve]) -> Iterator[Curve]:
+    """These curves, with each scale that a condition ties to the parameters just within that condition."""
+    conditions = [given.claim for given in statement.hypotheses if not given.claim.has_unknown]
+    seen = []
+    for curve in curves:
+        tied = dict(curve)
+        for claim in [own.substituted(values) for own in conditions]:
+            own = [scale for scale in scales if scale in claim.free]
+            for scale in sorted(own, key=lambda scale: tied[scale] is not curve[scale])[:1]:
+                there = claim.substituted({other: tied[other] for other in own if other is not scale})
+                ends = [end for end in roots(scale, there.left, there.right) if ALONG in end.free]
+                if ends:
+                    is_low = trend(there.right - there.left, scale) & POSITIVE
+                    inside = simplified(ends[0] * (ONE if claim.op == "=" else TWO if is_low else HALF))
+                    tied[scale] = ceil(inside) if scale.integer else inside
+        if tied != curve and tied not in seen:
+            seen.append(tied)
+            yield tied

@@ -20,6 +20,7 @@ from bnd.search.proofs.prover import Stuck
 from bnd.search.proofs.proving import certified, start
 from bnd.search.refutation.algebraic import at_a_root
 from bnd.search.refutation.dominant_term import described
+from bnd.search.refutation.drifting import refute_dependence
 from bnd.search.refutation.edges import along_a_curve, at_a_point
 from bnd.search.refutation.instances import (
     Values,
@@ -52,6 +53,8 @@ def refute(position: int, stuck: Stuck, budget: Budget, care: Care = Care.THOROU
     worst = partial(_at_the_worst, position, stuck, budget, care == Care.THOROUGH)
     if care == Care.LOOK or (is_exact and any(map(approach, goal.within))):
         return sampled()
+    if care == Care.GLANCE and goal.claim.depends is not None:
+        return worst() or refute_dependence(position, stuck.context, stuck.sample, budget, thorough=False)
     if care == Care.GLANCE:
         return worst() or (sampled() if is_exact else None)
     return (sampled() or worst()) if is_exact else (worst() or sampled())
