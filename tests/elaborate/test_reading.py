@@ -215,14 +215,14 @@ def test_a_choice_up_to_a_constant(read, choice):
     assert read.verdict(block % "err <~ eps") == "proved"
     for goal in ("err <= eps", "exp(-1/h) <~ err"):
         [error] = read.errors(block % goal)
-        assert "the constant matters" in error.message
+        assert "the constant may matter" in error.message
 
 
 @pytest.mark.parametrize(
     ("lines", "place"),
     [
         ("choose h ~ 1/n; show n*h -> 1 as n -> inf", "a limit"),
-        ("choose L ~ log(n); show sum(k = 0..L, 2^k) <~ n", "an exponent"),
+        ("choose L ~ log(n); show sum(k = 0..L, 2^k) <~ n", "a sum"),
         ("choose L ~ log(n); show L! <~ n^log(n)", "a factorial"),
         ("choose L ~ log(n), M = L; show 2^M <~ n", "an exponent"),
         ("choose h ~ 1/n; show abs(h - 1/n) <~ n^-2", "a difference"),
@@ -234,7 +234,7 @@ def test_a_choice_up_to_a_constant(read, choice):
 def test_a_constant_that_matters_at_a_distance(read, lines, place):
     tail = "lemma tail { large N; given err <~ exp(-N) }"
     [error] = read.errors(f"{tail}\ntheorem t {{ small h; large n; large L, M: int; {lines} }}")
-    assert f"the constant matters in {place}" in error.message
+    assert f"the constant may matter in {place}" in error.message
 
 
 @pytest.mark.parametrize(

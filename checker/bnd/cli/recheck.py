@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 from collections import deque
 from collections.abc import Sequence
+from glob import escape, glob
 from typing import TYPE_CHECKING, Any
 
 from bnd import host
@@ -22,7 +24,7 @@ _LONGEST_WAIT = 10**6  # seconds; the system counts milliseconds in 32 bits
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help="a file that `bnd certify` wrote")
+    parser.add_argument("files", nargs="+", metavar="PATH", help="a file or folder that `bnd certify` wrote")
     add_time_limit(parser)
     parser.epilog = "Here the time limit is for each file, and one that takes longer is refused."
 
@@ -67,6 +69,11 @@ def _awaited(worker: Connection, seconds: float) -> tuple[int, list[str]]:
     raise TimeoutError(f"the check{below} took more than {seconds:g} s")
 
 
+def _certificates(path: str) -> list[str]:
+    """A folder stands for all its JSON files, so that a damaged one is not passed over."""
+    return sorted(glob(os.path.join(escape(path), "*.json"))) if os.path.isdir(path) else [path]
+
+
 def run(options: argparse.Namespace) -> int:
     import multiprocessing
 
@@ -74,7 +81,12 @@ def run(options: argparse.Namespace) -> int:
 
     # Only a process can be stopped in the middle of a computation that a hostile file has made endless.
     context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
-    worst, waiting = AS_STATED, deque(options.files)
+    worst, waiting = AS_STATED, deque[str]()
+    for path in options.files:
+        waiting += (files := _certificates(path))
+        if not files:
+            complain(f"{path}: there is no certificate in this folder", "write some with `bnd certify`")
+            worst = BAD_INPUT
     while waiting:
         ours, theirs = multiprocessing.Pipe(duplex=False)
         worker = context.Process(target=_serve, args=(list(waiting), options.time_limit, theirs), daemon=True)

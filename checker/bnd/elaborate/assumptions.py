@@ -9,7 +9,6 @@ from bnd.elaborate.divisors import assume_nonzero_divisors
 from bnd.elaborate.known import Known
 from bnd.elaborate.lines import Lines
 from bnd.elaborate.places import Places
-from bnd.elaborate.scope import Scope
 from bnd.elaborate.wellformedness import admit
 from bnd.kernel.region import ANY
 from bnd.kernel.statement import Claim
@@ -29,16 +28,18 @@ def check_assumptions(lines: Lines) -> Known | None:
         admitted = admit(known, lines.assumptions)
         if not _is_plainly_met(admitted.assumptions) and admitted.domain.find() is None:
             raise _contradiction(dict(lines.assumptions), known, admitted.assumptions[len(slacks) :])
-        _require_forward_integrals(draft.scope, admitted)
+        _require_forward_integrals(lines, admitted)
         return admitted
     return None if len(draft.errors) > errors else known.narrowed([claim for claim, _ in lines.assumptions])
 
 
-def _require_forward_integrals(scope: Scope, known: Known) -> None:
+def _require_forward_integrals(lines: Lines, known: Known) -> None:
     """A named term has its sign only if the integral in it runs upwards."""
+    scope = lines.scope
     for term in scope.names.values():
         for end in filter(None, map(scope.names.get, term.upper_ends)):
-            is_open = end.role == "param" and not known.domain.holds(Claim(ZERO, "<=", end.term))
+            value = lines.constant(end.let.value) if end.let and not end.arity else end.term
+            is_open = end.role in ("param", "let") and not known.holds(Claim(ZERO, "<=", value))
             if is_open or end.sign == ANY:
                 message = f"the integral in this term runs backwards where `{end.name}` is negative"
                 hint = f"assume that `{end.name}` is not, or declare the term with `real`"

@@ -26,7 +26,7 @@ class Reader(NamedTuple):
 
     variable: Term
     end: Callable[[Expression], Term]
-    body: Callable[[Expression, Term], Term]  # at a value of the index
+    body: Callable[[Expression, Term, Term | None], Term]  # at a value, and with the start of the variable
 
 
 def infinite_side(node: Expression, scope: Scope) -> int:
@@ -38,7 +38,8 @@ def infinite_side(node: Expression, scope: Scope) -> int:
 
 def bound_term(node: Binder, read: Reader, scope: Scope) -> Term:
     if node.op == "derivative":
-        return _derivative(node, read.end(node.over.low), read.variable, read.body(node.body, read.variable))
+        point = read.end(node.over.low)
+        return _derivative(node, point, read.variable, read.body(node.body, read.variable, None))
     return _over_a_range(node, read, scope)
 
 
@@ -59,10 +60,10 @@ def _over_a_range(node: Binder, read: Reader, scope: Scope) -> Term:
         low = low and (_floor(low) + ONE if over.excludes_low else _ceil(low))
         high = high and (_ceil(high) - ONE if over.excludes_high else high)
     if low and high:
-        return make(_FINITE[node.op], (index, low, high, read.body(node.body, index)))
+        return make(_FINITE[node.op], (index, low, high, read.body(node.body, index, low)))
 
     def tail(start: Term, value: Term) -> Term:
-        return make(_ENDLESS[node.op], (index, start, read.body(node.body, value)))
+        return make(_ENDLESS[node.op], (index, start, read.body(node.body, value, start)))
 
     if low:
         return tail(low, index)

@@ -80,8 +80,6 @@ def elaborate(draft: Draft, applications: Sequence[Application]) -> Block:
         _require_goal(draft)
     draft.stop_at_errors()
     composition = composition or steps.composed(proposition)
-    with draft.attempt():
-        check_rough_choices(lines, composition)
     draft.notes += narrowing.notes(composition, steps)
     proposition = narrowing.with_room(proposition, composition, declared_scales(draft), steps)
     composition = steps.composed(proposition)
@@ -93,6 +91,8 @@ def elaborate(draft: Draft, applications: Sequence[Application]) -> Block:
     note_positive_quantities(draft, applications)
     block = _assemble(draft, proposition, composition, steps)
     draft.check(lambda: check_consistency(composition, steps.origin))
+    if lines.rough and not draft.errors:
+        draft.check(lambda: check_rough_choices(lines, proposition))
     draft.stop_at_errors()
     block.doubt, block.seconds = draft.doubt, inf if draft.is_late else 0
     return block

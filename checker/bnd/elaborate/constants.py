@@ -6,10 +6,7 @@ from collections.abc import Sequence
 
 from bnd.diagnostics import InputError, Span
 from bnd.elaborate.draft import Draft
-from bnd.elaborate.index_ranges import bounded_ranges
-from bnd.kernel.context import Assumed
 from bnd.kernel.proposition import Line, Use
-from bnd.kernel.quantifiers import approach
 from bnd.kernel.terms import Term
 
 
@@ -26,20 +23,10 @@ def check_chosen_parameters(draft: Draft, bounds: Sequence[Line]) -> None:
                 if any(name in claim.free for claim in line.when):
                     message = f"`{c}` is chosen, so a `when` on it could be chosen to fail"
                     raise InputError(line.origin.span, message, f"ask it of `{c}` with `assume`", here)
-                if _may_empty(name, line, Assumed([own.claim for own in draft.assumptions])):
-                    message = f"`{c}` is chosen, so this range could be chosen to be empty"
-                    raise InputError(
-                        line.origin.span, message, "say with `assume` that its ends are in order", here
-                    )
         with draft.attempt():
             if chosen.value and not chosen.value.free.isdisjoint(draft.constants):
                 message = f"the value of `{c}` mentions a chosen parameter"
                 raise InputError(chosen.origin.span, message, "for an abbreviation, write `let`")
-
-
-def _may_empty(name: Term, line: Line, assumed: Assumed) -> bool:
-    ranges = bounded_ranges(claim for claim in line.within if not approach(claim))
-    return any(name in gap.free and not assumed.holds(gap) for _, _, gap in ranges)
 
 
 def check_bindings(draft: Draft, use: Use, span: Span) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -10,14 +10,15 @@ from typing import NamedTuple
 
 from bnd.diagnostics import InputError, Span
 from bnd.elaborate.binders import Reader, bound_term, with_its_reach
-from bnd.elaborate.draft import Draft, has
+from bnd.elaborate.draft import Draft, has, named
+from bnd.elaborate.exponent_logs import raised_names, with_exact_factors
 from bnd.elaborate.index_logs import has_exact_index_log, indices_of
 from bnd.elaborate.known import Known
 from bnd.elaborate.scope import CONSTANT_ROLES, Symbol
 from bnd.elaborate.sizes import Expansions, check_digits, check_operands
 from bnd.kernel import terms
 from bnd.kernel.field import Rejected
-from bnd.kernel.monotonicity import shape_sign
+from bnd.kernel.monotonicity import log_sign, shape_sign
 from bnd.kernel.region import NEGATIVE, POSITIVE
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import HALF, MINUS_ONE, ONE, SCALES, TWO, ZERO, Term, mul, power, variable
@@ -60,6 +61,11 @@ class Mode(NamedTuple):
     when: tuple[Claim, ...] = ()
     takes_orders: bool = False  # where an O term may stand
     indices: tuple[Term, ...] = ()  # of the line
+    ranges: tuple[Claim, ...] = ()  # of the indices that are in scope
+    listed: frozenset[str] | None = None  # the parameters on which the constant may depend
+
+    def listing(self, depends: Sequence[Name] | None) -> Mode:
+        return self if depends is None else self._replace(listed=frozenset(name.name for name in depends))
 
 
 Locals = Mapping[str, Term]
@@ -86,6 +92,7 @@ class Evaluator:
         self.used_lets: set[str] = set()
         self._expanded: dict[tuple[str, Mode, tuple[Term, ...]], Term] = {}
         self.has_subtracted_log = False
+        self._floored_by_hand: set[Term] = set()
         self._open_lets: list[str] = []
         self._expansions_left = MAX_LET_EXPANSIONS
         self._polynomials = Expansions()
@@ -224,11 +231,13 @@ class Evaluator:
             return self.term(with_its_reach(node, self.scope), mode, local)
         name, of_ends = node.index.name, self._in_index(node, mode)
         of_body = mode._replace(takes_orders=False) if node.op == "derivative" else mode
-        read = Reader(
-            self.index(name, bool(node.over.integer), local),
-            lambda end: self.term(end, of_ends, local),
-            lambda body, value: self.term(body, of_body, {**local, name: value}),
-        )
+        index = self.index(name, bool(node.over.integer), local)
+
+        def body(formula: Expression, value: Term, start: Term | None) -> Term:
+            ranges = (*mode.ranges, Claim(start, "<=", index)) if start and index.integer else mode.ranges
+            return self.term(formula, of_body._replace(ranges=ranges), {**local, name: value})
+
+        read = Reader(index, lambda end: self.term(end, of_ends, local), body)
         whole = bound_term(node, read, self.scope)
         check_operands((whole,), node.span)
         for half in whole.args if whole.op in ("add", "mul") else ():
@@ -286,14 +295,17 @@ class Evaluator:
             self.poly_arguments[degree] = [
                 (arg, part.span) for arg, part in zip(args, node.args, strict=True)
             ]
-            return power(mul(*args), degree)
+            return power(
+                _with_room(mul(*args)) if mode.exact_logs or mode.in_exponent else mul(*args), degree
+            )
         magnitude = unsigned(args[0]) if op == "abs" else None
         if magnitude and _is_log(magnitude) and not shape_sign(magnitude) & NEGATIVE:
             return magnitude
         if op == "max" and not mode.exact_logs and len(args) == 2 and ONE in args:
             other = args[args[0] is ONE]
             if other.op in ("ln", "log") and other.varies:  # the kernel has rules for max(1, ln x) as a whole
-                return terms.floored_log(other.args[0])
+                self._floored_by_hand.add(floored := terms.floored_log(other.args[0]))
+                return floored
         if op not in ("log", "log2"):
             return terms.rebuilt(op, tuple(args))
         natural = self._placed(self._log(args[0], mode), node.span)
@@ -305,17 +317,24 @@ class Evaluator:
             hint = "write it on the right of a `given` or a `show`, outside indices, `let`s and O terms"
             raise InputError(node.span, message, hint)
         self.orders.append(node)
-        inner = Mode(in_given=mode.in_given, subtracted=mode.subtracted, when=mode.when, indices=mode.indices)
+        inner = mode._replace(exact_logs=False, hides_factors=True, in_exponent=False, takes_orders=False)
+        inner = inner.listing(node.depends)
         bound = self.term(node.args[0], inner, local)
         return order(node.op, self.as_a_size(bound, mode) if node.op in ("O", "o") else bound)
 
     def as_a_size(self, bound: Term, mode: Mode) -> Term:
-        """O(y) is O(|y|) for a real y. Otherwise a given with it would say that y >= 0."""
-        is_signed = any(
-            part.op == "quantity" and shape_sign(part) & NEGATIVE for part in terms.subterms(bound)
-        )
-        is_unsure = is_signed and not self.is_above_zero(bound, False, mode.when)
-        return terms.rebuilt("abs", (bound,)) if is_unsure else bound
+        """O(y) is O(|y|). Otherwise a given with it would say that y >= 0.
+
+        A formula in the scales that may change its sign is left as it is, and has to be >= 0 on their range.
+        """
+        if self.is_above_zero(bound, False, mode.when):
+            return bound
+        factors = bound.args if bound.op == "mul" else (bound,)
+        unsure = [factor for factor in factors if not self.is_above_zero(factor, False, mode.when)]
+        if not (signed := mul(*unsure)).has_unknown and not signed.plain and shape_sign(signed) & POSITIVE:
+            return bound
+        size = terms.rebuilt("abs", (signed,)) if shape_sign(signed) & POSITIVE else mul(MINUS_ONE, signed)
+        return mul(*[factor for factor in factors if factor not in unsure], size)
 
     def _hidden_logs(self, mode: Mode) -> Term:
         """Some power of max(1, |ln x|), for each index and each scale but those chosen for a goal."""
@@ -338,11 +357,29 @@ class Evaluator:
     def _log(self, argument: Term, mode: Mode) -> Term:
         if not mode.exact_logs and argument not in mode.subtracted:
             way = logs.growth(argument, lambda constant: self.is_above_zero(constant, True, mode.when))
+            if way and (self._has_a_signed_index(argument, mode) or self._may_near_one(argument, mode)):
+                return terms.ln(argument)
             if way == logs.GROWS:
                 return terms.floored_log(argument)
             if way == logs.SHRINKS:
                 return -terms.floored_log(logs.inverse(argument))
         return terms.ln(argument)
+
+    def _has_a_signed_index(self, argument: Term, mode: Mode) -> bool:
+        """An index grows only where it counts up from 0 or beyond."""
+        indices = named(("index",), argument)
+        with suppress(Rejected):
+            known = self._assumed.narrowed((*mode.when, *mode.ranges)) if indices else Known()
+            return not all(known.holds(Claim(ZERO, "<=", index)) for index in indices)
+        return True
+
+    def _may_near_one(self, argument: Term, mode: Mode) -> bool:
+        """In `log(1 + a*N)`, the floor is a factor 1/a, which a constant that is free of a cannot hide."""
+        if mode.listed is None or argument.op != "add" or ONE not in argument.args:
+            return False
+        rest = terms.add(*[arg for arg in argument.args if arg is not ONE])
+        is_free = any(name.name not in mode.listed for name in named(("param",), rest))
+        return is_free and not self.is_above_zero(terms.ln(rest), False, mode.when)
 
     def is_above_zero(self, term: Term, strictly: bool, when: tuple[Claim, ...]) -> bool:
         """Under the assumptions, wherever in the block they stand."""
@@ -377,7 +414,12 @@ class Evaluator:
     def _exp(self, node: Expression, mode: Mode, local: Locals) -> Term:
         exponent = self.term(node, mode._replace(hides_factors=False, in_exponent=True), local)
         self._polynomials.measure(exponent, node.span)
-        return terms.exp(exponent)
+        return terms.exp(self._as_an_exponent(exponent, EULER))
+
+    def _as_an_exponent(self, exponent: Term, base: Term) -> Term:
+        if not any(part.op == "log" for part in terms.subterms(exponent)):
+            return exponent
+        return with_exact_factors(exponent, base, raised_names(self.draft), self._floored_by_hand)
 
     def _power(self, node: Operation, mode: Mode, local: Locals) -> Term:
         """In `CM^2` and in `M(a + b)^2`, the power is of the last factor."""
@@ -392,7 +434,7 @@ class Evaluator:
         if run := self._unsigned_product(node.args[1], mode, local):
             x, first, rest = _bracketed(base), text(run[0]), _bracketed(mul(*run[1:]))
             raise _two_readings(node.span, f"`{x}^({text(exponent)})`", f"`{x}^{first} * {rest}`")
-        raised = self._placed(power(base, exponent), node.span)
+        raised = self._placed(power(base, self._as_an_exponent(exponent, base)), node.span)
         return mul(*before, raised) if before else raised
 
     def _factors(self, node: Expression, mode: Mode, local: Locals) -> list[Term]:
@@ -438,6 +480,13 @@ class Evaluator:
 @lru_cache(256)
 def _number(ratio: tuple[int, int]) -> Term:
     return terms.number(Fraction(*ratio))
+
+
+def _with_room(base: Term) -> Term:
+    """Where no constant is hidden, a `poly` has to bring its own: N^k is 1 at N = 1, whatever k is."""
+    if not base.varies or shape_sign(base) != POSITIVE or log_sign(base) == POSITIVE:
+        return base
+    return base + ONE if log_sign(base) & NEGATIVE else TWO * base
 
 
 def _is_log(term: Term) -> bool:

@@ -12,7 +12,8 @@ from bnd.kernel.proposition import Line
 from bnd.kernel.region import NEGATIVE
 from bnd.kernel.statement import Claim, sides
 from bnd.kernel.symbols import SignOf
-from bnd.kernel.terms import MINUS_ONE, ONE, Term, make, rebuilt, subterms
+from bnd.kernel.terms import MINUS_ONE, ONE, Term, add, make, rebuilt, subterms
+from bnd.kernel.theories.landau import ORDERS
 from bnd.notation import text
 
 # A constant factor in an argument of one of these changes it by at most a constant factor.
@@ -60,28 +61,53 @@ def hidden_factors(claim: Claim, depends: Collection[Term], sign: SignOf) -> lis
     return list(dict.fromkeys(found))
 
 
-def require_content(goal: Line, has_scale: bool, sign: SignOf) -> None:
+def require_content(goal: Line, has_scale: bool, uses_scale: bool, sign: SignOf) -> None:
+    """`has_scale` if the block declares one, and `uses_scale` if one of its lines has one too."""
     claim = goal.claim
-    if goal.role != "show" or claim.op != "<~" or claim.depends is not None or has(goal.indices, "index"):
+    sizes = [part.args[0] for part in subterms(*sides(claim)) if part.op in ORDERS and part.op != "o"]
+    if goal.role != "show" or not (claim.op == "<~" or sizes) or has(goal.indices, "index"):
         return
-    span, names = goal.origin.span, named(("param",), claim.right)
+    span, larger = goal.origin.span, add(*sizes) if claim.op != "<~" else claim.right
+    if goal.indices and not uses_scale:
+        raise _hides_its_index(goal, sign)
+    if claim.depends is not None:
+        return
+    names = named(("param",), larger)
+    if claim.op == "<~":
+        names += named(("param",), *hidden_factors(claim, goal.named("param"), sign))
     uniform = "write `<~[]` for a constant that depends on no parameter"
+    uniform = uniform if claim.op == "<~" else uniform.replace("`<~[]`", "`O[](...)`")
     if not claim.varies and not _may_diverge(claim.left):
         message = "both sides are constants, so this says nothing of their sizes"
         hint = f"declare what varies as a scale (`small` or `large`), or {uniform}" if claim.free else ""
         raise InputError(span, message, hint or "write `<=` to compare them exactly")
     if has_scale or not names:
         return
-    name = next((index for index in goal.indices if index in names), names[0])
-    rest = Claim(claim.left, "<~", without_constants(claim.right, sign))
+    name = names[0]
     message = f"the constant may depend on `{name.name}`, and the block has no scale"
     hint = f"declare `{name.name}` as a scale (`small` or `large`) if the rate is in it, or {uniform}"
-    if name in goal.indices:
-        member = next(member for member in goal.named("quantity") if name in member.free)
-        sequence = text(member).replace("(", "[", 1).removesuffix(")") + "]"
-        hint = f"for one constant, write `{sequence}` and `for {name.name} >= 0`, here and in the givens"
-    if name in rest.right.free:
-        hint += f"; to let it depend on them, write `<~[{', '.join(n.name for n in goal.named('param'))}]`"
-    else:
+    if rest := _without(name, claim, sign):
         message = f"the constant may depend on `{name.name}`, so this says no more than `{text(rest)}`"
+    elif claim.op == "<~":
+        hint += f"; to let it depend on them, write `<~[{', '.join(n.name for n in goal.named('param'))}]`"
     raise InputError(span, message, hint)
+
+
+def _without(name: Term, claim: Claim, sign: SignOf) -> Claim | None:
+    """What is left of a `<~`, if its constant hides this name."""
+    left, right = (without_constants(side, sign) for side in sides(claim))
+    is_left = name in claim.left.free and name not in claim.right.free
+    rest = Claim(left, "<~", claim.right) if is_left else Claim(claim.left, "<~", right)
+    return rest if claim.op == "<~" and name not in (left if is_left else right).free else None
+
+
+def _hides_its_index(goal: Line, sign: SignOf) -> InputError:
+    """With no scale, each member is one number, and has a constant of its own."""
+    [index] = goal.indices
+    message = f"the constant may depend on `{index.name}`, and the block has no scale"
+    if index in goal.claim.right.free and (rest := _without(index, goal.claim, sign)):
+        message = f"the constant may depend on `{index.name}`, so this says no more than `{text(rest)}`"
+    member = next(member for member in goal.named("quantity") if index in member.free)
+    sequence = text(member).replace("(", "[", 1).removesuffix(")") + "]"
+    hint = f"for one constant, write `{sequence}` and `for {index.name} >= 0`, here and in the givens"
+    return InputError(goal.origin.span, message, hint)

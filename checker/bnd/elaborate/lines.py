@@ -25,6 +25,7 @@ from bnd.kernel.terms import (
     UNKNOWNS,
     ZERO,
     Term,
+    add,
     ceil,
     is_integer,
     member,
@@ -54,6 +55,7 @@ class Lines:
         self.values: list[Value] = []
         self.bounded_sides: list[Side] = []
         self.rough: list[tuple[Term, tree.Binding]] = []  # the choices up to a constant
+        self._sizes: list[Term] = []
         self.lacks_assumption = False
         self.has_exact_goal = any(
             self._is_exact_bound(comparison)
@@ -103,8 +105,9 @@ class Lines:
                             own[name] = self.evaluator.index(name, place in symbol.integer_places, own)
                 claim = Claim(ZERO, "<=", self.evaluator.term(node, EXACT, own))
                 origin = self.draft.origin("given", node.span, "it is the mean of a square")
+                upwards = tuple(Claim(ZERO, "<=", own[name]) for name in own if name in symbol.upper_ends)
                 self.draft.hypotheses.append(
-                    Line(claim, indices=tuple(own.values()), role="given", origin=origin)
+                    Line(claim, indices=tuple(own.values()), within=upwards, role="given", origin=origin)
                 )
             if symbol.is_probability:
                 local: dict[str, Term] = {}
@@ -150,8 +153,8 @@ class Lines:
 
     def _new_places(self, span: Span) -> Places:
         evaluator = self.evaluator
-        evaluator.spans = {}
-        return Places(span, evaluator.spans, evaluator.let_spans, evaluator.poly_arguments)
+        evaluator.spans, self._sizes = {}, []
+        return Places(span, evaluator.spans, evaluator.let_spans, evaluator.poly_arguments, self._sizes)
 
     def _choice(self, binding: tree.Binding, cite: str) -> None:
         name, span = binding.name.name, binding.name.span
@@ -229,7 +232,7 @@ class Lines:
             )
             within = tuple(claim for each in line.ranges for claim in self._within(each, mode, local))
             when = tuple(claim for part in line.when for claim in self._when(part, mode, local, places))
-            mode = mode._replace(when=when)
+            mode = mode._replace(when=when, ranges=within)
             provided = tuple(claim for part in line.provided for claim in self._claims(part, mode, local))
             when += tuple(filter(_is_on_parameters, provided))
             provided = tuple(claim for claim in provided if not _is_on_parameters(claim))
@@ -366,15 +369,14 @@ class Lines:
                 raise InputError(comparison.span, "a limit cannot be a condition", "state it as a `given`")
             return [self._limit(comparison, mode, local)]
         if "~" not in op:
-            mode = EXACT._replace(in_given=mode.in_given, indices=mode.indices, when=mode.when)
+            mode = mode._replace(exact_logs=True, hides_factors=False, subtracted=frozenset())
+        mode = mode.listing(comparison.depends)
         left = self.evaluator.term(comparison.left, mode, local)
-        right = self.evaluator.term(comparison.right, mode._replace(takes_orders=is_main), local)
+        right = self._right_side(comparison, mode._replace(takes_orders=is_main), local)
         if comparison.depends is not None:
             depends = self._depends(comparison.depends, mode.in_given, local)
         if comparison.is_absolute and not self.evaluator.is_above_zero(left, False, mode.when):
             left = rebuilt("abs", (left,))
-        if comparison.is_absolute:
-            right = self.evaluator.as_a_size(right, mode)
         if self.evaluator.orders:
             return [self._with_orders(comparison, ordered(left, op, right), mode, local)]
         if op == "!=" and (left.varies or right.varies):
@@ -388,6 +390,18 @@ class Lines:
             op = "<~" if op == "~" else "<="
             return [Claim(left, op, right, depends), Claim(right, op, left, depends)]
         return [ordered(left, op, right, depends)]
+
+    def _right_side(self, comparison: tree.Comparison, mode: Mode, local: Locals) -> Term:
+        """Each `O` is of the size of what it holds. What an `Omega` or a `Theta` holds has to be >= 0."""
+        node, evaluator = comparison.right, self.evaluator
+        if not comparison.orders:
+            return evaluator.term(node, mode, local)
+        parts = node.args if isinstance(node, tree.Operation) and comparison.orders > 1 else (node,)
+        bounds = [evaluator.term(part, mode, local) for part in parts]
+        if comparison.op == "<~":
+            return add(*[evaluator.as_a_size(bound, mode) for bound in bounds])
+        self._sizes += [bound for bound in bounds if bound.has_unknown]
+        return add(*bounds)
 
     def _depends(self, names: Sequence[tree.Name], in_given: bool, local: Locals) -> tuple[Term, ...]:
         for name in names:

@@ -279,11 +279,13 @@ class NamedTerms:
                 symbol.unsigned_members += (node,)
         is_always_unsigned = first.general[0].text in (NORM, BAR) or symbol.is_probability
         if (
-            sign != ANY
+            (sign != ANY or symbol.unsigned_members)
             and not is_always_unsigned
             and all(occurrence.role != "quantity" for occurrence in group)
         ):
             symbol.upper_ends = tuple(atom.name for own in group for atom in upper_end(own.atoms))
+            if any(symbol.upper_ends) and any(occurrence.role == "real" for occurrence in group):
+                symbol.sign, symbol.upper_ends, symbol.unsigned_members = ANY, (), ()
         doubt = doubtful_sign(first.text, first.general, self.scope.names)
         if symbol.unsigned_members and any(map(_has_a_step_above, group)):
             symbol.unsigned_members = ()

@@ -16,6 +16,7 @@ class Places(NamedTuple):
     own: Mapping[Term, Span]
     of_lets: Mapping[Term, Span]
     poly_arguments: Mapping[Term, Sequence[tuple[Term, Span]]]
+    sizes: Sequence[Term] = ()  # what stands in an `Omega` or a `Theta` that is a whole side
 
     def error(self, terms: Sequence[Term], message: str, hint: str = "") -> InputError:
         """Points at the first of these terms that was written as such."""

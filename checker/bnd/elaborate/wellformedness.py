@@ -14,12 +14,13 @@ from bnd.diagnostics import InputError
 from bnd.elaborate.divisors import on_its_range
 from bnd.elaborate.domains import Need, improper_parts, is_idle, needs
 from bnd.elaborate.draft import has
+from bnd.elaborate.empty_ranges import require_an_index
 from bnd.elaborate.hidden_factors import require_content
-from bnd.elaborate.index_ranges import bounded_ranges
 from bnd.elaborate.instances import grounding
 from bnd.elaborate.known import Known, at, having
 from bnd.elaborate.lines import Lines
 from bnd.elaborate.loosening import check_directions, check_polys
+from bnd.elaborate.model import Origin
 from bnd.elaborate.places import Places
 from bnd.kernel.binders import has_range, range_at
 from bnd.kernel.composition import Composition
@@ -37,13 +38,10 @@ from bnd.kernel.terms import (
     ZERO,
     Term,
     add,
-    ceil,
-    is_integer,
     linear,
     make,
     mul,
     quantity,
-    rebuilt,
     subterms,
     variables,
 )
@@ -63,6 +61,7 @@ class Surroundings(NamedTuple):
     composition: Composition | None = None
     is_given: bool = False
     smaller_sides: tuple[Term, ...] = ()  # of the goals that its line states
+    without: Origin | None = None  # a given that is not to be relied on
 
     def require_defined(self, *terms: Term) -> None:
         check_polys(self.known, self.places, *terms)
@@ -115,6 +114,11 @@ class Surroundings(NamedTuple):
             (need.whole, need.part), f"{fault}, {consequence.format(text(need.whole))}", hint
         )
 
+    def require_a_size(self, size: Term, line: Line) -> None:
+        """By the other lines: a given with `Theta(y)` must not be what says that y >= 0."""
+        consequence = "so an `Omega` or a `Theta` of it has two readings: of `{0}`, or of `abs({0})`"
+        self._replace(without=line.origin).require(Need(size, size, NONNEGATIVE), consequence)
+
     def _under_a_negative_log(self, term: Term) -> Term | None:
         """In a factor of one of its terms. `log(eps)` is read as `-log(1/eps)`, which has no place."""
         for summand in term.args if term.op == "add" else (term,):
@@ -125,15 +129,6 @@ class Surroundings(NamedTuple):
                     return factor.args[0]
         return None
 
-    def may_pick(self, claim: Claim) -> bool:
-        """Whether the search has a hand in a scale of a goal's claim."""
-        composition = self.composition
-        if not composition or self.is_given:
-            return False
-        return any(
-            chosen.scale not in composition.written_choices for chosen in composition.behind(claim.free)
-        )
-
     def informed(self, need: Need) -> Known:
         """With the choices and the givens. A given that is undefined at a point cannot rule it out."""
         composition, known = self.composition, self.known
@@ -141,11 +136,12 @@ class Surroundings(NamedTuple):
             return known
         names = need.part.free
         if need.part.has_unknown:
-            statement = ground(composition, grounding(composition, None)).statement
+            grounded = ground(composition, grounding(composition, None))
+            stated = [*grounded.hypotheses, *[line for line in composition.hypotheses if line.indices]]
             givens = [
-                replace(given, after=0)
-                for given in (*statement.hypotheses, *statement.general)
-                if given.claim.has_unknown
+                replace(given.as_hypothesis(), after=0)
+                for given in stated
+                if given.claim.has_unknown and not (self.without and given.origin == self.without)
                 if need.whole is need.part or need.whole not in subterms(*sides(*given.claims))
             ]
             known, names = known.given(givens), names.union(*[given.free for given in givens])
@@ -204,6 +200,8 @@ def check_lines(lines: Lines, known: Known, composition: Composition | None) -> 
     brought = (*composition.hypotheses, *composition.conditions) if composition else ()
     known = known.narrowed(line.claim for line in brought if line.step is not None and _narrows(line))
     has_scale = not composition or bool(composition.choices)
+    stated = [*(composition.hypotheses if composition else ()), *[line for line, _ in lines.bounds]]
+    uses_scale = has_scale or any(has(line.free, *SCALES) for line in stated)
     has_scale |= any(symbol.role in SCALES for symbol in draft.scope.names.values())
     conditions = [bound for bound in lines.bounds if _narrows(bound[0])]
     conditions.sort(key=lambda bound: len(needs(*sides(bound[0].claim))))
@@ -214,7 +212,7 @@ def check_lines(lines: Lines, known: Known, composition: Composition | None) -> 
             smaller = [o.claim.left for o, own in lines.bounds if own is places and o.role == "show"]
             _check_line(line, Surroundings(known, places, composition, line.role == "given", tuple(smaller)))
             known = known.narrowed([line.claim] if _narrows(line) else [])
-            require_content(line, has_scale, known.sign)
+            require_content(line, has_scale, uses_scale, known.sign)
     scales = {chosen.value for chosen in draft.choices.values() if chosen.scale.op != "large"}
     for value in lines.values:
         term, site = value.term, Surroundings(known, value.places, composition)
@@ -233,52 +231,29 @@ def _narrows(line: Line) -> bool:
     return not is_conditional and not has(line.claim.free, *UNKNOWNS, "slack", "degree")
 
 
-def _require_an_index(within: Sequence[Claim], site: Surroundings, is_goal: bool) -> None:
-    for start, end, ends_in_order in bounded_ranges(within):
-        if start.right.op != "index":
-            continue
-        gap = ends_in_order
-        if start.right.integer:
-            first = start.left
-            if not is_integer(first):
-                first = rebuilt("floor", (first,)) if start.op == "<" else ceil(first)
-            first += ONE if start.op == "<" else ZERO
-            gap = Claim(first, end.op, end.right)
-        others = [claim for claim in within if start.right not in claim.free]
-        known = site.informed(Need(gap.right - gap.left, gap.right - gap.left, NONNEGATIVE)).narrowed(others)
-        if known.is_evident(gap):
-            continue
-        # A goal on no index would be proved, so it needs a point with one. This may raise Undecided.
-        if known.holds(gap.negated()) or (
-            is_goal and not known.holds(gap) and known.failure(gap.negated()) is None
-        ):
-            raise InputError(
-                site.places.line,
-                "no index is in this range",
-                "check its ends: a range runs up from the first",
-            )
-        is_short = start.right.integer and known.is_evident(Claim(end.right - start.left, "<", ONE))
-        if is_short and not is_integer(start.left) and not known.holds(gap):
-            message = "this range is shorter than 1, and need not hold an integer"
-            raise InputError(site.places.line, message, "round its ends")
-        if site.may_pick(gap) and not known.holds(gap):
-            message = "a choice is left to the checker, so this range could be chosen to be empty"
-            raise InputError(site.places.line, message, f"ask for `assume {text(gap)}`")
+def _require_defined_ends(within: Sequence[Claim], site: Surroundings) -> None:
+    """Each on the ranges that are defined as they stand, and on those before it."""
+    waiting = [claim for claim in within if needs(*sides(claim))]
+    for position, claim in enumerate(waiting):
+        others = [own for own in within if own not in waiting[position:]]
+        site._replace(known=site.known.narrowed(others)).require_defined(*sides(claim))
 
 
 def _check_line(line: Line, site: Surroundings) -> None:
     within = [claim for claim in line.within if not approach(claim)]
-    site.require_defined(*sides(*within))
+    _require_defined_ends(within, site)
     outside, whole = site.known, on_its_range(line, site.known)
     site = site._replace(known=admit(whole, [(claim, site.places) for claim in line.when]))
     if line.when and whole.domain.find(*line.when) is None:
         raise InputError(site.places.line, "no value of the parameters meets this `when` and the assumptions")
-    _require_an_index(within, site._replace(known=outside.narrowed(line.when)), line.role == "show")
+    require_an_index(line, outside.narrowed(line.when), site.places.line, site.composition)
     for proviso in line.provided:
         site.require_defined(*sides(proviso))
         site = site._replace(known=site.known.narrowed([proviso]))
     left, right = sides(line.claim)
     site.require_defined(left, right)
+    for size in site.places.sizes:
+        site.require_a_size(size, line)
     room = Need(right, right, NONNEGATIVE)
     if has_orders(line.claim):
         return check_directions(line, site.known, site.places)

@@ -11,7 +11,10 @@ IsPositive = Callable[[Term], bool]  # asked only of constants
 
 
 def growth(term: Term, is_positive: IsPositive) -> int | None:
-    """By how it is written, not by its values: `N/2` grows, and `N - 1` and `N/M` do not."""
+    """By how it is written, not by its values: `N/2` grows, and `N - 1` and `N/M` do not.
+
+    The caller sees to it that no index is negative.
+    """
     op, args = term.op, term.args
     if not term.varies:
         return CONSTANT if op == "degree" or is_positive(term) else None

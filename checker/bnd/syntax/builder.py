@@ -216,9 +216,8 @@ class Builder(FormulaBuilder):
         bounds = tuple(order.args[0] for order in orders)
         bound = bounds[0] if len(bounds) == 1 else tree.Operation(right.span, "+", bounds)
         is_absolute = symbol == "O" and token.value == "="
-        return Comparison(
-            between(left.span, right.span), left, ORDERS[symbol], bound, orders[0].depends, is_absolute
-        )
+        span = between(left.span, right.span)
+        return Comparison(span, left, ORDERS[symbol], bound, orders[0].depends, is_absolute, len(bounds))
 
 
 def _heading(children: Children, source: Name | None, target: Name | None) -> tree.BlockSource:

@@ -105,6 +105,7 @@ class Comparison:
     right: Expression
     depends: tuple[Name, ...] | None = None
     is_absolute: bool = False  # `A = O(B)`, which is "<~" for the absolute value of A
+    orders: int = 0  # how many O, Omega or Theta terms the right side was the sum of
 
 
 @dataclass(slots=True)

@@ -228,7 +228,7 @@ class ChoiceSystem:
             return False
         for form in elimination.left_over:
             bases = {atom.args[0]: c for atom, c in form.items() if atom.op == "ln" and atom.varies}
-            if all(base.op in (*SCALES, "log") or base.args[-1] in (MARGIN, DEGREE) for base in bases):
+            if all(base.op in (*SCALES, "log") or base.args[-1:] in ((MARGIN,), (DEGREE,)) for base in bases):
                 growths = [
                     self.sample(c) * (-1 if x.op == "small" else 1)
                     for x, c in bases.items()
