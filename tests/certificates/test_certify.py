@@ -41,6 +41,16 @@ def test_theorems_of_one_name_get_files_of_their_own(tmp_path, capsys):
     assert [file.name for file in out.iterdir()] == ["my_paper.euler.2.json"]
 
 
+def test_the_folder_can_be_rechecked(tmp_path, certify, capsys):
+    certify(EULER + EULER.replace("euler", "again"), "--smtlib")
+    assert main(["recheck", str(tmp_path / "out")]) == 0
+    assert capsys.readouterr().out.count("proved   ") == 2
+    (tmp_path / "out" / "t.again.json").write_text("{")
+    assert main(["recheck", str(tmp_path / "out")]) != 0
+    assert main(["recheck", str(tmp_path)]) == 2
+    assert "no certificate in this folder" in capsys.readouterr().err
+
+
 def test_imported_blocks_get_files_if_they_are_used(tmp_path, certify):
     (tmp_path / "lib.bnd").write_text(EULER + EULER.replace("euler", "unused"))
     status, files = certify(

@@ -213,7 +213,7 @@ def test_near_misses_of_two_readings_are_read(read, body):
 def test_a_choice_up_to_a_constant(read, choice):
     block = f"theorem t {{ small h, eps; given err <~ h; choose {choice}; show %s }}"
     assert read.verdict(block % "err <~ eps") == "proved"
-    for goal in ("err <= eps", "exp(-1/h) <~ err"):
+    for goal in ("err <= eps", "exp(-1/h) <~ exp(-1/eps)"):
         [error] = read.errors(block % goal)
         assert "the constant may matter" in error.message
 

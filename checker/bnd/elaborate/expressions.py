@@ -61,8 +61,14 @@ class Mode(NamedTuple):
     when: tuple[Claim, ...] = ()
     takes_orders: bool = False  # where an O term may stand
     indices: tuple[Term, ...] = ()  # of the line
+    in_exact_claim: bool = False  # outside its O terms
+    has_finite_limit: bool = False  # other than 0, so that the first terms of a sum count
     ranges: tuple[Claim, ...] = ()  # of the indices that are in scope
     listed: frozenset[str] | None = None  # the parameters on which the constant may depend
+
+    def unlisted(self, term: Term) -> bool:
+        """Whether it has a parameter on which the constant may not depend."""
+        return self.listed is not None and any(n.name not in self.listed for n in named(("param",), term))
 
     def listing(self, depends: Sequence[Name] | None) -> Mode:
         return self if depends is None else self._replace(listed=frozenset(name.name for name in depends))
@@ -296,7 +302,7 @@ class Evaluator:
                 (arg, part.span) for arg, part in zip(args, node.args, strict=True)
             ]
             return power(
-                _with_room(mul(*args)) if mode.exact_logs or mode.in_exponent else mul(*args), degree
+                _with_room(mul(*args)) if mode.in_exact_claim or mode.in_exponent else mul(*args), degree
             )
         magnitude = unsigned(args[0]) if op == "abs" else None
         if magnitude and _is_log(magnitude) and not shape_sign(magnitude) & NEGATIVE:
@@ -318,7 +324,7 @@ class Evaluator:
             raise InputError(node.span, message, hint)
         self.orders.append(node)
         inner = mode._replace(exact_logs=False, hides_factors=True, in_exponent=False, takes_orders=False)
-        inner = inner.listing(node.depends)
+        inner = inner._replace(in_exact_claim=False).listing(node.depends)
         bound = self.term(node.args[0], inner, local)
         return order(node.op, self.as_a_size(bound, mode) if node.op in ("O", "o") else bound)
 
@@ -357,17 +363,21 @@ class Evaluator:
     def _log(self, argument: Term, mode: Mode) -> Term:
         if not mode.exact_logs and argument not in mode.subtracted:
             way = logs.growth(argument, lambda constant: self.is_above_zero(constant, True, mode.when))
-            if way and (self._has_a_signed_index(argument, mode) or self._may_near_one(argument, mode)):
+            if way and (self._has_an_exact_index(argument, mode) or self._may_near_one(argument, mode)):
                 return terms.ln(argument)
+            if way and argument.op == "pow" and argument.args[1].plain and mode.unlisted(argument.args[1]):
+                return argument.args[1] * self._log(argument.args[0], mode)
             if way == logs.GROWS:
                 return terms.floored_log(argument)
             if way == logs.SHRINKS:
                 return -terms.floored_log(logs.inverse(argument))
         return terms.ln(argument)
 
-    def _has_a_signed_index(self, argument: Term, mode: Mode) -> bool:
-        """An index grows only where it counts up from 0 or beyond."""
+    def _has_an_exact_index(self, argument: Term, mode: Mode) -> bool:
+        """An index grows only where it counts up from 0 or beyond, and a floor changes the value of a series."""
         indices = named(("index",), argument)
+        if mode.has_finite_limit and not set(indices) <= set(mode.indices):
+            return True
         with suppress(Rejected):
             known = self._assumed.narrowed((*mode.when, *mode.ranges)) if indices else Known()
             return not all(known.holds(Claim(ZERO, "<=", index)) for index in indices)
@@ -375,11 +385,10 @@ class Evaluator:
 
     def _may_near_one(self, argument: Term, mode: Mode) -> bool:
         """In `log(1 + a*N)`, the floor is a factor 1/a, which a constant that is free of a cannot hide."""
-        if mode.listed is None or argument.op != "add" or ONE not in argument.args:
-            return False
+        if not mode.unlisted(argument) or argument.op != "add" or ONE not in argument.args:
+            return argument.op == "exp" and mode.unlisted(argument)
         rest = terms.add(*[arg for arg in argument.args if arg is not ONE])
-        is_free = any(name.name not in mode.listed for name in named(("param",), rest))
-        return is_free and not self.is_above_zero(terms.ln(rest), False, mode.when)
+        return not self.is_above_zero(terms.ln(rest), False, mode.when)
 
     def is_above_zero(self, term: Term, strictly: bool, when: tuple[Claim, ...]) -> bool:
         """Under the assumptions, wherever in the block they stand."""

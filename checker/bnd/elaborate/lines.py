@@ -333,10 +333,13 @@ class Lines:
         return claims
 
     def _limit(self, comparison: tree.Comparison, mode: Mode, local: Locals) -> Claim:
-        left = self.evaluator.term(comparison.left, mode._replace(hides_factors=False), local)
+        mode = mode._replace(hides_factors=False)
         if side := infinite_side(comparison.right, self.scope):
-            return Claim(left, "->", INFINITY if side > 0 else -INFINITY)
+            return Claim(
+                self.evaluator.term(comparison.left, mode, local), "->", INFINITY if side > 0 else -INFINITY
+            )
         right = self.evaluator.term(comparison.right, EXACT._replace(in_given=mode.in_given), local)
+        left = self.evaluator.term(comparison.left, mode._replace(has_finite_limit=right is not ZERO), local)
         if not right.plain:
             message = f"a limit is a formula in the parameters, `inf` or `-inf`, and `{text(right)}` is not"
             raise InputError(comparison.right.span, message, "write `A - B -> 0`, or `A/B -> 1`")
@@ -369,7 +372,9 @@ class Lines:
                 raise InputError(comparison.span, "a limit cannot be a condition", "state it as a `given`")
             return [self._limit(comparison, mode, local)]
         if "~" not in op:
-            mode = mode._replace(exact_logs=True, hides_factors=False, subtracted=frozenset())
+            mode = mode._replace(
+                exact_logs=True, hides_factors=False, subtracted=frozenset(), in_exact_claim=True
+            )
         mode = mode.listing(comparison.depends)
         left = self.evaluator.term(comparison.left, mode, local)
         right = self._right_side(comparison, mode._replace(takes_orders=is_main), local)

@@ -104,10 +104,10 @@ def _places(scale: Term, composition: Composition, minimized: Collection[Term]) 
     moving |= {claim.left for claim in bounds if not moving.isdisjoint(claim.free)}
     for line in lines:
         for claim in (claim for claim in line.claims if not moving.isdisjoint(claim.free)):
-            for side in sides(claim):
-                yield from _unsteady(side, moving, sign)
             if claim in exact and claim not in bounds:
                 yield _kind(claim, line)
+            for side in sides(claim):
+                yield from _unsteady(side, moving, sign)
     for target in minimized:
         yield from _unsteady(target, moving, sign)
 

@@ -238,7 +238,9 @@ def _link(left: Expression, relation: _Relation, right: Expression) -> Compariso
     if depends is not None and "~" not in op:
         hint = "only `<~`, `>~` and `~` take a list of parameters; for a factor, use round brackets"
         raise InputError(token.span, f"`{token.text}` has no hidden constant", hint)
-    return Comparison(between(left.span, right.span), left, op, right, depends)
+    # Vinogradov's `A << B` is `A = O(B)`. A supremum is left to stand for a `for`.
+    is_absolute = token.value == "<<" and not (isinstance(left, tree.Binder) and left.op == "max")
+    return Comparison(between(left.span, right.span), left, op, right, depends, is_absolute)
 
 
 def _comparisons(chains: list[list[Comparison] | Expression]) -> tuple[Comparison, ...]:
