@@ -2,6 +2,8 @@
 
 import pytest
 
+from bnd.kernel.terms import subterms
+
 A = "quantity a[i, j]; show a[i, j] <= 0"
 B = "quantity b[k]; show b[k] <= 0"
 ROUGH = "small h, eps; choose h ~ eps"
@@ -66,7 +68,6 @@ def test_it_is_refused(read, lines, words):
         "large N; show N + 1 <= poly(N)",
         "param a; assume a > 0; large N; show log(N^a) ~[] a*log(N)",
         r"param a; small h; real x; given x \ll_a h; show abs(x) <~ h",
-        "large n; show sum(k = 1..1, log(k)) + 1 + 1/n -> 1",
         "large n, N; show exp(n*log(N)) <~ N^n",
         "large n, N; show n^log(N) ~ N^log(n)",
         "large d, L; small eps; given cost <~ d^L; choose L = log(1/eps); show cost <~ d^log(1/eps)",
@@ -101,6 +102,12 @@ def test_it_is_refuted(read, lines):
 def test_an_index_grows_only_if_it_is_never_negative(read, start, log):
     block = read.block(f"theorem t {{ large n: int; show sum(j = {start}..n, log(1 + 2^j)) <~ n^2 }}")
     assert block.statement.goals[0].claim.left.args[-1].op == log
+
+
+def test_the_terms_of_a_sum_with_a_finite_limit_are_exact(read):
+    block = read.block("theorem t { large n: int; show sum(k = 1..n, log(k)/2^k) -> 1 }")
+    ops = {part.op for part in subterms(block.statement.goals[0].claim.left)}
+    assert "ln" in ops and "log" not in ops
 
 
 def test_a_choice_that_cannot_empty_a_range_is_accepted(read):

@@ -374,7 +374,7 @@ class Evaluator:
         return terms.ln(argument)
 
     def _has_an_exact_index(self, argument: Term, mode: Mode) -> bool:
-        """An index grows only where it counts up from 0 or beyond, and a floor changes the value of a series."""
+        """One that may be negative does not grow, and a floor would change the value of a series."""
         indices = named(("index",), argument)
         if mode.has_finite_limit and not set(indices) <= set(mode.indices):
             return True
