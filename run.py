@@ -4,6 +4,7 @@
 python3 run.py check theorems/generic_bounds    any bnd command
 python3 run.py test                             the tests; further arguments go to pytest
 python3 run.py bench                            the benchmark, beside z3; see its --help
+python3 run.py playground                       builds the site for browsers and serves it; needs Node.js
 """
 
 import os
@@ -52,8 +53,11 @@ def main(arguments: "list[str]") -> int:
         # The tests of one file share what they have checked, so each file stays on one core.
         command = [str(PYTHON), "-m", "pytest", "-n", "auto", "--dist", "loadfile", *arguments[1:]]
     elif arguments[:1] == ["bench"]:
-        set_up("lsp")
+        set_up("dev" if "playground" in arguments else "lsp")
         command = [str(PYTHON), str(ROOT / "tests/benchmark/run.py"), *arguments[1:]]
+    elif arguments[:1] == ["playground"]:
+        set_up()
+        command = [str(PYTHON), str(ROOT / "checker/playground/build.py"), *arguments[1:]]
     else:
         set_up()
         command = [str(PYTHON), "-P", "-m", "bnd", *arguments]

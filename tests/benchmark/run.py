@@ -18,6 +18,7 @@ from measuring import CLOCKS, print_table
 from scaling import many, sizes
 from side_by_side import CORPORA, theorems
 from slips import slips
+from visiting import playground
 
 SECTIONS = {
     "theorems": theorems,
@@ -28,6 +29,7 @@ SECTIONS = {
     "many": many,
     "editor": editor,
 }
+ON_REQUEST = {"playground": playground}  # it needs Node.js and Chromium
 
 
 def machine():
@@ -56,7 +58,12 @@ def dump(options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--only", choices=SECTIONS, action="append", help="may be repeated; default: all")
+    parser.add_argument(
+        "--only",
+        choices=SECTIONS | ON_REQUEST,
+        action="append",
+        help="may be repeated; default: all but playground",
+    )
     parser.add_argument("--corpus", choices=CORPORA, action="append", help="narrows the section `theorems`")
     parser.add_argument("--quick", action="store_true", help="tiny inputs, which say nothing of the targets")
     parser.add_argument("--clock", choices=CLOCKS, default="wall", help="cpu is steadier on a busy machine")
@@ -79,7 +86,9 @@ def main():
     )
     with TemporaryDirectory(prefix="bnd-benchmark-") as folder:
         options.folder = Path(folder)
-        targets = [target for name in options.only or SECTIONS for target in SECTIONS[name](options)]
+        targets = [
+            target for name in options.only or SECTIONS for target in (SECTIONS | ON_REQUEST)[name](options)
+        ]
     rows = (
         [*target[:3], "not judged" if options.quick else "yes" if target.met else "**no**"]
         for target in targets

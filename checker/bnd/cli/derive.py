@@ -13,13 +13,6 @@ if TYPE_CHECKING:
     from bnd.derivation.derive.results import DeriveError
 
 
-def _assignments(typed: str) -> list[tuple[str, str]]:
-    pairs = [item.partition("=") for item in typed.split(",") if item.strip()]
-    if not pairs or not all(name.strip() and value.strip() for name, _, value in pairs):
-        raise argparse.ArgumentTypeError(f"{typed!r} is not of the form r=4,s=2")
-    return [(name.strip(), value.strip()) for name, _, value in pairs]
-
-
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file", metavar="FILE", help="a file or folder that holds or imports the estimate and arrows"
@@ -39,9 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FIELD",
         help="the field to keep small (default: cost, work, width, size, or the first)",
     )
-    parser.add_argument(
-        "--at", type=_assignments, action="extend", default=[], metavar="r=4,s=2", help="values of parameters"
-    )
+    parser.add_argument("--at", action="append", default=[], metavar="r=4,s=2", help="values of parameters")
     parser.add_argument("--json", action="store_true", help="print every route as one JSON object")
     add_time_limit(parser)
 
@@ -67,14 +58,12 @@ def _refuse(fault: DeriveError, as_json: bool) -> int:
 def run(options: argparse.Namespace) -> int:
     import json
 
-    from bnd.derivation.derive.request import derive
+    from bnd.derivation.derive.request import assignments, derive
     from bnd.derivation.derive.results import DeriveError
     from bnd.render.derived import closure, derivation_json, derivation_text
 
-    at = dict(options.at)
     try:
-        for name in (name for name, value in options.at if at[name] != value):
-            raise DeriveError(f"--at gives `{name}` two values")
+        at = assignments(*options.at)
         found = derive(
             options.file, options.start, options.to, options.minimize, at, seconds=options.time_limit
         )

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from bnd.derivation.results import Report
 
 _FORMATS = (".svg", ".pdf", ".png", ".html", ".dot", ".gv", ".mmd", ".mermaid")
-_REPAIR_SECONDS = 3  # for each refuted block on a page
 
 
 def _output(typed: str) -> Path:
@@ -40,9 +39,9 @@ def _content(report: Report, options: argparse.Namespace) -> str | bytes:
     suffix = options.output.suffix.lower()
     if suffix == ".html":
         from bnd.derivation.repairs.advising import advised
-        from bnd.render.page import page
+        from bnd.render.page import REPAIR_SECONDS, page
 
-        repaired = advised(report, min(options.time_limit, _REPAIR_SECONDS), expected=True)
+        repaired = advised(report, min(options.time_limit, REPAIR_SECONDS), expected=True)
         return page(repaired, options.theorem, options.view)
     figure = graph.pictures(report, options.theorem, options.view)
     if suffix in (".pdf", ".png"):

@@ -31,6 +31,10 @@ def closure(closed: Closed) -> str:
     return f"`{closed.target.name}`{by}{_where(closed.when)}: {closed.reason}"
 
 
+def optimality(route: Derived) -> str:
+    return _OPTIMAL if route.optimal else _UNCERTIFIED
+
+
 def _standing(route: Derived) -> Iterator[str]:
     """Where it wins."""
     yield f"by {_path(route.path)}{_where(route.when)}"
@@ -65,9 +69,7 @@ def derivation_text(derivation: Derivation) -> str:
         *[f"No theorem for {closure(closed)}." for closed in derivation.closed],
     ]
     theorems = [
-        _comment([_OPTIMAL if route.optimal else _UNCERTIFIED]) + route.theorem
-        for route in derivation.routes
-        if not route.is_beaten
+        _comment([optimality(route)]) + route.theorem for route in derivation.routes if not route.is_beaten
     ]
     return "\n".join([_comment(heading), derivation.imports, *theorems])
 

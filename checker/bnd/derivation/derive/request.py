@@ -62,6 +62,21 @@ def derive(
     return Derivation(first, values, bench.imports, tuple(routes), tuple(closed))
 
 
+def assignments(*typed: str) -> dict[str, str]:
+    """Reads lists such as `r=4,s=2`. Raises `DeriveError`."""
+    values: dict[str, str] = {}
+    for listing in typed:
+        pairs = [
+            [word.strip() for word in item.partition("=")] for item in listing.split(",") if item.strip()
+        ]
+        if not pairs or not all(name and value for name, _, value in pairs):
+            raise DeriveError(f"{listing!r} is not of the form r=4,s=2")
+        for name, _, value in pairs:
+            if values.setdefault(name, value) != value:
+                raise DeriveError(f"`{name}` is given two values")
+    return values
+
+
 def _choices(name: str, known: Iterable[str], otherwise: str) -> str:
     known = list(dict.fromkeys(known))
     return suggestion(name, known) or (f"choose from {listed(known)}" if known else otherwise)

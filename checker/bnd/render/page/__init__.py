@@ -23,6 +23,7 @@ from bnd.render.page.overview import overview
 from bnd.render.page.parts import Opened, Parts, figure
 from bnd.render.page.remarks import BEYOND
 
+REPAIR_SECONDS = 3  # for each refuted block on a page
 _MOST_DRAWN = 6000  # givens and goals, up to which all derivations are drawn without being asked for
 _WORTH_WORKERS = 20  # blocks
 

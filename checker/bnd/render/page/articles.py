@@ -115,8 +115,8 @@ class Articles:
             return
         if outcome.verdict == REFUTED:
             yield page.section("remark", "Why it does not follow", refutations(checked, labels))
-            yield from (ratio_plot(example) for _, example in counterexamples(checked))
             yield self.remedies(checked)
+            yield from (ratio_plot(example) for _, example in counterexamples(checked))
         elif outcome.verdict == UNKNOWN:
             yield page.section("remark", "Why it is not decided", obstacles(outcome))
             yield self._hints(checked)

@@ -1,0 +1,250 @@
+// Joins the editor, the checker and the panels.
+import "generated/articles.css";
+import "./style.css";
+import { strToU8, zipSync } from "fflate";
+import first from "generated/first.json";
+import firstView from "generated/firstView.json";
+import usualSeconds from "generated/seconds.json";
+import { Cards } from "./cards.js";
+import { Checker, Refusal } from "./checker.js";
+import { current, isCheckable, isManuscript, ownDocuments, remember, save, storeSeconds, storedSeconds } from "./documents.js";
+import { copy, download, element, tell, the } from "./dom.js";
+import { Editor, changesOf } from "./editor.js";
+import { showExample, showGallery } from "./gallery.js";
+import { documentOf, isLink, linkTo } from "./links.js";
+import { Panels } from "./panels.js";
+import { currentPhase, during, setPhase, showProgress } from "./status.js";
+import { documentFrom } from "./uploads.js";
+
+const PAUSE_MS = 150; // in typing, before the text is checked
+const SETTLE_MS = 400; // in which a verdict may still replace "checking", so that the page does not flicker
+const LONG_LINK = 8000;
+let work, isUnsaved = false, typing, settling, shownFor; // the last is the editor's text that the cards are about
+
+const plainText = html => element("div", { innerHTML: html }).textContent;
+const seconds = () => Number(the("seconds").value);
+
+const checker = new Checker({
+  progress: showProgress,
+  ready: () => currentPhase() === "loading" && setPhase("checking"),
+  view(view) {
+    if (typing) return;
+    setPhase(view.phase);
+    if (view.phase === "checking" && shownFor) settling = [view, settling?.[1] ?? setTimeout(() => show(settling[0]), SETTLE_MS)];
+    else show(view);
+  },
+  fault: ({ message }) => fail(plainText(message)),
+  failed: ({ message }) => fail(location.protocol === "file:"
+    ? "A browser starts the checker only from a web address, not from a file."
+    : `The checker could not be loaded: ${message}`),
+  gaveUp: () => fail("This text is too large or too deeply nested for a browser."),
+});
+
+const editor = new Editor(the("editor"), {
+  changed() {
+    work.files[work.file] = editor.text;
+    keep();
+    outdate();
+    clearTimeout(typing);
+    typing = setTimeout(check, PAUSE_MS);
+  },
+  moved: line => cards.follow(work.file, line),
+  apply,
+  completions: place => (checker.isReady ? ask("completions", place).catch(() => null) : null),
+  hover: place => (currentPhase() === "done" ? ask("hover", place, false).catch(() => null) : null),
+});
+const cards = new Cards((address, name) => during("Writing it out…", ask("part", { address, name })));
+const panels = new Panels(ask);
+
+function ask(...question) {
+  if (typing || !checker.hasDocument) check();
+  return checker.ask(...question);
+}
+
+function stopSettling() {
+  clearTimeout(settling?.[1]);
+  settling = null;
+}
+
+function outdate() {
+  stopSettling();
+  panels.outdate();
+  document.body.classList.add("edited");
+}
+
+function check() {
+  typing = clearTimeout(typing);
+  checker.edit(editor.text);
+  setPhase(checker.isReady ? "checking" : "loading");
+}
+
+function fail(words) {
+  stopSettling();
+  setPhase("failed", words);
+}
+
+function show(view) {
+  stopSettling();
+  shownFor = editor.view.state.doc;
+  document.body.classList.remove("edited");
+  the("summary").innerHTML = view.summary;
+  the("no-blocks").hidden = view.cards.length > 0;
+  the("no-blocks").className = isManuscript(work.file) ? "in-manuscript" : "";
+  editor.show(view, work.file);
+  cards.show(view.cards);
+  if (view.phase !== "checking") panels.refresh();
+}
+
+function keep() {
+  const wasUnsaved = isUnsaved;
+  isUnsaved = !save(work);
+  if (isUnsaved && !wasUnsaved) tell("This browser does not keep your text. Download it before you leave.");
+}
+
+function openFile(file) {
+  work.file = file;
+  typing = clearTimeout(typing);
+  shownFor = null;
+  remember(work);
+  outdate();
+  cards.clear();
+  panels.clear();
+  the("summary").replaceChildren();
+  the("no-blocks").hidden = true;
+  the("file").value = file;
+  editor.open(file, work.files[file]);
+  checker.open(work, seconds());
+  setPhase(checker.isReady ? "checking" : "loading");
+  if (file === first.file && editor.text === first.files[file]) show(firstView);
+}
+
+function open(next, isOwn = false) {
+  if (isUnsaved && !confirm("This browser has not kept your text. Open another all the same?")) return;
+  work = next;
+  isUnsaved = false;
+  const names = Object.keys(work.files).filter(isCheckable);
+  the("title").value = work.title;
+  the("file").replaceChildren(...names.map(name => new Option(name, name)));
+  the("file").disabled = names.length === 1;
+  panels.show("verdicts");
+  openFile(work.file);
+  if (isOwn) keep();
+}
+
+/** Edits hold only for the text that they were found for. */
+function apply(edits, foundFor = shownFor) {
+  if (!foundFor?.eq(editor.view.state.doc)) return tell("The text has changed since. Wait for the new verdict.");
+  const [[[file]]] = edits;
+  if (!Object.hasOwn(work.files, file)) return tell("That line is in a library, which cannot be changed from here.");
+  if (file !== work.file) openFile(file);
+  editor.change(changesOf(editor.view.state.doc, edits));
+  check();
+}
+
+function append(text) {
+  const { length } = editor.view.state.doc;
+  editor.change({ from: length, insert: (length ? "\n" : "") + text });
+  panels.show("verdicts");
+  check();
+}
+
+function openLink() {
+  if (!isLink(location.hash)) return false;
+  const linked = documentOf(location.hash);
+  history.replaceState(null, "", location.pathname + location.search); // a reload then shows the edits
+  if (linked) open(linked);
+  else tell("This link is damaged. It may have been cut short when it was sent.");
+  return Boolean(linked);
+}
+
+const openUploads = uploads => documentFrom([...uploads]).then(own => open(own, true), error => tell(error.message));
+const stem = () => work.file.replace(/^.*\/|\.\w+$/g, "");
+
+const actions = {
+  apply, append, copy, example: file => showExample(file, open),
+  download: ({ name, text }) => download(name, text),
+  reveal(span) {
+    if (!Object.hasOwn(work.files, span[0])) return tell(`That is in the library, in ${span[0].split("/").at(-1)}.`);
+    if (span[0] !== work.file) openFile(span[0]);
+    editor.reveal(span);
+  },
+  insertBlock() {
+    const { doc, selection } = editor.view.state, isLatex = /tex$|ltx$/i.test(work.file);
+    const rows = ["theorem my_rate {", "  small h", "  given error <~ h^2", "  show error <~ h", "}"];
+    const block = isLatex ? ["\\begin{bnd}", ...rows, "\\end{bnd}"].map(row => `% ${row}`) : ["```bnd", ...rows, "```"];
+    // Until the cursor is moved it stands before the preamble, where no macro is defined yet.
+    const end = editor.text.lastIndexOf("\\end{document}"), from = selection.main.head || (end > 0 ? end - 1 : doc.length);
+    editor.change({ from: doc.lineAt(from).to, insert: `\n${block.join("\n")}` });
+  },
+  gallery: () => showGallery(open),
+  upload: () => the("upload").click(),
+  new() {
+    open({ title: `Untitled ${ownDocuments().length + 1}`, file: "untitled.bnd", files: { "untitled.bnd": "" } });
+    editor.view.focus();
+  },
+  share() {
+    const link = linkTo(work), warning = link.length > LONG_LINK ? " It is long, and some mail programs may cut it." : "";
+    copy(link, `Copied a link that holds your text. Nothing was uploaded.${warning}`);
+  },
+  saveText() {
+    const entries = Object.entries(work.files);
+    if (entries.length === 1) download(work.file, editor.text);
+    else download(`${stem()}.zip`, zipSync(Object.fromEntries(entries.map(([name, text]) => [name, strToU8(text)]))));
+  },
+  saveReport: () => during("Writing the report…", ask("report")).then(
+    html => download(`${stem()}-report.html`, html),
+    error => tell(error instanceof Refusal ? plainText(error.message) : "The report was not finished."),
+  ),
+  stop() {
+    const isOver = currentPhase() === "done";
+    typing = clearTimeout(typing);
+    if (settling) show(settling[0]);
+    checker.stop();
+    setPhase(isOver ? "done" : "stopped");
+  },
+  check,
+};
+
+addEventListener("click", event => {
+  const control = event.target.closest("[data-action]"), pointer = event.target.closest("[data-to], a[href^='#']");
+  if (control) actions[control.dataset.action](...(control.dataset.argument ? [JSON.parse(control.dataset.argument)] : []));
+  else if (pointer) {
+    const [id, part] = (pointer.dataset.to ?? decodeURIComponent(pointer.hash.slice(1))).split("/");
+    event.preventDefault();
+    if (the("figure").contains(pointer)) return window.open(`paper.html#${id}`, "_blank", "noopener");
+    panels.show(part === "route" || id.startsWith("kind-") ? "map" : "verdicts");
+    if (!part) cards.reveal(id);
+  } else if (event.target.matches("dialog")) event.target.close();
+});
+
+// These come before the editor's own, which would paste the file into the open text.
+for (const type of ["dragover", "dragleave", "drop"]) {
+  addEventListener(type, event => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    document.body.classList.toggle("dropping", type === "dragover");
+    if (type === "drop") openUploads(event.dataTransfer.files);
+  }, true);
+}
+
+addEventListener("hashchange", openLink);
+addEventListener("beforeunload", event => isUnsaved && event.preventDefault());
+the("upload").onchange = ({ target }) => openUploads(target.files).then(() => (target.value = ""));
+the("file").onchange = ({ target }) => openFile(target.value);
+the("title").oninput = ({ target }) => {
+  work.title = target.value || work.file;
+  keep();
+};
+the("seconds").onchange = () => {
+  storeSeconds(seconds());
+  typing = clearTimeout(typing);
+  outdate();
+  checker.open(work, seconds());
+  setPhase(checker.isReady ? "checking" : "loading");
+};
+
+const limits = [2, 10, usualSeconds, 120, 600];
+the("seconds").replaceChildren(...limits.map(own => new Option(`${own} s`, own)));
+the("seconds").value = limits.includes(storedSeconds()) ? storedSeconds() : usualSeconds;
+if (!openLink()) open(current() ?? structuredClone(first));
