@@ -8,7 +8,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from checked_once import CASES, SHIPPED, report_of
+from checked_once import CASES, LIBRARY, SHIPPED, report_of
+from printed_links import printed_links
 
 from bnd.analysis.order import varying
 from bnd.cli import main
@@ -18,7 +19,7 @@ from bnd.kernel.forms import Forms
 from bnd.kernel.statement import Claim, Goal, Statement
 from bnd.kernel.terms import ONE, TWO, exp, floored_log, mul, number, variable
 from bnd.render.explanation import document, explain
-from bnd.render.explanation.sizes import Sizes
+from bnd.render.explanation.sizes import Exponents, Sizes
 from bnd.search.decide import decide
 
 ROOT = Path(__file__).parents[2]
@@ -52,7 +53,11 @@ def test_each_goal_is_argued_and_each_label_and_letter_is_introduced(path):
         statement, _, proof = explain(checked).partition("\nProof.\n")
         assert set(re.findall(r"\(H\d+\)", proof)) <= set(re.findall(r"\(H\d+\)", statement))
         assert set(re.findall(r"\(G\d+\)", proof)) == set(re.findall(r"\(G\d+\)", statement))
-        assert not re.search(r"@|\btiny\b|\bmargin\b|degree \d|\b1000000\b|index\(", proof), proof
+        defined = set(re.findall(r"(?m)^ +(\(\d+\)) [A-Z]", proof))
+        assert set(re.findall(r"(?<=\s)\(\d+\)", proof)) == defined, proof
+        assert not re.search(r"\^0\b|[ (]0 ?[*/]| - 0\b|max\(1, log|\0", proof), proof
+        inner = re.findall(r"@|\btiny\b|\bmargin\b|degree \d|\b1000000\b|index\(", proof)
+        assert [word for word in inner if word not in statement] == [], proof
 
 
 @needs_tex
@@ -64,44 +69,117 @@ def test_the_latex_compiles(path, tmp_path):
     compiled(tex, tmp_path)
 
 
-@pytest.mark.parametrize(
-    ("body", "said"),
-    [
-        (
-            "param s; assume s > 0; slack sigma; small eps; large M: int\n"
-            "given e <~ log(M) * M^-s; choose M = eps^-((1 + sigma)/s); show e <~ eps",
-            ["e <~ log(M) * M^-s ~ log(M) * eps^(sigma + 1) <~ eps", "sigma > 0 and a power outweighs any"],
-        ),
-        (
-            "small eps; large d, m; given e <~ poly(d)/m; choose m = poly(d)/eps; show e <~ eps",
-            [
-                "d^k_2 in (H1) and d^k_1 in the choice of m.",
-                "in this order, k_2 and k_1 large enough",
-                "k_1 - k_2 >= 0",
-            ],
-        ),
-        (
-            "slack s; large N; given e <~ N^(1 + s); show e^3 <~ N^(3 + s)",
-            ["for every s' > 0", "Take s' > 0 small enough.", "By (H1) (to the power 3),"],
-        ),
-        (
-            "small eps; large M; given e <~ log(M)/M; choose M = log(1/eps)/eps; show e <~ eps",
-            ["log(M) <~ log(1/eps)"],
-        ),
-        (
-            "small h, k; given e <~ h provided k <~ h; choose k = h^2; show e <~ h",
-            ["(H1) applies, because k <~ h.", "By (H1), e <~ h."],
-        ),
-        ("large x, y; show x*y <~ x^2 + y^2", ["sqrt(x^2) * sqrt(y^2) <= x^2 + y^2"]),
-        ("small h; given e <= 3*h^2; show e <= 3*h", ["By (H1), e <= 3 * h^2 <= 3 * h"]),
-        ("small eps, h; given e <~ h^2 + eps^3/h^4; choose h; show e <~ eps", ["Choose h = sqrt(eps)"]),
-        ("large n: int; given e <~ sum(j = 0..n, 2^j); show e <~ 2^n", ["pigeonhole", "call it j_1"]),
-        ("param eta; assume eta > 0; large N; show log(log(N)) <~ log(N)^eta", ["Take eta_1 > 0 small"]),
-    ],
-)
+PROOFS = [
+    (
+        "param s; assume s > 0; slack sigma; small eps; large M: int\n"
+        "given e <~ log(M) * M^-s; choose M = eps^-((1 + sigma)/s); show e <~ eps",
+        ["e <~ log(M) * M^-s <~ log(1/eps) * eps^(sigma + 1) <~ eps", "sigma > 0 and a power outweighs any"],
+    ),
+    (
+        "small eps; large d, m; given e <~ poly(d)*x/m; given x <~ poly(d)\n"
+        "choose m = poly(d)/eps; show e <~ eps",
+        ["e <~ poly(d)/m <~ eps", "the degree in the choice of m is large enough"],
+    ),
+    (
+        "slack s; large N; given e <~ N^(1 + s); show e^3 <~ N^(3 + s)",
+        ["for every s' > 0", "Take s' > 0 small enough.", "e^3 <~ N^(3*(s' + 1)) <~ N^(s + 3)"],
+    ),
+    (
+        "small eps; large M; given e <~ log(M)/M; choose M = log(1/eps)/eps; show e <~ eps",
+        ["log(M) <~ log(1/eps)"],
+    ),
+    (
+        "small h, k; given e <~ h provided k <~ h; choose k = h^2; show e <~ h",
+        ["k <~ h^2 <~ h, since h <= 1. So (H1) applies.", "By (H1), e <~ h."],
+    ),
+    (
+        "large x, y; show x*y <~ x^2 + y^2",
+        ["Young's inequality for x^2 and y^2, with the weights 1/2 and 1/2"],
+    ),
+    (
+        "param p; assume p > 1; positive x, y; show x*y <= x^p/p + (1 - 1/p)*y^(p/(p - 1))",
+        ["Young's inequality for x^p and y^(p/(p - 1)), with the weights 1/p and (p - 1)/p"],
+    ),
+    ("large x, y, z; show x*y*z <~ x^2 + y^3 + z^6", ["with the weights 1/2, 1/3 and 1/6"]),
+    ("small h; given e <= 3*h^2; show e <= 3*h", ["By (H1), e <= 3 * h^2 <= 3 * h"]),
+    ("small eps, h; given e <~ h^2 + eps^3/h^4; choose h; show e <~ eps", ["Choose h = sqrt(eps)"]),
+    ("large n: int; given e <~ sum(j = 0..n, 2^j); show e <~ 2^n", ["sum(j = 0..n, 2^j) <~ 2^n"]),
+    (
+        "param p; assume p > 1; large n: int; given e <~ sum(j = 1..n, n/j + j^-p + j); show e <~ n^2",
+        ["sum(j = 1..n, 1/j) <~ log(n)", "<~ 1 (as p - 1 > 0)", "sum(j = 1..n, j) <~ n^2"],
+    ),
+    ("param eta; assume eta > 0; large N; show log(log(N)) <~ log(N)^eta", ["Take eta_1 > 0 small"]),
+    ("small h; given x <= x/2 + h + h^2; show x <~ h", ["By (H1) and absorbing x, x <~ h"]),
+    ("large n; given e <~ n^3*exp(-sqrt(n)); show e <~ 1/n", ["an exponential outweighs any power"]),
+    (
+        "small h, k; assume k <~ h^2; given e <~ k/h + h^2; show e <~ h",
+        ["e <~ k/h + h^2 <~ h", "k/h <~ h (by (H1))"],
+    ),
+    ("large N; given x <= ln(N); show x <~ log(N)", ["Write log(x) for max(1, ln(x))."]),
+    ("large A; given x <~ ln(A) - 0; show x <~ A", ["(H1) x <~ ln(A) Then"]),
+    (
+        "param q; assume 0 < q < 1; quantity x[k]; given x[k + 1] <= q*x[k] for k >= 0\n"
+        "show x[k] <= q^k*x[0] for k >= 0",
+        ["induction on k. Base: let k = 0.", "Step: let k >= 1.", "the induction hypothesis at k - 1"],
+    ),
+]
+
+
+@pytest.mark.parametrize(("body", "said"), PROOFS)
 def test_a_proof_says_what_a_referee_needs(body, said):
     words = " ".join(explained(body).split())
     assert [phrase for phrase in said if phrase not in words] == [], words
+    assert "Case" not in words
+
+
+def shipped(path, name):
+    return next(checked for checked in blocks_in(path) if checked.block.name == name)
+
+
+@pytest.mark.parametrize(
+    ("path", "name", "most", "said", "unsaid"),
+    [
+        (LIBRARY, "theorem_4_2", 50, "(G1) error <~ eps", r"Case|differences\.|\^k_"),
+        (ROOT / "theorems" / "standard", "chung", 75, "the induction hypothesis at j - 1", "Case|abs"),
+        (
+            ROOT / "tests" / "cases" / "sums.bnd",
+            "mlmc_sum_over_levels",
+            60,
+            "eps^-2 * S^2",
+            "Case|pigeonhole",
+        ),
+    ],
+)
+def test_a_long_certificate_makes_a_short_proof(path, name, most, said, unsaid):
+    words = explain(shipped(path, name))
+    assert len(words.splitlines()) <= most
+    assert said in " ".join(words.split())
+    assert not re.search(unsaid, words)
+
+
+@pytest.mark.parametrize(
+    ("path", "names"),
+    [
+        (LIBRARY, ["theorem_4_2", "theorem_4_6", "corollary_3_8"]),
+        (ROOT / "tests" / "cases" / "sums.bnd", ["mlmc_sum_over_levels"]),
+        (ROOT / "tests" / "cases" / "conditions.bnd", ["explicit_heat_cfl"]),
+    ],
+)
+def test_the_checker_proves_each_printed_link(path, names):
+    for name in names:
+        links = printed_links(shipped(path, name))
+        assert len(links) > 4
+        assert [claim for claim, verdict in links if verdict != "proved"] == []
+
+
+def test_a_given_that_only_renames_is_left_out():
+    source = """
+        lemma first { small h; given error <~ h }
+        theorem t { small h; use first; given total <~ first.error; given cost <~ total/h; show cost <~ 1 }
+    """
+    words = explain(check(["t.bnd"], texts={"t.bnd": source}).theorems[-1])
+    assert "(H2) cost <~ total/h" in words
+    assert "(H3)" not in words and "first.error" not in words
 
 
 def test_an_unused_given_is_left_out():
@@ -134,7 +212,7 @@ def test_a_ratio_that_is_called_bounded_is_bounded():
         )
         statement = Statement((), (), (), (Goal(Claim(ratio, "<~", ONE)),))
         context = Context(statement, Forms())
-        if Sizes(context, []).bounded(context, varying(context.forms.log(ratio))) is not None:
+        if Sizes(context, []).bounded(Exponents(context), varying(context.forms.log(ratio))) is not None:
             called += 1
             assert decide(statement).verdict == "proved", ratio
     assert called > 30

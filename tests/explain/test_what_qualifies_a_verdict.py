@@ -38,18 +38,20 @@ def test_a_family_is_trusted_as_it_was_written():
 def test_a_family_without_instances_is_stated_and_drawn():
     report = report_of(FAMILY)
     lemma = next(checked for checked in report.checked.values() if checked.block.name == "l")
-    assert "f(j) <~ h for every integer j with j >= 0" in explain(lemma)
+    assert "f(j) <~ h for every integer j >= 0" in explain(lemma)
     assert "f(j) <~ h" in map(plain, derivation_picture(lemma, report).lines())
 
 
 def test_a_pointwise_step_cites_its_hypotheses(monkeypatch):
     monkeypatch.setattr(strategies, "STRATEGIES", (strategies.Strategy(pointwise.as_parameters, 2),))
     source = "theorem t { positive a, b; given x <= a*sqrt(x) + b; show x <= a^2 + 2*b }"
-    assert "Given (H1), an elementary inequality" in " ".join(explain(report_of(source).theorems[0]).split())
+    assert "follows from (H1) and an elementary inequality" in " ".join(
+        explain(report_of(source).theorems[0]).split()
+    )
 
 
 def test_a_sequence_is_cited_by_its_line():
     source = "theorem t { small h; large n: int; given a[k] <~ h for k = 0..n; show a[0] * a[n] <~ h^2 }"
     told = " ".join(explain(report_of(source).theorems[0]).split())
-    assert "(H1) a[k] <~ h for every integer k with k >= 0 and k <= n" in told
+    assert "(H1) a[k] <~ h for every integer 0 <= k <= n" in told
     assert "By (H1)" in told and "(H2)" not in told

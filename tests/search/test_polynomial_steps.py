@@ -103,7 +103,7 @@ def test_a_proof_is_told_and_rechecked(name, tmp_path, capsys):
     path = tmp_path / "t.bnd"
     path.write_text(BLOCKS[name], "utf-8")
     assert main(["explain", str(path)]) == 0
-    assert "Suppose instead that" in capsys.readouterr().out
+    assert "(G1)" in capsys.readouterr().out.partition("Proof.")[2]
     assert main(["certify", str(path), "-o", str(tmp_path / "out"), "--smtlib"]) == 0
     assert main(["recheck", *map(str, (tmp_path / "out").glob("*.json"))]) == 0
 
@@ -111,6 +111,4 @@ def test_a_proof_is_told_and_rechecked(name, tmp_path, capsys):
 def test_the_square_is_shown_to_the_reader(tmp_path, capsys):
     (path := tmp_path / "t.bnd").write_text(BLOCKS["self_bounding"], "utf-8")
     main(["explain", str(path)])
-    assert "(a - sqrt(x))^2 is positive, but it multiplies out to 0" in " ".join(
-        capsys.readouterr().out.split()
-    )
+    assert "(a - sqrt(x))^2 >= 0" in " ".join(capsys.readouterr().out.split())

@@ -26,15 +26,15 @@ def length(term: Term) -> float:
         return length(term.args[0]) + 1
     if term.op != "mul":
         return sum(map(length, term.args))
-    factors = [arg for arg in term.args if arg is not MINUS_ONE]
-    nesting = sum(max(map(_nesting, arg.args)) for arg in factors if arg.op == "add")
+    parts = [arg for arg in term.args if arg is not MINUS_ONE]
+    nesting = sum(max(map(_nesting, arg.args)) for arg in parts if arg.op == "add")
     if _divides(term):
-        nesting += sum(0.3 for arg in factors if arg.op == "add")
-        nesting += 3 * any(map(_has_fraction, factors))
-    return sum(length(arg) - _is_divisor(arg) for arg in factors) + nesting + all(map(_is_divisor, factors))
+        nesting += sum(0.3 for arg in parts if arg.op == "add")
+        nesting += 3 * any(map(_has_fraction, parts))
+    return sum(length(arg) - _is_divisor(arg) for arg in parts) + nesting + all(map(_is_divisor, parts))
 
 
-def _factors(term: Term) -> tuple[Term, ...]:
+def factors(term: Term) -> tuple[Term, ...]:
     return term.args if term.op == "mul" else (term,)
 
 
@@ -43,7 +43,7 @@ def _is_divisor(term: Term) -> bool:
 
 
 def _divides(term: Term) -> bool:
-    return any(map(_is_divisor, _factors(term)))
+    return any(map(_is_divisor, factors(term)))
 
 
 def _has_fraction(term: Term) -> bool:
@@ -53,7 +53,7 @@ def _has_fraction(term: Term) -> bool:
 
 def _nesting(summand: Term) -> float:
     """The surcharge for having it within brackets."""
-    return 3 if _divides(summand) else 1.5 * any(factor.op == "add" for factor in _factors(summand))
+    return 3 if _divides(summand) else 1.5 * any(factor.op == "add" for factor in factors(summand))
 
 
 def in_order_of_length(terms: Iterable[Term]) -> list[Term]:

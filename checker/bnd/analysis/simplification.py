@@ -8,6 +8,7 @@ from itertools import combinations
 from bnd.analysis.length import in_order_of_length, is_negative, length, sorted_sum
 from bnd.analysis.order import power_of, undominated
 from bnd.analysis.scalars import TermWriter, factor_power
+from bnd.analysis.tidying import without_neutrals
 from bnd.kernel.context import Context
 from bnd.kernel.field import NOUGHT, UNIT, Factor, Ratio, Scalar, total
 from bnd.kernel.forms import is_negation, is_scalar
@@ -41,6 +42,9 @@ class Simplifier(TermWriter):
 
     def tidy(self, term: Term, join: bool = True) -> Term:
         """With `join`, a min or max of powers of one scale becomes one power."""
+        return without_neutrals(self._tidied(term, join))
+
+    def _tidied(self, term: Term, join: bool) -> Term:
         if not term.args:
             return term
         if term.op in _OPPOSITE and term.plain:
@@ -50,8 +54,8 @@ class Simplifier(TermWriter):
         if join and term.op in _OPPOSITE and (joined := self._as_one_power(term)):
             return joined
         if term.op == "pow" and term.args[1].op == "number":
-            return self.tidy(term.args[0], join) ** term.args[1]
-        return rebuilt(term.op, tuple(self.tidy(arg, join) for arg in term.args))
+            return self._tidied(term.args[0], join) ** term.args[1]
+        return rebuilt(term.op, tuple(self._tidied(arg, join) for arg in term.args))
 
     def _as_one_power(self, term: Term) -> Term | None:
         """min(eps^a, eps^b) is eps^max(a, b)."""

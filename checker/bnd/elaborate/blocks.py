@@ -217,6 +217,7 @@ def _assemble(draft: Draft, proposition: Proposition, composition: Composition, 
         tuple(draft.notes),
         tuple(dict.fromkeys(draft.hidden_logs)),
         tuple((symbol.term, symbol.doubtful_sign) for symbol in symbols if symbol.doubtful_sign),
+        tuple(draft.abbreviations),
     )
 
 

@@ -36,6 +36,7 @@ class Draft:
     choices: dict[Term, Chosen] = field(default_factory=dict)
     constants: dict[Term, Chosen] = field(default_factory=dict)  # the chosen parameters
     hidden_logs: list[Term] = field(default_factory=list)  # the factor of each `Otilde`
+    abbreviations: dict[tuple[str, tuple[Term, ...], Term], None] = field(default_factory=dict)  # by `let`
     shows: list[Line] = field(default_factory=list)
     minimize: tuple[Term, Span] | None = None
     degrees: int = 0

@@ -148,6 +148,7 @@ class Evaluator:
             self._open_lets.pop()
         if not has(term.free, "degree"):  # each use of a `poly` has a degree of its own
             self._expanded[key] = term
+            self.draft.abbreviations[let.name.name, arguments, term] = None
         return term
 
     @cached_property

@@ -73,6 +73,7 @@ class Block:
     notes: tuple[str, ...] = ()  # sentences that a reader of the verdict must see
     hidden_logs: tuple[Term, ...] = ()  # the factor that each `Otilde` stands for
     doubtful_signs: tuple[tuple[Term, str], ...] = ()  # a witness that makes one negative does not count
+    abbreviations: tuple[tuple[str, tuple[Term, ...], Term], ...] = ()  # each use of a `let`, and its value
     doubt: str = ""  # why the statement may be vacuous or ill-defined: then nothing in it counts as proved
     seconds: float = 0  # that reading it took, which count towards its time limit
 

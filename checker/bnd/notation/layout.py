@@ -122,6 +122,8 @@ class Layout(ABC):
     def _logarithm(self, term: Term) -> Formula:
         """`log` and `ln` are one function to the language, which floors it only in some places."""
         argument = term.args[0]
+        if term.name == logs.LITERAL:
+            return Formula(self.call(term.op, [self.write(argument)]))
         is_read_exactly = self.exact_logs or not argument.varies or argument in self._in_differences
         way = None if is_read_exactly else logs.growth(argument, _looks_positive)
         if term.op == "ln":

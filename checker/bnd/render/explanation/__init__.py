@@ -37,8 +37,8 @@ def sections(checked: Checked, setting: type[Text]) -> Iterator[str]:
         yield page.section("remark", "Not decided", obstacles(outcome))
     elif outcome.certificate and block.statement.goals:
         names.spell_degrees = True
-        telling = Telling(block, outcome.certificate, labels)
-        body = telling.body()
+        telling = Telling(checked, outcome.certificate, labels)
+        body = telling.body
         page.rehearse(body)  # finds out which letters the body needs
         letters = joined(telling.letters(names))
         yield page.section("proof", "", (Paragraph(letters), *body) if letters.parts else body)

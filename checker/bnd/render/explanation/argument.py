@@ -1,9 +1,14 @@
-"""The cases of a proof, without those that turn out not to matter and the steps that a reader would skip."""
+"""Folds a certificate into the steps that a person states: claims on the way, inductions and cases.
+
+Arithmetic between them is not told. What it draws on is gathered, and cited for the next step that is.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+from contextlib import suppress
+from dataclasses import replace
+from itertools import permutations
 
 from bnd.kernel.certificate import (
     AskSolver,
@@ -19,289 +24,590 @@ from bnd.kernel.certificate import (
     Pointwise,
     Products,
     Recall,
-    Settle,
 )
 from bnd.kernel.check import Visit
 from bnd.kernel.context import Context
+from bnd.kernel.field import Rejected
 from bnd.kernel.induction import line_of, naming
-from bnd.kernel.quantifiers import GOAL_TIER, tier
-from bnd.kernel.statement import Claim, Goal, sides
-from bnd.kernel.terms import ZERO, Term, add, exp, mul, variables
+from bnd.kernel.quantifiers import GOAL_TIER, PLACEHOLDERS, tier
+from bnd.kernel.statement import Claim, Goal, Hypothesis
+from bnd.kernel.terms import ZERO, Term, exp
 from bnd.kernel.theories.extremes import candidates
-from bnd.render.explanation.calculus import Calculus
-from bnd.render.explanation.estimates import EstimatesTold
-from bnd.render.explanation.identities import Identities, is_identity
+from bnd.kernel.theories.logic import asked
+from bnd.render.explanation import shapes, steps
+from bnd.render.explanation.bounding import Bounding, exact_chain
+from bnd.render.explanation.citing import (
+    DENIAL,
+    TACIT,
+    Case,
+    Notes,
+    Reasons,
+    all_within,
+    axioms_of,
+    by_signs,
+    is_routine,
+    lines_used,
+    neat,
+    neat_term,
+    reasons_for,
+)
+from bnd.render.explanation.drafts import Draft, Place, Told
 from bnd.render.explanation.integrals import told_bound
-from bnd.render.explanation.leaves import Case, Labels, Leaf, loosened
+from bnd.render.explanation.leaves import Leaf, loosened
+from bnd.render.explanation.means import exact_young
 from bnd.render.explanation.prose import (
     CASE,
     Paragraph,
     Part,
-    Phrase,
+    all_pieces,
     endings,
     joined,
     listed,
+    mentions,
     opened,
     optional,
+    pieces,
     say,
+    substituted,
+    tag,
 )
-from bnd.render.explanation.sizes import Sizes
-from bnd.render.explanation.summation import is_on_a_range, told_lemma
+from bnd.render.explanation.sizes import Exponents, Sizes
+from bnd.render.explanation.substitution import Known
+from bnd.render.explanation.summation import rearrangement, told_lemma
 
-DENIAL: Case = (Axiom("denial", ()), 0)
-_TACIT = ("evident", "in_range")
-_LARGEST = "The largest term {} is {}."
-
-
-class Argument(NamedTuple):
-    body: tuple[Paragraph, ...] = ()  # none if no parameter values are left
-    used: frozenset[Case] = frozenset()
-    evidence: tuple[Part, ...] = ()  # why none are left, where that takes more than adding up assumptions
+INDUCTION = "the induction hypothesis"
+SOLVER, MULTIPLIED = "the word of the solver z3", "products of the assumptions"
+_BY_THE_ENDS = "the asymptotic expansions of both sides at the ends of the range, and continuity in between"
+_MOST_CITED = 48  # by the chains of one tree; beyond that, the cases are named and their facts cited together
+_INLINE = 40  # the size of a claim that can stand among the reasons for another
+_LINE_RULES = ("termwise", "integrated", "series_summed", "summed", "holder", "integral_holder")
 
 
 class Narrator:
-    def __init__(self, labels: Labels, goals: Callable[[Visit], tuple[Paragraph, ...]]) -> None:
-        self.labels, self.goals = labels, goals
-        self._identities, self._calculus = Identities(labels), Calculus(labels)
-        self._estimates = EstimatesTold(labels)
+    def __init__(self, goals: Callable[[Visit], tuple[Paragraph, ...]]) -> None:
+        self._goals = goals
+        self._tags: dict[object, str] = {}
         self.sizes: Sizes  # set before the first goal
 
-    def argue(self, visits: list[Visit], target: Case = DENIAL) -> Argument:
-        if _is_an_expansion(visits):
-            return Argument((Paragraph(say("This follows from the asymptotic expansions of both sides.")),))
-        self._identities.note(visits)
-        self._calculus.note(visits)
-        self._estimates.note(visits)
-        argument = Argument()
-        for visit in reversed(visits):
-            argument = self._visit(visit, target, argument)
-        return argument
+    def proof(self, visits: list[Visit], notes: Notes, in_induction: bool = False) -> Told:
+        """Of the goal of its context."""
+        context = visits[0].context
+        with suppress(Rejected):
+            if context.goal and (young := exact_young(Exponents(context), context.goal.claim)):
+                return Told(reasons=(young,), is_needed=True)
+        if context.goal and shapes.is_by_its_ends(visits, context.goal):
+            return Told(reasons=(_BY_THE_ENDS,), is_needed=True)
+        axioms = [axiom for visit in all_within(visits) for axiom in axioms_of(visit)]
+        used = tuple(dict.fromkeys(axiom for axiom in axioms if axiom.rule in ("hypothesis", "proved")))
+        return self._walk(visits, Place(notes, used, in_induction=in_induction), True)
 
-    def _visit(self, visit: Visit, target: Case, rest: Argument) -> Argument:
-        if (estimate := self._estimates.told(visit, rest.used)) is not None:
-            return rest._replace(body=(Paragraph(joined([estimate])), *rest.body)) if estimate else rest
-        if told := self._calculus.told(visit):
-            body = (Paragraph(joined([told[0]])), *rest.body) if told[0] else rest.body
-            return rest._replace(body=body, used=rest.used | told[1])
+    def _walk(self, visits: list[Visit], place: Place, is_new: bool = False) -> Told:
+        """It `is_new` if more is known here than where a chain was last tried."""
+        draft = Draft(place)
+        for position, visit in enumerate(visits):
+            rest = visits[position + 1 :]
+            if is_new and (chain := self._bounded(visit, rest, draft.place)):
+                draft.pending = []
+                return self._ended(draft, visit, Told(chain, is_finished=True, is_needed=True, is_chain=True))
+            is_new = isinstance(visit.step, Have | Instantiate | Induction | Recall)
+            if end := self._step(visit, rest, draft):
+                return self._ended(draft, visit, end)
+        raise Rejected("a proof has no end")
+
+    def _bounded(self, visit: Visit, rest: list[Visit], place: Place) -> tuple[Paragraph, ...]:
+        context = visit.context
+        if not context.goal or place.is_denied or place.is_terse:
+            return ()
+        is_exact = context.goal.claim.op != "<~"
+        if any(isinstance(own.step, Induction) for own in (visit, *rest)):
+            return ()
+        if is_exact and not (
+            context.goal in context.prefix.statement.goals and shapes.is_termwise([visit, *rest])
+        ):
+            return ()
+        exponents, facts = Exponents(context), []
+        for rule, (position, *_) in place.axioms:
+            assert isinstance(position, int)
+            lines = context.statement.hypotheses if rule == "hypothesis" else context.statement.goals
+            if position < len(lines) and all(map(context.holds, (line := lines[position]).when)):
+                provided = line.provided if isinstance(line, Hypothesis) else line.within
+                provided = tuple(claim for claim in provided if claim not in context.goal.within)
+                facts.append(Known(line.claim, place.notes.get((rule, position), ()), provided))
+        named = [case for case in context.assumed if case[0].rule not in TACIT and place.notes.get(case)]
+        facts += [
+            Known(context.assumed[case], place.notes[case])
+            for case in named
+            if context.assumed[case].op == "<="
+        ]
+        if is_exact:
+            return exact_chain(context, facts)
+        facts += [
+            Known(claim, (claim,)) for claim in context.goal.within if claim.free.isdisjoint(PLACEHOLDERS)
+        ]
+        return Bounding(exponents, self.sizes, list(dict.fromkeys(facts)), context.goal.claim).told()
+
+    def _ended(self, draft: Draft, last: Visit, end: Told) -> Told:
+        if (
+            end.is_finished
+            and last.context.goal
+            and (uncited := [p for p in draft.pending if not _is_cited(p, (*draft.body, *end.body))])
+        ):
+            draft.add(Paragraph(say("We use {}.", listed(uncited))))
+        draft.add(*end.body)
+        reasons = () if end.is_finished else tuple(dict.fromkeys((*draft.pending, *end.reasons)))
+        told = Told(
+            (),
+            reasons,
+            end.splits,
+            end.is_finished,
+            end.is_needed or draft.denied_at is not None,
+            end.is_chain,
+        )
+        inserted = []
+        if draft.denied_at is not None and draft.has_spoken:
+            draft.body = list(told._replace(body=tuple(draft.body)).finished("This is a contradiction"))
+            inserted.append((draft.denied_at, _supposing(last.context)))
+            told = Told(is_finished=True, is_needed=True)
+        said = mentions([*draft.body, Paragraph(joined(reasons))]) if draft.constants else set()
+        for spot in dict.fromkeys(spot for spot, _, _ in draft.constants):
+            named = [
+                say("{} in {}", listed(own), of)
+                for at, own, of in draft.constants
+                if at == spot and said & {*own}
+            ]
+            inserted.insert(
+                0, (spot, optional("Call the implied constant" + "s" * (len(named) > 1) + " {}.", named))
+            )
+        for spot, words in sorted(inserted, key=lambda pair: pair[0])[::-1]:
+            if words and spot < len(draft.body) and not draft.body[spot].label:
+                draft.body[spot] = draft.body[spot]._replace(words=joined([words, draft.body[spot].words]))
+            elif words:
+                draft.body.insert(spot, Paragraph(joined([words])))
+        return told._replace(body=tuple(draft.body))
+
+    def _step(self, visit: Visit, rest: list[Visit], draft: Draft) -> Told | None:
+        """None if the proof goes on."""
+        context, notes = visit.context, draft.place.notes
         match step := visit.step:
-            case Cases() if step in self._identities.silent:
-                return rest._replace(used=rest.used | self._identities.silent[step])
-            case Cases() if is_identity(visit) and visit.context.goal is None:
-                return rest if rest.body else Argument(evidence=("by multiplying them with one another",))
-            case Cases() if is_identity(visit):
-                words, used = self._identities.told(visit)
-                return Argument((Paragraph(words), *rest.body), rest.used | used)
-            case Cases() if is_on_a_range(visit):
-                return rest
             case Cases():
-                return self._cases(visit, step.axiom, target, rest)
+                return self._cases(visit, step.axiom, rest, draft)
             case Goals():
-                return Argument(self.goals(visit))
-            case Combination() if not all(visit.context.claim(f).plain for f, _ in step.parts):
-                words, used = Leaf(visit.context, step, self.sizes, self.labels).told(target)
-                return Argument((Paragraph(words),), frozenset(used))
-            case Products() if any(sum(term.op != "number" for term in part) > 1 for part in step.parts):
-                total = add(*[mul(*part) for part in step.parts])
-                return Argument(evidence=(say("by expanding {}, whose factors would be nonnegative", total),))
-            case Instantiate() | Recall() | Settle():
-                return rest
+                return Told(self._goals(visit), is_finished=True, is_needed=True)
+            case Combination():
+                return self._combination(context, step, draft)
+            case Pointwise():
+                cases = [(fact.axiom, fact.case) for fact in step.facts]
+                drawn = [reasons_for(context, notes, *own) for own in zip(cases, visit.claims, strict=True)]
+                return Told(reasons=(*sum(drawn, ()), *steps.pointwise(visit)), is_needed=DENIAL in cases)
+            case Products() | AskSolver():
+                return Told(
+                    reasons=(MULTIPLIED if isinstance(step, Products) else SOLVER,) * shapes.is_deep(step)
+                )
+            case Instantiate():
+                line, cited = (
+                    context.statement.general[step.position],
+                    list(notes.get(("general", step.position), ())),
+                )
+                values = joined([neat_term(context, value) for value in step.values], ", ")
+                is_plain = step.values == line.indices or not step.values
+                draft.note(
+                    ("hypothesis", len(context.statement.hypotheses)),
+                    tuple(own if is_plain else say("{} at {}", own, values) for own in cited),
+                )
+            case Recall():
+                draft.note(
+                    shapes.next_line(context, context.statement.goals[step.position]),
+                    notes.get(("proved", step.position), ()),
+                )
             case Explicit():
-                return rest._replace(body=(self._naming(visit.context, step), *rest.body))
-            case Induction():
-                return self._by_induction(visit, step, rest)
-            case Have() if _is_an_expansion(visit.branches[0] or []):
-                words = say("Expanding both sides gives {}.", joined([step.goal.claim, *endings(step.goal)]))
-                return rest._replace(body=(Paragraph(words), *rest.body))
-            case Have() if step.goal.claim == Claim(ZERO, "<=", ZERO):
-                return rest
-            case Have() if bound := told_bound(visit):
-                return rest._replace(body=(Paragraph(joined([bound])), *rest.body))
-            case Have() if lemma := told_lemma(visit, self.labels):
-                cited = self.argue(visit.branches[0] or []).used - {DENIAL}
-                return rest._replace(body=(Paragraph(joined([lemma])), *rest.body), used=rest.used | cited)
+                self._name(context, step, draft)
             case Have():
-                heading = self._calculus.heading(visit)
-                return self._claimed(step.goal, self.argue(visit.branches[0] or []), rest, heading)
+                self._have(visit, step.goal, rest, draft)
+            case Induction():
+                return self._induction(visit, step, rest, draft)
             case Compact():
-                words = say(
-                    "With {} away from the ends of the range, continuity gives {}.",
+                ends, claim = (
                     listed([value for _, value in step.values]),
                     step.claim.substituted(dict(step.values)),
                 )
-                return rest._replace(body=(Paragraph(words), *rest.body))
-            case Pointwise():
-                return self._pointwise(step, visit.claims)
-            case AskSolver():
-                return Argument(evidence=("on the word of the solver z3",))
-            case None if visit.context.assumed:
-                case, claim = next(reversed(visit.context.assumed.items()))
-                if case[0].rule == "multiplied_out" and claim.left is not claim.right and visit.context.goal:
-                    return Argument((Paragraph(say("This contradicts the sign that it is known to have.")),))
-                if not claim.plain:
-                    words = say("But {} is impossible, by the signs of its terms.", claim)
-                    return Argument((Paragraph(words),), frozenset([case]))
-        return Argument()
+                words = say("continuity, while {} stays away from the ends of its range", ends)
+                if not context.goal or claim != context.goal.claim:
+                    words = say("{} (by {})", neat(context, claim), words)
+                draft.note(("hypothesis", len(context.statement.hypotheses)), (words,))
+                draft.place = replace(draft.place, is_terse=True)
+            case None:
+                return Told(is_needed=next(reversed(context.assumed), None) == DENIAL)
+        return None
 
-    def _naming(self, context: Context, step: Explicit) -> Paragraph:
-        label = self.labels.get(("general" if step.is_general else "hypothesis", step.position))
-        line = line_of(naming(context, step), step)[0]
-        written = joined([line.claim, *endings(line)])
-        return Paragraph(
-            say(
-                "Fix {} such that{} {}.",
-                listed(step.names),
-                optional(" in {},", [label] if label else []),
-                written,
+    def _name(self, context: Context, step: Explicit, draft: Draft) -> None:
+        key = ("general" if step.is_general else "hypothesis", step.position)
+        if ("named", step.names) not in draft.place.notes:
+            line = line_of(naming(context, step), step)[0]
+            cited = draft.place.notes.get(key, ())
+            is_labelled = len(cited) == 1 and isinstance(cited[0], str) and len(step.names) == 1
+            draft.constants.append(
+                (len(draft.body), step.names, cited[0] if is_labelled else _stated(context, line))
             )
+
+    def _combination(self, context: Context, step: Combination, draft: Draft) -> Told:
+        place, goal = draft.place, context.goal
+        cases = {(fact.axiom, fact.case): context.claim(fact) for fact, _ in step.parts}
+        cited = {case: reasons_for(context, place.notes, case, claim) for case, claim in cases.items()}
+        is_rich = len(cases) > 2 or any(fact.logs for fact, _ in step.parts)
+        is_main = goal is not None and (goal.claim.op == "<~" or goal in context.prefix.statement.goals)
+        is_expanded = any(axiom.rule == "eventually" for axiom, _ in cases)
+        if is_rich and is_main and DENIAL in cases and not place.is_terse and not is_expanded:
+            named = {case: own for case, own in cited.items() if case[0].rule in ("hypothesis", "proved")}
+            for case in (case for case in cases if cited[case] and case in place.notes and case not in named):
+                named[case] = (
+                    (say("{} (by {})", neat(context, cases[case]), listed(cited[case])),)
+                    if case[0].rule in TACIT
+                    else cited[case]
+                )
+            words, used = Leaf(context, step, self.sizes, named).told(DENIAL)
+            opening = _supposing(context) if DENIAL in used and not place.is_denied else ""
+            return Told((Paragraph(joined([opening, words])),), is_finished=True, is_needed=True)
+        lines = [
+            own
+            for (rule, args), _ in cases
+            if rule in _LINE_RULES
+            for arg in args
+            if type(arg) is int
+            for own in place.notes.get(("general", arg), ())
+        ]
+        return Told(
+            reasons=(*lines, *[own for reasons in cited.values() for own in reasons]),
+            is_needed=DENIAL in cases,
         )
 
-    def _by_induction(self, visit: Visit, step: Induction, rest: Argument) -> Argument:
-        claims = joined([listed([goal.claim for goal in step.goals]), *endings(step.goals[0])])
-        heading = say(
-            "We show by induction on {} that {}.",
-            listed([i for i in step.goals[0].indices if i in step.measure.free]),
-            claims,
-        )
-        for position in reversed(range(len(step.goals))):
-            goal, proof = step.goals[position], self.argue(visit.branches[position] or [])
-            rest = self._claimed(goal, proof, rest, say("Likewise, {}.", goal.claim) if position else heading)
-        return rest
+    # Claims on the way
 
-    def _pointwise(self, step: Pointwise, claims: tuple[Claim, ...]) -> Argument:
-        """Its own proof is left to the certificate. Signs and ranges go without saying."""
-        *others, (_, last) = zip([fact.axiom for fact in step.facts], claims, strict=True)
-        cited = [self._label(axiom) or claim for axiom, claim in others if axiom.rule not in _TACIT]
-        names = [term for term, _ in step.renaming] or variables(*sides(*claims))
-        words = say(
-            "{}, an elementary inequality{} rules out {}.",
-            optional("Given {}", cited) or "Now",
-            optional(" in {}", names),
-            last,
-        )
-        return Argument((Paragraph(words),), frozenset((fact.axiom, fact.case) for fact in step.facts))
+    def _have(self, visit: Visit, goal: Goal, rest: list[Visit], draft: Draft) -> None:
+        context, branch, notes = visit.context, visit.branches[0] or [], draft.place.notes
+        key, inner = shapes.next_line(context, goal), shapes.settled(branch)
+        same = ("shown", shapes.essence(context, goal))
+        explicit = shapes.named_next(key, rest)
+        if same in notes and not explicit:
+            return draft.note(key, notes[same])
+        if routine := rearrangement(visit):
+            return draft.note(key, routine)
+        if lemma := told_bound(visit) or told_lemma(visit, notes):
+            return self._numbered(key, same, Paragraph(joined([lemma])), draft)
+        claim = neat(inner, goal.claim)
+        if shapes.has_few_values(goal):
+            told = Told(reasons=(say("the finite number of such {}", *goal.indices),))
+        else:
+            told = self.proof(branch, notes)
+        if is_triangle := shapes.is_a_triangle(claim, branch):
+            told = Told(reasons=(*lines_used(branch, notes), "the triangle inequality"))
+        if not told.body and shapes.is_compared(key, rest):
+            return draft.note(key, told.reasons)
+        if is_routine(claim) or claim.left is claim.right:
+            return draft.note(key, tuple(own for own in told.reasons if isinstance(own, str)))
+        if not explicit and context.goal and same[1] == shapes.essence(context, Goal(context.goal.claim)):
+            draft.add(*told.body)  # the claim that is being proved, with its terms moved
+            return draft.note(key, (*told.reasons, *[say("the cases {}", own) for own in told.splits]))
+        if not (told.body or goal.indices or explicit or is_triangle):
+            is_restated = claim.has_unknown and len(told.reasons) < 2 and claim.op != "<~"
+            is_substituted = not told.reasons and any(
+                a.rule == "congruent" for v in branch for a in axioms_of(v)
+            )
+            if is_restated or is_substituted:
+                return draft.note(key, told.reasons)
+            if claim.left.size + claim.right.size <= _INLINE and len(told.reasons) < 2 and not told.splits:
+                draft.has_spoken |= draft.denied_at is not None
+                own = say("{}{}", _stated(inner, goal), optional(" (by {})", told.reasons))
+                if (
+                    told.reasons
+                    and {claim.left, claim.right} <= set(pieces(told.reasons[0]))
+                    and not goal.within
+                ):
+                    own = joined(told.reasons)
+                draft.note(same, (own,))
+                return draft.note(key, (own,))
+        stated = self._as_named(inner, goal, explicit, draft)
+        template = "We have {}{}."
+        if (formula := shapes.differentiated(key, rest)) is not None:
+            stated, slope = steps.monotone(branch, inner, formula), steps.slope(branch)
+            template = "The function {}{}."
+            told = told._replace(
+                reasons=tuple(own for own in told.reasons if not slope or slope not in pieces(own))
+            )
+        if not told.body:
+            words = Paragraph(say(template, stated, told.grounds()))
+        elif told.is_chain and not explicit and not goal.within and len(told.body) == 1:
+            words = told.body[0]
+        else:
+            words = opened(
+                say("We claim that {}{}.", "the function " * bool(formula), stated), told.finished()
+            )
+        return self._numbered(key, same, words, draft)
 
-    def _label(self, axiom: Axiom) -> str:
-        return self.labels.get((axiom.rule, axiom.args[0]), "") if axiom.args else ""
+    def _as_named(self, context: Context, goal: Goal, explicit: Visit | None, draft: Draft) -> Part:
+        """With the letters that the next step gives to its constant and its threshold."""
+        if not explicit or not isinstance(step := explicit.step, Explicit):
+            return _stated(context, goal)
+        draft.note(("named", step.names), ())
+        named = naming(explicit.context, step)
+        line = line_of(named, step)[0]
+        implied = [
+            one
+            for one, other in permutations(line.within, 2)
+            if one.right is other.right and one.op == "<=" and named.holds(Claim(one.left, "<=", other.left))
+        ]
+        line = replace(line, within=tuple(claim for claim in line.within if claim not in implied[:1]))
+        return say("{}, for some {}", _stated(context, line), listed(step.names))
 
-    def _claimed(self, goal: Goal, proof: Argument, rest: Argument, heading: Part) -> Argument:
-        claim = heading or say("We claim that {}.", joined([goal.claim, *endings(goal)]))
-        words = joined([claim, supposed(denial(goal.claim), DENIAL, proof)])
-        body = (opened(words, proof.body), *rest.body) if proof.body or rest.body else ()
-        return Argument(body, proof.used - {DENIAL} | rest.used, (*proof.evidence, *rest.evidence))
+    def _numbered(
+        self, key: tuple[str, int], same: tuple[str, object], words: Paragraph, draft: Draft
+    ) -> None:
+        label = self._tags.setdefault(same, tag(len(self._tags)))
+        draft.add(words._replace(label=label))
+        draft.note(key, (label,))
+        draft.note(same, (label,))
 
-    def _cases(self, visit: Visit, axiom: Axiom, target: Case, rest: Argument) -> Argument:
-        claims = visit.claims
-        if len(claims) == 1 and visit.branches[0] is None:
-            return rest
-        # Where all cases but one are dead ends, the one that is left is a lemma.
-        kept = visit.branches.index(None) if None in visit.branches else None
-        if kept is None and axiom.rule == "hypothesis":
-            kept = len(claims) - 1
-        if (
-            kept is not None
-            and visit.branches[kept] is None
-            and not _matters(axiom, kept, claims[kept], rest)
-        ):
-            return rest
-        arguments = []
-        for case, branch in enumerate(visit.branches):
-            own = target if kept in (None, case) or not _can_deny(claims[case]) else (axiom, case)
-            argument = rest if branch is None else self.argue(branch, own)
-            if own == target and not _matters(axiom, case, claims[case], argument):
-                return argument
-            arguments.append(argument)
-        used = frozenset(case for argument in arguments for case in argument.used if case[0] != axiom)
-        live = [case for case, argument in enumerate(arguments) if argument.body]
-        evidence = tuple(why for argument in arguments if not argument.body for why in argument.evidence)
-        if not live:
-            return Argument(evidence=evidence)
-        body = []
-        if evidence:
-            cases = joined([claims[case] for case in live], " or ")
-            body.append(Paragraph(say("The assumptions give {}, {}.", cases, listed(evidence))))
-        if len({arguments[case].body for case in live}) == 1 and all(claim.plain for claim in claims):
-            body += arguments[live[0]].body
-        elif len({argument.body for argument in arguments}) == 1 and axiom.rule == "largest_summand":
-            body.append(
-                opened(
-                    say("It does not matter which term {} is the largest.", self._place(visit, axiom)),
-                    arguments[0].body,
+    def _induction(self, visit: Visit, step: Induction, rest: list[Visit], draft: Draft) -> Told | None:
+        """None unless its claim is the one that is being proved."""
+        first, goals = len(visit.context.statement.general), step.goals
+        keys = [("general", first + offset) for offset in range(len(goals))]
+        notes = dict(draft.place.notes)
+        notes.update((key, (INDUCTION,)) for key in keys)
+        branches = [branch or [] for branch in visit.branches]
+        claims = [
+            self._as_named(shapes.settled(branch), goal, shapes.named_next(key, rest), draft)
+            for goal, key, branch in zip(goals, keys, branches, strict=True)
+        ]
+        on = listed([index for index in goals[0].indices if index in step.measure.free] or [step.measure])
+        if step.finite:
+            cited = [own for branch in branches for own in lines_used(branch, draft.place.notes)]
+            words = Paragraph(
+                say(
+                    "We have {}: there are boundedly many such {}, and each step costs a constant factor{}.",
+                    listed(claims),
+                    on,
+                    optional(", by {}", cited),
                 )
             )
-        elif kept in live and all(_can_deny(claims[case]) for case in live if case != kept):
-            body += [self._lemma(visit, axiom, case, arguments[case]) for case in live if case != kept]
-            body += arguments[kept].body
         else:
-            for case in live:
-                sums = _sums_in(claims[case].right) if axiom.rule == "largest_summand" else []
-                below = tuple(_shortened(paragraph, sums) for paragraph in arguments[case].body)
-                body.append(opened(self._heading(visit, axiom, case), below, CASE))
-        return Argument(tuple(body), used)
+            proofs = [self.proof(branch, notes, True) for branch in branches]
+            if not (is_inductive := not _is_a_base(dict(enumerate(proofs)))):
+                proofs = [self.proof(branch, notes) for branch in branches]
+            body = proofs[0].finished()
+            if len(goals) > 1:
+                lefts = [
+                    say("For the claim on {}:", neat_term(visit.context, goal.claim.left)) for goal in goals
+                ]
+                body = tuple(opened(left, own.finished()) for left, own in zip(lefts, proofs, strict=True))
+            elif renaming := shapes.as_the_goal(goals[0], visit.context):
+                heading = [Paragraph(say("We use induction on {}.", on))] * is_inductive
+                return Told(substituted((*heading, *body), renaming), is_finished=True, is_needed=True)
+            heading_of_all = say("We show by induction on {} that", on) if is_inductive else "We claim that"
+            words = opened(say("{} {}.", heading_of_all, listed(claims)), body)
+        self._numbered(keys[0], ("shown", goals), words, draft)
+        for key in keys[1:]:
+            draft.note(key, draft.place.notes[keys[0]])
+        return None
 
-    def _lemma(self, visit: Visit, axiom: Axiom, case: int, argument: Argument) -> Paragraph:
-        denied = visit.claims[case]
-        label = self._label(axiom)
-        claim = loosened(denied.negated())
-        if any(name.op == "hidden" and name.name.endswith("threshold") for name in denied.free):
-            if label:
-                return Paragraph(say("We are beyond the threshold of {}.", label))
-            return Paragraph(say("Expanding both sides gives {}.", visit.claims[-1]))
-        words = say("{} applies, because {}.", label, claim) if label else say("We claim that {}.", claim)
-        return opened(joined([words, supposed(denied, (axiom, case), argument)]), argument.body)
+    # Cases
 
-    def _heading(self, visit: Visit, axiom: Axiom, case: int) -> Part:
-        whole, claim = next(iter(axiom.args), None), visit.claims[case]
-        if axiom.rule == "largest_summand" and isinstance(whole, Term):
-            position = axiom.args[1 + case]
+    def _cases(self, visit: Visit, axiom: Axiom, rest: list[Visit], draft: Draft) -> Told | None:
+        context, claims, place = visit.context, visit.claims, draft.place
+        kept = visit.branches.index(None) if None in visit.branches else None
+        if axiom == DENIAL[0] or (kept is not None and shapes.only_denies(visit)):
+            if not place.is_denied:
+                draft.place, draft.denied_at = replace(place, is_denied=True), len(draft.body)
+            return None if kept is not None else self._walk(visit.branches[0] or [], draft.place)
+        if axiom.rule in ("hypothesis", "proved") and len(claims) > 1:
+            for case, branch in enumerate(visit.branches[:-1]):
+                self._proviso(visit, (axiom, case), branch or rest, draft)
+            draft.pending += place.notes.get((axiom.rule, axiom.args[0]), ()) if claims[-1].plain else ()
+            if kept in (None, len(claims) - 1):
+                return None if kept is not None else self._walk(visit.branches[-1] or [], draft.place)
+        if (
+            not place.is_terse
+            and context.goal
+            and shapes.chains(visit, rest) > _MOST_CITED
+            and not shapes.are_plain(claims)
+        ):
+            place = replace(place, is_terse=True)
+        own = [reasons_for(context, place.notes, (axiom, case), claim) for case, claim in enumerate(claims)]
+        places = [
+            replace(place.noting((axiom, case), own[case]), in_induction=False) for case in range(len(claims))
+        ]
+        told = {
+            case: self._walk(branch, places[case], shapes.are_plain(claims))
+            for case, branch in enumerate(visit.branches)
+            if branch is not None
+        }
+        if shapes.are_plain(claims) and sum(one.is_needed for one in told.values()) + (kept is not None) > 1:
+            exponents = Exponents(context)
+            told = {case: Told() if exponents.rules_out(claims[case]) else one for case, one in told.items()}
+        absurd = [
+            c for c, one in told.items() if not one.body and (not one.is_needed or shapes.is_nil(visit, c))
+        ]
+        if kept is None and len(absurd) == len(told):
+            absurd = [case for case in absurd if not told[case].is_needed]
+        behind = [reason for case in absurd for reason in told.pop(case).reasons]
+        if kept is not None and not told:
+            return self._derived(visit, (axiom, kept), (*behind, *own[kept]), draft)
+        draft.pending += behind
+        if kept is not None:
+            others = replace(places[kept], in_induction=place.in_induction and not _is_a_base(told))
+            told[kept] = self._walk(rest, others, shapes.are_plain(claims))
+            if not told[kept].body and not told[kept].is_needed:
+                draft.pending += told.pop(kept).reasons
+                kept = None
+        return self._distinguished(visit, axiom, told, kept, place)
+
+    def _derived(self, visit: Visit, case: Case, reasons: Reasons, draft: Draft) -> Told | None:
+        """A step with one case left, which is then a fact."""
+        (rule, args), claim = case[0], visit.claims[case[1]]
+        if rule in ("rewritten", "multiplied_out"):
+            reasons += by_signs(draft.place.notes, [arg for arg in args[1:] if isinstance(arg, Term)])
+        draft.note(case, reasons)
+        if reasons and ZERO in (claim.left, claim.right):
+            draft.note(("sign", claim.right if claim.left is ZERO else claim.left), reasons)
+        if visit.context.goal is None:
+            if evidence := [reason for reason in reasons if reason in (SOLVER, MULTIPLIED)]:
+                draft.add(Paragraph(say("The assumptions give {}, by {}.", claim, listed(evidence))))
+            return None
+        if rule == "comparison":
+            position = args[-1]
             assert isinstance(position, int)
-            return say(_LARGEST, self._place(visit, axiom), whole.args[position])
-        if axiom.rule == "extreme_attained" and isinstance(whole, Term):
-            return say("Suppose {}.", Claim(whole, "=", candidates(whole)[case]))
-        return say("Suppose {}.", claim)
+            draft.note(case, ())
+            draft.add(
+                Paragraph(
+                    joined(
+                        [steps.comparison(visit, position, draft.place.notes.get(("general", position), ()))]
+                    )
+                )
+            )
+            return None
+        draft.pending += reasons
+        if rule == "mean_value":
+            draft.pending += draft.place.notes.get(("general", args[1]), ())
+        elif rule == "enclosed":
+            draft.pending.append(steps.enclosed(visit))
+        elif rule == "rewritten":
+            draft.pending += filter(None, [steps.factored(visit)])
+        elif rule == "multiplied_out":
+            draft.pending += steps.squares(visit)
+            if not draft.place.is_terse and (words := steps.multiplied(visit)):
+                draft.state("{} {}.", words)
+        return None
 
-    def _place(self, visit: Visit, axiom: Axiom) -> Part:
-        """Names a sum by the given that it stands in, if it is the only one there."""
-        whole = axiom.args[0]
-        assert isinstance(whole, Term)
-        for position, given in enumerate(visit.context.statement.hypotheses):
-            if _sums_in(given.claim.right) == [whole] and ("hypothesis", position) in self.labels:
-                return say("in {}", self.labels["hypothesis", position])
-        return say("of {}", whole)
+    def _proviso(self, visit: Visit, case: Case, branch: list[Visit], draft: Draft) -> None:
+        """Shows that a hypothesis applies."""
+        (rule, args), failure = case[0], visit.claims[case[1]]
+        cited = draft.place.notes.get((rule, args[0]), ())
+        told = self._walk(branch, replace(draft.place.noting(case, ()), is_terse=True))
+        claim = neat(visit.context, loosened(failure.negated()))
+        is_a_threshold = any(name.op == "hidden" and name.name.endswith("threshold") for name in failure.free)
+        if is_a_threshold or (is_routine(claim) and not told.is_needed):
+            draft.pending += told.reasons
+        elif told.is_needed:
+            draft.add(opened(say("Suppose first that {}.", neat(visit.context, failure)), told.finished()))
+        else:
+            words = say("{} applies, because {}", listed(cited), claim) if cited else say("We have {}", claim)
+            if told.body:
+                draft.add(opened(say("{}. Suppose not.", words), told.finished("This is a contradiction")))
+            else:
+                draft.add(Paragraph(say("{}{}.", words, told.grounds())))
+
+    def _distinguished(
+        self, visit: Visit, axiom: Axiom, told: dict[int, Told], kept: int | None, place: Place
+    ) -> Told:
+        is_needed = any(one.is_needed for one in told.values())
+        is_alike = shapes.are_plain(visit.claims) or all(one.body for one in told.values())
+        if len(set(told.values())) < 2 and (len(told) < 2 or is_alike):
+            return next(iter(told.values()), Told())
+        is_base = (
+            place.in_induction
+            and kept is not None
+            and _is_a_base({c: t for c, t in told.items() if c != kept})
+        )
+        if not is_base and not any(one.body for one in told.values()):
+            reasons = dict.fromkeys(reason for one in told.values() for reason in one.reasons)
+            splits = dict.fromkeys(
+                (_split(visit, axiom), *[own for one in told.values() for own in one.splits])
+            )
+            return Told((), tuple(reasons), tuple(filter(None, splits)), False, is_needed)
+
+        def argued(one: Told) -> tuple[Paragraph, ...]:
+            return one.finished(
+                "This follows" if one.is_needed and not place.is_denied else "This is impossible"
+            )
+
+        is_nested = any(one.body for case, one in told.items() if case != kept) and not is_base
+        if kept is None or is_nested or axiom.rule == "largest_summand" or visit.context.goal is None:
+            whole = axiom.args[0] if axiom.rule == "largest_summand" else None
+            heading = (
+                [Paragraph(say("Consider the largest term of {}.", neat_term(visit.context, whole)))]
+                if isinstance(whole, Term)
+                else []
+            )
+            template = "It is {}." if heading else "Suppose that {}."
+            body = [
+                opened(say(template, _case(visit, axiom, case)), argued(one), CASE)
+                for case, one in sorted(told.items())
+            ]
+            return Told((*heading, *body), is_finished=True, is_needed=is_needed)
+        rest = told.pop(kept)
+        first, then = (
+            ("Base: let {}.", "Step: let {}.") if is_base else ("Suppose first that {}.", "Now let {}.")
+        )
+        body = [opened(say(first, _case(visit, axiom, case)), argued(one)) for case, one in told.items()]
+        turn = say(then, _case(visit, axiom, kept))
+        if is_base:
+            return Told((*body, opened(turn, rest.finished())), is_finished=True, is_needed=True)
+        if rest.body and not rest.body[0].label:
+            later = (rest.body[0]._replace(words=joined([turn, rest.body[0].words])), *rest.body[1:])
+        else:
+            later = (Paragraph(turn), *rest.body)
+        return rest._replace(body=(*body, *later), is_needed=is_needed, is_chain=False)
 
 
-def _sums_in(product: Term) -> list[Term]:
-    factors = product.args if product.op == "mul" else (product,)
-    return [factor for factor in factors if factor.op == "add" and factor.varies]
+def _is_cited(reason: Part, body: tuple[Paragraph, ...]) -> bool:
+    return set(pieces(reason)) <= set(all_pieces(body))
 
 
-def _shortened(case: Paragraph, sums: list[Term]) -> Paragraph:
-    """A case does not repeat the one sum that the heading above it has just shown."""
-    heading, *rest = case.words.parts if case.label == CASE else ("",)
-    if len(sums) == 1 and isinstance(heading, Phrase) and heading.parts[0] == say("of {}", *sums):
-        return case._replace(words=joined([say(_LARGEST, "in its bracket", heading.parts[1]), *rest]))
-    return case
+def _is_a_base(told: dict[int, Told]) -> bool:
+    """Whether these cases do without the induction hypothesis."""
+    return all(
+        INDUCTION not in mentions([*one.body, Paragraph(joined(one.reasons))]) for one in told.values()
+    )
 
 
-def denial(claim: Claim) -> Claim:
-    if claim.op == "<~":
-        return Claim(exp(tier(GOAL_TIER)) * claim.right, "<", claim.left)
-    return claim.negated()
+def _case(visit: Visit, axiom: Axiom, case: int) -> Part:
+    context, whole, claim = visit.context, next(iter(axiom.args), None), visit.claims[case]
+    if axiom.rule == "largest_summand" and isinstance(whole, Term):
+        position = axiom.args[1 + case]
+        assert isinstance(position, int)
+        return neat_term(context, whole.args[position])
+    if axiom.rule == "extreme_attained" and isinstance(whole, Term):
+        return Claim(whole, "=", candidates(whole)[case])
+    if claim.op == "<=" and context.holds(Claim(claim.right, "<=", claim.left)):
+        claim = Claim(claim.left, "=", claim.right)
+    return neat(context, claim)
 
 
-def supposed(denied: Claim, case: Case, argument: Argument) -> Part:
-    """A proof by contradiction has to say so."""
-    return optional("Suppose instead that {}.", [denied] * (case in argument.used))
+def _split(visit: Visit, axiom: Axiom) -> Part:
+    whole = next(iter(axiom.args), None)
+    if axiom.rule == "largest_summand" and isinstance(whole, Term):
+        return say("which term of {} is the largest", neat_term(visit.context, whole))
+    if axiom.rule == "extreme_attained" and isinstance(whole, Term):
+        return say("the values of {}", whole) if whole.op != "abs" else say("the sign of {}", whole.args[0])
+    return say("whether {}", _case(visit, axiom, 0))
 
 
-def _can_deny(claim: Claim) -> bool:
-    return claim.op in ("<", "<=") and not claim.plain
+def _supposing(context: Context) -> Part:
+    assert context.goal
+    claim = asked(context, context.goal.claim)
+    denied = (
+        Claim(exp(tier(GOAL_TIER)) * claim.right, "<", claim.left) if claim.op == "<~" else claim.negated()
+    )
+    return say("Suppose instead that {}.", neat(context, denied))
 
 
-def _is_an_expansion(visits: list[Visit]) -> bool:
-    steps = [visit.step for visit in visits[:-1]]
-    return bool(steps) and all(isinstance(step, Cases) and step.axiom.rule == "eventually" for step in steps)
-
-
-def _matters(axiom: Axiom, case: int, claim: Claim, argument: Argument) -> bool:
-    """A claim on parameters, or a sign, can be used without being cited."""
-    return (axiom, case) in argument.used or claim.plain or ZERO in (claim.left, claim.right)
+def _stated(context: Context, line: Goal | Hypothesis) -> Part:
+    return joined([neat(context, line.claim), *endings(line)])

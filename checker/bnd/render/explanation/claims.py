@@ -11,8 +11,19 @@ from bnd.kernel.region import ANY, NONNEGATIVE, POSITIVE
 from bnd.kernel.statement import Claim, Goal, Hypothesis, sides
 from bnd.kernel.terms import ONE, SCALES, ZERO, Term, floored_log, ln, maximum, subterms, variable, variables
 from bnd.render import messages
-from bnd.render.explanation.leaves import Labels
-from bnd.render.explanation.prose import Paragraph, Part, endings, joined, listed, optional, say
+from bnd.render.explanation.citing import Labels
+from bnd.render.explanation.prose import (
+    Paragraph,
+    Part,
+    endings,
+    joined,
+    listed,
+    mentions,
+    optional,
+    respelled,
+    say,
+)
+from bnd.render.explanation.spelling import Spelling, used_hypotheses
 from bnd.render.statement import as_written, once
 from bnd.search.interface import PROVED
 
@@ -22,12 +33,11 @@ _SIGNS = {POSITIVE: "positive", ANY: "real"}  # of the quantities that are not m
 
 def stated_labels(checked: Checked) -> dict[tuple[str, object], str]:
     """Names the goals that the author wrote, and the hypotheses but for the givens that no proof uses."""
-    block, outcome = checked.block, checked.outcome
+    block = checked.block
     shown = {position for position, origin in enumerate(block.hypotheses) if origin not in block.general}
     general = list(range(len(block.general)))
-    if outcome and outcome.verdict == PROVED and not block.minimize:
-        shown = {position for goal in outcome.goals for position in goal.used}
-        shown |= {position for position, origin in enumerate(block.hypotheses) if origin.role == "condition"}
+    if (used := used_hypotheses(checked)) is not None:
+        shown = used - Spelling(checked).renamings
         # Of a family, only the instances that the proof uses are stated.
         general = [
             p for p in general if any(index.op == "index" for index in block.statement.general[p].indices)
@@ -103,19 +113,21 @@ def statement_of(checked: Checked, labels: Labels) -> list[Paragraph]:
     if any(part.op == "log" for part in subterms(*terms)):
         x = variable("x", "positive")
         opening.append(say("Write {} for {}.", floored_log(x), maximum(ONE, ln(x))))
-    unknowns = [name for name in names if name.op == "quantity"]
+    spelling = Spelling(checked)
+    unknowns = list({spelling(name): name for name in names if name.op == "quantity"}.values())
     signs = {name.sign for name in unknowns}
     for sign, adjective in _SIGNS.items():
         opening.append(
             optional(f"Let {{}} be {adjective}.", [name for name in unknowns if name.sign == sign])
         )
+    supposing = ""
     if givens:
         wording = (
             "nonnegative quantities satisfy"
             if len(signs) == 1
             else "all other quantities are nonnegative, and"
         )
-        opening.append(f"Suppose that {wording}" if NONNEGATIVE in signs else "Suppose that")
+        supposing = f"Suppose that {wording}" if NONNEGATIVE in signs else "Suppose that"
     rows = []
     for given, origin, label in givens:
         slack = [name for name in variables(given.claim.left, given.claim.right) if name.op == "slack"]
@@ -128,7 +140,10 @@ def statement_of(checked: Checked, labels: Labels) -> list[Paragraph]:
             say("[{}{}]", "proved in " * (origin.role == "proved"), joined(source, ", ")) if source else "",
         ]
         rows.append(Paragraph(joined(words), label=label))
-    return [Paragraph(joined(opening), tuple(rows)), *_conclusion(checked, labels)]
+    before, after = respelled([Paragraph(joined(opening))], spelling), list(_conclusion(checked, labels))
+    stated_rows, conclusion = respelled(rows, spelling), respelled(after, spelling)
+    definitions = optional("Put {}.", spelling.defined(mentions([*stated_rows, *conclusion])))
+    return [Paragraph(joined([before[0].words, definitions, supposing]), stated_rows), *conclusion]
 
 
 def _conclusion(checked: Checked, labels: Labels) -> Iterator[Paragraph]:

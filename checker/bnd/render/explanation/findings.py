@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from bnd.derivation.results import Checked
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import Term
-from bnd.render.explanation.leaves import Labels
+from bnd.render.explanation.citing import Labels
 from bnd.render.explanation.prose import Paragraph, Part, joined, listed, optional, say
 from bnd.render.failures import counterexamples
 from bnd.search.interface import BestRate, Counterexample, Members, Outcome

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from bnd.analysis.order import difference, varying
-from bnd.kernel.certificate import Axiom, Combination, Fact
+from bnd.kernel.certificate import Combination, Fact
 from bnd.kernel.context import Context
 from bnd.kernel.field import NOUGHT, UNIT, Ratio, Scalar
 from bnd.kernel.forms import Form, combined
@@ -16,21 +16,20 @@ from bnd.kernel.region import NIL, POSITIVE
 from bnd.kernel.rules import RULES
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, ZERO, Term, exp, mul
+from bnd.render.explanation.citing import Case, Reasons, neat
 from bnd.render.explanation.prose import Chain, Part, Phrase, joined, listed, optional, say
-from bnd.render.explanation.sizes import ABSORBED, Sizes, clamps, writer
+from bnd.render.explanation.sizes import ABSORBED, Exponents, Sizes, clamps, put_in, writer
 from bnd.search.interface import ROUNDING_RULES
 
-Case = tuple[Axiom, int]
-Labels = Mapping[tuple[str, object], str]  # by the rule "hypothesis" or "proved", and its first argument
 _LONGEST_RATIO = 40  # in nodes; a longer one would not fit in its sentence
 _MONOMIAL = ("mul", "pow", "exp", "ln", "log")
 _PLAIN = ("largest_summand", "summand_below", "extreme_attained", "extreme_bounds")
-CLASSICAL = (
+_CLASSICAL = (
     *("stirling", "factorial_quotient", "factorial_nearby", "factorial_step", "in_factorials", "small_power"),
     *("binomial_bound", "binomial_term", "multinomial_bound", "known_series"),
     *("prod_empty", "prod_first", "prod_last", "prod_by_sum", "prod_telescoped", "prod_closed"),
 )
-_CITED = ("weighted_mean", "sum_peak", "sum_share", "eventually", *CLASSICAL)  # the other rules need no name
+_CITED = ("weighted_mean", "sum_peak", "sum_share", "eventually", *_CLASSICAL)  # the other rules need no name
 
 
 class Premise(NamedTuple):
@@ -56,8 +55,11 @@ def loosened(claim: Claim) -> Claim:
 
 
 class Leaf:
-    def __init__(self, context: Context, step: Combination, sizes: Sizes, labels: Labels) -> None:
-        self.context, self.sizes, self.labels = context, sizes, labels
+    def __init__(
+        self, context: Context, step: Combination, sizes: Sizes, cited: Mapping[Case, Reasons]
+    ) -> None:
+        """`cited` has the rows that have a name. A renaming has an empty one, and goes without saying."""
+        self.context, self.sizes, self.cited = context, sizes, cited
         self.writer = writer(context)
         merged: dict[Fact, Scalar] = {}
         for fact, weight in step.parts:
@@ -75,7 +77,7 @@ class Leaf:
         """The words, and the cases that they rely on. A chain that refutes `target` does not rely on it."""
         if len(self.rows) == 2 and self.rows[1].case == target and not self.rest:
             row = self.rows[0]
-            if row.fact.axiom.rule in CLASSICAL:
+            if row.fact.axiom.rule in _CLASSICAL:
                 return say("This is by {}.", RULES[row.fact.axiom.rule].words), {row.case}
         anchors = [row for row in self.rows if (self.bound in row.form if self.bound else row.case == target)]
         if len(anchors) == 1 and self._can_lead(anchor := anchors[0]):
@@ -98,10 +100,9 @@ class Leaf:
             row.fact.logs and self.bound not in without_constant(row.claim.left).free | row.claim.right.free
         )
 
-    def label(self, row: Premise) -> str:
-        rule, args = row.fact.axiom
+    def label(self, row: Premise) -> Part:
         failed_proviso = row.claim.op == "<" and any(name.op == "tier" for name in row.claim.left.free)
-        return "" if failed_proviso or not args else self.labels.get((rule, args[0]), "")
+        return "" if failed_proviso else optional("{}", self.cited.get(row.case, ()))
 
     def choice_behind(self, row: Premise) -> Term | None:
         """The scale, if the row only says what it is set to, or undoes its clamping or rounding."""
@@ -119,7 +120,7 @@ class Leaf:
         return self.writer.monomial(form) if in_logs else self.writer.linear(form)
 
     def named(self, row: Premise, claim: Claim) -> Part:
-        rule = row.fact.axiom.rule
+        rule, claim = row.fact.axiom.rule, neat(self.context, claim)
         return say("{} ({})", claim, RULES[rule].words) if rule in _CITED else claim
 
     def weighted(self, row: Premise, words: Part, in_logs: bool) -> Part:
@@ -200,8 +201,8 @@ class _Chained:
     def _choose(self) -> None:
         sizes, before = self.leaf.sizes, list(self.forms)
         for side, form in enumerate(before):
-            self._move(side, sizes.after_choices(form), "~")
-        rows = [row._replace(form=sizes.after_choices(row.form)) for row in self.waiting]
+            self._move(side, put_in(form, sizes.known), "~")
+        rows = [row._replace(form=put_in(row.form, sizes.known)) for row in self.waiting]
         self.waiting = [new for new, old in zip(rows, self.waiting, strict=True) if new.form or not old.form]
         self.sources += ["the choices"] * (before != self.forms)
 
@@ -211,7 +212,7 @@ class _Chained:
         With `shown`, the rows have their own step in the chain, which is enough for the plain ones.
         """
         groups: dict[object, list[Premise]] = {}
-        for row in rows:
+        for row in (row for row in rows if self.leaf.cited.get(row.case) != () or not _is_bare(row.claim)):
             mean = row.fact.axiom.rule == "summand_below" and row.fact.logs and row.fact.times is ONE
             groups.setdefault(row.claim.right if mean else row.fact, []).append(row)
         cited: list[Part] = []
@@ -240,7 +241,7 @@ class _Chained:
     def _last_step(self) -> Part:
         gap = difference(*self.forms)
         constants = [row for row in self.waiting if self.tracked and not varying(row.form)]
-        signs = self.leaf.sizes.bounded(self.context, gap) if self.loose else None
+        signs = self.leaf.sizes.bounded(Exponents(self.context), gap) if self.loose else None
         if signs is None:
             rows = [row for row in self.waiting if row.form or self.tracked]
             self.used += rows
@@ -275,6 +276,10 @@ class _Chained:
         chain = Chain(left[0][0], tuple(links))
         opening = optional("By {},", self.sources) or "We have"
         return say("{} {}{}{}.", opening, chain, optional(", using {}", self.aids), why), self.used
+
+
+def _is_bare(claim: Claim) -> bool:
+    return without_constant(claim.left).op == without_constant(claim.right).op == "quantity"
 
 
 def _is_compound(atom: Term) -> bool:

@@ -8,9 +8,11 @@ from itertools import count
 from bnd.kernel.quantifiers import GOAL_TIER, tier
 from bnd.kernel.statement import Statement
 from bnd.kernel.symbols import OPERATORS
-from bnd.kernel.terms import Term, is_integer, ln, make, member, subterms, variable
+from bnd.kernel.terms import Term, is_integer, make, member, subterms, variable
 from bnd.kernel.theories.extremes import candidates
+from bnd.notation.logs import LITERAL
 
+POLY = variable("any degree", "degree")  # a power of this degree is written `poly` in a proof too
 _LETTERS = {"hidden": "C", "tier": "K", "degree": "k", "tiny": "eta"}
 _SHORT = 8
 _WORTH_A_LETTER = 60  # the size of a term, times how often it is written again
@@ -34,8 +36,10 @@ class Names:
         if term.op == "exp" and term.args[0].op in ("hidden", "tier"):
             return self._letter(term.args[0])
         if term.op in ("hidden", "tier"):
-            return ln(self._letter(term))
-        unnamed = term.op in ("tiny", "slack") or (term.op == "degree" and self.spell_degrees)
+            return make("ln", (self._letter(term),), LITERAL)
+        unnamed = term.op in ("tiny", "slack") or (
+            term.op == "degree" and self.spell_degrees and term is not POLY
+        )
         if unnamed or term in self.given or (term.op == "index" and term.args):
             return self._letter(term)
         self._written[term] += 1
@@ -44,7 +48,9 @@ class Names:
     def spelled(self, term: Term) -> Term:
         if term.function:
             return member(term.function, *map(self.readable, term.indices))
-        return make(term.op, tuple(map(self.readable, term.args))) if term.args else term
+        if not term.args:
+            return term
+        return make(term.op, tuple(map(self.readable, term.args)), LITERAL * (term.op in ("ln", "log")))
 
     def abbreviate(self) -> list[Term]:
         """Gives letters to the long sums, roundings and extremes that have been written often."""

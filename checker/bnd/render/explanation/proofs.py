@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import groupby
 
-from bnd.elaborate.model import Block
+from bnd.analysis.tidying import compacted
+from bnd.derivation.results import Checked
+from bnd.elaborate.model import Origin
 from bnd.kernel.certificate import Certificate
 from bnd.kernel.check import Visit, check
 from bnd.kernel.constants import BOUND, threshold_at
@@ -14,45 +16,41 @@ from bnd.kernel.quantifiers import TOLERANCE, approach, level
 from bnd.kernel.statement import Claim, Goal
 from bnd.kernel.terms import TWO, ZERO, Term, ln, subterms
 from bnd.kernel.theories.logic import asked
-from bnd.kernel.theories.sums import TROUGHS
-from bnd.render.explanation.argument import DENIAL, Argument, Narrator, denial, supposed
-from bnd.render.explanation.leaves import Labels
+from bnd.render.explanation.argument import Narrator
+from bnd.render.explanation.citing import Labels, Notes, all_within, axioms_of
 from bnd.render.explanation.names import Names
 from bnd.render.explanation.prose import (
-    Chain,
     Definition,
     Paragraph,
     Part,
+    endings,
     joined,
     listed,
+    mapped,
+    mentions,
     opened,
     optional,
+    respelled,
     say,
 )
-from bnd.render.explanation.sizes import Sizes, writer
+from bnd.render.explanation.sizes import Sizes
+from bnd.render.explanation.spelling import Spelling
 from bnd.render.explanation.summation import told_index
+from bnd.render.statement import as_written
 
-_DUTIES = {
-    "range": "A choice is indeed in range",
-    "condition": "The choices have to meet a condition",
-    "side": "A step needs",
-    "premise": "A lemma needs",
-}
 _PEAKS = (
     "The weights that multiply a sum below each add up to at most 1 over its range. So by pigeonhole, "
     "at some index the term has its share of the sum for the mean of these weights: call it {}."
 )
-_TROUGHS = "To bound a sum from below we keep some of its terms, and call the index of the least one {}."
 
 
 class Telling:
-    def __init__(self, block: Block, certificate: Certificate, labels: Labels) -> None:
-        self.block, self.certificate, self.labels = block, certificate, labels
-        self.narrator = Narrator(labels, self._goals)
-        self.visits = check(block.statement, certificate).trace
-
-    def body(self) -> tuple[Paragraph, ...]:
-        return self.narrator.argue(self.visits).body
+    def __init__(self, checked: Checked, certificate: Certificate, labels: Labels) -> None:
+        self.block, self.certificate, self.labels = checked.block, certificate, labels
+        self.narrator, self.spelling = Narrator(self._goals), Spelling(checked)
+        self.visits = check(self.block.statement, certificate).trace
+        self._notes: Notes = {key: (label,) for key, label in labels.items()}
+        self.body = respelled(self.narrator.proof(self.visits, self._notes).body, self.spelling)
 
     def _goals(self, visit: Visit) -> tuple[Paragraph, ...]:
         context = visit.context
@@ -62,55 +60,65 @@ class Telling:
         for position, (goal, origin, branch) in enumerate(
             zip(goals, self.block.goals, visit.branches, strict=True)
         ):
-            if branch is None:
-                continue
-            argument = self.narrator.argue(branch)
             label = self.labels.get(("proved", position), "")
-            if origin.role == "range" and _is_routine(argument):
+            if branch is None or (not label and _goes_without_saying(goal, origin.role, branch)):
                 continue
-            if not (label or argument.body or argument.evidence):
-                routine += [goal.claim] * bool(goal.claim.free and goal.claim.left is not goal.claim.right)
+            told = self.narrator.proof(branch, self._notes)
+            if not (label or told.body or told.reasons):
+                routine.append(goal.claim)
                 continue
-            words: list[Part] = ["" if label else say("{}: {}.", _DUTIES[origin.role], goal.claim)]
-            words += _reading(goal, branch[0].context) if label else []
-            if not argument.body:
-                plain = not (goal.claim.left.varies or goal.claim.right.varies)
-                finding = "This follows from the assumptions" if plain else "Its condition cannot hold here"
-                words.append(say("{}{}.", finding, optional(", {}", argument.evidence)))
-            elif DENIAL in argument.used:
-                words.append(supposed(denial(asked(branch[0].context, goal.claim)), DENIAL, argument))
-            body.append(opened(joined(words), argument.body, label))
+            words = _reading(goal, branch[0].context) if label else [_duty(goal, origin)]
+            if goal.claim.plain and not told.body:
+                told = told._replace(reasons=told.reasons or ("the assumptions",))
+            is_void = goal.when and not told.is_needed and not told.body and not goal.claim.plain
+            body.append(
+                opened(
+                    joined(words),
+                    told.finished("This case cannot arise" if is_void else "This follows"),
+                    label,
+                )
+            )
         opening = [*self._choices(context, sizes), optional("The assumptions give {}, as needed.", routine)]
         return (Paragraph(joined(opening)), *body) if any(opening) else tuple(body)
 
     def _choices(self, context: Context, sizes: Sizes) -> Iterator[Part]:
         found = [choice.scale for choice in context.statement.choices if not choice.value]
-        values = [Claim(scale, "=", sizes.tidied.get(scale, context.values[scale])) for scale in found]
+        values = [Claim(s, "=", compacted(sizes.tidied.get(s, context.values[s]))) for s in found]
         yield optional("Choose {}, clamped and rounded up where the range asks for it.", values)
         shown = [goal.claim for p, goal in enumerate(context.statement.goals) if ("proved", p) in self.labels]
         loose = any(claim.op == "<~" for claim in shown)
-        known = [scale for scale in context.values if loose and ln(scale) in sizes.known]
-        if known and known == found:
-            yield say("This changes {} by a constant factor at most.", listed(known))
-        elif known:
-            yield say(
-                "{} in range up to a constant, so {}.",
-                "The choices are"
-                if len(known) == len(context.values) > 1
-                else say("The choice of {} is", listed(known)),
-                listed(Chain(s, (("~", writer(context).monomial(sizes.known[ln(s)])),)) for s in known),
-            )
+        known = [s for s in context.values if loose and ln(s) in sizes.known and s.op != "positive"]
+        rounding = " and rounding change" if any(scale.integer for scale in known) else " changes"
+        yield optional(f"Clamping{rounding} {{}} by a constant factor at most.", known)
+        degrees = [name for name in context.region.limits if name.op == "degree"]
+        polys = [scale for name in degrees for scale, value in context.values.items() if name in value.free]
+        if len(set(polys)) > 1 and len(degrees) > 1:
+            yield say("The degrees in the choices of {} are fixed in this order.", listed(polys))
 
-    def _readings(self) -> Iterator[Part]:
-        """What the O terms of the hypotheses, and the chosen parameters, come to."""
+    def _remainders(self) -> Iterator[Part]:
+        """The hypotheses with O terms as the proof reads them, if it mentions a remainder."""
+        statement, origins = self.block.statement, self.block.hypotheses
+        lines = {("general", p): line for p, line in enumerate(statement.general)}
+        lines |= {
+            ("hypothesis", p): h
+            for p, h in enumerate(statement.hypotheses)
+            if origins[p] not in self.block.general
+        }
+        read = {key: line for key, line in lines.items() if line.written and TOLERANCE not in line.free}
+        names = {name for line in read.values() for name in line.claim.free - as_written(line).claim.free}
+        if mentions(self.body).isdisjoint(self.spelling(name) for name in names if name.has_unknown):
+            return
         readings: dict[str, list[Claim]] = {}
-        for position, given in enumerate(self.block.statement.hypotheses):
-            if given.written and TOLERANCE not in given.free and ("hypothesis", position) in self.labels:
-                readings.setdefault(self.labels["hypothesis", position], []).append(given.claim)
+        for key in filter(self.labels.__contains__, read):
+            readings.setdefault(self.labels[key], []).append(read[key].claim)
         for label, claims in readings.items():
             equal = [c for c in claims if c.op == "<=" and Claim(c.right, "<=", c.left) in claims]
             claims = [Claim(c.left, "=", c.right) for c in equal[:1]] + [c for c in claims if c not in equal]
-            yield say("By {}, {}.", label, listed(claims))
+            yield mapped(say("By {}, {}.", label, listed(claims)), self.spelling)
+
+    def _readings(self) -> Iterator[Part]:
+        """What the O terms of the hypotheses, and the chosen parameters, come to."""
+        yield from self._remainders()
         if (
             self.certificate.is_bounded
             and self.block.statement.hypotheses != self.visits[0].context.statement.hypotheses
@@ -124,7 +132,7 @@ class Telling:
             )
         chosen = [choice.scale for choice in self.block.statement.constants if not choice.value]
         values = zip(chosen, self.certificate.constants, strict=False)
-        yield optional("Take {}.", [Claim(name, "=", value) for name, value in values])
+        yield optional("Take {}.", [Claim(name, "=", compacted(value)) for name, value in values])
 
     def letters(self, names: Names) -> Iterator[Part]:
         """Introduces the letters that the body, already written with `names`, has used."""
@@ -173,11 +181,7 @@ class Telling:
         yield optional("Put {}.", map(Definition, names.abbreviate()))
         indices = [term for term in names.given if term.op == "index"]
         yield from filter(None, map(told_index, indices))
-        peaks = [
-            say("{} in {}", i, i.args[0]) for i in indices if i.name not in TROUGHS and not told_index(i)
-        ]
-        yield optional(_PEAKS, peaks)
-        yield optional(_TROUGHS, [say("{} in {}", i, i.args[0]) for i in indices if i.args[1:2] == (TWO,)])
+        yield optional(_PEAKS, [say("{} in {}", i, i.args[0]) for i in indices if not told_index(i)])
 
 
 def _reading(goal: Goal, context: Context) -> list[Part]:
@@ -188,7 +192,19 @@ def _reading(goal: Goal, context: Context) -> list[Part]:
     return [say("We show that {}{}.", asked(context, goal.claim), optional(" once {}", limits))]
 
 
-def _is_routine(argument: Argument) -> bool:
-    """One line, with no hypothesis in it."""
-    short = len(argument.body) <= 1 and not any(paragraph.below for paragraph in argument.body)
-    return short and not argument.evidence and all(axiom.rule != "hypothesis" for axiom, _ in argument.used)
+def _duty(goal: Goal, origin: Origin) -> Part:
+    claim = joined([goal.claim, *endings(goal)])
+    if origin.role == "range":
+        return say("A choice is indeed in range: {}.", claim)
+    if origin.role == "condition":
+        return say("The choices have to give {}.", claim)
+    return say("To use {}, we need {}.", origin.owner, claim)
+
+
+def _goes_without_saying(goal: Goal, role: str, visits: list[Visit]) -> bool:
+    """A duty that is evident from the assumptions, or a range that takes no hypothesis."""
+    context = visits[0].context
+    if role != "range":
+        return goal.claim.plain and goal.claim.op != "<~" and context.holds(goal.claim)
+    axioms = [axiom for visit in all_within(visits) for axiom in axioms_of(visit)]
+    return all(axiom.rule != "hypothesis" for axiom in axioms)

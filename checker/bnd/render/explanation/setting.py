@@ -11,7 +11,7 @@ from bnd.kernel.statement import Claim
 from bnd.kernel.terms import Term
 from bnd.notation import latex, latex_escape, latex_name, text
 from bnd.render.explanation.names import Names
-from bnd.render.explanation.prose import CASE, Chain, Definition, Paragraph, Part, Phrase
+from bnd.render.explanation.prose import CASE, Chain, Definition, Paragraph, Part, Phrase, all_pieces
 from bnd.render.terminal.style import harmless
 
 _WIDTH = 100
@@ -19,7 +19,7 @@ _SHORT_CHAIN, _LONG_CHAIN = 60, 85  # in characters: what fits in a sentence, an
 _INLINE, _ROW = 36, 64  # the same for LaTeX, in symbols
 _DEEPEST = 5  # further cases are told apart by their numbers alone
 _GLUE = "\0"  # a space within a formula, where a line of text does not break
-_SIGNS = {"<~": r"\lesssim", "~": r"\asymp", "<=": r"\le"}
+_SIGNS = {"<~": r"\lesssim", "~": r"\asymp", "<=": r"\le", ">=": r"\ge"}
 _PREAMBLE = r"""\documentclass{article}
 \usepackage{amsmath,amsthm}
 \newtheorem{theorem}{Theorem}
@@ -88,19 +88,6 @@ def _inline(formula: str) -> str:
     return "$" + (formula.replace(r" \, ", r" \,\allowbreak ") if long else formula) + "$"
 
 
-def _terms(part: Part) -> Iterator[Term]:
-    match part:
-        case Phrase():
-            for inner in part.parts:
-                yield from _terms(inner)
-        case Chain():
-            yield from (part.first, *(term for _, term in part.steps))
-        case Claim():
-            yield from (part.left, part.right)
-        case Term():
-            yield part
-
-
 class Text:
     def __init__(self, names: Names) -> None:
         self.names = names
@@ -122,18 +109,14 @@ class Text:
 
     def rehearse(self, paragraphs: Iterable[Paragraph]) -> None:
         """Shows `names` each term that writing these would, in the same order."""
-        for words, below, _ in paragraphs:
-            for term in _terms(words):
-                self.names.readable(term)
-            self.rehearse(below)
+        for piece in all_pieces(paragraphs):
+            if isinstance(piece, Term):
+                self.names.readable(piece)
 
     def escaped(self, words: str) -> str:
         return words
 
     def formula(self, subject: Term | Claim) -> str:
-        # Source would spell out a floored log in an exact claim; here it is always `log`.
-        if isinstance(subject, Claim) and subject.op != "<~" and "max(1, log" in text(subject):
-            return self.formula(subject.left) + f"{_GLUE}{subject.op}{_GLUE}" + self.formula(subject.right)
         return text(subject).replace(" ", _GLUE)
 
     def chain(self, first: Term, steps: list[tuple[str, Term]]) -> str:

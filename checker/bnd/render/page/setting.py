@@ -12,7 +12,7 @@ from bnd.render.explanation.prose import CASE, Paragraph, Part
 from bnd.render.explanation.setting import Text
 from bnd.render.page.mathml import formula, mathml, safe
 
-_SIGNS = {"<~": r"\lesssim", "~": r"\asymp", "<=": r"\le"}
+_SIGNS = {"<~": r"\lesssim", "~": r"\asymp", "<=": r"\le", ">=": r"\ge"}
 _SHORT_CHAIN = 60  # characters
 
 

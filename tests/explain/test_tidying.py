@@ -1,0 +1,61 @@
+"""A tidied formula has the value that it had."""
+
+import random
+
+import pytest
+from flint import arb
+
+from bnd.analysis.tidying import balanced, compacted, without_neutrals
+from bnd.kernel.statement import Claim
+from bnd.kernel.terms import ONE, TWO, ZERO, exp, floored_log, ln, rebuilt, variable
+from bnd.kernel.values import enclosure
+from bnd.notation import text
+from bnd.search.interface import tidy
+
+a, n, x = variable("a", "param"), variable("n", "large"), variable("x", "positive")
+
+
+@pytest.mark.parametrize(
+    ("term", "written"),
+    [(floored_log(n) ** ZERO * x, "x"), (x ** (ZERO / a + TWO), "x^2"), (x * exp(ZERO * n) + ln(ONE), "x")],
+)
+def test_a_found_formula_has_no_neutral_part(term, written):
+    assert text(without_neutrals(term)) == text(tidy(term)) == written
+
+
+@pytest.mark.parametrize(
+    ("term", "written"),
+    [
+        (x * n * x**TWO, "x^3 * n"),
+        (x + n - (x - ONE), "n + 1"),
+        (exp(a * ln(x)), "x^a"),
+        (rebuilt("abs", (x / n,)) + rebuilt("abs", (a,)), "x/n + abs(a)"),
+    ],
+)
+def test_like_parts_are_gathered(term, written):
+    assert text(compacted(term)) == written
+
+
+def test_what_is_subtracted_goes_to_the_other_side():
+    assert text(balanced(Claim(ZERO, "<", n - x - a))) == "x + a < n"
+    assert text(balanced(Claim(n - x, "<=", ZERO))) == "n <= x"
+
+
+def test_random_formulas_keep_their_values():
+    rng, point = random.Random(1), {a: arb(-3) / 4, n: arb(7) / 3, x: arb(2) / 5}
+
+    def formula(depth):
+        if not depth:
+            return rng.choice([a, n, x, x, ZERO, ONE, TWO, -ONE])
+        one, other = formula(depth - 1), formula(rng.randrange(depth))
+        size = rebuilt("abs", (one,))
+        return rng.choice(
+            [one + other, one - other, one * other, one / other, one**other, exp(one), ln(size), size]
+        )
+
+    changed = 0
+    for term in (formula(3) for _ in range(3000)):
+        if (value := enclosure(term, point)).is_finite() and (tidied := compacted(term)) is not term:
+            changed += 1
+            assert enclosure(tidied, point).overlaps(value), term
+    assert changed > 500
