@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 
 class Span(NamedTuple):
@@ -43,3 +43,7 @@ class InputError(Exception):
     def __init__(self, span: Span, message: str, hint: str = "", *related: tuple[Span, str]) -> None:
         super().__init__(message)
         self.diagnostic = Diagnostic(span, message, hint, related)
+
+    def offering(self, *fixes: Fix) -> Self:
+        self.diagnostic = replace(self.diagnostic, fixes=fixes)
+        return self

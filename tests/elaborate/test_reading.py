@@ -28,7 +28,7 @@ READINGS = r"""
 given u[k] <~ h for k = 0..n - 1              ==> u[k] <~ h; k: int; k >= 0; k <= n - 1
 given u_k <~ h for k = 0, \dots, n-1          ==> u[k] <~ h; k: int; k >= 0; k <= n - 1
 given u_{k+1} <~ h, \quad \forall k \ge 1     ==> u[k + 1] <~ h; k: int; k >= 1
-given u_t <~ h \text{ for all } t > 0         ==> u[t] <~ h; t: int; t > 0
+given u_t <~ h \text{ for all } t > 0         ==> u[t] <~ h; t: real; t > 0
 given u_k <~ h for k = 1, 2, \ldots           ==> u[k] <~ h; k: int; k >= 1
 given u_k <~ h for k \in \{1, \dots, n\}      ==> u[k] <~ h; k: int; k >= 1; k <= n
 given u_k <~ h for 0 <= k < n                 ==> u[k] <~ h; k: int; k >= 0; k < n

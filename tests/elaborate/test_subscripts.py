@@ -82,7 +82,7 @@ def test_names_and_named_terms_have_the_same_members(read, wrapper, general, mem
         ("quantity x_{start}; given q <= sum(t = 0..N, x_{start})", [0, 0]),
         (r"given sum(n = 0..N, u_{\text{in}} + u_{\inf} + u_{min} + u_\nu) <~ 1", [0, 0, 0, 0]),
         ("given cost_level[l] <= 1 for l >= 0", [1]),
-        (r"given \|theta_t - x_{opt}\| <= 1 for t >= 0", [1]),
+        (r"given \|theta_t - x_{opt}\| <= 1 for t >= 1", [1]),
         (r"given \mathbb{E}[cost_0] <= 1; given \mathbb{E}[cost_{t+1}] <= 1 for t >= 0", [1]),
         (r"given \mathbb{P}(\text{step k fails}) <= 1 for k >= 0", [1]),
         (r"given \|\overline{ku}\| <= 1 for k >= 0", [1]),

@@ -137,7 +137,7 @@ def test_only_the_mean_of_a_square_is_unsigned(read, inside, verdict):
         ("theorem t { quantity a[k]; show a[k] <= -1 for k = 3..1 }", "no index"),
         ("theorem t { quantity a[k]; large n: int; show a[k] <= -1 for k = n + 1..n }", "no index"),
         ("theorem t { quantity f(t); show f(t) <= -1 for t in (0, 0) }", "no index"),
-        ("theorem t { quantity a[k]; show a[k] <= -1 for 0 < k < 1 }", "no index"),
+        ("theorem t { quantity a[k]; show a[k] <= -1 for 0 < k < 1 }", "or each real"),
         ("theorem t { quantity a[k]; show a[k] <= -1 for k = 1/3..1/2 }", "no index"),
         ("theorem t { param p; quantity a[k]; show a[k] <= -1 for k = p..0 when p > 1 }", "no index"),
         ("theorem t { large n; quantity a[k]; show a[k] <= -1 for k = n..5 as n -> inf }", "nothing meets"),

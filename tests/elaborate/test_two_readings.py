@@ -35,7 +35,7 @@ LIMIT = "-> 0 as n -> inf"
         ("large n: int; given a[n] <= 1/n; show a[n] <= 1/n for n >= 1", "is the scale"),
         (r"small h; given \|u - u_h\| <~ h^2; show \|u - u_h\| <~ h for h in (0, 1]", "is the scale"),
         ("large n: int; quantity T(n); given cost <= T(n) for n >= 1; show cost <= T(1)", "is the scale"),
-        (r"given \|u\|_{H^0} \le 1, \|u\|_{H^1} \le 1; show \|u\|_{H^s} \le 1 for 0 <= s <= 1", "each real"),
+        (r"given \|u\|_{H^0} \le 1, \|u\|_{H^1} \le 1; show \|u\|_{H^s} \le 1 for 0 <= s <= 2", "each real"),
         (
             "slack s; large n; param C_s; assume C_s > 0; given x <= C_s*n^s; show x <= C_s*n^(s/2)",
             "each value of the slack",

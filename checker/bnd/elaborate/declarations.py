@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from bnd.diagnostics import InputError, Span
 from bnd.elaborate.draft import Draft
+from bnd.elaborate.first_members import first_members
 from bnd.elaborate.model import Kind
 from bnd.elaborate.resolution import Resolution
 from bnd.elaborate.scope import CONSTANT_ROLES, Scope, Symbol, listed, sequence, suggestion
@@ -79,6 +80,7 @@ def declare(draft: Draft, applications: Sequence[Application]) -> None:
             application.values = {name: resolution.formula(v) for name, v in application.values.items()}
     draft.stop_at_errors()
     resolution.finish()
+    draft.source = replace(draft.source, lines=(*draft.source.lines, *first_members(unknowns)))
     draft.stop_at_errors()
 
 

@@ -39,9 +39,12 @@ class Derivatives:
         terms = [term for line in lines if isinstance(line, tree.Declare) for term in line.terms]
         self.declared = {term.head.name: term for term in terms if isinstance(term, Apply | Indexed)}
         self.applied: dict[int, Apply] = {}  # by the identity of a name that lacks its argument
+        self._functions = {name: term for name, term in self.declared.items() if isinstance(term, Apply)}
         for line in lines if self.declared else ():
             if isinstance(line, tree.Assert) and len(line.ranges) == 1 and not line.ranges[0].integer:
                 self._supply_arguments(line)
+            if self._functions:
+                self._supply_declared_arguments(line)
         calls = [node for node in nodes if isinstance(node, Apply | Indexed) and not node.head.owner]
         calls += self.applied.values()
         marked = {node.head.name: primed for node in calls if (primed := _primed(node))}
@@ -61,6 +64,12 @@ class Derivatives:
         }
         moving = {name for name, _ in places}
         moving |= {primed.stem for name, primed in marked.items() if name in moving}
+        moving |= {
+            primed.stem
+            for name, primed in marked.items()
+            if primed.stem in self._functions and name not in self.declared
+            if IMPLICIT_INDICES.isdisjoint(t.name for t in mentions(self._functions[primed.stem].args[-1]))
+        }
         self._real_before_the_last = {name for name, is_last in places if not is_last}
         own = {line.name.name for line in lines if isinstance(line, tree.Let)}
         for name, primed in marked.items():
@@ -81,6 +90,18 @@ class Derivatives:
                     found[id(node)], is_differential = call, is_differential or bool(primed)
         if is_differential and (line.ranges[0].integer is False or t.name not in IMPLICIT_INDICES):
             self.applied |= found
+
+    def _supply_declared_arguments(self, line: tree.Line) -> None:
+        """So it is wherever t is in scope, unless the line also has `E(t)`."""
+        nodes = [pair for root in formulas(line) for pair in scoped(*root)]
+        calls = {(node.head.name, *_letters(node)) for node, _ in nodes if isinstance(node, Apply)}
+        for node, bound in nodes:
+            if isinstance(node, Name) and not node.owner and node.name not in (*self.scope.names, *bound):
+                own = _letters(self._functions[node.name]) if node.name in self._functions else ()
+                if own and set(own) <= set(bound) and (node.name, *own) not in calls:
+                    args = tuple(Name(node.span, letter) for letter in own)
+                    call = Apply(node.span, node, args, f"{node.name}({', '.join(own)})")
+                    self.applied.setdefault(id(node), call)
 
     def of(self, node: Expression) -> Primed | None:
         if self.names and isinstance(node, Apply | Indexed) and not node.head.owner:
@@ -107,6 +128,10 @@ class Derivatives:
         for point in (*[index] * (order - 1), node.args[-1]):
             body = whole = Binder(span, "derivative", Range(span, index, point, None, False), body)
         return whole
+
+
+def _letters(call: Apply) -> tuple[str, ...]:
+    return tuple(arg.name if isinstance(arg, Name) else "" for arg in call.args)
 
 
 def differentiates_in(index: str, node: Expression) -> bool:

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from string import ascii_lowercase
 from typing import NamedTuple
 
 from bnd.diagnostics import Diagnostic, InputError, Span
 from bnd.elaborate.draft import Draft
+from bnd.elaborate.edits import added, written
 from bnd.elaborate.known import Known
 from bnd.elaborate.scope import Lack, Scope, Symbol, Undeclared, sequence
+from bnd.elaborate.scripted import typed_text
+from bnd.elaborate.signed_uses import factors, signed_uses
 from bnd.elaborate.subscripts import Letters, splits
 from bnd.kernel.grounding import family_range
 from bnd.kernel.proposition import Line
-from bnd.kernel.region import ANY
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ZERO, Term
-from bnd.syntax.tree import Expression, Name
+from bnd.syntax.tree import Declare, Expression, Name
 from bnd.syntax.walk import mentions
 
 _INDEX_LETTERS = frozenset((*ascii_lowercase, "ell"))
@@ -37,7 +38,7 @@ def check_introduced(draft: Draft, sides: list[Side], known: Known) -> None:
         [line.claim for line in conditions if not line.indices and not line.claim.right.has_limit]
     )
     with draft.attempt():
-        _require_no_real_sibling(draft.scope)
+        _require_no_real_member(draft)
     judged = list(draft.errors)
     doubted: set[Symbol] = set()
     for side in sides:
@@ -48,33 +49,43 @@ def check_introduced(draft: Draft, sides: list[Side], known: Known) -> None:
                     if reason := _doubt(symbol, side, known):
                         doubted.add(symbol)
                         _withdraw(draft, judged, side.line.origin.span)
-                        x = symbol.declaration
-                        hint = f"declare it: `quantity {x}` if it is never negative, or else `real {x}`"
-                        message = f"`{symbol.name}` may have either sign: {reason}"
-                        if symbol.role == "family":
-                            hint = f"write `quantity {x}` or `real {x}`, and `for j >= 0` after its lines"
-                            raise InputError(name.span, message, hint)
-                        if symbol.name in draft.scope.hints:
-                            raise InputError(name.span, message, draft.scope.hints[symbol.name])
-                        raise Undeclared(Lack("sign", symbol.name, x), name.span, message, hint)
+                        raise _either_sign(symbol, name.span, reason, draft.scope)
+    for symbol, reason in signed_uses(draft, known) if not draft.errors else ():
+        if symbol not in doubted:
+            doubted.add(symbol)
+            with draft.attempt():
+                raise _either_sign(symbol, symbol.span, reason, draft.scope)
 
 
-def _require_no_real_sibling(scope: Scope) -> None:
+def _either_sign(symbol: Symbol, span: Span, reason: str, scope: Scope) -> InputError:
+    x, message = symbol.declaration, f"`{symbol.name}` may have either sign: {reason}"
+    if symbol.role == "family":
+        hint = f"write `quantity {x}` or `real {x}`, and `for j >= 0` after its lines"
+        if symbol.name.endswith(("_prime", "_dot")):
+            hint = f"for a derivative, declare `real {symbol.name.partition('_')[0]}(t)`; or else {hint}"
+        return InputError(span, message, hint)
+    if symbol.name in scope.hints:
+        return InputError(span, message, scope.hints[symbol.name])
+    hint = f"declare it: `quantity {x}` if it is never negative, or else `real {x}`"
+    return Undeclared(Lack("sign", symbol.name, x), span, message, hint)
+
+
+def _require_no_real_member(draft: Draft) -> None:
     """Beside `real x_k`, which is a plain name, a reader takes `x_0` to have either sign too."""
-    letters = Letters(_INDEX_LETTERS, scope.names.__contains__)
-    symbols = scope.names.values()
-    for real in (s for s in symbols if s.role == "quantity" and s.sign == ANY):
-        for split in splits(Name(real.span, real.name), letters):
-            if not split.holds(_INDEX_LETTERS):
-                continue
-            for symbol in symbols:
-                if symbol.is_introduced and (split.stem, len(split.args)) in _shapes(symbol, letters):
-                    x, whole = symbol.declaration, sequence(split.stem, len(split.args), real.span)
-                    message = f"`{real.name}` has two readings: one name, or a sequence that `{x}` belongs to"
-                    hint = (
-                        f"write `real {whole.declaration}` for the sequence, or else declare `quantity {x}`"
-                    )
-                    raise InputError(real.span, message, hint)
+    letters = Letters(_INDEX_LETTERS, draft.scope.names.__contains__)
+    introduced = [symbol for symbol in draft.scope.names.values() if symbol.is_introduced]
+    lines = (x for x in draft.source.lines if isinstance(x, Declare) and x.role == "real")
+    for line, real in ((x, name) for x in lines for name in x.names):
+        for split in splits(real, letters) if real.name in draft.scope.names else ():
+            shape = split.stem, len(split.args)
+            for symbol in introduced if split.holds(_INDEX_LETTERS) else ():
+                if shape in _shapes(symbol, letters):
+                    x, whole = symbol.declaration, sequence(*shape, real.span).declaration
+                    readings = f"one name, or a sequence that `{x}` belongs to"
+                    message = f"`{typed_text(real)}` has two readings: {readings}"
+                    hint = f"write `real {whole}` for the sequence, or else declare `quantity {x}`"
+                    fixes = written(real.span, whole), added(line.span, f"quantity {x}")
+                    raise InputError(real.span, message, hint).offering(*fixes)
 
 
 def _shapes(symbol: Symbol, letters: Letters) -> list[tuple[str, int]]:
@@ -91,19 +102,10 @@ def _withdraw(draft: Draft, judged: list[Diagnostic], line: Span) -> None:
 
 
 def _doubt(symbol: Symbol, side: Side, known: Known) -> str:
-    if not any(symbol.term in (factor, factor.function) for factor in _factors(side.term)):
+    if not any(symbol.term in (factor, factor.function) for factor in factors(side.term)):
         return "it is not a factor of this side"
     line = side.line
     provisos = [claim for claim in line.provided if claim.op != "<~"]
     ranges = [family_range(index) for index in line.indices if index.op == "param"]
     known = known.narrowed([*line.when, *ranges, *line.within, *provisos])
     return "" if known.holds(Claim(ZERO, "<=", side.other)) else "the other side may be negative"
-
-
-def _factors(term: Term) -> Iterator[Term]:
-    if term.op == "pow":
-        yield from _factors(term.args[0])
-    elif term.op != "mul":
-        yield term
-    elif not (term.args[0].op == "number" and term.args[0].value < 0):
-        yield from (factor for arg in term.args for factor in _factors(arg))

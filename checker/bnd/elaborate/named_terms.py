@@ -5,7 +5,6 @@ r"""Named terms to quantities. Those that differ only where one of them has an i
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -18,6 +17,7 @@ from bnd.elaborate.subscripts import (
     IMPLICIT_INDICES,
     LAST_INDICES,
     Letters,
+    names_among,
     places,
     require_commas,
     source,
@@ -100,9 +100,7 @@ class NamedTerms:
 
     def _require_fixed(self, parts: Sequence[Atom], span: Span) -> None:
         """A given is used at several values of its slack, and is fixed before a parameter is chosen."""
-        words = [atom.name or atom.text for atom in parts if atom.text not in OPENING | CLOSING]
-        spelt = f"_{'_'.join(words)}_"
-        waiting = [name for name in self.scope.names if pattern(_spelling(name)).search(spelt)]
+        waiting = names_among(parts, self.scope.names)
         chosen = [
             binding.name.name
             for line in self.draft.source.lines
@@ -301,11 +299,6 @@ class NamedTerms:
             message = f"`{declared.text}` is only some of the members of a sequence, which has one sign"
             hint = f"give each index a letter, as in `{example.text}`, or write `given {declared.text} >= 0`"
             raise InputError(declared.node.span, message, hint)
-
-
-def _spelling(name: str) -> str:
-    """Among atoms that are joined by `_`, where `s1` is two."""
-    return "_" + re.sub(r"(?<=[^\d_])(?=\d)", "_?", re.escape(name)) + "_"
 
 
 def _one_letter_subscripts(parts: list[Atom]) -> Iterator[tuple[tuple[str, str], range]]:

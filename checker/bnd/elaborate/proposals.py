@@ -15,6 +15,7 @@ from bnd.diagnostics import Diagnostic, Edit, Fix, Span
 from bnd.elaborate.blocks import probe
 from bnd.elaborate.declarations import Application
 from bnd.elaborate.draft import Draft
+from bnd.elaborate.edits import before
 from bnd.elaborate.generic_constants import hidden_constant
 from bnd.elaborate.roles import ROLES, Uses, is_generic, ratio_of
 from bnd.elaborate.scope import Abandoned, Lack, Scope, listed, suggestion
@@ -193,8 +194,7 @@ class _Proposal:
         margin = self.rows[start.line - 1][: start.column - 1]
         end = f"\n{margin}" if pattern(r"[\s%>]*").fullmatch(margin) else "; "
         text = "".join(line + end for line in self._declarations(without))
-        place = start._replace(end_line=start.line, end_column=start.column)
-        return (*[Edit(place, text)] * bool(text), *self._endings())
+        return (*[before(start, text)] * bool(text), *self._endings())
 
     def _hidden(self) -> dict[str, list[Edit]]:
         found = {name: hidden_constant(name, self.uses, self.rows) for name in self.roles if is_generic(name)}

@@ -12,20 +12,22 @@ from itertools import pairwise
 
 from bnd.diagnostics import InputError, Span
 from bnd.elaborate.binders import infinite_side, with_extreme_as_range
-from bnd.elaborate.derivatives import differentiates_in, require_real_index
+from bnd.elaborate.derivatives import require_real_index
+from bnd.elaborate.index_kinds import IndexKinds
+from bnd.elaborate.index_places import is_shifted_name
 from bnd.elaborate.named_terms import Indices, NamedTerms
 from bnd.elaborate.roles import is_generic
 from bnd.elaborate.scope import Lack, Symbol, Undeclared, sequence
 from bnd.elaborate.scripted import may_be_an_error, typed_text
 from bnd.elaborate.spellings import Spellings
 from bnd.elaborate.subscripts import IMPLICIT_INDICES, LAST_INDICES, Letters, is_a_word, without_a_range
+from bnd.elaborate.thresholds import require_all_scales
 from bnd.elaborate.unknowns import Member, Unknowns, hides_a_constant
 from bnd.kernel.region import ANY
 from bnd.kernel.symbols import OPERATORS
 from bnd.syntax import tree
 from bnd.syntax.lexer import tokenize
-from bnd.syntax.named_terms import BAR, NORM, after_group, atoms, between_bars, identity, with_plain_scripts
-from bnd.syntax.names import pattern
+from bnd.syntax.named_terms import atoms, between_bars, identity, with_plain_scripts
 from bnd.syntax.parser import parse_expression
 from bnd.syntax.spellings import NEW_FUNCTIONS, ORDER_NAMES
 from bnd.syntax.tokens import between, touches
@@ -40,6 +42,7 @@ class Resolution:
         self.role = ""  # of the current line, for its named terms
         self.implicit: dict[str, bool | None] = {}  # the current line's indices of families
         self.spellings = Spellings(unknowns)
+        self.kinds = IndexKinds(unknowns)
         self.members: list[tuple[Indexed, Indices]] = []
         self._first_extremes: dict[str, str] = {}
 
@@ -61,7 +64,7 @@ class Resolution:
             symbol = None if node.head.owner else self.scope.names.get(node.head.name)
             for place, arg in enumerate(node.args):
                 indices = [bound[name.name] for name in mentions(arg) if name.name in bound]
-                if symbol and (False in indices or _is_shifted_name(arg)):
+                if symbol and (False in indices or is_shifted_name(arg)):
                     kinds.setdefault((symbol, place), set()).update(indices)
         for (symbol, place), found in kinds.items():
             if True in found and False not in found:
@@ -99,9 +102,10 @@ class Resolution:
     def _assertion(self, line: tree.Assert) -> tree.Assert:
         self.role = line.keyword
         line = with_extreme_as_range(line, self._range_to_state)
-        ranges = [replace(each, integer=self._is_integer(each, line)) for each in line.ranges]
-        if line.keyword != "assume":
-            ranges += self._implicit_ranges(line)
+        ranges = [replace(each, integer=self.kinds.of_a_for(each, line)) for each in line.ranges]
+        if line.keyword != "assume" and (unwritten := self._implicit_ranges(line)):
+            require_all_scales(replace(line, ranges=(*ranges, *unwritten)), self.draft)
+            ranges += unwritten
         bound = {each.index.name: each.integer for each in ranges}
         for position, each in enumerate(ranges):
             others = {name: kind for name, kind in bound.items() if name != each.index.name}
@@ -126,76 +130,9 @@ class Resolution:
             implicit=implicit,
         )
 
-    def _is_integer(self, each: tree.Range, line: tree.Assert) -> bool:
-        k = each.index.name
-        if each.integer is not None:
-            return each.integer
-        applied = self.unknowns.derivatives.applied
-        nodes = [applied.get(id(node), node) for root, _ in formulas(line) for node in descendants(root)]
-        if any(differentiates_in(k, node) for node in nodes):
-            return False
-        if k not in IMPLICIT_INDICES and self._is_real_elsewhere(k, nodes):
-            return False
-        if k in IMPLICIT_INDICES or any(self._is_subscript(k, node) for node in nodes):
-            return True
-        message = f"this has two readings: each integer `{k}` in this range, or each real"
-        raise InputError(
-            each.span, message, f"write `for {k} = 1..inf` or `for {k} in [1, inf)`, with its ends"
-        )
-
-    def _is_real_elsewhere(self, index: str, nodes: list[Expression]) -> bool:
-        """Whether the block has this letter, or the index of a sequence that it stands in, only as a real."""
-        placed = self.unknowns.nodes
-        ranges = [
-            each for line in self.unknowns.lines if isinstance(line, tree.Assert) for each in line.ranges
-        ]
-        ranges += [node.over for node, _ in placed if isinstance(node, Binder)]
-        real = {each.index.name for each in ranges if each.integer is False}
-        real |= {k for node, bound in placed for k in bound if differentiates_in(k, node)}
-        real -= {each.index.name for each in ranges if each.integer}
-
-        if index in real or not real:
-            return bool(real)
-        elsewhere = {self._stem(node, k) for node, bound in placed for k in bound if k in real}
-        return not elsewhere.isdisjoint(filter(None, (self._stem(node, index) for node in nodes)))
-
-    def _stem(self, node: Expression, index: str) -> str:
-        """What is left of `w(t)`, `w_t` or `E[X_t]` without this index, if it has that."""
-        if isinstance(node, Member) and [isinstance(a, Name) and a.name for a in node.args] == [index]:
-            return node.head.name
-        if isinstance(node, Name):
-            return next(
-                (own.stem for own in self.unknowns.readings(node, (index,)) if own.holds((index,))), ""
-            )
-        blanked = self._blanked(node.text, index) if isinstance(node, NamedTerm | Member) else ""
-        return blanked if "#" in blanked else ""
-
     def _blanked(self, text: str, index: str) -> str:
         parts = Letters((index,), self.unknowns.may_index).spelt(atoms(with_plain_scripts(text)))
         return identity(["#" if atom.name == index else atom.text for atom in parts])
-
-    def _is_subscript(self, index: str, node: Expression) -> bool:
-        """Or a superscript such as those of `x^{(t)}` and `x^{t+1}`."""
-        if isinstance(node, Name):
-            return any(split.holds((index,)) for split in self.unknowns.readings(node, (index,)))
-        if isinstance(node, Indexed):
-            template = self.unknowns.template(node.head.name)
-            count = template.rpartition("(")[0].count("#") if template.endswith(")") else None  # of `w_i(t)`
-            return any(name.name == index for arg in node.args[:count] for name in mentions(arg))
-        text = with_plain_scripts(node.text) if isinstance(node, NamedTerm | Apply) else ""
-        parts = Letters((index,), self.unknowns.may_index).spelt(atoms(text))
-        for start in reversed(range(1, len(parts))):  # the exponent of a space is a real
-            if parts[start].text == "_{" and parts[start - 1].text in (NORM, BAR):
-                del parts[start : after_group(parts, start)]
-        for start, opener in enumerate(parts):
-            inner = parts[start + 1 : after_group(parts, start) - 1]
-            shape = "".join("k" if atom.name == index else atom.text for atom in inner)
-            is_step = opener.text == "^{" and pattern(r"\(k\)|\(?k[-+]1\)?").fullmatch(shape)
-            # The square brackets of a mean hold no index.
-            is_lower = opener.text == "_{" or (opener.text == "[" and parts[start - 1].name)
-            if (is_step or is_lower) and any(atom.name == index for atom in inner):
-                return True
-        return False
 
     def _implicit_ranges(self, line: tree.Assert) -> list[tree.Range]:
         """Notes the index of a family: i to n on a left side, and elsewhere only j.
@@ -250,7 +187,9 @@ class Resolution:
     def _binder(self, node: Binder, bound: Indices) -> Binder:
         require_real_index(node, bound)
         low, *high = (self._node(end, bound) for end in node.ends)
-        over = replace(node.over, low=low, high=high[0] if high else None, integer=self._counts(node))
+        over = replace(
+            node.over, low=low, high=high[0] if high else None, integer=self.kinds.of_a_binder(node)
+        )
         return replace(node, over=over, body=self._node(node.body, {**bound, over.index.name: over.integer}))
 
     def _range_to_state(self, node: Binder) -> tree.Range | None:
@@ -285,7 +224,7 @@ class Resolution:
         with suppress(InputError):
             inner = self.unknowns.modulus(own[0], (node.index.name,))
         is_formula = inner and not self.unknowns.undeclared([inner], tuple(self.unknowns.indices))
-        in_script = self._is_subscript(node.index.name, own[0])
+        in_script = self.kinds.is_subscript(node.index.name, own)
         if is_formula or _outline(own[0], in_script) in (_outline(other, in_script) for other in others):
             return ""
         low, high = typed_text(over.low), typed_text(over.high) if over.high else r"\infty"
@@ -293,22 +232,9 @@ class Resolution:
         k, word = typed_text(over.index), "sup" if node.op == "max" else "inf"
         return rf"\{word}_{{{k} \in {ends}}} {typed_text(node.body)}"
 
-    def _counts(self, node: Binder) -> bool:
-        r"""Whether its index is an integer. That of `\sup_{0 \le t \le T} w(t)` is not."""
-        k = node.index.name
-        if node.over.integer is not None:
-            return node.over.integer
-        if k in IMPLICIT_INDICES:
-            return True
-        parts = list(descendants(node.body))
-        is_extreme = node.op in ("max", "min")
-        return any(self._is_subscript(k, part) for part in parts) and not (
-            is_extreme and self._is_real_elsewhere(k, parts)
-        )
-
     def _endless_range(self, node: Binder) -> tree.Range | None:
         """Its range, if that has infinitely many values."""
-        over = replace(node.over, integer=self._counts(node))
+        over = replace(node.over, integer=self.kinds.of_a_binder(node))
         is_finite = (
             over.integer and over.high and not any(infinite_side(end, self.scope) for end in node.ends)
         )
@@ -536,10 +462,3 @@ def _outline(term: NamedTerm, without_subscripts: bool) -> str:
 
 def _letters_of(text: str) -> str:
     return identity([atom.text for atom in atoms(with_plain_scripts(text))])
-
-
-def _is_shifted_name(node: Expression) -> bool:
-    """Whether it is like `k` or `k + 1`."""
-    if isinstance(node, Operation) and node.op in ("+", "-") and isinstance(node.args[-1], Number):
-        return isinstance(node.args[0], Name)
-    return isinstance(node, Name)

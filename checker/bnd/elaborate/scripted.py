@@ -1,7 +1,7 @@
 r"""Members as they are printed: `E^{n+1}`, `x^{(k)}`, `u_j^n` and `N_i(t)`.
 
-The parser takes them for powers and products. Those are special sequences, so to read a member instead can
-only lose a proof. It is read where the block has no use for the name alone.
+The parser takes them for powers and products. A member is read where the block has no use for the name alone,
+and where it is not plainly a power: a false member loses a proof, and may give a false witness.
 """
 
 from __future__ import annotations
@@ -12,14 +12,16 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from bnd.diagnostics import InputError
+from bnd.elaborate.edits import added, written
 from bnd.elaborate.scope import QUANTITY_ROLES, Scope
 from bnd.elaborate.subscripts import IMPLICIT_INDICES, LAST_INDICES, Letters, splits, subscript_atoms
+from bnd.kernel.terms import SCALES
 from bnd.syntax import tree
 from bnd.syntax.named_terms import MEAN_LETTERS, Atom
 from bnd.syntax.names import pattern
 from bnd.syntax.tokens import between, touches
 from bnd.syntax.tree import Apply, Expression, Indexed, Name, NamedTerm, Number, Operation
-from bnd.syntax.walk import Bound, descendants, mapped, mentions, with_formulas
+from bnd.syntax.walk import Bound, descendants, formulas, mapped, mentions, scoped, with_formulas
 
 _Stem = tuple[str, int]  # with how many indices its subscript has
 Placed = tuple[Expression, Bound]
@@ -42,8 +44,16 @@ class _Form(NamedTuple):
 
 
 class Scripted:
-    def __init__(self, scope: Scope, may_index: Callable[[str], bool], lines: list[tree.Line]) -> None:
-        self.scope, self.may_index = scope, may_index
+    def __init__(
+        self,
+        scope: Scope,
+        may_index: Callable[[str], bool],
+        with_moduli: Callable[[Iterable[Placed]], Iterable[Placed]],
+        lines: list[tree.Line],
+    ) -> None:
+        self.scope, self.may_index, self._with_moduli = scope, may_index, with_moduli
+        self._start = lines[0].span
+        self._givens = [line for line in lines if isinstance(line, tree.Assert) and line.keyword == "given"]
         self.templates: dict[str, str] = {}  # by the name of the sequence
         self._names: dict[_Shape, str] = {}
         self._alone: set[_Stem] = set()  # those that stand somewhere with no such index
@@ -95,14 +105,60 @@ class Scripted:
                     x = typed_text(factor) or "e^n"
                     message = f"`{x}` has two readings: an exponential, or a member of a sequence"
                     raise InputError(factor.span, message, "write `exp(...)`, or declare `quantity e^n`")
-        for form, bound in forms:
-            is_euler = form.shape[:2] == ("e", 0) and form.shape not in bounded
-            if self._is_evidence(form, bound, form.shape in started, is_euler):
-                self._add(form)
         for term in self._terms:
             own = next(self._forms(term, self._letters(term)), None) if isinstance(term, Operation) else None
             if own and isinstance(own.upper[0], Name):
                 self._add(own)
+        for form, bound in forms:
+            is_euler = form.shape[:2] == ("e", 0) and form.shape not in bounded
+            has_start = form.shape in started
+            is_new = form.shape not in self._names and self._is_evidence(form, bound, has_start, is_euler)
+            if is_new and (has_start or form.shape.rest != _RAISED or self._is_no_power(form, bound, forms)):
+                self._add(form)
+
+    def _is_no_power(self, form: _Form, bound: Bound, forms: list[tuple[_Form, Bound]]) -> bool:
+        """For a superscript that may be an index. Raises InputError if nothing says which it is."""
+        shape, index = form.shape, form.upper[0]
+        if (shape.stem, shape.lower + 1) in self._declared:
+            return True
+        if not any(name.name in bound or self._may_count_steps(name.name) for name in mentions(index)):
+            return False
+        is_declared = shape[:2] in self._declared or (not shape.lower and shape.stem in self.scope.names)
+        if any(self._has_a_step(line, shape, is_declared) for line in self._givens):
+            return True
+        own = [(other.upper[0], inner) for other, inner in forms if other.shape == shape]
+        if is_declared:
+            lefts = ((link.left, line) for line in self._givens for link in line.comparisons)
+            if not any(_base(x) is form.base and _runs(index, _indices(line)) for x, line in lefts):
+                return False
+        elif len({typed_text(upper) for upper, _ in own}) == 1 or any(_runs(*pair) for pair in own):
+            return True
+        raise self._power_or_member(form, is_declared)
+
+    def _power_or_member(self, form: _Form, is_declared: bool) -> InputError:
+        x, n, span = typed_text(form.base), typed_text(next(mentions(form.upper[0]))), form.base.span
+        fixes = [added(self._start, f"quantity {x}"), added(self._start, f"quantity {x}^{n}")]
+        hint = f"declare `quantity {x}` for the first, or `quantity {x}^{n}` for the second"
+        if is_declared:
+            fixes = [written(span, f"({x})")]
+            hint = f"write `({x})^{n}` for the first, or declare `{x}^{n}` in place of `{x}` for the second"
+        message = f"`{x}^{n}` has two readings: a power, or a member of a sequence"
+        return InputError(span, message, hint).offering(*fixes)
+
+    def _may_count_steps(self, name: str) -> bool:
+        """The p of `x^{p-1}` does not."""
+        symbol = self.scope.names.get(name)
+        return name.partition("_")[0] in IMPLICIT_INDICES | LAST_INDICES or bool(
+            symbol and symbol.role in SCALES and symbol.integer and name not in tuple("pqrd")
+        )
+
+    def _has_a_step(self, line: tree.Assert, shape: _Shape, needs_a_for: bool) -> bool:
+        """Whether it links two members, as a recursion does."""
+        nodes = (pair for root in formulas(line) for pair in self._with_moduli(scoped(*root)))
+        uppers = [form.upper[0] for pair in nodes for form in self._forms(*pair) if form.shape == shape]
+        if needs_a_for and not any(_runs(upper, _indices(line)) for upper in uppers):
+            return False
+        return len(set(map(typed_text, uppers))) > 1
 
     def _letters(self, declared: Expression) -> Bound:
         own = [name.name for arg in getattr(declared, "args", ())[-1:] for name in mentions(arg)]
@@ -315,6 +371,10 @@ def _declared_stem(item: Name | Apply | Indexed) -> _Stem:
 
 def _holds(parts: Iterable[Atom], bound: Bound) -> bool:
     return any((atom.hides or atom.name) in bound for atom in parts)
+
+
+def _indices(line: tree.Assert) -> Bound:
+    return tuple(each.index.name for each in line.ranges)
 
 
 def _runs(node: Expression, bound: Bound) -> bool:

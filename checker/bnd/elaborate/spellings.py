@@ -41,14 +41,15 @@ class Spellings:
         for piece in self.pieces(name, bound):
             if symbol.is_introduced:
                 self._require_no_index(name, piece, (), bound)
-            if any(a.name in bound for a in piece) and all(
-                a.name in bound or a.text.isdigit() for a in piece
-            ):
+            is_spelt_out = all(a.name in bound or a.text.isdigit() for a in piece)
+            if any(a.name in bound and (is_spelt_out or not a.run) for a in piece):
                 k = next(atom.name for atom in piece if atom.name in bound)
                 message = (
                     f"`{name.typed or name.name}` has two readings: {symbol.noun}, or one for each `{k}`"
                 )
                 hint = f"give it a subscript without `{k}`, or declare it with `quantity` or `let`"
+                if not is_spelt_out:
+                    hint = f"give it a subscript without `{k}`, or name the sequence, as in `quantity y[{k}]`"
                 raise InputError(name.span, message, hint, (symbol.span, "declared here"))
 
     def check_stem(self, name: Name, bound: Container[str]) -> None:

@@ -9,7 +9,8 @@ a run decides only between that reading and an error that shows both.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterator, Sequence
+import re
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
@@ -101,6 +102,17 @@ def is_wordlike(run: str) -> bool:
 def is_a_word(name: Name) -> bool:
     """Rather than a run of letters. A command, or an upright font, makes it one."""
     return bool(name.name[1:]) and (bool(name.typed) or name.name in WORDS or is_wordlike(name.name))
+
+
+def names_among(parts: Iterable[Atom], names: Iterable[str]) -> list[str]:
+    r"""Also those that take several atoms, as `n_1`, `s1`, `n'` and `\Delta t` do."""
+    marks = {"'": "prime", "*": "star"}
+    words = [
+        atom.name or marks.get(atom.text, atom.text) for atom in parts if atom.text not in OPENING | CLOSING
+    ]
+    spelt = f"_{'_'.join(words)}_"
+    spellings = {name: re.sub(r"(?<=[^\d_])(?=\d)", "_?", re.escape(name)) for name in names}
+    return [name for name, spelling in spellings.items() if pattern(f"_{spelling}_").search(spelt)]
 
 
 def is_symbol(atom: Atom) -> bool:

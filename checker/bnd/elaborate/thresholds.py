@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from bnd.diagnostics import InputError, Span
+from bnd.diagnostics import Fix, InputError, Span
 from bnd.elaborate.binders import infinite_side
 from bnd.elaborate.draft import Draft, named
+from bnd.elaborate.edits import after
 from bnd.elaborate.index_ranges import bounded_ranges
 from bnd.elaborate.scope import Scope, Symbol, listed
-from bnd.elaborate.subscripts import Letters, subscript_atoms
+from bnd.elaborate.subscripts import Letters, names_among, subscript_atoms
 from bnd.kernel.composition import Composition
 from bnd.kernel.context import Assumed
 from bnd.kernel.proposition import Line
@@ -32,8 +33,7 @@ def settle_limits(draft: Draft) -> None:
         if isinstance(line, tree.Assert) and line.limit:
             with draft.attempt():
                 lines[position] = _with_ranges(line, line.limit, draft.scope)
-                if line.keyword == "given" and not line.limit.is_uniform:
-                    _require_all_scales(line, line.limit, draft)
+                require_all_scales(line, draft)
     draft.source = replace(draft.source, lines=tuple(lines))
 
 
@@ -52,12 +52,15 @@ def _with_ranges(line: tree.Assert, limit: tree.Limit, scope: Scope) -> tree.Ass
     return replace(line, ranges=tuple(ranges))
 
 
-def _require_all_scales(line: tree.Assert, limit: tree.Limit, draft: Draft) -> None:
+def require_all_scales(line: tree.Assert, draft: Draft) -> None:
+    limit = line.limit
+    if not limit or limit.is_uniform or line.keyword != "given":
+        return
     scope, moving = draft.scope, {each.name.name for each in limit.approaches}
     seen = moving | {each.index.name for each in line.ranges}
     names = (name for root, _ in formulas(line) for name in _letters(root, draft, seen))
     left_out = [name for name in names if name in scope.names and scope.names[name].role in SCALES]
-    if not moving <= scope.names.keys() or any(link.op == "->" for link in line.comparisons):
+    if not moving <= scope.names.keys() or _is_a_limit(line, scope):
         for each in line.ranges:  # only one whose range stays put can be held fixed
             ends = {name.name for end in (each.low, each.high) if end for name in mentions(end)}
             left_out += [each.index.name] * moving.isdisjoint((each.index.name, *ends))
@@ -65,7 +68,14 @@ def _require_all_scales(line: tree.Assert, limit: tree.Limit, draft: Draft) -> N
         own = listed(list(dict.fromkeys(left_out)))
         message = f"this limit has two readings: for each fixed {own}, or uniformly in {own}"
         hint = f"for the first, declare {own} with `param`; for the second, add `uniformly`"
-        raise InputError(limit.span, message, hint)
+        fix = Fix("Add `uniformly`", (after(limit.span, " uniformly"),))
+        raise InputError(limit.span, message, hint).offering(fix)
+
+
+def _is_a_limit(line: tree.Assert, scope: Scope) -> bool:
+    parts = (part for root, _ in formulas(line) for part in descendants(root))
+    words = (p.head.name if isinstance(p, tree.Apply) else getattr(p, "op", "") for p in parts)
+    return any(link.op == "->" for link in line.comparisons) or ("o" in words and "o" not in scope.names)
 
 
 def _letters(node: tree.Expression, draft: Draft, seen: set[str]) -> Iterator[str]:
@@ -75,10 +85,12 @@ def _letters(node: tree.Expression, draft: Draft, seen: set[str]) -> Iterator[st
     for name in mentions(node):
         is_run = name.name not in declared and set(name.name) <= {*declared, *seen}
         found += name.name if is_run else [name.name, name.name.partition("_")[0] + "_"]
+        found += names_among([atom for piece in subscript_atoms(name, letters) for atom in piece], declared)
         found += [atom.name for piece in subscript_atoms(name, letters) for atom in piece]
     for part in descendants(node):
         if isinstance(part, tree.NamedTerm):
-            found += [atom.name for atom in letters.spelt(atoms(with_plain_scripts(part.text)))]
+            parts = letters.spelt(atoms(with_plain_scripts(part.text)))
+            found += [*names_among(parts, declared), *[atom.name for atom in parts]]
     for own in found:
         if own not in seen:
             seen.add(own)

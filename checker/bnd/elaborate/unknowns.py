@@ -10,11 +10,11 @@ from functools import cached_property
 from bnd.diagnostics import InputError
 from bnd.elaborate.derivatives import Derivatives
 from bnd.elaborate.draft import Draft
+from bnd.elaborate.edits import added, written
+from bnd.elaborate.euler import eulers, require_a_use, require_one_e
 from bnd.elaborate.scope import CONSTANT_ROLES, Symbol, sequence
 from bnd.elaborate.scripted import (
     Scripted,
-    beside_an_unknown,
-    is_exponential,
     may_be_an_error,
     may_be_scripted,
 )
@@ -28,7 +28,7 @@ from bnd.syntax.names import pattern
 from bnd.syntax.parser import parse_modulus
 from bnd.syntax.spellings import NEW_FUNCTIONS, ORDER_NAMES
 from bnd.syntax.tree import INFINITY, Apply, Binder, Expression, Indexed, Name, NamedTerm
-from bnd.syntax.walk import Bound, children, descendants, formulas, mentions, scoped
+from bnd.syntax.walk import Bound, descendants, formulas, mentions, scoped
 
 Member = Apply | Indexed
 _SIGNED_FUNCTIONS = "(a|ar|arc)?(sin|cos|tan|cot|sec|csc)h?|sinc|sgn|sign|erf|Re|Im|lg|log[0-9]+"
@@ -66,7 +66,7 @@ class Unknowns:
         def outside_calls(roots: Iterable[tuple[Expression, Bound]]) -> list[tuple[Expression, Bound]]:
             return list(self._with_moduli(pair for root in roots for pair in scoped(*root, is_formula)))
 
-        scripted = Scripted(self.scope, self.may_index, self.lines)
+        scripted = Scripted(self.scope, self.may_index, self._with_moduli, self.lines)
         lefts = [(c.left, tuple(r.index.name for r in g.ranges)) for g in self.givens for c in g.comparisons]
         scripted.learn(outside_calls(root for x in self.lines for root in formulas(x)), outside_calls(lefts))
         self.scripted = scripted
@@ -103,6 +103,8 @@ class Unknowns:
         for term, line in sequences:
             assert isinstance(term, Member)
             with self.draft.attempt():
+                if isinstance(term, Apply) and term.head.name in plain:
+                    raise _function_or_name(plain[term.head.name], term, line)
                 self._add(term.head, len(term.args), plain, _sign(line), isinstance(term, Apply))
         self._find_arguments(plain)
         self._convert_declared(plain)
@@ -246,18 +248,14 @@ class Unknowns:
             count = len(plain)
             lefts = list(self._left_nodes(plain))
             ends = [end for node, _, _ in lefts if isinstance(node, Binder) for end in node.ends]
-            eulers = {
-                id(node.args[0])
-                for node, _, c in lefts
-                if _is_euler(node) and isinstance(node, tree.Operation) and node is not c.left
-            }
+            numbers = eulers(self.nodes, lefts, self.scope) if self._has_e else set()
             in_ends = {id(part) for end in ends for part in descendants(end)}
             for node, bound, comparison in lefts:
                 if isinstance(node, Name) and not (node.owner or node.name in (*bound, INFINITY)):
                     is_number = (
                         node.name == "pi" or self.is_product(node, bound)
                     ) and node is not comparison.left
-                    is_number |= id(node) in eulers and node.name not in self._bare_names
+                    is_number |= id(node) in numbers
                     if node.name not in self.scope.names and not is_number and id(node) not in in_ends:
                         plain.setdefault(node.name, node)
         for line in self.givens:  # j in `2^j * f(j)`
@@ -274,12 +272,8 @@ class Unknowns:
         return plain
 
     @cached_property
-    def _bare_names(self) -> set[str]:
-        """Those that stand somewhere but under an exponent such as that of `e^{-t}`."""
-        bases = {
-            id(node.args[0]) for node, _ in self.nodes if isinstance(node, tree.Operation) and _is_euler(node)
-        }
-        return {node.name for node, _ in self.nodes if isinstance(node, Name) and id(node) not in bases}
+    def _has_e(self) -> bool:
+        return any(isinstance(node, Name) and node.name == "e" for node, _ in self.nodes)
 
     def _is_only_beside(self, letter: str) -> bool:
         """Whether every given with this name on its left has it in an argument."""
@@ -368,7 +362,17 @@ class Unknowns:
                     with self.draft.attempt():
                         self._convert(name, _sign(line), plain)
 
+    @cached_property
+    def _bare(self) -> set[str]:
+        """The names that stand somewhere with no subscript."""
+        names = (node.head if isinstance(node, Apply) else node for node, _ in self.all_nodes)
+        return {name.name for name in names if isinstance(name, Name)}
+
     def _convert(self, name: Name, sign: int, plain: Container[str]) -> None:
+        if name.name in self.shapes and not self.scope.sequence(name.name) and name.name not in self._bare:
+            del self.scope.names[name.name]  # `real u` speaks of `u_j`
+            self._add(name, self.shapes[name.name], plain, sign, False)
+            return
         split = self.member(name, self.indices)
         known = split and self.scope.sequence(split.stem)
         if not split or (known.let if known else split.stem not in self.shapes):
@@ -389,11 +393,10 @@ class Unknowns:
             if is_implicit and hides_a_constant(comparison) and self._is_open_call(node, plain):
                 assert isinstance(node, Apply)
                 self._add_family(node.head)
-        if "e" in plain and not any(c.left is node and _is_e(node) for node, _, c in lefts):
-            factors = (own for node, bound, _ in lefts for own in beside_an_unknown(node, self.scope, bound))
-            for factor in filter(_is_e, factors):
-                message = "`e` has two readings here: Euler's number, or a quantity"
-                raise InputError(factor.span, message, "write `exp(1)`, or declare `quantity e`")
+        if self._has_e:
+            require_one_e(self.nodes, lefts, self.scope, "e" in plain)
+        for number in (plain[word] for word in ("e", "pi") if word in plain):
+            require_a_use(number, self.draft.source)
         for node, bound, comparison in lefts:
             name = node.head if isinstance(node, Member) else node
             if not isinstance(name, Name) or name.owner or name.name in bound:
@@ -442,12 +445,12 @@ def hides_a_constant(comparison: tree.Comparison) -> bool:
     return "~" in comparison.op or any(isinstance(p, tree.Operation) and p.op in ORDERS for p in parts)
 
 
-def _is_e(node: Expression) -> bool:
-    return isinstance(node, Name) and node.name == "e" and not node.owner
-
-
-def _is_euler(node: Expression) -> bool:
-    return is_exponential(node) and any(mentions(children(node)[1]))
+def _function_or_name(name: Name, function: Apply, line: tree.Declare) -> InputError:
+    w = name.typed or name.name
+    message = f"`{w}` has two readings: the function `{function.text}`, or a name of its own"
+    hint = f"write its argument, with a `for`; or give it another letter, or declare `{line.role} {w}`"
+    fixes = written(name.span, function.text), added(line.span, f"{line.role} {w}")
+    return InputError(name.span, message, hint).offering(*fixes)
 
 
 def _sign(line: tree.Declare) -> int:
