@@ -161,7 +161,7 @@ def test_only_the_mean_of_a_square_is_unsigned(read, inside, verdict):
                 f"theorem t {{ {SUMMED} sum(i = 1..n, {q}) <~ 1; show {q} <~ 1/n for i = 1..n }}",
                 "two readings",
             )
-            for q in ("E_{h_i}", "x_{t_i}", "x_{iTS}", "x_item")
+            for q in ("E_{h^{s_i}}", "x_{t_i}", "x_{iTS}", "x_item")
         ],
         (
             r"theorem t { slack s; large n; let p = 2 + s; given \|u\|_{L^p} <~ n^s; show n >~ 1 }",

@@ -39,11 +39,11 @@ class Derivatives:
         terms = [term for line in lines if isinstance(line, tree.Declare) for term in line.terms]
         self.declared = {term.head.name: term for term in terms if isinstance(term, Apply | Indexed)}
         self.applied: dict[int, Apply] = {}  # by the identity of a name that lacks its argument
-        self._functions = {name: term for name, term in self.declared.items() if isinstance(term, Apply)}
+        self.functions = {name: term for name, term in self.declared.items() if isinstance(term, Apply)}
         for line in lines if self.declared else ():
             if isinstance(line, tree.Assert) and len(line.ranges) == 1 and not line.ranges[0].integer:
                 self._supply_arguments(line)
-            if self._functions:
+            if self.functions:
                 self._supply_declared_arguments(line)
         calls = [node for node in nodes if isinstance(node, Apply | Indexed) and not node.head.owner]
         calls += self.applied.values()
@@ -67,8 +67,8 @@ class Derivatives:
         moving |= {
             primed.stem
             for name, primed in marked.items()
-            if primed.stem in self._functions and name not in self.declared
-            if IMPLICIT_INDICES.isdisjoint(t.name for t in mentions(self._functions[primed.stem].args[-1]))
+            if primed.stem in self.functions and name not in self.declared
+            if IMPLICIT_INDICES.isdisjoint(t.name for t in mentions(self.functions[primed.stem].args[-1]))
         }
         self._real_before_the_last = {name for name, is_last in places if not is_last}
         own = {line.name.name for line in lines if isinstance(line, tree.Let)}
@@ -97,7 +97,7 @@ class Derivatives:
         calls = {(node.head.name, *_letters(node)) for node, _ in nodes if isinstance(node, Apply)}
         for node, bound in nodes:
             if isinstance(node, Name) and not node.owner and node.name not in (*self.scope.names, *bound):
-                own = _letters(self._functions[node.name]) if node.name in self._functions else ()
+                own = _letters(self.functions[node.name]) if node.name in self.functions else ()
                 if own and set(own) <= set(bound) and (node.name, *own) not in calls:
                     args = tuple(Name(node.span, letter) for letter in own)
                     call = Apply(node.span, node, args, f"{node.name}({', '.join(own)})")

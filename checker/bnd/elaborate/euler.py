@@ -34,15 +34,18 @@ def require_one_e(nodes: Sequence[Placed], lefts: Sequence[Left], scope: Scope, 
                 )
     if not symbol and not any(link.left is node and _is_e(node) for node, _, link in lefts):
         for e in _doubtful(lefts, scope, is_introduced):
-            hint = "write `exp(1)`, or declare `quantity e`"
+            hint = "write `exp(1)`, or declare `quantity e`, or `quantity e^n` for a sequence"
             raise InputError(e.span, f"`e` has {_READINGS}", hint).offering(written(e.span, "exp(1)"))
 
 
 def require_a_use(name: Name, block: BlockSource) -> None:
-    """A theorem whose one `e` or `pi` is that of `e <= q` has no use for such a quantity."""
+    """A theorem has no use for a quantity `e` or `pi` that it never bounds, or that only `e <= q` has."""
     lines = [x for x in block.lines if any(n.name == name.name for r, _ in formulas(x) for n in mentions(r))]
-    is_exact = isinstance(lines[0], Assert) and all("~" not in link.op for link in lines[0].comparisons)
-    if block.keyword in ("theorem", "refute") and is_exact and not lines[1:]:
+    links = [link for line in lines if isinstance(line, Assert) for link in line.comparisons]
+    lefts = (children(link.left)[0] if is_exponential(link.left) else link.left for link in links)
+    is_bounded = any(isinstance(left, Name) and left.name == name.name for left in lefts)
+    is_lone = not lines[1:] and all("~" not in link.op for link in links)
+    if block.keyword in ("theorem", "refute") and (is_lone or not is_bounded):
         number = "exp(1)" if name.name == "e" else "1*pi"
         message = f"`{name.name}` has two readings here: the number, or a quantity"
         error = InputError(name.span, message, f"write `{number}`, or declare `quantity {name.name}`")
@@ -77,7 +80,9 @@ def _is_negative(node: Expression) -> bool:
 
 
 def _as_a_number(node: Expression) -> list[Expression]:
-    """The e of `e^{L t}`, `e^{-1}`, `log(e + n)` or `log(e*n/k)`."""
+    """The e of `e^{L t}`, `e^{-1}`, `n/e`, `log(e + n)` or `log(e*n/k)`."""
+    if isinstance(node, Operation) and node.op == "/":
+        return [divisor for divisor in node.args[1:] if _is_e(divisor)]
     if is_exponential(node):
         base, exponent = children(node)
         return [base] * (any(mentions(exponent)) or _is_negative(exponent))

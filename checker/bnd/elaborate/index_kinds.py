@@ -104,6 +104,8 @@ class IndexKinds:
 
     def _kind(self, ranged: _Ranged) -> bool | None:
         stated = self._stated(ranged)
+        if stated and self._is_real_in_another_line(ranged):
+            return None
         if stated is not None or ranged.over.index.name in IMPLICIT_INDICES:
             return stated
         if id(ranged.over.index) in self._settled:
@@ -111,6 +113,21 @@ class IndexKinds:
         question = self._question(ranged)  # between bars, which are parsed anew each time
         answers = (rule(question) for rule in self._rules)
         return self._vetted(question, next((kind for kind in answers if kind is not None), None))
+
+    def _is_real_in_another_line(self, ranged: _Ranged) -> bool:
+        """As k is for `w(k)`, after `for k in [0, 1]`."""
+        others = self._real_ranges.get(ranged.over.index.name, ())
+        stems = {place.stem for other in others for place in self._question(other).places}
+        return bool(stems) and any(place.stem in stems for place in self._question(ranged).places)
+
+    @cached_property
+    def _real_ranges(self) -> dict[str, list[_Ranged]]:
+        """Those of the `for`s that say so, by their letter."""
+        found = defaultdict(list)
+        for line in (line for line in self.unknowns.lines if isinstance(line, tree.Assert)):
+            for over in (over for over in line.ranges if over.integer is False):
+                found[over.index.name].append(self._in_a_line(over, line))
+        return found
 
     def _stated(self, ranged: _Ranged) -> bool | None:
         over, k = ranged.over, ranged.over.index.name
@@ -210,16 +227,22 @@ class IndexKinds:
             return False
         if question.scripts and any(map(self._is_integer, names)):
             return True
-        return False if _is_open_at_zero(over) and not any(map(self._is_integer, names)) else None
+        end = self.scope.names.get(over.high.name) if isinstance(over.high, Name) else None
+        is_real_end = end and not end.let and not (end.role == "large" and question.scripts)
+        is_a_time = is_real_end and question.letter in TIMES and _value(over.low) == 0
+        is_real = is_a_time or _is_open_at_zero(over)
+        return False if is_real and not any(map(self._is_integer, names)) else None
 
     def _by_custom(self, question: _Question) -> bool | None:
         """Rounds are counted from 1, or up to an integer."""
-        if question.letter not in TIMES or not question.scripts:
+        over, nodes = question.ranged.over, [node for node, _ in self.unknowns.nodes]
+        is_an_argument = any(place.stem[0].endswith("()") for place in question.places)
+        if question.letter not in TIMES or not question.scripts or is_an_argument:
             return None
-        low, nodes = _value(question.ranged.over.low), [node for node, _ in self.unknowns.nodes]
+        low, high = _value(over.low), _value(over.high)
         ends = (name for name, symbol in self.scope.names.items() if symbol.integer)
         reached = (place.stem for n in ends for place in index_places(n, nodes, self.unknowns))
-        is_from_one = low is not None and low >= 1 and not question.ranged.over.excludes_low
+        is_from_one = low is not None and low >= 1 and not over.excludes_low and high != low + 1
         return is_from_one or not {place.stem for place in question.scripts}.isdisjoint(reached) or None
 
     def _is_real_index(self, name: str) -> bool:

@@ -10,9 +10,10 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 
-from bnd.diagnostics import InputError, Span
+from bnd.diagnostics import Fix, InputError, Span
 from bnd.elaborate.binders import infinite_side, with_extreme_as_range
 from bnd.elaborate.derivatives import require_real_index
+from bnd.elaborate.edits import before
 from bnd.elaborate.index_kinds import IndexKinds
 from bnd.elaborate.index_places import is_shifted_name
 from bnd.elaborate.named_terms import Indices, NamedTerms
@@ -171,11 +172,12 @@ class Resolution:
             self._require_no_word(node, bound)
             if bound:
                 self.spellings.check_stem(node, bound)
+                self.spellings.check_abbreviation(node, bound)
             return self._name(node, bound) if "_" in node.name else node
         if isinstance(node, Operation):
             args = tuple([self._node(arg, bound) for arg in node.args])
             if node.op == "*":
-                self._check_factors(args)
+                self._check_factors(args, bound)
             return Operation(node.span, node.op, args, node.depends)
         if isinstance(node, Number):
             return node
@@ -385,7 +387,7 @@ class Resolution:
         hint = "declare it with `param`; the free index of a family is one of i, j, k, l, m, n"
         return self.scope.unknown(names[0], hint)
 
-    def _check_factors(self, factors: Sequence[Expression]) -> None:
+    def _check_factors(self, factors: Sequence[Expression], bound: Indices) -> None:
         """`u_k(t)` and `u[k][t]` may be products, or members with two indices."""
         for left, right in pairwise(factors):
             if (
@@ -401,6 +403,19 @@ class Resolution:
                     message = "this has two readings: a product, or a member with one more index"
                     hint = f"write `*`, or put all indices in one bracket: `{u}[k, t]`"
                     raise InputError(between(left.span, right.span), message, hint)
+            self._require_no_argument(left, right, bound)
+
+    def _require_no_argument(self, left: Expression, right: Expression, bound: Indices) -> None:
+        r"""`\|u\|(t)` and `(f + g)(t)` may be values at t."""
+        inner = right.args[0] if isinstance(right, Operation) and right.op == "group" else None
+        if isinstance(inner, Name) and inner.name in bound and touches(left.span, right.span):
+            symbols = (self._head(part.head) for part in descendants(left) if isinstance(part, Indexed))
+            if any(not symbol or not symbol.let for symbol in symbols):
+                t = typed_text(inner)
+                message = f"this has two readings: a product with `{t}`, or a value at `{t}`"
+                hint = rf"write `*`, or the argument inside, as in `\|u({t})\|` and `f({t})^2`"
+                fix = Fix("Write `*`", (before(right.span, "*"),))
+                raise InputError(between(left.span, right.span), message, hint).offering(fix)
 
     def _note(self, text: str, span: Span, bound: Indices, like: Symbol | None = None) -> Indexed:
         """`f(x)` has the sign that was declared for `f(t)`."""
@@ -409,6 +424,7 @@ class Resolution:
 
     def _term(self, node: NamedTerm, bound: Indices) -> Expression:
         span, indices = node.span, (*bound, *self.implicit)
+        self.spellings.check_raised_function(node)
         if node.fault:
             head = tokenize(node.text, span.file, span.line)[0]
             if head.value in self.scope.names or not self._holds_a_stranger(

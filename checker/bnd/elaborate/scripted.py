@@ -21,10 +21,11 @@ from bnd.syntax.named_terms import MEAN_LETTERS, Atom
 from bnd.syntax.names import pattern
 from bnd.syntax.tokens import between, touches
 from bnd.syntax.tree import Apply, Expression, Indexed, Name, NamedTerm, Number, Operation
-from bnd.syntax.walk import Bound, descendants, formulas, mapped, mentions, scoped, with_formulas
+from bnd.syntax.walk import Bound, children, descendants, formulas, mapped, mentions, scoped, with_formulas
 
 _Stem = tuple[str, int]  # with how many indices its subscript has
 Placed = tuple[Expression, Bound]
+_MOST_PRIMES = 9
 _RAISED, _BRACKETED, _CALLED = "^{%s}", "^{(%s)}", "(%s)"
 
 
@@ -60,6 +61,7 @@ class Scripted:
         self._left: set[str] = set()  # the names that givens may introduce
         self._terms = [term for line in lines if isinstance(line, tree.Declare) for term in line.terms]
         self._declared = {_declared_stem(term) for term in self._terms if isinstance(term, Apply | Indexed)}
+        self._called = {term.head.name for term in self._terms if isinstance(term, Apply)}
         self._declared |= {
             (name, s.arity) if s.arity else _stem(name)
             for name, s in scope.names.items()
@@ -70,11 +72,13 @@ class Scripted:
 
     def learn(self, nodes: list[Placed], lefts: list[Placed]) -> None:
         """`lefts` are those on the left of a given."""
+        self._called |= {node.head.name for node, _ in nodes if isinstance(node, Apply)}
         forms = [(form, bound) for node, bound in nodes for form in self._forms(node, bound)]
         forms = [
             (f, bound) for f, bound in forms if f.shape.rest == _CALLED or self._counts(f.upper[0], bound)
         ]
-        started = {form.shape for form, _ in forms if _is_start(form)}
+        started = {form.shape for form, _ in forms if _is_start(form) and not self._is_declared(form.shape)}
+        started |= {form.shape for x in self._givens for form, _ in self._forms_in(x) if _is_start(form)}
         # Beside `x^{d+1}`, `x^2` is a square. It is a member only if an index runs through such steps.
         stepped = started | {
             form.shape
@@ -123,15 +127,16 @@ class Scripted:
             return True
         if not any(name.name in bound or self._may_count_steps(name.name) for name in mentions(index)):
             return False
-        is_declared = shape[:2] in self._declared or (not shape.lower and shape.stem in self.scope.names)
+        is_declared = self._is_declared(shape)
         if any(self._has_a_step(line, shape, is_declared) for line in self._givens):
             return True
-        own = [(other.upper[0], inner) for other, inner in forms if other.shape == shape]
+        uppers = {typed_text(other.upper[0]) for other, _ in forms if other.shape == shape}
+        given = [(f.upper[0], b) for x in self._givens for f, b in self._forms_in(x) if f.shape == shape]
         if is_declared:
             lefts = ((link.left, line) for line in self._givens for link in line.comparisons)
             if not any(_base(x) is form.base and _runs(index, _indices(line)) for x, line in lefts):
                 return False
-        elif len({typed_text(upper) for upper, _ in own}) == 1 or any(_runs(*pair) for pair in own):
+        elif len(uppers) == 1 or not given or any(_runs(*pair) for pair in given):
             return True
         raise self._power_or_member(form, is_declared)
 
@@ -152,10 +157,17 @@ class Scripted:
             symbol and symbol.role in SCALES and symbol.integer and name not in tuple("pqrd")
         )
 
+    def _is_declared(self, shape: _Shape) -> bool:
+        """Whether what stands under the superscript is."""
+        return shape[:2] in self._declared or (not shape.lower and shape.stem in self.scope.names)
+
+    def _forms_in(self, line: tree.Assert) -> Iterator[tuple[_Form, Bound]]:
+        nodes = (pair for root in formulas(line) for pair in self._with_moduli(scoped(*root)))
+        return ((form, bound) for node, bound in nodes for form in self._forms(node, bound))
+
     def _has_a_step(self, line: tree.Assert, shape: _Shape, needs_a_for: bool) -> bool:
         """Whether it links two members, as a recursion does."""
-        nodes = (pair for root in formulas(line) for pair in self._with_moduli(scoped(*root)))
-        uppers = [form.upper[0] for pair in nodes for form in self._forms(*pair) if form.shape == shape]
+        uppers = [form.upper[0] for form, _ in self._forms_in(line) if form.shape == shape]
         if needs_a_for and not any(_runs(upper, _indices(line)) for upper in uppers):
             return False
         return len(set(map(typed_text, uppers))) > 1
@@ -215,7 +227,8 @@ class Scripted:
             return not is_taken and not pattern("_(prime|dot)").search(shape.stem)
         names = [name.name for name in mentions(form.upper[0])]
         is_step = bool(names) and (has_start or isinstance(form.upper[0], Operation))
-        if not (is_step or shape.rest == _BRACKETED or any(name in bound for name in names)):
+        is_first = _is_start(form) and not (is_euler or shape[:2] in self._alone or self._is_declared(shape))
+        if not (is_step or is_first or shape.rest == _BRACKETED or any(name in bound for name in names)):
             return False
         is_base = shape[:2] in self._alone or (
             bool(form.lower) and shape[:2] in self._declared and not is_step
@@ -306,6 +319,10 @@ class Scripted:
             first = factors.pop(0)
             base = _base(first)
             head = base.head if isinstance(base, Indexed) else base
+            if factors and (call := self._raised_call(first, factors[0])):
+                yield call
+                del factors[0]
+                continue
             if not factors or not _joins(first, factors[0]) or not isinstance(head, Name):
                 yield first
                 continue
@@ -318,6 +335,31 @@ class Scripted:
             )
             yield joined or first
             del factors[: bool(joined)]
+
+    def _raised_call(self, first: Expression, second: Expression) -> Expression | None:
+        """`f^2(t)` is the square of `f(t)`, and `f^{(2)}(t)` is `f''(t)`, if the block has that function."""
+        f, group = _base(first), _base(second)
+        if not (_is(first, "^") and isinstance(f, Name) and _is(group, "group")) or is_exponential(first):
+            return None
+        is_function = f.name.replace("_prime", "") in self._called and f.name not in self.scope.names
+        if not is_function or f.owner or not touches(first.span, group.span):
+            return None
+        exponent, argument = _inside(children(first)[1]), _inside(group)
+        order, span = _inside(exponent), between(first.span, group.span)
+        count = int(order.value) if isinstance(order, Number) and order.value.denominator == 1 else 0
+        if order is not exponent and 0 < count <= _MOST_PRIMES:
+            f = Name(first.span, f.name + "_prime" * count, "", typed_text(f) + "'" * count)
+        elif order is not exponent or not (count > 1 or self._is_a_parameter(order)):
+            return None
+        if group is not second or not typed_text(argument):
+            message = f"this has two readings: `{typed_text(f)}` at that argument, or a product"
+            raise InputError(span, message, f"write the argument first, as in `{typed_text(f)}(t)^2`")
+        call = Apply(span, f, (argument,), f"{typed_text(f)}({typed_text(argument)})")
+        return Operation(span, "^", (call, exponent)) if order is exponent else call
+
+    def _is_a_parameter(self, node: Expression) -> bool:
+        symbol = self.scope.names.get(node.name) if isinstance(node, Name) else None
+        return bool(symbol and symbol.role == "param" and not self._may_count_steps(symbol.name))
 
     def _term(self, first: Expression, second: Expression, bound: Bound) -> Expression | None:
         inner = _base(second)

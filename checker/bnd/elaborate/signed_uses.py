@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterator
+from itertools import pairwise
 
 from bnd.elaborate.draft import Draft
 from bnd.elaborate.known import Known
@@ -41,6 +42,7 @@ def signed_uses(draft: Draft, known: Known) -> Iterator[tuple[Symbol, str]]:
         if right is ZERO and line.role == "given" and _whole(left) in own:
             yield own[_whole(left)], f"line {span.line} would make it 0"
     yield from _between_bars(draft, set(own.values()))
+    yield from _as_an_operator(draft)
 
 
 def factors(term: Term) -> Iterator[Term]:
@@ -103,3 +105,18 @@ def _between_bars(draft: Draft, symbols: set[Symbol]) -> Iterator[tuple[Symbol, 
         symbol = symbol_of(node.args[0]) if isinstance(node, Operation) and node.op == "abs" else None
         if symbol and symbol in symbols:
             yield symbol, f"line {node.span.line} takes its absolute value"
+
+
+def _as_an_operator(draft: Draft) -> Iterator[tuple[Symbol, str]]:
+    r"""`\Delta u` is seldom a product of two sizes."""
+    names = draft.scope.names
+    if "Delta" not in names or not names["Delta"].is_introduced:
+        return
+    nodes = (node for line in draft.source.lines for root, _ in formulas(line) for node in descendants(root))
+    for node in nodes:
+        for first, second in pairwise(node.args) if isinstance(node, Operation) and node.op == "*" else ():
+            u = names.get(second.name) if isinstance(second, Name) else None
+            if isinstance(first, Name) and first.name == "Delta" and u and u.is_introduced:
+                hint = rf"declare `real \Delta {u.name}` as one name, or `quantity \Delta` for a product"
+                draft.scope.hints["Delta"] = hint
+                yield names["Delta"], f"it may be an operator on `{u.name}`"

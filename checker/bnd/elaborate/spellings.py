@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from bnd.diagnostics import InputError
+from bnd.elaborate.edits import written
+from bnd.elaborate.scripted import typed_text
 from bnd.elaborate.subscripts import (
     WORDS,
     Letters,
     Split,
     is_wordlike,
     layout,
+    names_among,
     require_commas,
     subscript_atoms,
     word_or_index,
 )
 from bnd.elaborate.unknowns import Member, Unknowns
+from bnd.kernel.region import ANY
 from bnd.syntax.named_terms import Atom, after_group, atoms
-from bnd.syntax.names import typed_subscript
-from bnd.syntax.tree import Expression, Name
+from bnd.syntax.names import pattern, typed_subscript
+from bnd.syntax.tree import Expression, Name, NamedTerm
 from bnd.syntax.walk import mentions, scoped
 
 
@@ -27,32 +31,37 @@ class Spellings:
         self.unknowns, self.scope = unknowns, unknowns.scope
         self._layouts: dict[tuple[str, int], tuple[str, Name]] = {}
 
-    def pieces(self, name: Name, bound: Container[str]) -> list[list[Atom]]:
+    def pieces(self, name: Name, bound: Collection[str]) -> list[list[Atom]]:
         return subscript_atoms(name, Letters(bound, self.unknowns.may_index))
 
-    def check_name(self, name: Name, bound: Container[str]) -> None:
+    def check_name(self, name: Name, bound: Collection[str]) -> None:
         if name.typed and "_" in name.name:
             self._require_one_layout(name, name.name, 0, layout(typed_subscript(name.typed)))
         symbol = self.scope.names.get(name.name)
         if not symbol or symbol.is_introduced:
             self._require_single_digits(name)
-        if not symbol or symbol.let or not bound:
+            self._require_no_positive_part(name)
+        if (symbol and symbol.let) or not bound:
             return
         for piece in self.pieces(name, bound):
+            if not symbol:
+                self._require_no_index(name, (atom for atom in piece if not atom.run), (), bound)
+                continue
             if symbol.is_introduced:
                 self._require_no_index(name, piece, (), bound)
-            is_spelt_out = all(a.name in bound or a.text.isdigit() for a in piece)
-            if any(a.name in bound and (is_spelt_out or not a.run) for a in piece):
-                k = next(atom.name for atom in piece if atom.name in bound)
+            known = (a.name in bound or a.text.isdigit() or self.unknowns.may_index(a.name) for a in piece)
+            is_spelt_out = all(known)
+            if held := names_among([a for a in piece if is_spelt_out or not a.run], bound):
+                k = held[0]
                 message = (
                     f"`{name.typed or name.name}` has two readings: {symbol.noun}, or one for each `{k}`"
                 )
                 hint = f"give it a subscript without `{k}`, or declare it with `quantity` or `let`"
-                if not is_spelt_out:
+                if not is_spelt_out and symbol.role == "quantity":
                     hint = f"give it a subscript without `{k}`, or name the sequence, as in `quantity y[{k}]`"
                 raise InputError(name.span, message, hint, (symbol.span, "declared here"))
 
-    def check_stem(self, name: Name, bound: Container[str]) -> None:
+    def check_stem(self, name: Name, bound: Collection[str]) -> None:
         """`kx`, which a given introduces, may be k times x. A word is a name, as everywhere."""
         run = name.name.partition("_")[0]
         symbol = self.scope.names.get(name.name) or self.scope.sequence(run)
@@ -66,11 +75,46 @@ class Spellings:
                     f"write `{'*'.join(run)}`, or declare `quantity {symbol.declaration if symbol else run}`",
                 )
 
-    def check_member(self, name: Name, split: Split, bound: Container[str]) -> None:
+    def check_member(self, name: Name, split: Split, bound: Mapping[str, bool | None]) -> None:
         self._require_one_layout(name, split.stem, len(split.args), split.layout)
         self._require_no_index(name, split.labels, split.args, bound)
+        function = self.unknowns.derivatives.functions.get(split.stem)
+        letters = [typed_text(arg) for arg in split.args]
+        if function and letters == [typed_text(function.args[0])] and bound.get(letters[0]) is False:
+            value, slope = (f"{typed_text(function.head)}{mark}({letters[0]})" for mark in ("", "'"))
+            readings = f"the value `{value}`, or the derivative `{slope}`"
+            message = f"`{typed_text(name)}` has two readings: {readings}"
+            error = InputError(name.span, message, "write the one that you mean")
+            raise error.offering(written(name.span, value), written(name.span, slope))
 
-    def check_applied(self, node: Member, bound: Container[str]) -> None:
+    def check_abbreviation(self, name: Name, bound: Collection[str]) -> None:
+        """After `let b = a_k`, a reader takes b to move with k."""
+        symbol = None if name.owner or name.name in bound else self.scope.names.get(name.name)
+        if symbol and symbol.let and not symbol.arity:
+            unseen = [k for k in bound if k not in self.scope.names]
+            for inner in mentions(symbol.let.value):
+                if "_" in inner.name and inner.name in self.scope.names and not inner.owner:
+                    self.check_name(inner, unseen)
+
+    def check_raised_function(self, node: NamedTerm) -> None:
+        """`u^2(t, x)` would be a named term, with nothing to link it to `u(t, x)`."""
+        raised = pattern(r"([^^(]+)(\^\{?[2-9]\}?)(\(.*\))").fullmatch(node.text)
+        head = atoms(raised[1]) if raised else []
+        if raised and len(head) == 1 and self.scope.sequence(head[0].name):
+            power = raised[1] + raised[3] + raised[2]
+            message = f"`{node.text}` has two readings: the power `{power}`, or another function"
+            error = InputError(node.span, message, "write that, or give it another letter")
+            raise error.offering(written(node.span, power))
+
+    def _require_no_positive_part(self, name: Name) -> None:
+        stem = name.name.removesuffix("_plus")
+        symbol = self.scope.names.get(stem) if stem != name.name and "+" in name.typed else None
+        if symbol and (symbol.sign == ANY or symbol.role == "param") and not symbol.arity:
+            message = f"`{name.typed}` has two readings: the positive part of `{stem}`, or a name of its own"
+            error = InputError(name.span, message, f"write `max({stem}, 0)`, or declare `{name.typed}`")
+            raise error.offering(written(name.span, f"max({stem}, 0)"))
+
+    def check_applied(self, node: Member, bound: Collection[str]) -> None:
         head, symbol = node.head, self.scope.names.get(node.head.name)
         if head.owner or not bound or self.unknowns.template(head.name):
             return
@@ -87,7 +131,7 @@ class Spellings:
                 require_commas(parts[start : after_group(parts, start)], bound, node.span)
 
     def _require_no_index(
-        self, name: Name, labels: Iterable[Atom], args: Iterable[Expression], bound: Container[str]
+        self, name: Name, labels: Iterable[Atom], args: Iterable[Expression], bound: Collection[str]
     ) -> None:
         """In `cost_level[l]` the label does not matter, as the member moves with l anyway."""
         moving = {index.name for arg in args for index in mentions(arg)}

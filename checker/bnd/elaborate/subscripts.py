@@ -157,7 +157,8 @@ class Split(NamedTuple):
     labels: tuple[Atom, ...]
 
     def holds(self, indices: Container[str]) -> bool:
-        return any(name.name in indices for arg in self.args for name in mentions(arg))
+        names = (name.name for arg in self.args for name in mentions(arg))
+        return any(name in indices or name.rpartition("_")[2] in indices for name in names)
 
 
 class _Part(NamedTuple):

@@ -118,7 +118,21 @@ class Unknowns:
 
     def may_index(self, word: str) -> bool:
         symbol = self.scope.names.get(word)
-        return symbol.role in (*CONSTANT_ROLES, *SCALES, "let") and not symbol.arity if symbol else False
+        if symbol or "_" not in word:
+            return bool(symbol and symbol.role in (*CONSTANT_ROLES, *SCALES, "let") and not symbol.arity)
+        stem, _, index = word.rpartition("_")  # `t_k`, after `let t[k] = k*h`
+        return stem in self._abbreviations and (len(index) == 1 or index.isdigit() or index == "ell")
+
+    @cached_property
+    def _abbreviations(self) -> set[str]:
+        """The sequences with one index that a `let` defines."""
+        lets = [line for line in self.draft.source.lines if isinstance(line, tree.Let)]
+        found = {let.name.name for let in lets if len(let.indices) == 1}
+        for let in lets:
+            stem, _, k = let.name.name.rpartition("_")
+            if k not in self.scope.names and any(name.name == k for name in mentions(let.value)):
+                found.add(stem)
+        return found
 
     def readings(self, name: Name, bound: Container[str]) -> Iterator[Split]:
         return splits(name, Letters(bound, self.may_index))
