@@ -68,7 +68,7 @@ def by_barrier(planner: Planner, aim: Aim, summands: list[Factored], whole: Term
         script.apply(Axiom("barrier", (whole, formula, head, script.for_all(slack, ends[head]), side)))
 
     body = substitute(beyond(1).algebra.normal(body_at(whole, index)).term, {index: _X})
-    for formula in _barriers(body, high, -groups.get(0, ZERO) / groups[1]):
+    for formula in _barriers(within, body, low, high, -groups.get(0, ZERO) / groups[1]):
         for head in _HEADS if side == UPPER else _HEADS[:2]:
             bound = barrier_bound(whole, formula, head)
             rest = groups.get(0, ZERO) + groups[1] * bound
@@ -95,11 +95,17 @@ def _where_it_is_empty(planner: Planner, aim: Aim, whole: Term) -> Iterator[Move
         yield from by_equality(aim, whole, ZERO)
 
 
-def _barriers(body: Term, high: Term, claimed: Term) -> Iterator[Term]:
-    """The claimed bound as an induction would use it, an exact sum, integrals, and multiples of a summand."""
+def _barriers(within: Bounds, body: Term, low: Term, high: Term, claimed: Term) -> Iterator[Term]:
+    """The claimed bound as an induction would use it, the ratio test, an exact sum, integrals, and multiples
+    of a summand.
+    """
     is_smooth = not any(part.op in ("ceil", "floor", "sum") for part in subterms(claimed))
     for name in [name for name in subterms(high) if name in claimed.free and name.integer and is_smooth]:
         yield substitute(claimed, {name: _X - collected(high - name)})
+    if any(part.op == "exp" and _X in part.free for part in subterms(body)):
+        ratio = at(body, low + ONE) / at(body, low)
+        if within.defines(ratio) and within.is_clear_of_zero(ONE - ratio):
+            yield -at(body, _X + ONE) / (ONE - within.algebra.normal(ratio).term)
     smooth = replaced(
         body, {log: ln(log.args[0]) for log in subterms(body) if log.op == "log" and _X in log.free}
     )

@@ -25,6 +25,7 @@ from bnd.search.analytic.zeros import atoms_of, by_powers
 
 _SIMPLE = 12  # the largest denominator of a number that is guessed
 _SHARES = (2, 3, 4, 6, 10, 24, 100)  # denominators of the parts into which a budget is split
+_HIGHEST = 64  # power of an atom that is exchanged: each lower one makes a summand
 _SMALL_INTEGER = 100  # an extreme value beyond this is an accident of the points
 
 
@@ -137,7 +138,7 @@ def by_gap(aim: Aim, rest: Term, gap: Term, rate: Term) -> Iterator[Move]:
 def exchanged(summands: list[Factored], atom: Term, bound: Term) -> tuple[Term, Term] | None:
     """The sum is rest + (atom - bound)*rate, where the bound stands for the atom as a factor of a summand."""
     groups = by_powers(summands, atom)
-    if any(type(power) is not int for power in groups) or not any(groups):
+    if any(type(power) is not int or power > _HIGHEST for power in groups) or not any(groups):
         return None
     parts = [(own, i, power - 1 - i) for power, own in groups.items() for i in range(int(power))]
     rest = add(*[own * _power(bound, power) for power, own in groups.items()])

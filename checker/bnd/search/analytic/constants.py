@@ -29,7 +29,9 @@ def constants(planner: Planner, within: Bounds, left: Term, right: Term) -> Iter
         # x^p*exp(-x), which is at the heart of many such bounds, peaks below p^p.
         powers = [part.args[1] for part in subterms(left) if part.op == "pow" and part.args[0].varies]
         guesses += [p**p for p in powers if p.free and p.plain]
-    if not any(value(ratio, point) > _LARGEST for point in within.points):
+    balls = [value(ratio, point) for point in within.points]
+    is_seen = not left.has_unknown or all(ball.is_finite() for ball in balls)  # not so below a long sum
+    if is_seen and not any(ball > _LARGEST for ball in balls):
         most = max([1, *[int(own.ceil()) for own in within.spread(ratio)]])
         guesses.append(number(_ROOM * most))
     yield from (

@@ -134,7 +134,8 @@ class Setting:
             self.planner.grant(Aim(self.within, *fact), Move(write=write))
 
     def meets(self, aim: KnownSign, steps: int) -> bool:
-        return bool(self.within.points) and self.planner.meets(Aim(self.within, *aim), steps)
+        is_blind = aim.term.has_unknown and not self.within.signs(aim.term)  # as below a sum of unknowns
+        return bool(self.within.points) and not is_blind and self.planner.meets(Aim(self.within, *aim), steps)
 
     def script(self) -> Script:
         script = Script(self.context, self.planner, self.within)

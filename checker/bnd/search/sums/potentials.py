@@ -60,7 +60,9 @@ def by_an_antiderivative(setting: SumSetting, target: Target) -> Iterator[Move]:
     summands, argument = setting.summands, setting.argument
     recursive = {name for position in setting.lines for name in recursive_functions(argument.line(position))}
     for base, times in target.part.powers.items() if target.sign is ONE and target.part.powers else ():
-        is_running = any(own.op == "sum" or own.function in recursive for own in atoms(base))
+        ends = [end for own in atoms(base) if own.op == "sum" for end in own.args[1:3]]
+        is_running = any(summands.index in end.free for end in ends)
+        is_running |= any(own.function in recursive for own in atoms(base))
         if not is_running or len(target.part.powers) == 1:
             continue
         for multiple, steps in product(MULTIPLES, (0, 1)):
