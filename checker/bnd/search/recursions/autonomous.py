@@ -72,7 +72,7 @@ def iterations(argument: Argument, rows: Sequence[Row]) -> Iterator[Iteration]:
 
 
 @dataclass(frozen=True)
-class Orbit:
+class Drift:
     iteration: Iteration
     edge: Term  # a bound on the first member, from which the others move away
     rises: bool
@@ -86,24 +86,24 @@ class Orbit:
         return substitute(self.iteration.step, {VARIABLE: value})
 
 
-def orbit_of(argument: Argument, iteration: Iteration) -> Orbit:
+def drift_of(argument: Argument, iteration: Iteration) -> Drift:
     first = iteration.at(iteration.span.first)
     for rises in (False, True):
         if (found := given_bound(argument, first, LOWER if rises else UPPER)) and found[0].plain:
-            orbit = Orbit(iteration, found[0], rises)
-            moved = Claim(orbit.edge, "<", orbit.after(orbit.edge))
-            if argument.seems(Claim(ZERO, "<", orbit.edge)) and argument.seems(
+            drift = Drift(iteration, found[0], rises)
+            moved = Claim(drift.edge, "<", drift.after(drift.edge))
+            if argument.seems(Claim(ZERO, "<", drift.edge)) and argument.seems(
                 moved if rises else moved.negated()
             ):
-                return orbit
+                return drift
     raise Undecided("the first member has no bound from which the others move away")
 
 
-def _clock(argument: Argument, orbit: Orbit) -> Term:
-    """At VARIABLE. It has the order of the integral of 1/|F(x) - x|, and grows along the orbit."""
-    end, limits = INFINITE_END if orbit.rises else ZERO_END, Limits(argument.context.signs)
+def _clock(argument: Argument, drift: Drift) -> Term:
+    """At VARIABLE. It has the order of the integral of 1/|F(x) - x|, and grows from member to member."""
+    end, limits = INFINITE_END if drift.rises else ZERO_END, Limits(argument.context.signs)
     pace = leading_term(
-        argument.context, limits, end.germ(limits, orbit.iteration.step - VARIABLE), end, False
+        argument.context, limits, end.germ(limits, drift.iteration.step - VARIABLE), end, False
     )
     if pace is None or any(part.op == "log" for part in subterms(pace)):
         raise Undecided("the steps have no simple order")
@@ -115,10 +115,10 @@ def _clock(argument: Argument, orbit: Orbit) -> Term:
     return substitute(clock, {scale: VARIABLE})
 
 
-def _on_the_range(argument: Argument, orbit: Orbit, claim: Claim) -> int:
+def _on_the_range(argument: Argument, drift: Drift, claim: Claim) -> int:
     """States a claim on VARIABLE for all the range. The line is not in view."""
     point = argument.new_index(variable("x", "index"))
-    goal = Goal(claim.substituted({VARIABLE: point}), (), (point,), orbit.range_of(point))
+    goal = Goal(claim.substituted({VARIABLE: point}), (), (point,), drift.range_of(point))
 
     def prove(inner: Argument) -> Proof:
         if claim.op != "<~":
@@ -133,9 +133,9 @@ def _on_the_range(argument: Argument, orbit: Orbit, claim: Claim) -> int:
 
 
 def _carried(
-    argument: Argument, orbit: Orbit, claims: Sequence[Claim], step: InductionStep, known: Sequence[int] = ()
+    argument: Argument, drift: Drift, claims: Sequence[Claim], step: InductionStep, known: Sequence[int] = ()
 ) -> list[int]:
-    span = orbit.iteration.span
+    span = drift.iteration.span
 
     def base(inner: Argument) -> Proof:
         return inner.finished()
@@ -146,7 +146,7 @@ def _carried(
         inner.split(
             Axiom("gap", (span.index, span.first)), 1, partial(at_a_value, span.index, span.first, base)
         )
-        equation = [fact for row in orbit.iteration.rows for fact in row.stated(inner)]
+        equation = [fact for row in drift.iteration.rows for fact in row.stated(inner)]
         for line in known:
             inner.room_in(line, span.index - ONE)
         return step(inner, equation, [inner.state(line, span.index - ONE) for line in earlier])
@@ -154,11 +154,11 @@ def _carried(
     return argument.induct([*map(span.goal, claims)], span.index - span.first, prove)
 
 
-def keep_the_range(argument: Argument, orbit: Orbit) -> list[int]:
+def keep_the_range(argument: Argument, drift: Drift) -> list[int]:
     """Returns the lines that say so."""
-    iteration = orbit.iteration
-    kept = [_on_the_range(argument, orbit, claim) for claim in orbit.range_of(iteration.step)]
-    claims, before = orbit.range_of(iteration.member), iteration.at(iteration.span.index - ONE)
+    iteration = drift.iteration
+    kept = [_on_the_range(argument, drift, claim) for claim in drift.range_of(iteration.step)]
+    claims, before = drift.range_of(iteration.member), iteration.at(iteration.span.index - ONE)
 
     def step(inner: Argument, equation: list[int], _: list[int]) -> Proof:
         claim = inner.goal.claim
@@ -166,7 +166,7 @@ def keep_the_range(argument: Argument, orbit: Orbit) -> list[int]:
         fact = inner.state(kept[claims.index(claim)], before)
         return inner.closed_as(*[inner.make_evident(hypothesis(p)) for p in (own, fact)])
 
-    return _carried(argument, orbit, claims, step)
+    return _carried(argument, drift, claims, step)
 
 
 def _bounds(fact: Claim, member: Term, claim: Claim) -> bool:
@@ -174,32 +174,32 @@ def _bounds(fact: Claim, member: Term, claim: Claim) -> bool:
     return trend(gap(fact), member) == trend(gap(claim), member)
 
 
-def by_a_clock(orbit: Orbit, side: str, argument: Argument) -> None:
+def by_a_clock(drift: Drift, side: str, argument: Argument) -> None:
     """States a bound on the members from this side, as the only line in view."""
-    iteration, clock = orbit.iteration, _clock(argument, orbit)
-    span, side = iteration.span, side if orbit.rises else LOWER if side == UPPER else UPPER
-    ranges, before = keep_the_range(argument, orbit), iteration.at(span.index - ONE)
+    iteration, clock = drift.iteration, _clock(argument, drift)
+    span, side = iteration.span, side if drift.rises else LOWER if side == UPPER else UPPER
+    ranges, before = keep_the_range(argument, drift), iteration.at(span.index - ONE)
 
     def reading(value: Term) -> Term:
         return substitute(clock, {VARIABLE: value})
 
     gain = _on_the_range(
-        argument, orbit, replace(bounded(reading(iteration.step) - clock, side, ONE), op="<~")
+        argument, drift, replace(bounded(reading(iteration.step) - clock, side, ONE), op="<~")
     )
     [constant] = argument.name_constant(gain, is_general=True)
-    pace, start = (constant, iteration.at(span.first)) if side == UPPER else (ONE / constant, orbit.edge)
+    pace, start = (constant, iteration.at(span.first)) if side == UPPER else (ONE / constant, drift.edge)
 
     def step(inner: Argument, equation: list[int], earlier: list[int]) -> Proof:
         for fact in equation:
             inner.make_evident(hypothesis(fact))
-        inner.make_evident(hypothesis(inner.follows(orbit.range_of(orbit.after(before))[0], inner.facts)))
+        inner.make_evident(hypothesis(inner.follows(drift.range_of(drift.after(before))[0], inner.facts)))
         room = inner.room_in(gain, before)
-        same = equal(inner, reading(iteration.member), iteration.member, orbit.after(before), side)
+        same = equal(inner, reading(iteration.member), iteration.member, drift.after(before), side)
         parts = [inner.make_evident(hypothesis(fact)) for fact in (same, *earlier)]
         return inner.closed_as(*parts, room if side == UPPER else product(pace, room))
 
     bound = reading(start) + pace * collected(span.index - span.first)
     argument.lines = [
-        *_carried(argument, orbit, [bounded(reading(iteration.member), side, bound)], step, ranges),
+        *_carried(argument, drift, [bounded(reading(iteration.member), side, bound)], step, ranges),
         *ranges,
     ]

@@ -152,7 +152,7 @@ def _from_the_lines(argument: Argument) -> Proof:
 
 def _within_a_range(iteration: autonomous.Iteration, index: Term, argument: Argument) -> Proof:
     """The step may keep the order of two values only there."""
-    autonomous.keep_the_range(argument, autonomous.orbit_of(argument, iteration))
+    autonomous.keep_the_range(argument, autonomous.drift_of(argument, iteration))
     for way in _direct_ways(argument, index, settled):
         with giving_way():
             return argument.then(way(argument.branch()))
@@ -160,7 +160,7 @@ def _within_a_range(iteration: autonomous.Iteration, index: Term, argument: Argu
 
 
 def _by_a_clock(iteration: autonomous.Iteration, side: str, argument: Argument) -> Proof:
-    autonomous.by_a_clock(autonomous.orbit_of(argument, iteration), side, argument)
+    autonomous.by_a_clock(autonomous.drift_of(argument, iteration), side, argument)
     return _from_the_lines(argument)
 
 

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from bnd.analysis.members import members
 from bnd.kernel.context import Context
+from bnd.kernel.forms import is_negation
+from bnd.kernel.quantifiers import PLACEHOLDERS
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import Term, linear, subterms
 
@@ -43,6 +45,20 @@ def has_a_kernel(term: Term) -> bool:
 
 def is_about_a_sum(context: Context) -> bool:
     return bool(context.goal and (has_a_sum(context.goal.claim) or has_a_kernel(context.goal.claim.left)))
+
+
+def has_sums_that_cancel(context: Context) -> bool:
+    """Whether the goal has no unknown, and subtracts within a summand or one sum from another."""
+    assert context.goal
+    claim = context.goal.claim
+    if claim.has_unknown or claim.depends is not None or context.goal.within or claim.free & PLACEHOLDERS:
+        return False
+    sums = [part for part in subterms(claim.left, claim.right) if part.op == "sum"]
+    taken = [part for part in subterms(claim.left, claim.right) if is_negation(part)] if sums else []
+    bodies = [whole.args[-1] for whole in sums if whole.args[-1].op == "add"]
+    return any(part in body.args and part.varies for body in bodies for part in taken) or (
+        len(sums) > 1 and (claim.op != "<~" or any(whole in part.args for part in taken for whole in sums))
+    )
 
 
 def has_unknown_rates(context: Context) -> bool:
