@@ -29,8 +29,12 @@ POSSIBLE = [
     "quantity c[i, j]; given c[0, j] = 1 for j >= 0; given c[i, 0] = 1 for i >= 1;"
     " given c[i+1, j+1] = c[i, j+1] + c[i+1, j] for i >= 0, j >= 0",
     "small h; real u[k]; given u[0] = 1; given abs(u[k+1]) <= (1 + h)*abs(u[k]) for k >= 0",
+    "quantity t[k]; given t[1] = 1; given t[k+1]^2 - t[k+1] = t[k]^2 for k >= 1",
+    "quantity t[k]; given t[0] = 1; given t[k+1]^2 = (1 - t[k+1])*t[k]^2 for k >= 0",
 ]
 IMPOSSIBLE = [
+    "real t[k]; given t[0] = 1; given t[k+1]^2 + t[k+1] + 1 = t[k]/2 for k >= 0",
+    "quantity t[k]; given t[0] = 1; given t[k+1]^2 + 4*t[k+1] + t[k] = 0 for k >= 0",
     "quantity a[k]; given a[k+1] <= a[k] - 1 for k >= 0",
     "quantity a[k]; given a[0] = 1; given a[k+1] = a[k] - 1/3 for k >= 0",
     "quantity a[k]; given a[0] = 1; given a[k] = a[k-1] + 1 for k >= 1; given a[3] = 1",

@@ -228,7 +228,7 @@ def _finished(argument: Argument, fresh: list[int], lines: list[int], solved: Co
         fact = argument.attempt(
             lambda trial: bound_by(trial, claim.left if side == UPPER else claim.right, side, facts)
         )
-        if fact is not None:
+        if fact is not None and argument.fact(fact).left is not argument.fact(fact).right:
             bound = argument.fact(fact).right if side == UPPER else argument.fact(fact).left
             rest = _linked(argument, bound + (claim.right if side == UPPER else claim.left))
             facts = [

@@ -9,7 +9,7 @@ from bnd.analysis.members import members
 from bnd.kernel.certificate import Proof
 from bnd.kernel.entanglement import unknowns
 from bnd.kernel.region import NEGATIVE
-from bnd.kernel.rules import UPPER, bounded
+from bnd.kernel.rules import LOWER, UPPER, bounded
 from bnd.kernel.statement import Claim, Goal
 from bnd.kernel.terms import (
     HALF,
@@ -85,9 +85,11 @@ def bound_growth(argument: Argument, index: Term) -> None:
         ]
         if span and curved and is_felt and places and all(map(is_whole, places)):
             first = collected(span.first + min(places, key=lambda place: place.value))
-            whole = Span(index, first, None)
+            whole, start, probe = Span(index, first, None), member(function, first), argument.branch()
+            probe.gather(start, [own for own in probe.lines if not is_recursive(probe.line(own))], depth=1)
+            start, _ = given_bound(probe, start, LOWER) or (start, None)
             for rise in _RISES:
-                claim = Claim(member(function, first) + rise * (index - first), "<=", member(function, index))
+                claim = Claim(collected(start + rise * (index - first)), "<=", member(function, index))
                 if argument.attempt(
                     partial(direct.by_induction, goals=[whole.goal(claim)], measure=index - first)
                 ):

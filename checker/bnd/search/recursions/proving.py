@@ -116,7 +116,8 @@ def _sides(argument: Argument) -> list[str]:
 
 def _bears_on_the_goal(argument: Argument, step: Step) -> bool:
     reached = unknowns(argument.goal.claim.free)
-    claims = [*map(argument.fact, argument.facts), *[argument.line(p).claim for p in argument.lines]]
+    lines = [line for line in map(argument.line, argument.lines) if not is_recursive(line)]
+    claims = [*map(argument.fact, argument.facts), *[line.claim for line in lines]]
     for _ in claims:
         reached = reached.union(*[unknowns(c.free) for c in claims if not reached.isdisjoint(c.free)])
     return not reached.isdisjoint(step.subject.free)

@@ -19,7 +19,20 @@ from bnd.kernel.quantifiers import PLACEHOLDERS
 from bnd.kernel.region import ANY, NONNEGATIVE, POSITIVE
 from bnd.kernel.statement import Claim, sides
 from bnd.kernel.symbols import OPERATORS
-from bnd.kernel.terms import ONE, ZERO, Term, add, collected, function, mul, subterms, variable, variables
+from bnd.kernel.terms import (
+    HALF,
+    ONE,
+    TWO,
+    ZERO,
+    Term,
+    add,
+    collected,
+    function,
+    mul,
+    subterms,
+    variable,
+    variables,
+)
 from bnd.search.budget import giving_way
 from bnd.search.refutation.sites import Site
 from bnd.search.refutation.stretches import placed_members
@@ -66,19 +79,35 @@ def solved_for(line: Line, head: Term) -> list[MemberBound]:
     return []
 
 
-def affine(term: Term, atom: Term, head: Term) -> tuple[Term, Term] | None:
-    """The factor of the atom, and the rest. Nothing that may be undefined is dropped."""
-    if term is atom or head not in term.free:
+def at_the_larger_root(line: Line, head: Term) -> list[MemberBound]:
+    """Two bounds that make the sides equal, if they differ by a quadratic in the head. That is more than the
+    line asks.
+    """
+    squared = affine(line.claim.left - line.claim.right, head**TWO, head, others=(head,))
+    linear = squared and affine(squared[1], head, head)
+    if not squared or not linear or squared[0].op != "number" or squared[0] is ZERO or line.claim.op != "<=":
+        return []
+    middle, rest = -linear[0] / (TWO * squared[0]), linear[1] / squared[0]
+    root = middle + (middle**TWO - rest) ** HALF
+    return [MemberBound(line, head, root, ONE), MemberBound(line, head, root, -ONE)]
+
+
+def affine(term: Term, atom: Term, head: Term, others: Sequence[Term] = ()) -> tuple[Term, Term] | None:
+    """The factor of the atom, and the rest, which may have the `others`. Nothing that may be undefined is
+    dropped.
+    """
+    if term is atom or head not in term.free or term in others:
         return (ONE, ZERO) if term is atom else (ZERO, term)
     if term.op == "add":
-        parts = [part for arg in term.args if (part := affine(arg, atom, head))]
+        parts = [part for arg in term.args if (part := affine(arg, atom, head, others))]
         slopes, rests = [slope for slope, _ in parts], [rest for _, rest in parts]
         return (add(*slopes), add(*rests)) if len(parts) == len(term.args) else None
     own = [arg for arg in term.args if head in arg.free]
-    if term.op != "mul" or len(own) > 1 or not (inner := affine(own[0], atom, head)):
+    if term.op != "mul" or len(own) > 1 or not (inner := affine(own[0], atom, head, others)):
         return None
-    others = [arg for arg in term.args if arg is not own[0]]
-    return mul(*others, inner[0]), ZERO if inner[1] is ZERO else mul(*others, inner[1])
+    fixed = [arg for arg in term.args if arg is not own[0]]
+    slope = ZERO if inner[0] is ZERO and inner[1] is not ZERO else mul(*fixed, inner[0])
+    return slope, ZERO if inner[1] is ZERO else mul(*fixed, inner[1])
 
 
 def positions(line: Line, head: Term) -> dict[Term, tuple[int, Term]] | None:
@@ -142,7 +171,11 @@ class Recursion:
         if any(part.args and OPERATORS[part.op].has_real_index for part in parts):
             return False  # what is integrated or differentiated cannot be set point by point
         for head in members(*sides(line.claim)):
-            bounds = solved_for(line, head) if head.function in self._group else []
+            bounds = (
+                (solved_for(line, head) or at_the_larger_root(line, head))
+                if head.function in self._group
+                else []
+            )
             if bounds and positions(line, head) is not None:
                 orders = [self._order(own, head) for own in read if own.claim.right is not head]
                 if self._hold([order for order in orders if order], self._patient):
