@@ -39,7 +39,7 @@ def signed_uses(draft: Draft, known: Known) -> Iterator[tuple[Symbol, str]]:
             held = [own[_whole(part)] for part in factors(high) if _whole(part) in own]
             if held and _is_negative(low, known) and not known.sign(high) & NEGATIVE:
                 yield held[0], f"line {span.line} bounds it below by something negative"
-        if right is ZERO and line.role == "given" and _whole(left) in own:
+        if right is ZERO and line.role == "given" and line.claim.op != "<~" and _whole(left) in own:
             yield own[_whole(left)], f"line {span.line} would make it 0"
     yield from _between_bars(draft, set(own.values()))
     yield from _as_an_operator(draft)
