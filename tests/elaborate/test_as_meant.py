@@ -2,6 +2,8 @@
 
 import pytest
 
+from bnd.cli import main
+
 
 def rows(table):
     return [tuple(cell.strip() for cell in row.split("==>")) for row in table.strip().splitlines()]
@@ -158,3 +160,12 @@ given q <= x_{n_k} for k >= 1                                                 ==
 def test_the_error(read, lines, says):
     [error] = read.errors(f"lemma t {{ {lines} }}")
     assert says in error.message
+
+
+def test_a_start_that_a_let_gives_is_not_missed(write, capsys):
+    lines = "large n: int; let a_0 = 1; given a_{k+1} <= a_k/2 for k >= 0; show a_n <= 4^-n"
+    write({"t.bnd": f"theorem t {{ {lines} }}"})
+    main(["check", "t.bnd"])
+    printed = capsys.readouterr().out
+    assert "a[0] = 1," in printed
+    assert "no given bounds" not in printed

@@ -82,6 +82,11 @@ class _Slips:
             if origin.span in written and origin.role == "given"
             if given.indices or not written[origin.span][0].ranges
         ]
+        self._defined = [  # by `let a_0 = 1`
+            given
+            for given, origin in zip(block.statement.hypotheses, block.hypotheses, strict=True)
+            if origin.span not in written and origin.role == "given" and origin.owner == block.name
+        ]
 
     def _read_elsewhere(self, line: tree.Assert | None) -> list[Term]:
         others = [name for own, other, _ in self._givens if other is not line for name in _ends_of(own)]
@@ -189,7 +194,7 @@ class _Slips:
             and is_whole(n.indices[0])
             and n.indices[0].value < first.value
         ]
-        others = [own for own, _, _ in self._givens if not _recurs(own) or not own.indices]
+        others = [own for own, _, _ in self._givens if not _recurs(own) or not own.indices] + self._defined
         return [name for name in early if not any(_sets(other, name) for other in others)]
 
 
