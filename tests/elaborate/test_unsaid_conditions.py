@@ -155,3 +155,16 @@ def test_no_size_of_a_quantity_makes_a_series_converge_or_a_function_regular(lin
 def test_a_witness_has_to_make_the_series_of_a_given_converge(read):
     lines = "quantity a[k], c, q; given c <= a[k] for k >= 0; given sum(k = 0..inf, a[k]) <= q; show c <= 0"
     assert read.verdict(f"theorem t {{ {lines} }}") != "refuted"
+
+
+@pytest.mark.parametrize(
+    ("lines", "verdict"),
+    [
+        ("show log(n) <~ n - 1", "unknown"),
+        ("given q <~ log(n); show q <~ n - 1", "unknown"),
+        ("show 1 + log(n) <~ n - 1 as n -> inf", "proved"),
+        ("given q <~ n; show q <~ n - 1", "refuted"),
+    ],
+)
+def test_the_floor_of_a_log_refutes_nothing_where_a_difference_vanishes(read, lines, verdict):
+    assert read.verdict(f"theorem t {{ large n; {lines} }}") == verdict

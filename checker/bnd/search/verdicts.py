@@ -11,11 +11,11 @@ from bnd.kernel.certificate import Certificate
 from bnd.kernel.check import Ledger, Theorem
 from bnd.kernel.context import Context
 from bnd.kernel.field import Ratio
-from bnd.kernel.forms import Form
+from bnd.kernel.forms import Form, is_negation
 from bnd.kernel.quantifiers import PLACEHOLDERS, approach
 from bnd.kernel.region import NEGATIVE
 from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement, sides
-from bnd.kernel.terms import (
+from bnd.kernel.terms import substitute, subterms, (
     ZERO,
     Term,
     add,
@@ -29,6 +29,7 @@ from bnd.kernel.terms import (
     variable,
     variables,
 )
+from bnd.kernel.values import rational_value
 from bnd.search.outcome import PROVED, REFUTED, UNKNOWN, Counterexample, GoalOutcome, Outcome
 from bnd.search.parameters.samples import parameters
 
@@ -40,6 +41,11 @@ _NOT_AT_ONE_PACE = GoalOutcome(
     UNKNOWN,
     reason="it may hold for each sequence that meets the givens, but a proof here needs one threshold for all"
     " of them, and there is none; bound the start, or show a rate",
+)
+_ONLY_AT_THE_FLOOR = GoalOutcome(
+    UNKNOWN,
+    reason="its larger side vanishes where a log, which counts as at least 1 here, is ln 1; write `<=` with a"
+    " constant, or add `as`",
 )
 _LISTS_A_CHOICE = GoalOutcome(
     UNKNOWN,
@@ -131,6 +137,8 @@ def about_the_lines(statement: Statement, outcome: Outcome) -> Outcome:
             goals[position] = _NOT_AT_ONE_PACE
         elif goal.counterexample and _moves_a_listed_choice(statement, position, goal.counterexample):
             goals[position] = _LISTS_A_CHOICE
+        elif goal.counterexample and _rests_on_a_floor(statement, position, goal.counterexample):
+            goals[position] = _ONLY_AT_THE_FLOOR
     verdict = REFUTED if any(goal.verdict == REFUTED for goal in goals) else UNKNOWN
     return replace(outcome, verdict=verdict, goals=tuple(goals))
 
@@ -145,6 +153,15 @@ def _breaks_only_the_pace(goal: Goal, found: Counterexample) -> bool:
     terms = [*found.quantities, *found.quantities.values()]
     terms += [term for run in found.sequences for term in (run.member, run.value, *sides(*run.within))]
     return any(found.along in term.free for term in terms)
+
+
+def _rests_on_a_floor(statement: Statement, position: int, found: Counterexample) -> bool:
+    """As for log(n) <~ n - 1 at n = 1, which a reader takes to be true."""
+    claim = statement.goals[position].claim
+    if claim.op != "<~" or not any(map(is_negation, subterms(claim.right))):
+        return False
+    logs = [p.args[0] for p in subterms(*statement.terms()) if p.op == "log" and p.free & claim.right.free]
+    return any(rational_value(substitute(log, found.params | found.scales), {}) == 1 for log in logs)
 
 
 def _moves_a_listed_choice(statement: Statement, position: int, found: Counterexample) -> bool:
