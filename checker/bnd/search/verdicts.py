@@ -15,7 +15,7 @@ from bnd.kernel.forms import Form, is_negation
 from bnd.kernel.quantifiers import PLACEHOLDERS, approach
 from bnd.kernel.region import NEGATIVE
 from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement, sides
-from bnd.kernel.terms import substitute, subterms, (
+from bnd.kernel.terms import (
     ZERO,
     Term,
     add,
@@ -25,6 +25,7 @@ from bnd.kernel.terms import substitute, subterms, (
     mul,
     number,
     replaced,
+    substitute,
     subterms,
     variable,
     variables,
