@@ -178,8 +178,18 @@ def by_a_driven_value(context: Context, budget: Budget) -> Proof | None:
     return None
 
 
+def _is_one_expansion(context: Context) -> bool:
+    """Whether the goal is a limit of a formula in one scale, which `by_expansion` decides as a whole."""
+    assert context.goal
+    terms = sides(context.goal.claim)
+    is_alone = _is_eventual(context) and not (context.statement.hypotheses or context.values)
+    return is_alone and len(_moving(*terms)) == 1 and all(map(_can_be_expanded, terms))
+
+
 def by_leading_terms(context: Context, budget: Budget) -> Proof | None:
     assert context.goal
+    if _is_one_expansion(context):
+        return None
     claim = context.goal.claim
     if claim.op != "<~" and not any(own.free & PLACEHOLDERS for own in context.goal.claims):
         return None
