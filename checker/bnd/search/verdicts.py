@@ -11,9 +11,10 @@ from bnd.kernel.certificate import Certificate
 from bnd.kernel.check import Ledger, Theorem
 from bnd.kernel.context import Context
 from bnd.kernel.field import Ratio
-from bnd.kernel.forms import Form, is_negation
+from bnd.kernel.forms import Form
+from bnd.kernel.monotonicity import shape_sign
 from bnd.kernel.quantifiers import PLACEHOLDERS, approach
-from bnd.kernel.region import NEGATIVE
+from bnd.kernel.region import NEGATIVE, NIL
 from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement, sides
 from bnd.kernel.terms import (
     ZERO,
@@ -159,10 +160,11 @@ def _breaks_only_the_pace(goal: Goal, found: Counterexample) -> bool:
 def _rests_on_a_floor(statement: Statement, position: int, found: Counterexample) -> bool:
     """As for log(n) <~ n - 1 at n = 1, which a reader takes to be true."""
     claim = statement.goals[position].claim
-    if claim.op != "<~" or not any(map(is_negation, subterms(claim.right))):
+    values = found.params | found.scales
+    if claim.op != "<~" or shape_sign(substitute(claim.right, values)) != NIL:
         return False
     logs = [p.args[0] for p in subterms(*statement.terms()) if p.op == "log" and p.free & claim.right.free]
-    return any(rational_value(substitute(log, found.params | found.scales), {}) == 1 for log in logs)
+    return any(rational_value(substitute(log, values), {}) == 1 for log in logs)
 
 
 def _moves_a_listed_choice(statement: Statement, position: int, found: Counterexample) -> bool:
