@@ -109,7 +109,21 @@ PROOFS = [
         ["sum(j = 1..n, 1/j) <~ log(n)", "<~ 1 (as p - 1 > 0)", "sum(j = 1..n, j) <~ n^2"],
     ),
     ("param eta; assume eta > 0; large N; show log(log(N)) <~ log(N)^eta", ["Take eta_1 > 0 small"]),
-    ("small h; given x <= x/2 + h + h^2; show x <~ h", ["By (H1) and absorbing x, x <~ h"]),
+    ("small h; given x <= x/2 + h + h^2; show x <~ h", ["absorbs the multiple of x), x <~ h"]),
+    (
+        "positive K; quantity x, g; given x^2 <~ K*x^(3/2)*g + g^4; show x <~ K^2*g^2 + g^2",
+        ["Young's inequality absorbs the lower powers of x"],
+    ),
+    ("positive a, b; show a*b <= a^3/3 + b^(3/2)", ["Young's inequality for a^3 and b^(3/2)"]),
+    (
+        "positive c; quantity u, v; given w <= u*v; show w <= c*u^2 + v^2/(4*c)",
+        ["By (H1), w <= u * v <= c * u^2 + v^2/(4 * c), by Young's inequality"],
+    ),
+    ("large n: int; given e <~ sum(k = 1..n, log(k)); show e <~ n^2", ["log(k)) <~ n * log(n)"]),
+    (
+        "large n; given e <~ n^(-1/2) + 1/n; show e -> 0 as n -> inf",
+        ["e <~ n^(-1/2). The last of these tends"],
+    ),
     ("large n; given e <~ n^3*exp(-sqrt(n)); show e <~ 1/n", ["an exponential outweighs any power"]),
     (
         "small h, k; assume k <~ h^2; given e <~ k/h + h^2; show e <~ h",
@@ -130,6 +144,16 @@ def test_a_proof_says_what_a_referee_needs(body, said):
     words = " ".join(explained(body).split())
     assert [phrase for phrase in said if phrase not in words] == [], words
     assert "Case" not in words
+
+
+def test_the_order_of_a_sum_makes_cases_where_its_sign_is_open():
+    body = "param p; large n: int; given e <~ sum(k = 1..n, k^p); show e <~ log(n)*(1 + n^(p + 1))"
+    words = " ".join(explained(body).split())
+    assert re.findall(r"using sum\(k = 1..n, k\^p\) <~ (.*?)(?: \(as|\. )", words) == [
+        "1",
+        "log(n)",
+        "n^(p + 1)",
+    ]
 
 
 def shipped(path, name):

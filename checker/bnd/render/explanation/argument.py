@@ -29,13 +29,13 @@ from bnd.kernel.check import Visit
 from bnd.kernel.context import Context
 from bnd.kernel.field import Rejected
 from bnd.kernel.induction import line_of, naming
-from bnd.kernel.quantifiers import GOAL_TIER, PLACEHOLDERS, tier
+from bnd.kernel.quantifiers import CONSTANT, GOAL_TIER, PLACEHOLDERS, TOLERANCE, tier
 from bnd.kernel.statement import Claim, Goal, Hypothesis
 from bnd.kernel.terms import ZERO, Term, exp
 from bnd.kernel.theories.extremes import candidates
 from bnd.kernel.theories.logic import asked
 from bnd.render.explanation import shapes, steps
-from bnd.render.explanation.bounding import Bounding, exact_chain
+from bnd.render.explanation.bounding import bounded
 from bnd.render.explanation.citing import (
     DENIAL,
     TACIT,
@@ -52,6 +52,7 @@ from bnd.render.explanation.citing import (
     reasons_for,
 )
 from bnd.render.explanation.drafts import Draft, Place, Told
+from bnd.render.explanation.exact import exact_chain
 from bnd.render.explanation.integrals import told_bound
 from bnd.render.explanation.leaves import Leaf, loosened
 from bnd.render.explanation.means import exact_young
@@ -118,11 +119,11 @@ class Narrator:
         context = visit.context
         if not context.goal or place.is_denied or place.is_terse:
             return ()
-        is_exact = context.goal.claim.op != "<~"
+        is_exact = context.goal.claim.op != "<~" and TOLERANCE not in context.goal.claim.free
         if any(isinstance(own.step, Induction) for own in (visit, *rest)):
             return ()
-        if is_exact and not (
-            context.goal in context.prefix.statement.goals and shapes.is_termwise([visit, *rest])
+        if is_exact and (
+            context.goal not in context.prefix.statement.goals or CONSTANT in context.goal.claim.free
         ):
             return ()
         exponents, facts = Exponents(context), []
@@ -140,11 +141,13 @@ class Narrator:
             if context.assumed[case].op == "<="
         ]
         if is_exact:
-            return exact_chain(context, facts)
+            with suppress(Rejected):
+                return exact_chain(exponents, facts, shapes.is_termwise([visit, *rest]))
+            return ()
         facts += [
             Known(claim, (claim,)) for claim in context.goal.within if claim.free.isdisjoint(PLACEHOLDERS)
         ]
-        return Bounding(exponents, self.sizes, list(dict.fromkeys(facts)), context.goal.claim).told()
+        return bounded(exponents, self.sizes, list(dict.fromkeys(facts)), context.goal)
 
     def _ended(self, draft: Draft, last: Visit, end: Told) -> Told:
         if (

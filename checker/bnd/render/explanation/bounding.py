@@ -7,30 +7,38 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import combinations, groupby
 from typing import NamedTuple
 
-from bnd.analysis.order import difference
+from bnd.analysis.length import factors
+from bnd.analysis.order import difference, outwards
 from bnd.analysis.simplification import spread
 from bnd.analysis.tidying import summands
 from bnd.analysis.undecided import Undecided
-from bnd.kernel.context import Context
+from bnd.kernel.certificate import Axiom
 from bnd.kernel.field import UNIT, Rejected
 from bnd.kernel.forms import Form, combined
-from bnd.kernel.quantifiers import PLACEHOLDERS
+from bnd.kernel.quantifiers import PLACEHOLDERS, TOLERANCE, approach
 from bnd.kernel.region import NIL
-from bnd.kernel.statement import Choice, Claim, Statement
-from bnd.kernel.terms import ONE, Term, minimum, mul, subterms, variables
+from bnd.kernel.statement import Claim, Goal
+from bnd.kernel.terms import ONE, ZERO, Term, floored_log, minimum, mul, subterms, variables
 from bnd.render.explanation.means import named, weights_for
 from bnd.render.explanation.products import Products
-from bnd.render.explanation.prose import Chain, Paragraph, Part, joined, listed, optional, say
-from bnd.render.explanation.sizes import Exponents, Sizes, has_degree, is_nonnegative, put_in, writer
+from bnd.render.explanation.prose import CASE, Chain, Paragraph, Part, joined, listed, opened, optional, say
+from bnd.render.explanation.sizes import (
+    ABSORBED,
+    Exponents,
+    Sizes,
+    has_degree,
+    is_nonnegative,
+    put_in,
+    writer,
+)
 from bnd.render.explanation.substitution import Known, Substitution
-from bnd.search.interface import is_proved
 
 _MOST_TERMS = 24  # of a bound that is still written out
 _MOST_MEANS = 6  # terms on the right, among which pairs and triples are tried
+_MOST_SIGNS = 2  # that are left open by the assumptions; each makes three cases
 Step = Callable[[Term], Term]
 
 
@@ -42,8 +50,34 @@ class Ending(NamedTuple):
     through: Term | None = None
 
 
+def bounded(exponents: Exponents, sizes: Sizes, facts: Sequence[Known], goal: Goal) -> tuple[Paragraph, ...]:
+    """Nothing, if the goal does not yield to this. A limit does where it has a rate."""
+    claim, ends = goal.claim, list(filter(None, map(approach, goal.within)))
+    if claim.op == "<~" or not ends:
+        return Bounding(exponents, sizes, facts, claim).told()
+    scale, is_rising = ends[0]
+    if (
+        claim.op != "<="
+        or TOLERANCE not in factors(claim.right)
+        or scale.op != ("large" if is_rising else "small")
+    ):
+        return ()
+    size = mul(*[factor for factor in factors(claim.right) if factor is not TOLERANCE])
+    slower = Claim(claim.left, "<~", size / floored_log(outwards(scale)))
+    return Bounding(exponents, sizes, facts, slower, size).told()
+
+
 class Bounding:
-    def __init__(self, exponents: Exponents, sizes: Sizes, facts: Sequence[Known], claim: Claim) -> None:
+    def __init__(
+        self,
+        exponents: Exponents,
+        sizes: Sizes,
+        facts: Sequence[Known],
+        claim: Claim,
+        limit: Term | None = None,
+    ) -> None:
+        """With a `limit`, all that is told is that the left side over it tends to 0."""
+        self._limit = limit
         self._exponents, self._sizes, self._facts, self._claim = exponents, sizes, facts, claim
         self._context, self._products = exponents.context, Products(exponents, sizes)
         self._targets: list[list[Term]] = []  # the right side is at least the least product of any list
@@ -58,7 +92,26 @@ class Bounding:
             with suppress(Rejected, Undecided):
                 if told := self._told(with_scales):
                     return told
-        return ()
+        return self._by_cases(self._products.open_signs[0]) if self._products.open_signs else ()
+
+    def _by_cases(self, rate: Term) -> tuple[Paragraph, ...]:
+        """On the sign that decides the order of a sum."""
+        cases = []
+        for claim in (Claim(rate, "<", ZERO), Claim(rate, "=", ZERO), Claim(ZERO, "<", rate)):
+            if not self._exponents.rules_out(claim):
+                inner = Exponents(self._context.in_case(Axiom("split", (rate, ZERO)), 0, claim))
+                is_new = (
+                    claim not in self._context.assumed.values()
+                    and len(self._products.open_signs) <= _MOST_SIGNS
+                )
+                if not is_new or not (
+                    told := Bounding(inner, self._sizes, self._facts, self._claim, self._limit).told()
+                ):
+                    return ()
+                cases.append(
+                    opened(say("Suppose that {}.", writer(self._context).condition(claim)), told, CASE)
+                )
+        return tuple(cases)
 
     def _told(self, with_scales: bool) -> tuple[Paragraph, ...]:
         left, right, products = self._claim.left, self._claim.right, self._products
@@ -82,12 +135,19 @@ class Bounding:
         sources = [*[part for fact in used for part in fact.cited], *["the choices"] * is_chosen]
         ends = list(dict.fromkeys((lower, right)))
         links = [*self._links(rows, ends[0]), *map(products.as_stated, ends)]
+        if self._limit and (lower is not right or len(links) < 2):
+            return ()
+        links = links[:-1] if self._limit else links
         links = [term for term, _ in groupby((left, *links))][1:] or links[-1:]
         chain = Chain(left, tuple(("<~", term) for term in links))
         rounding = ["that rounding up adds less than 1"] * has(lambda part: part.op == "ceil")
         remarks = optional(", using {}", [*products.remarks.values(), *rounding])
         opening = optional("By {},", sources) or "We have"
-        words = say("{} {}{}{}.", opening, chain, remarks, self._reasons(rows[-1], ends[0], len(links) > 1))
+        reasons = self._reasons(rows[-1], ends[0], len(links) > 1)
+        if self._limit:
+            over = optional(" over {}", [self._limit] * (self._limit is not ONE))
+            reasons = say(". The last of these{} tends to 0{}", over, reasons)
+        words = say("{} {}{}{}.", opening, chain, remarks, reasons)
         return (*[p for own in provisos for p in own], Paragraph(words))
 
     def _attempts(self, upper: Term, lower: Term) -> Iterator[list[list[Term]] | None]:
@@ -258,10 +318,16 @@ class Bounding:
         """For the last link. A term that takes more than its exponents gets an inequality of its own."""
         endings = {product: ending for product in row if (ending := self._ending(product))}
         signs = list(dict.fromkeys(sign for own in endings.values() for sign in own.signs))
+        if self._limit and not any(part.op == "log" for part in subterms(*row, self._limit)):
+            signs = [sign for sign in signs if sign != ABSORBED]
         own: list[Part] = []
         for product, (_, by, through) in endings.items():
             is_same = through is None or self._are_alike([product], [through])
-            if by and len(row) == 1 and (is_same or self._are_alike([through or right], [right])):
+            if (
+                by
+                and (len(row) == 1 or self._limit)
+                and (is_same or self._are_alike([through or right], [right]))
+            ):
                 own += by
             elif by:
                 end = self._products.as_stated(right if is_same else through or right)
@@ -270,34 +336,6 @@ class Bounding:
             [_since(signs), optional("; the last step uses {}" if has_others or signs else ", by {}", own)],
             "",
         )
-
-
-def exact_chain(context: Context, facts: Sequence[Known]) -> tuple[Paragraph, ...]:
-    """For an exact goal that is plain arithmetic once its hypotheses are put in, as the checker confirms."""
-    goal = context.goal
-    assert goal
-    left, op, right = goal.claim.left, goal.claim.op, goal.claim.right
-    above = Substitution(
-        context, [fact for fact in facts if fact.claim.op != "<~" and not fact.provided], right
-    )
-    upper = above.bound(left, True)
-    if any(fact not in above.used for fact in facts) or upper.has_limit or right.has_limit:
-        return ()
-    rest = Statement(
-        (
-            *context.prefix.statement.assumptions,
-            *[claim for claim in context.assumed.values() if claim.plain],
-        ),
-        (),
-        tuple(Choice(*choice) for choice in context.values.items()),
-        (replace(goal, claim=Claim(upper, op, right)),),
-    )
-    if not is_proved(rest):
-        return ()
-    chain = Chain(left, (*[("<=", upper)] * (upper not in (left, right)), (op, right)))
-    chosen = [name for name in variables(upper, right) if name in context.values]
-    opening = optional("By {},", [part for fact in above.used for part in fact.cited]) or "We have"
-    return (Paragraph(say("{} {}{}.", opening, chain, optional(", by the choice of {}", chosen))),)
 
 
 def _unknowns(term: Term) -> set[Term]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, product
 
 from bnd.analysis.order import difference, varying
 from bnd.analysis.tidying import summands
@@ -18,10 +18,10 @@ from bnd.render.explanation.sizes import Exponents, is_nonnegative, writer
 _MOST_ATOMS = 8  # beyond which there are too many systems to solve
 
 
-def weights_for(exponents: Exponents, product: Form, terms: Sequence[Form]) -> Iterator[list[Scalar]]:
-    """Weights >= 0 with sum 1, at which the geometric mean of the terms has some of the product's powers."""
+def weights_for(exponents: Exponents, order: Form, terms: Sequence[Form]) -> Iterator[list[Scalar]]:
+    """Weights >= 0 with sum 1, at which the geometric mean of the terms has some powers of `order`."""
     first, *others = terms
-    columns = [*[difference(other, first) for other in others], difference(product, first)]
+    columns = [*[difference(other, first) for other in others], difference(order, first)]
     atoms = list(dict.fromkeys(atom for column in columns[:-1] for atom in column))[:_MOST_ATOMS]
     for matched in combinations(atoms, len(others)):
         rest = _solved(exponents, [[column.get(atom, NOUGHT) for column in columns] for atom in matched])
@@ -55,15 +55,19 @@ def _in_turn(terms: Sequence[Term]) -> Part:
 def exact_young(exponents: Exponents, claim: Claim) -> Part:
     """Nothing, unless the claim is just that inequality."""
     context, parts = exponents.context, summands(claim.right)
-    if claim.op != "<=" or len(parts) < 2 or claim.left.op not in ("mul", "pow"):
+    if claim.op != "<=" or not 1 < len(parts) <= _MOST_ATOMS or claim.left.op not in ("mul", "pow"):
         return ""
     if not all(part.varies and is_nonnegative(context, part) for part in parts):
         return ""
     log, own = context.forms.log, writer(context)
     for weights in weights_for(exponents, varying(log(claim.left)), [varying(log(part)) for part in parts]):
-        if all(exponents.has_sign(weight, True) for weight in weights):
-            shares = [own.term(weight) for weight in weights]
-            orders = [log(part / share) for part, share in zip(parts, shares, strict=True)]
+        if not all(exponents.has_sign(weight, True) for weight in weights):
+            continue
+        shares = [own.term(weight) for weight in weights]
+        # A term may also stand for itself, since its weight is at most 1.
+        for orders in product(
+            *[(log(part / share), log(part)) for part, share in zip(parts, shares, strict=True)]
+        ):
             if not difference(log(claim.left), combined(zip(orders, weights, strict=True))):
                 return named(shares, [own.monomial(order) for order in orders])
     return ""

@@ -12,6 +12,7 @@ from bnd.analysis.order import (
     Alternatives,
     alternatives,
     difference,
+    is_log,
     outwards,
     scales_behind,
     undominated,
@@ -19,7 +20,7 @@ from bnd.analysis.order import (
 )
 from bnd.analysis.scalars import at_zero
 from bnd.analysis.undecided import Undecided
-from bnd.kernel.binders import any_index, body_at, with_indices
+from bnd.kernel.binders import any_index, body_at, ends, with_indices
 from bnd.kernel.field import NOUGHT, UNIT, Ratio, Scalar
 from bnd.kernel.forms import Form, combined
 from bnd.kernel.monotonicity import sign_by_parts, trend
@@ -33,12 +34,12 @@ from bnd.kernel.terms import (
     hole,
     is_integer,
     ln,
+    make,
     minimum,
     mul,
     replaced,
     substitute,
     subterms,
-    summation,
     variable,
     variables,
 )
@@ -46,6 +47,7 @@ from bnd.render.explanation.names import POLY
 from bnd.render.explanation.prose import Part, say
 from bnd.render.explanation.sizes import Exponents, Sizes, has_degree, is_nonnegative, put_in, writer
 
+_SUMS = ("sum", "series")
 _AT_A_GLANCE = 7  # the size of an exponent whose sign a reader sees
 
 
@@ -57,6 +59,7 @@ class Products:
         self._sums: dict[tuple[object, ...], Term] = {}  # one spelling of each
         self._orders: dict[Term, Form] = {}  # of the products that were written here
         self.whole: set[Term] = set()  # sums and extremes that are not to be taken apart
+        self.open_signs: list[Term] = []  # that would decide the order of a sum
         self.remarks: dict[Term, Part] = {}  # on each sum and log that has given way to its order
         ours = [
             *context.values.values(),
@@ -180,7 +183,7 @@ class Products:
 
     def with_known_sums(self, term: Term) -> Term:
         """Notes how its sums are spelled."""
-        for whole in (part for part in subterms(term) if part.op == "sum"):
+        for whole in (part for part in subterms(term) if part.op in _SUMS):
             self._spelled(whole)
         return term
 
@@ -191,7 +194,7 @@ class Products:
     def _termwise(self, factor: Term) -> Term:
         if factor.op == "pow" and not factor.args[1].varies and is_nonnegative(self.context, factor.args[1]):
             return self._termwise(factor.args[0]) ** factor.args[1]
-        if factor.op != "sum" or not is_nonnegative(self.context, body_at(factor, any_index(factor))):
+        if factor.op not in _SUMS or not is_nonnegative(self.context, body_at(factor, any_index(factor))):
             return factor
         index = any_index(factor)
         options = self.expanded(body_at(factor, index))
@@ -201,14 +204,14 @@ class Products:
         form = self.order(product)
         inner = {atom: amount for atom, amount in form.items() if index in subterms(atom)}
         body = with_indices(self.written(inner), {index: whole.args[0]})
-        own = summation(whole.args[0], whole.args[1], whole.args[2], body)
+        own = make(whole.op, (*whole.args[:-1], body))
         outside = self.written({atom: amount for atom, amount in form.items() if atom not in inner})
         return outside * self._spelled(own)
 
     def _spelled(self, whole: Term) -> Term:
         """The first sum that was seen with this range and this summand, so that the two can cancel."""
         summand = self.context.forms.log(body_at(whole, hole(1)))
-        return self._sums.setdefault((*whole.args[1:3], frozenset(summand.items())), whole)
+        return self._sums.setdefault((*whole.args[1:-1], frozenset(summand.items())), whole)
 
     def closed(self, product: Term) -> Term:
         """With the order of each geometric sum, and of each sum of powers, in its place."""
@@ -216,44 +219,61 @@ class Products:
         sums = {
             atom: self._order_of(atom.args[0])
             for atom in form
-            if atom.op == "ln" and atom.args[0].op == "sum"
+            if atom.op == "ln" and atom.args[0].op in _SUMS
         }
         return self.written(put_in(form, {atom: self.order(size) for atom, size in sums.items() if size}))
 
     def _order_of(self, whole: Term) -> Term | None:
-        index, low, high, body = whole.args
-        context, exponents = self.context, self.exponents
-        if low.varies or body.has_unknown or not is_integer(low) or not is_nonnegative(context, high - low):
+        """For a summand exp(rate*k) * k^degree * log(k)^logs."""
+        (low, high), context, has_sign = ends(whole), self.context, self.exponents.has_sign
+        if (
+            low.varies
+            or whole.has_unknown
+            or not is_integer(low)
+            or (high and not is_nonnegative(context, high - low))
+        ):
             return None
-        form = dict(varying(context.forms.log(body)))
-        rate = form.pop(index, NOUGHT)
-        bases = [atom.args[0] for atom in form if atom.op == "ln"]
-        if len(bases) < len(form) or not all(self._is_like_the_index(base, whole) for base in bases):
+        form = dict(varying(context.forms.log(whole.args[-1])))
+        rate = form.pop(whole.args[0], NOUGHT)
+        if not all(self._is_tame(atom, amount, whole) for atom, amount in form.items()):
             return None
-        degree: Scalar = sum(form.values(), NOUGHT)
-        count = high if is_nonnegative(context, high - ONE) else high - low + ONE
-        last = self.written(varying(context.forms.log(body_at(whole, high))))
-        is_flat = exponents.has_sign(rate) and exponents.has_sign(-rate)
-        signed = degree + UNIT if is_flat else rate
-        if exponents.has_sign(-signed, True):
+        degree, logs = (
+            sum((form[atom] for atom in form if is_log(atom) == own), NOUGHT) for own in (False, True)
+        )
+        is_flat = has_sign(rate) and has_sign(-rate)
+        signed = _without_logs(self, degree + UNIT if is_flat else rate)
+        count = high and (high if is_nonnegative(context, high - ONE) else high - low + ONE)
+        if has_sign(-signed, True):
             size, signed = ONE, -signed
-        elif exponents.has_sign(signed, True):
-            size = count ** self._writer.term(signed) if is_flat else last
-        elif is_flat and exponents.has_sign(signed) and exponents.has_sign(-signed):
-            size = floored_log(count)
+        elif not high or not count:
+            return None
+        elif has_sign(signed, True) and not is_flat:
+            size = self.written(varying(context.forms.log(body_at(whole, high))))
+        elif has_sign(signed, True) or (is_flat and has_sign(signed) and has_sign(-signed)):
+            logs += NOUGHT if has_sign(signed, True) else UNIT
+            size = self.written(
+                combined([(self.order(count), degree + UNIT), ({ln(floored_log(count)): UNIT}, logs)])
+            )
         else:
+            term = self._writer.term(signed)
+            self.open_signs += [term] * (term.plain and term not in self.open_signs)
             return None
         why = Claim(whole, "<~", size)
-        signed = _without_logs(self, signed)
         is_told = type(signed) is Ratio and context.region.sign(signed) != NIL
-        self.remarks[whole] = say("{} (as {})", why, exponents.said(signed, True)) if is_told else why
+        self.remarks[whole] = say("{} (as {})", why, self.exponents.said(signed, True)) if is_told else why
         return size
 
-    def _is_like_the_index(self, base: Term, whole: Term) -> bool:
-        """Whether it is the index plus a constant, and at least 1 over the range."""
-        index, low = whole.args[:2]
-        shift = self.context.forms.value(base - index)
-        return not varying(shift) and is_nonnegative(self.context, substitute(base, {index: low}) - ONE)
+    def _is_tame(self, atom: Term, amount: Scalar, whole: Term) -> bool:
+        """Whether it is a power of the index plus a constant, or a positive one of the log of that."""
+        if atom.op != "ln" or (is_log(atom) and not self.exponents.has_sign(amount)):
+            return False
+        base = atom.args[0].args[0] if is_log(atom) else atom.args[0]
+        index, (low, high) = whole.args[0], ends(whole)
+        if varying(self.context.forms.value(base - index)):
+            return False
+        first, last = (substitute(base, {index: end}) for end in (low, high or low + ONE))
+        may_vanish = self.exponents.has_sign(amount, True) and is_nonnegative(self.context, last - ONE)
+        return is_nonnegative(self.context, first if may_vanish else first - ONE)
 
     # Choices, roundings and logs
 

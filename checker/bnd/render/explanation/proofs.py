@@ -68,6 +68,8 @@ class Telling:
                 routine.append(goal.claim)
                 continue
             words = _reading(goal, branch[0].context) if label else [_duty(goal, origin)]
+            if told.is_chain and goal.claim.left.op != "abs":
+                words = words[: not label]
             if goal.claim.plain and not told.body:
                 told = told._replace(reasons=told.reasons or ("the assumptions",))
             is_void = goal.when and not told.is_needed and not told.body and not goal.claim.plain

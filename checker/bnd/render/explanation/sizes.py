@@ -82,6 +82,8 @@ class Exponents:
     def rules_out(self, claim: Claim) -> bool:
         """For a claim on the parameters."""
         with suppress(Rejected):
+            if claim.op == "=":
+                return self._domain.holds(claim.negated())
             return claim.op in ("<", "<=") and self.has_sign(-self.context.gap(claim), claim.op == "<=")
         return False
 
@@ -121,7 +123,8 @@ def _is_rational(term: Term) -> bool:
 
 
 def _compared(context: Context, rate: Scalar, strict: bool) -> Claim:
-    return Claim(ZERO, "<" if strict else "<=", writer(context).term(rate))
+    once = writer(context).term(rate)  # this settles the maxima, and then more may cancel
+    return Claim(ZERO, "<" if strict else "<=", writer(context).term(context.forms.scalar(once)))
 
 
 class Sizes:

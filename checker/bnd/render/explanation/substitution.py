@@ -3,16 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 from bnd.analysis.length import factors
+from bnd.analysis.order import alternatives, varying
 from bnd.analysis.tidying import compacted, summands
+from bnd.analysis.undecided import Undecided
 from bnd.kernel.binders import has_range
 from bnd.kernel.context import Context
+from bnd.kernel.field import NOUGHT, UNIT, Rejected
+from bnd.kernel.forms import combined
+from bnd.kernel.region import POSITIVE
+from bnd.kernel.rules import require
 from bnd.kernel.statement import Claim
-from bnd.kernel.terms import ONE, Term, add, floored_log, maximum, minimum, mul, rebuilt, subterms
-from bnd.render.explanation.prose import Part, say
-from bnd.render.explanation.sizes import is_nonnegative
+from bnd.kernel.terms import ONE, Term, add, floored_log, ln, maximum, minimum, mul, rebuilt, subterms
+from bnd.render.explanation.prose import Part, listed, say
+from bnd.render.explanation.sizes import is_nonnegative, writer
 
 
 class Known(NamedTuple):
@@ -50,7 +57,7 @@ class Substitution:
         elif is_upper and fact.claim.op != "<~" and side.has_unknown and side in subterms(other):
             other, fact = (
                 self._absorbed(side, other),
-                fact._replace(cited=(*fact.cited, say("absorbing {}", side))),
+                fact._replace(cited=_with(fact, say("the left side absorbs the multiple of {}", side))),
             )
         other = self._without_negatives(other) if is_upper else other
         unknown, rest = ([f for f in factors(side) if f.has_unknown == own] for own in (True, False))
@@ -59,10 +66,43 @@ class Substitution:
             return
         base, exponent = unknown[0].args if unknown[0].op == "pow" else (unknown[0], ONE)
         is_solved = not exponent.varies and is_nonnegative(self._context, mul(exponent, *rest), True)
-        if is_solved and is_nonnegative(self._context, exponent, True) and base not in subterms(other):
-            bound = (other / mul(*rest)) ** (ONE / exponent)
-            if exponent is ONE or is_nonnegative(self._context, base):
-                self._bounds.setdefault((base, is_upper), []).append((bound, fact))
+        if not is_solved or not is_nonnegative(self._context, exponent, True):
+            return
+        if exponent is not ONE and not is_nonnegative(self._context, base):
+            return
+        if base not in subterms(other):
+            self._bounds.setdefault((base, is_upper), []).append(
+                ((other / mul(*rest)) ** (ONE / exponent), fact)
+            )
+        elif (
+            is_upper
+            and self._context.goal
+            and self._context.goal.claim.op == "<~"
+            and self._context.goal.claim.depends is None
+        ):
+            with suppress(Rejected, Undecided):
+                cited = _with(fact, say("Young's inequality absorbs the lower powers of {}", base))
+                bound = self._without_lower_powers(base, exponent, other / mul(*rest))
+                self._bounds.setdefault((base, True), []).append((bound, fact._replace(cited=cited)))
+
+    def _without_lower_powers(self, base: Term, exponent: Term, other: Term) -> Term:
+        """From x^p <~ a*x^q + b with q < p comes x <~ a^(1/(p - q)) + b^(1/p)."""
+        context, parts = self._context, []
+
+        def is_opened(part: Term) -> bool:
+            return base in subterms(part) and all(is_nonnegative(context, arg) for arg in part.args)
+
+        for part in alternatives(other, is_opened, lambda _: 1)[0]:
+            order = dict(varying(context.forms.log(part)))
+            room = context.forms.scalar(exponent) - order.pop(ln(base), NOUGHT)
+            is_lower = context.region.sign(room) == POSITIVE and base not in subterms(*order)
+            has_signs = all(is_nonnegative(context, atom.args[0]) for atom in order if atom.op == "ln")
+            require(
+                is_lower and has_signs and is_nonnegative(context, base) and is_nonnegative(context, part),
+                "not absorbed",
+            )
+            parts.append(writer(context).monomial(combined([(order, UNIT / room)])))
+        return add(*parts)
 
     def _without_negatives(self, term: Term) -> Term:
         """At least the term."""
@@ -127,3 +167,7 @@ class Substitution:
         if term.op == ("min" if is_upper else "max"):
             parts = tuple(filter(self._is_kept, parts)) or parts
         return rebuilt(term.op, parts) if parts[1:] or term.op in ("log", "ceil") else add(*parts)
+
+
+def _with(fact: Known, remark: Part) -> tuple[Part, ...]:
+    return (say("{} (where {})", listed(fact.cited or ["a hypothesis"]), remark),)
