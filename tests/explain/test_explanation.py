@@ -119,7 +119,7 @@ PROOFS = [
         "positive c; quantity u, v; given w <= u*v; show w <= c*u^2 + v^2/(4*c)",
         ["By (H1), w <= u * v <= c * u^2 + v^2/(4 * c), by Young's inequality"],
     ),
-    ("large n: int; given e <~ sum(k = 1..n, log(k)); show e <~ n^2", ["log(k)) <~ n * log(n)"]),
+    ("large n: int; given e <~ sum(k = 1..n, log(k)); show e <~ n^2", ["log(k)) <~ n * log(n) <~ n^2"]),
     (
         "large n; given e <~ n^(-1/2) + 1/n; show e -> 0 as n -> inf",
         ["e <~ n^(-1/2). The last of these tends"],
@@ -154,6 +154,11 @@ def test_the_order_of_a_sum_makes_cases_where_its_sign_is_open():
         "log(n)",
         "n^(p + 1)",
     ]
+
+
+def test_what_holds_only_if_the_claim_fails_comes_after_that_is_supposed():
+    words = " ".join(explain(shipped(ROOT / "theorems" / "standard", "quadratic_decrease")).split())
+    assert re.search(r"Step: let k >= 2\. Suppose instead that .* a contradiction, by .* multiplying", words)
 
 
 def shipped(path, name):

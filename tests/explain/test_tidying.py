@@ -6,6 +6,7 @@ import pytest
 from flint import arb
 
 from bnd.analysis.tidying import balanced, compacted, without_neutrals
+from bnd.derivation.checking import check
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, TWO, ZERO, exp, floored_log, ln, rebuilt, variable
 from bnd.kernel.values import enclosure
@@ -59,3 +60,18 @@ def test_random_formulas_keep_their_values():
             changed += 1
             assert enclosure(tidied, point).overlaps(value), term
     assert changed > 500
+
+
+def outcome_of(body):
+    return check(["t.bnd"], texts={"t.bnd": f"theorem t {{ {body} }}"}).theorems[0].outcome
+
+
+def test_a_best_rate_has_a_plain_log_where_that_stays_away_from_zero():
+    [regime] = outcome_of("large A, T; given R <= ln(2*A)*T; minimize R").regimes
+    assert text(regime.bound, False) == "T * log(2 * A)"
+
+
+def test_a_witness_has_no_neutral_part():
+    body = "param s; assume s >= 0; large T; given e <~ s/sqrt(T) + 1/T; show e <~ s/sqrt(T)"
+    [goal] = outcome_of(body).goals
+    assert [text(value) for value in goal.counterexample.quantities.values()] == ["1/T"]

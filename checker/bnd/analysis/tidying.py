@@ -68,7 +68,9 @@ def compacted(term: Term, sign: SignOf = shape_sign) -> Term:
             return _turned(_multiplied(term), sign)
         case "pow", (base, exponent) if base.op == "exp":
             return compacted(exp(base.args[0] * exponent), sign)
-        case "pow", (base, exponent) if base.op == "pow" and is_whole(exponent):
+        case "pow", (base, exponent) if base.op == "pow" and (
+            is_whole(exponent) or sign(base.args[0]) == POSITIVE
+        ):
             return _without_a_neutral(base.args[0] ** compacted(base.args[1] * exponent, sign))
         case "exp", (exponent,) if logs := [part for part in factors(exponent) if part.op == "ln"]:
             rest = list(factors(exponent))

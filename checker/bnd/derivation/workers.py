@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from bnd import clock
+from bnd.derivation.found_formulas import with_tidy_formulas
 from bnd.derivation.pool import ENDED, Job, cores, in_parallel, may_start_workers
 from bnd.elaborate.rereading import Original
 from bnd.kernel.statement import Statement
@@ -60,6 +61,7 @@ def _outcome_of(task: Task, verdicts: list[Outcome]) -> Outcome:
     try:
         outcome = decide(task.statement, inputs=task.inputs, minimize=task.minimize, seconds=task.seconds)
         verdicts.append(outcome)
+        outcome = with_tidy_formulas(task.statement, outcome)
         if outcome.verdict == PROVED and task.original and (factors := task.original.block.hidden_logs):
             from bnd.derivation.hidden_logs import with_hidden_logs
 

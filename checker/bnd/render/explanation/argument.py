@@ -68,6 +68,7 @@ from bnd.render.explanation.prose import (
     opened,
     optional,
     pieces,
+    preceded,
     say,
     substituted,
     tag,
@@ -88,6 +89,7 @@ class Narrator:
     def __init__(self, goals: Callable[[Visit], tuple[Paragraph, ...]]) -> None:
         self._goals = goals
         self._tags: dict[object, str] = {}
+        self._supposed: set[Part] = set()  # reasons that may hold only because a claim is supposed to fail
         self.sizes: Sizes  # set before the first goal
 
     def proof(self, visits: list[Visit], notes: Notes, in_induction: bool = False) -> Told:
@@ -141,7 +143,7 @@ class Narrator:
             if context.assumed[case].op == "<="
         ]
         if is_exact:
-            with suppress(Rejected):
+            with suppress(Rejected, RecursionError):
                 return exact_chain(exponents, facts, shapes.is_termwise([visit, *rest]))
             return ()
         facts += [
@@ -149,13 +151,14 @@ class Narrator:
         ]
         return bounded(exponents, self.sizes, list(dict.fromkeys(facts)), context.goal)
 
+    def _supposed_in(self, draft: Draft, reason: Part) -> Part:
+        self._supposed.update([reason] * draft.place.is_denied)
+        return reason
+
     def _ended(self, draft: Draft, last: Visit, end: Told) -> Told:
-        if (
-            end.is_finished
-            and last.context.goal
-            and (uncited := [p for p in draft.pending if not _is_cited(p, (*draft.body, *end.body))])
-        ):
-            draft.add(Paragraph(say("We use {}.", listed(uncited))))
+        uncited = [own for own in draft.pending if not _is_cited(own, (*draft.body, *end.body))]
+        if end.is_finished and last.context.goal and uncited:
+            end = end._replace(body=preceded(say("We use {}.", listed(uncited)), end.body))
         draft.add(*end.body)
         reasons = () if end.is_finished else tuple(dict.fromkeys((*draft.pending, *end.reasons)))
         told = Told(
@@ -167,7 +170,7 @@ class Narrator:
             end.is_chain,
         )
         inserted = []
-        if draft.denied_at is not None and draft.has_spoken:
+        if draft.denied_at is not None and (draft.body[draft.denied_at :] or self._supposed & {*reasons}):
             draft.body = list(told._replace(body=tuple(draft.body)).finished("This is a contradiction"))
             inserted.append((draft.denied_at, _supposing(last.context)))
             told = Told(is_finished=True, is_needed=True)
@@ -182,10 +185,7 @@ class Narrator:
                 0, (spot, optional("Call the implied constant" + "s" * (len(named) > 1) + " {}.", named))
             )
         for spot, words in sorted(inserted, key=lambda pair: pair[0])[::-1]:
-            if words and spot < len(draft.body) and not draft.body[spot].label:
-                draft.body[spot] = draft.body[spot]._replace(words=joined([words, draft.body[spot].words]))
-            elif words:
-                draft.body.insert(spot, Paragraph(joined([words])))
+            draft.body[spot:] = preceded(words, draft.body[spot:])
         return told._replace(body=tuple(draft.body))
 
     def _step(self, visit: Visit, rest: list[Visit], draft: Draft) -> Told | None:
@@ -298,9 +298,13 @@ class Narrator:
             return self._numbered(key, same, Paragraph(joined([lemma])), draft)
         claim = neat(inner, goal.claim)
         if shapes.has_few_values(goal):
-            told = Told(reasons=(say("the finite number of such {}", *goal.indices),))
-        else:
-            told = self.proof(branch, notes)
+            few = say(
+                "We have {}, as there are boundedly many such {}.",
+                self._as_named(inner, goal, explicit, draft),
+                *goal.indices,
+            )
+            return self._numbered(key, same, Paragraph(few), draft)
+        told = self.proof(branch, notes)
         if is_triangle := shapes.is_a_triangle(claim, branch):
             told = Told(reasons=(*lines_used(branch, notes), "the triangle inequality"))
         if not told.body and shapes.is_compared(key, rest):
@@ -318,7 +322,6 @@ class Narrator:
             if is_restated or is_substituted:
                 return draft.note(key, told.reasons)
             if claim.left.size + claim.right.size <= _INLINE and len(told.reasons) < 2 and not told.splits:
-                draft.has_spoken |= draft.denied_at is not None
                 own = say("{}{}", _stated(inner, goal), optional(" (by {})", told.reasons))
                 if (
                     told.reasons
@@ -326,7 +329,7 @@ class Narrator:
                     and not goal.within
                 ):
                     own = joined(told.reasons)
-                draft.note(same, (own,))
+                draft.note(same, (self._supposed_in(draft, own),))
                 return draft.note(key, (own,))
         stated = self._as_named(inner, goal, explicit, draft)
         template = "We have {}{}."
@@ -451,6 +454,13 @@ class Narrator:
         if kept is None and len(absurd) == len(told):
             absurd = [case for case in absurd if not told[case].is_needed]
         behind = [reason for case in absurd for reason in told.pop(case).reasons]
+        if axiom.rule == "largest_summand" and (
+            small := [case for case in absurd if claims[case].right.has_unknown]
+        ):
+            terms = listed(_case(visit, axiom, case) for case in small)
+            behind.append(
+                self._supposed_in(draft, say("that {} cannot be the largest term of its sum", terms))
+            )
         if kept is not None and not told:
             return self._derived(visit, (axiom, kept), (*behind, *own[kept]), draft)
         draft.pending += behind
@@ -490,13 +500,16 @@ class Narrator:
         if rule == "mean_value":
             draft.pending += draft.place.notes.get(("general", args[1]), ())
         elif rule == "enclosed":
-            draft.pending.append(steps.enclosed(visit))
+            draft.pending.append(self._supposed_in(draft, steps.enclosed(visit)))
         elif rule == "rewritten":
-            draft.pending += filter(None, [steps.factored(visit)])
+            draft.pending += filter(None, [self._supposed_in(draft, steps.factored(visit))])
         elif rule == "multiplied_out":
             draft.pending += steps.squares(visit)
             if not draft.place.is_terse and (words := steps.multiplied(visit)):
-                draft.state("{} {}.", words)
+                if args[0] is ZERO:  # the last step, to a contradiction
+                    draft.pending.append(self._supposed_in(draft, words))
+                else:
+                    draft.state(words)
         return None
 
     def _proviso(self, visit: Visit, case: Case, branch: list[Visit], draft: Draft) -> None:
@@ -563,15 +576,11 @@ class Narrator:
         turn = say(then, _case(visit, axiom, kept))
         if is_base:
             return Told((*body, opened(turn, rest.finished())), is_finished=True, is_needed=True)
-        if rest.body and not rest.body[0].label:
-            later = (rest.body[0]._replace(words=joined([turn, rest.body[0].words])), *rest.body[1:])
-        else:
-            later = (Paragraph(turn), *rest.body)
-        return rest._replace(body=(*body, *later), is_needed=is_needed, is_chain=False)
+        return rest._replace(body=(*body, *preceded(turn, rest.body)), is_needed=is_needed, is_chain=False)
 
 
 def _is_cited(reason: Part, body: tuple[Paragraph, ...]) -> bool:
-    return set(pieces(reason)) <= set(all_pieces(body))
+    return set(pieces(reason)) <= {*all_pieces(body), *[paragraph.label for paragraph in body]}
 
 
 def _is_a_base(told: dict[int, Told]) -> bool:

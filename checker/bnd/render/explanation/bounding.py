@@ -7,10 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import combinations, groupby
+from itertools import combinations, groupby, pairwise
 from typing import NamedTuple
 
-from bnd.analysis.length import factors
+from bnd.analysis.length import factors, is_negative
 from bnd.analysis.order import difference, outwards
 from bnd.analysis.simplification import spread
 from bnd.analysis.tidying import summands
@@ -20,8 +20,9 @@ from bnd.kernel.field import UNIT, Rejected
 from bnd.kernel.forms import Form, combined
 from bnd.kernel.quantifiers import PLACEHOLDERS, TOLERANCE, approach
 from bnd.kernel.region import NIL
+from bnd.kernel.rules import require
 from bnd.kernel.statement import Claim, Goal
-from bnd.kernel.terms import ONE, ZERO, Term, floored_log, minimum, mul, subterms, variables
+from bnd.kernel.terms import ONE, ZERO, Term, add, floored_log, minimum, mul, subterms, variables
 from bnd.render.explanation.means import named, weights_for
 from bnd.render.explanation.products import Products
 from bnd.render.explanation.prose import CASE, Chain, Paragraph, Part, joined, listed, opened, optional, say
@@ -37,6 +38,7 @@ from bnd.render.explanation.sizes import (
 from bnd.render.explanation.substitution import Known, Substitution
 
 _MOST_TERMS = 24  # of a bound that is still written out
+_LARGEST, _MOST_EXPANDED = 1500, 200  # its size, and its terms before those that do not lead are dropped
 _MOST_MEANS = 6  # terms on the right, among which pairs and triples are tried
 _MOST_SIGNS = 2  # that are left open by the assumptions; each makes three cases
 Step = Callable[[Term], Term]
@@ -55,15 +57,11 @@ def bounded(exponents: Exponents, sizes: Sizes, facts: Sequence[Known], goal: Go
     claim, ends = goal.claim, list(filter(None, map(approach, goal.within)))
     if claim.op == "<~" or not ends:
         return Bounding(exponents, sizes, facts, claim).told()
-    scale, is_rising = ends[0]
-    if (
-        claim.op != "<="
-        or TOLERANCE not in factors(claim.right)
-        or scale.op != ("large" if is_rising else "small")
-    ):
+    is_outwards = all(scale.op == ("large" if is_rising else "small") for scale, is_rising in ends)
+    if claim.op != "<=" or TOLERANCE not in factors(claim.right) or not is_outwards:
         return ()
     size = mul(*[factor for factor in factors(claim.right) if factor is not TOLERANCE])
-    slower = Claim(claim.left, "<~", size / floored_log(outwards(scale)))
+    slower = Claim(claim.left, "<~", add(*[size / floored_log(outwards(scale)) for scale, _ in ends]))
     return Bounding(exponents, sizes, facts, slower, size).told()
 
 
@@ -89,7 +87,7 @@ class Bounding:
             return ()
         has_conditions = any(not fact.claim.has_unknown for fact in self._facts)
         for with_scales in (False, True)[: 1 + has_conditions]:
-            with suppress(Rejected, Undecided):
+            with suppress(Rejected, Undecided, RecursionError):  # a long path is told from the certificate
                 if told := self._told(with_scales):
                     return told
         return self._by_cases(self._products.open_signs[0]) if self._products.open_signs else ()
@@ -116,10 +114,11 @@ class Bounding:
     def _told(self, with_scales: bool) -> tuple[Paragraph, ...]:
         left, right, products = self._claim.left, self._claim.right, self._products
         above = Substitution(self._context, self._facts, right, with_scales)
-        upper = above.bound(left, True)
+        upper = above.bound(self._multiplied_out(left), True)
         below = Substitution(self._context, self._facts, upper, with_scales)
         lower = below.bound(right, False)
         used = [*above.used, *below.used]
+        require(upper.size + lower.size <= _LARGEST, "the bound is too long to write out")
         self._context.signs.check(upper)
         if not is_nonnegative(self._context, lower):
             return ()
@@ -141,7 +140,10 @@ class Bounding:
         links = [term for term, _ in groupby((left, *links))][1:] or links[-1:]
         chain = Chain(left, tuple(("<~", term) for term in links))
         rounding = ["that rounding up adds less than 1"] * has(lambda part: part.op == "ceil")
-        remarks = optional(", using {}", [*products.remarks.values(), *rounding])
+        stated = [Claim(one, "<~", other) for one, other in pairwise((left, *links))]
+        remarks = optional(
+            ", using {}", [*[own for own in products.remarks.values() if own not in stated], *rounding]
+        )
         opening = optional("By {},", sources) or "We have"
         reasons = self._reasons(rows[-1], ends[0], len(links) > 1)
         if self._limit:
@@ -149,6 +151,12 @@ class Bounding:
             reasons = say(". The last of these{} tends to 0{}", over, reasons)
         words = say("{} {}{}{}.", opening, chain, remarks, reasons)
         return (*[p for own in provisos for p in own], Paragraph(words))
+
+    def _multiplied_out(self, side: Term) -> Term:
+        """A difference of formulas, in which the leading terms may cancel."""
+        if side.op != "add" or side.has_unknown or not any(map(is_negative, side.args)):
+            return side
+        return writer(self._context).linear(self._context.signs.value(side))
 
     def _attempts(self, upper: Term, lower: Term) -> Iterator[list[list[Term]] | None]:
         """What both sides have in common stays whole at first, and one `poly` is tried for all terms."""
@@ -207,7 +215,7 @@ class Bounding:
         """Sums of products, each of which bounds the one before."""
         products = self._products
         products.with_known_sums(upper)
-        for option in products.expanded(upper):
+        for option in (own for own in products.expanded(upper) if len(own) <= _MOST_EXPANDED):
             first = products.leading(products.with_one_degree(option, is_shared))
             for logs in (
                 [products.with_chosen_logs],
@@ -278,7 +286,10 @@ class Bounding:
                         signs,
                         (
                             *[c for own in terms for c in weaker.get(own, ((), own))[0]],
-                            named(shares, list(map(self._products.as_stated, terms))),
+                            named(
+                                shares,
+                                [self._products.as_stated(self._products.tidied(own)) for own in terms],
+                            ),
                         ),
                         mean,
                     )
@@ -317,7 +328,7 @@ class Bounding:
     def _reasons(self, row: list[Term], right: Term, has_others: bool) -> Part:
         """For the last link. A term that takes more than its exponents gets an inequality of its own."""
         endings = {product: ending for product in row if (ending := self._ending(product))}
-        signs = list(dict.fromkeys(sign for own in endings.values() for sign in own.signs))
+        signs = self._exponents.worded(sign for own in endings.values() for sign in own.signs)
         if self._limit and not any(part.op == "log" for part in subterms(*row, self._limit)):
             signs = [sign for sign in signs if sign != ABSORBED]
         own: list[Part] = []
@@ -330,7 +341,7 @@ class Bounding:
             ):
                 own += by
             elif by:
-                end = self._products.as_stated(right if is_same else through or right)
+                end = self._products.as_stated(right if is_same else self._products.tidied(through or right))
                 own.append(say("{} (by {})", Claim(self._products.shown([product]), "<~", end), listed(by)))
         return joined(
             [_since(signs), optional("; the last step uses {}" if has_others or signs else ", by {}", own)],

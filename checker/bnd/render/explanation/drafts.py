@@ -37,6 +37,15 @@ class Told(NamedTuple):
     def finished(self, verb: str = "This follows") -> tuple[Paragraph, ...]:
         if self.is_finished:
             return self.body
+        if (
+            self.body
+            and self.reasons == (self.body[-1].label,)
+            and not self.splits
+            and verb == "This follows"
+        ):
+            last = self.body[-1]
+            if not last.below:
+                return (*self.body[:-1], last._replace(words=say("{} The claim follows.", last.words)))
         verb = "The claim follows" if self.body and verb == "This follows" else verb
         cited = optional(" from {}" if verb.endswith("follows") else ", by {}", self.reasons)
         plainly = " by arithmetic" * (verb == "This follows" and not self.reasons and not self.splits)
@@ -66,7 +75,6 @@ class Draft:
     body: list[Paragraph] = field(default_factory=list)
     pending: list[Part] = field(default_factory=list)
     denied_at: int | None = None  # where in the body a proof by contradiction begins
-    has_spoken: bool = False  # since then
     constants: list[tuple[int, tuple[Term, ...], Part]] = field(default_factory=list)
 
     def note(self, key: tuple[object, object], reasons: Reasons) -> None:
@@ -74,9 +82,8 @@ class Draft:
 
     def add(self, *paragraphs: Paragraph) -> None:
         self.body += paragraphs
-        self.has_spoken |= self.denied_at is not None and bool(paragraphs)
 
-    def state(self, template: str, words: Part) -> None:
+    def state(self, words: Part) -> None:
         """A sentence that takes up the reasons so far."""
-        self.add(Paragraph(say(template, optional("By {},", self.pending) or "Now", words)))
+        self.add(Paragraph(say("{} {}.", optional("By {},", self.pending) or "Now", words)))
         self.pending = []

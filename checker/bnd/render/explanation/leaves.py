@@ -248,6 +248,7 @@ class _Chained:
             several = sum(map(len, self.terms)) > 2
             return optional("; the last step uses {}" if several else ", by {}", self._cited(rows))
         self.used += constants
+        signs = Exponents(self.context).worded(signs)
         why = optional(", since {}", signs)
         symbolic = any(type(amount) is Ratio for amount in gap.values())
         if len(gap) == len(signs) == 1 and symbolic and isinstance(signs[0], Claim):

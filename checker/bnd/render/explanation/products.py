@@ -18,7 +18,7 @@ from bnd.analysis.order import (
     undominated,
     varying,
 )
-from bnd.analysis.scalars import at_zero
+from bnd.analysis.scalars import TermWriter, at_zero
 from bnd.analysis.undecided import Undecided
 from bnd.kernel.binders import any_index, body_at, ends, with_indices
 from bnd.kernel.field import NOUGHT, UNIT, Ratio, Scalar
@@ -55,7 +55,7 @@ class Products:
     def __init__(self, exponents: Exponents, sizes: Sizes) -> None:
         self.exponents, self.sizes = exponents, sizes
         self.context = context = exponents.context
-        self._writer = writer(context)
+        self._writer, self._quick = writer(context), TermWriter(context)
         self._sums: dict[tuple[object, ...], Term] = {}  # one spelling of each
         self._orders: dict[Term, Form] = {}  # of the products that were written here
         self.whole: set[Term] = set()  # sums and extremes that are not to be taken apart
@@ -85,9 +85,13 @@ class Products:
         return {atom: amount for atom, amount in form.items() if self.context.region.sign(amount) != NIL}
 
     def written(self, form: Form) -> Term:
-        product = self._writer.monomial(form := self._without_zeros(form))
+        product = self._quick.monomial(form := self._without_zeros(form))
         self._orders.setdefault(product, form)
         return product
+
+    def tidied(self, product: Term) -> Term:
+        """With its exponents simplified. That is slow, so it waits until the product is printed."""
+        return self._writer.monomial(self.order(product))
 
     def expanded(self, term: Term, is_upper: bool = True) -> Alternatives:
         """Lists of products. The sum of any list bounds the term, or its least member does from below."""
@@ -164,7 +168,7 @@ class Products:
         """Their sum, with `poly` for a power of any degree, and outside the bracket if all have it."""
         parts = [self._apart_from_polys(self.order(product)) for product in products]
         polys = [mul(*sorted(bases, key=repr)) ** POLY if bases else ONE for _, bases in parts]
-        rests = [self.written(rest) for rest, _ in parts]
+        rests = [self._writer.monomial(rest) for rest, _ in parts]
         if len(set(polys)) == 1:
             return polys[0] * add(*rests)
         return add(*[poly * rest for poly, rest in zip(polys, rests, strict=True)])
@@ -203,7 +207,7 @@ class Products:
     def _summed(self, whole: Term, index: Term, product: Term) -> Term:
         form = self.order(product)
         inner = {atom: amount for atom, amount in form.items() if index in subterms(atom)}
-        body = with_indices(self.written(inner), {index: whole.args[0]})
+        body = with_indices(self._writer.monomial(inner), {index: whole.args[0]})
         own = make(whole.op, (*whole.args[:-1], body))
         outside = self.written({atom: amount for atom, amount in form.items() if atom not in inner})
         return outside * self._spelled(own)
@@ -258,9 +262,13 @@ class Products:
             term = self._writer.term(signed)
             self.open_signs += [term] * (term.plain and term not in self.open_signs)
             return None
-        why = Claim(whole, "<~", size)
+        why = Claim(whole, "<~", self.tidied(size))
         is_told = type(signed) is Ratio and context.region.sign(signed) != NIL
-        self.remarks[whole] = say("{} (as {})", why, self.exponents.said(signed, True)) if is_told else why
+        self.remarks[whole] = (
+            say("{} (as {})", why, *self.exponents.worded([self.exponents.said(signed, True)]))
+            if is_told
+            else why
+        )
         return size
 
     def _is_tame(self, atom: Term, amount: Scalar, whole: Term) -> bool:

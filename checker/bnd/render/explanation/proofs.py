@@ -68,8 +68,8 @@ class Telling:
                 routine.append(goal.claim)
                 continue
             words = _reading(goal, branch[0].context) if label else [_duty(goal, origin)]
-            if told.is_chain and goal.claim.left.op != "abs":
-                words = words[: not label]
+            if label and told.is_chain and goal.claim.left.op != "abs":
+                words = []
             if goal.claim.plain and not told.body:
                 told = told._replace(reasons=told.reasons or ("the assumptions",))
             is_void = goal.when and not told.is_needed and not told.body and not goal.claim.plain
@@ -85,7 +85,7 @@ class Telling:
 
     def _choices(self, context: Context, sizes: Sizes) -> Iterator[Part]:
         found = [choice.scale for choice in context.statement.choices if not choice.value]
-        values = [Claim(s, "=", compacted(sizes.tidied.get(s, context.values[s]))) for s in found]
+        values = [Claim(s, "=", sizes.tidied(context.values[s])) for s in found]
         yield optional("Choose {}, clamped and rounded up where the range asks for it.", values)
         shown = [goal.claim for p, goal in enumerate(context.statement.goals) if ("proved", p) in self.labels]
         loose = any(claim.op == "<~" for claim in shown)

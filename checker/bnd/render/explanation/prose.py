@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from bnd.kernel.grounding import family_range
@@ -108,6 +108,13 @@ def opened(words: Part, body: tuple[Paragraph, ...], label: str = "") -> Paragra
         return Paragraph(joined([words, body[0].words]), body[1:], label)
     bare = body and body[0].label == CASE and words == joined([])
     return Paragraph(say("We distinguish cases.") if bare else joined([words]), body, label)
+
+
+def preceded(words: Part, body: Sequence[Paragraph]) -> tuple[Paragraph, ...]:
+    """With a sentence first, in the first paragraph unless that has a label."""
+    if words and body and not body[0].label:
+        return (body[0]._replace(words=joined([words, body[0].words])), *body[1:])
+    return (Paragraph(joined([words])), *body) if words else tuple(body)
 
 
 def pieces(part: Part) -> Iterator[Term | str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import permutations
@@ -18,13 +19,14 @@ from bnd.analysis.order import (
 )
 from bnd.analysis.scalars import at_zero
 from bnd.analysis.simplification import Simplifier
+from bnd.analysis.tidying import compacted
 from bnd.kernel.context import Context
 from bnd.kernel.field import NOUGHT, UNIT, Ratio, Rejected, Scalar
-from bnd.kernel.forms import Form, combined
+from bnd.kernel.forms import Form, combined, is_scalar
 from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, POSITIVE
 from bnd.kernel.statement import Claim, Goal, clamped, range_claim
 from bnd.kernel.terms import ONE, ZERO, Term, floored_log, is_whole, ln, mul, subterms
-from bnd.render.explanation.prose import Part, listed, say
+from bnd.render.explanation.prose import Part, listed, mapped, say
 from bnd.search.interface import Domain
 
 ABSORBED = "a power outweighs any logarithm"
@@ -110,6 +112,18 @@ class Exponents:
             return say("{} (with {} small)", _compared(context, start, True), listed(self._small(rate)))
         return _compared(context, rate, strict)
 
+    def worded(self, signs: Iterable[Part]) -> list[Part]:
+        """With their exponents simplified. That is slow, so it waits until they are printed."""
+
+        def simplified(term: Term) -> Term:
+            for _ in range(
+                2 * is_scalar(term)
+            ):  # the first round settles the maxima, and then more may cancel
+                term = writer(self.context).term(self.context.forms.scalar(term))
+            return term
+
+        return list(dict.fromkeys(mapped(sign, simplified) for sign in signs))
+
     def _place(self, degree: Term) -> Part:
         """Of a degree that is ours to pick."""
         chosen = [scale for scale, value in self.context.values.items() if degree in value.free]
@@ -123,8 +137,7 @@ def _is_rational(term: Term) -> bool:
 
 
 def _compared(context: Context, rate: Scalar, strict: bool) -> Claim:
-    once = writer(context).term(rate)  # this settles the maxima, and then more may cancel
-    return Claim(ZERO, "<" if strict else "<=", writer(context).term(context.forms.scalar(once)))
+    return Claim(ZERO, "<" if strict else "<=", context.forms.field.term(rate))
 
 
 class Sizes:
@@ -134,7 +147,6 @@ class Sizes:
         self.context = context
         self.known: dict[Term, Form] = {}  # by the logarithm of a scale, or of its clamped value
         self.near: dict[Term, Form] = {}  # the same, down to the scales whose choice has a `poly`
-        self.tidied: dict[Term, Term] = {}  # the chosen values, with their signs put in order
         waiting = dict(context.values)
         while ready := [scale for scale, value in waiting.items() if value.free.isdisjoint(waiting)]:
             for scale in ready:
@@ -147,13 +159,20 @@ class Sizes:
     def _learn(self, scale: Term, value: Term, in_range: bool) -> None:
         self.context.signs.need(value, POSITIVE)
         form = self.context.forms.log(value)
-        self.tidied[scale] = min(value, writer(self.context).monomial(form), key=lambda t: t.size // 2)
         in_range = in_range or scale.op == "positive" or self._in_range(value, scale.op == "small")
         if in_range and (scale.op == "large" or not scale.integer):
             logs = [ln(term) for term in (scale, *clamps(scale, value))]
             self.known |= dict.fromkeys(logs, self._size(value))
             if not has_degree(value):
                 self.near |= dict.fromkeys(logs, put_in(varying(form), self.near))
+
+    def tidied(self, value: Term) -> Term:
+        """A chosen value, with its signs put in order."""
+        with suppress(Rejected):
+            self.context.signs.need(value, POSITIVE)
+            written = writer(self.context).monomial(self.context.forms.log(value))
+            value = min(written, value, key=lambda term: term.size // 2)
+        return compacted(value)
 
     def _size(self, term: Term) -> Form:
         return put_in(varying(self.context.forms.log(term)), self.known)

@@ -64,7 +64,9 @@ def multiplied(visit: Visit) -> Part:
     facts = dict.fromkeys(
         own for part in (*products, factors(factor)) for own in part if _is_a_fact(visit, own)
     )
-    result: Part = "a contradiction" if term is ZERO else neat(context, visit.claims[0])
+    if term is ZERO:
+        return say("multiplying {}", listed(_signed(visit, own) for own in facts))
+    result = neat(context, visit.claims[0])
     verb = "multiplying them" if paired else say("dividing by {}", neat_term(context, factor))
     return say("we have {}; {} gives {}", listed(_signed(visit, own) for own in facts), verb, result)
 
