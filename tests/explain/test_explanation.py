@@ -161,6 +161,11 @@ def test_what_holds_only_if_the_claim_fails_comes_after_that_is_supposed():
     assert re.search(r"Step: let k >= 2\. Suppose instead that .* a contradiction, by .* multiplying", words)
 
 
+def test_what_holds_in_one_case_is_stated_in_that_case():
+    words = " ".join(explain(shipped(ROOT / "tests" / "cases" / "special.bnd", "pascal")).split())
+    assert "Suppose that k - (n + 1) >= 1. This follows from binom(n + 1, k) <= 0" in words
+
+
 def shipped(path, name):
     return next(checked for checked in blocks_in(path) if checked.block.name == name)
 

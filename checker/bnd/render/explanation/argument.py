@@ -5,7 +5,7 @@ Arithmetic between them is not told. What it draws on is gathered, and cited for
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import permutations
@@ -50,6 +50,7 @@ from bnd.render.explanation.citing import (
     neat,
     neat_term,
     reasons_for,
+    rule_words,
 )
 from bnd.render.explanation.drafts import Draft, Place, Told
 from bnd.render.explanation.exact import exact_chain
@@ -90,6 +91,7 @@ class Narrator:
         self._goals = goals
         self._tags: dict[object, str] = {}
         self._supposed: set[Part] = set()  # reasons that may hold only because a claim is supposed to fail
+        self._local: list[tuple[Part, Reasons]] = []
         self.sizes: Sizes  # set before the first goal
 
     def proof(self, visits: list[Visit], notes: Notes, in_induction: bool = False) -> Told:
@@ -151,9 +153,27 @@ class Narrator:
         ]
         return bounded(exponents, self.sizes, list(dict.fromkeys(facts)), context.goal)
 
-    def _supposed_in(self, draft: Draft, reason: Part) -> Part:
+    def _derived_in(self, draft: Draft, reason: Part, behind: Reasons = ()) -> Part:
+        """Notes a reason that states a claim, which need not hold outside the present case."""
         self._supposed.update([reason] * draft.place.is_denied)
+        self._local.append((reason, behind))
         return reason
+
+    def _cited(self, context: Context, notes: Notes, case: Case, claim: Claim) -> Reasons:
+        """A rule's instance, too, may need the present case."""
+        reasons = reasons_for(context, notes, case, claim)
+        if case not in notes and case[0].rule not in (*TACIT, "hypothesis", "proved", "chosen", "unclamped"):
+            self._local += [(own, (rule_words(case[0].rule),)) for own in reasons if not isinstance(own, str)]
+        return reasons
+
+    def _outside(self, reasons: Iterable[Part], since: int) -> Reasons:
+        """With what they rest on in place of the claims that were derived from this point on."""
+        local = dict(self._local[since:])
+        return tuple(
+            own
+            for reason in reasons
+            for own in (self._outside(local[reason], since) if reason in local else (reason,))
+        )
 
     def _ended(self, draft: Draft, last: Visit, end: Told) -> Told:
         uncited = [own for own in draft.pending if not _is_cited(own, (*draft.body, *end.body))]
@@ -200,7 +220,7 @@ class Narrator:
                 return self._combination(context, step, draft)
             case Pointwise():
                 cases = [(fact.axiom, fact.case) for fact in step.facts]
-                drawn = [reasons_for(context, notes, *own) for own in zip(cases, visit.claims, strict=True)]
+                drawn = [self._cited(context, notes, *own) for own in zip(cases, visit.claims, strict=True)]
                 return Told(reasons=(*sum(drawn, ()), *steps.pointwise(visit)), is_needed=DENIAL in cases)
             case Products() | AskSolver():
                 return Told(
@@ -255,7 +275,7 @@ class Narrator:
     def _combination(self, context: Context, step: Combination, draft: Draft) -> Told:
         place, goal = draft.place, context.goal
         cases = {(fact.axiom, fact.case): context.claim(fact) for fact, _ in step.parts}
-        cited = {case: reasons_for(context, place.notes, case, claim) for case, claim in cases.items()}
+        cited = {case: self._cited(context, place.notes, case, claim) for case, claim in cases.items()}
         is_rich = len(cases) > 2 or any(fact.logs for fact, _ in step.parts)
         is_main = goal is not None and (goal.claim.op == "<~" or goal in context.prefix.statement.goals)
         is_expanded = any(axiom.rule == "eventually" for axiom, _ in cases)
@@ -313,7 +333,7 @@ class Narrator:
             return draft.note(key, tuple(own for own in told.reasons if isinstance(own, str)))
         if not explicit and context.goal and same[1] == shapes.essence(context, Goal(context.goal.claim)):
             draft.add(*told.body)  # the claim that is being proved, with its terms moved
-            return draft.note(key, (*told.reasons, *[say("the cases {}", own) for own in told.splits]))
+            return draft.note(key, (*told.reasons, *[say("distinguishing {}", own) for own in told.splits]))
         if not (told.body or goal.indices or explicit or is_triangle):
             is_restated = claim.has_unknown and len(told.reasons) < 2 and claim.op != "<~"
             is_substituted = not told.reasons and any(
@@ -329,7 +349,7 @@ class Narrator:
                     and not goal.within
                 ):
                     own = joined(told.reasons)
-                draft.note(same, (self._supposed_in(draft, own),))
+                draft.note(same, (self._derived_in(draft, own, tuple(r for r in told.reasons if r != own)),))
                 return draft.note(key, (own,))
         stated = self._as_named(inner, goal, explicit, draft)
         template = "We have {}{}."
@@ -436,30 +456,34 @@ class Narrator:
             and not shapes.are_plain(claims)
         ):
             place = replace(place, is_terse=True)
-        own = [reasons_for(context, place.notes, (axiom, case), claim) for case, claim in enumerate(claims)]
+        own = [self._cited(context, place.notes, (axiom, case), claim) for case, claim in enumerate(claims)]
         places = [
             replace(place.noting((axiom, case), own[case]), in_induction=False) for case in range(len(claims))
         ]
-        told = {
-            case: self._walk(branch, places[case], shapes.are_plain(claims))
-            for case, branch in enumerate(visit.branches)
-            if branch is not None
-        }
+        told: dict[int, Told] = {}
+        branches = [(case, branch) for case, branch in enumerate(visit.branches) if branch is not None]
+        since = len(self._local)
+        for case, branch in sorted(branches, key=lambda pair: not shapes.needs_no_case(context, pair[1])):
+            told[case] = self._walk(branch, places[case], shapes.are_plain(claims))
+            since = len(self._local) if shapes.needs_no_case(context, branch) else since
+        told = dict(sorted(told.items()))
         if shapes.are_plain(claims) and sum(one.is_needed for one in told.values()) + (kept is not None) > 1:
             exponents = Exponents(context)
             told = {case: Told() if exponents.rules_out(claims[case]) else one for case, one in told.items()}
         absurd = [
             c for c, one in told.items() if not one.body and (not one.is_needed or shapes.is_nil(visit, c))
         ]
+        if place.is_denied:  # there, the real work ends in an absurdity too
+            absurd = [c for c in absurd if self._outside(told[c].reasons, since) == told[c].reasons]
         if kept is None and len(absurd) == len(told):
             absurd = [case for case in absurd if not told[case].is_needed]
-        behind = [reason for case in absurd for reason in told.pop(case).reasons]
+        behind = list(self._outside([reason for case in absurd for reason in told.pop(case).reasons], since))
         if axiom.rule == "largest_summand" and (
             small := [case for case in absurd if claims[case].right.has_unknown]
         ):
             terms = listed(_case(visit, axiom, case) for case in small)
             behind.append(
-                self._supposed_in(draft, say("that {} cannot be the largest term of its sum", terms))
+                self._derived_in(draft, say("that {} cannot be the largest term of its sum", terms))
             )
         if kept is not None and not told:
             return self._derived(visit, (axiom, kept), (*behind, *own[kept]), draft)
@@ -467,9 +491,18 @@ class Narrator:
         if kept is not None:
             others = replace(places[kept], in_induction=place.in_induction and not _is_a_base(told))
             told[kept] = self._walk(rest, others, shapes.are_plain(claims))
-            if not told[kept].body and not told[kept].is_needed:
+            is_plain = self._outside(told[kept].reasons, since) == told[kept].reasons
+            if is_plain and not told[kept].body and not told[kept].is_needed:
                 draft.pending += told.pop(kept).reasons
                 kept = None
+        for case, one in told.items() if len(told) > 1 else ():
+            if not one.body and (outside := self._outside(one.reasons, since)) != one.reasons:
+                verb = "This follows" if one.is_needed and not place.is_denied else "This is impossible"
+                told[case] = (
+                    one._replace(body=one.finished(verb), is_finished=True)
+                    if not place.is_terse
+                    else one._replace(reasons=outside)
+                )
         return self._distinguished(visit, axiom, told, kept, place)
 
     def _derived(self, visit: Visit, case: Case, reasons: Reasons, draft: Draft) -> Told | None:
@@ -500,14 +533,14 @@ class Narrator:
         if rule == "mean_value":
             draft.pending += draft.place.notes.get(("general", args[1]), ())
         elif rule == "enclosed":
-            draft.pending.append(self._supposed_in(draft, steps.enclosed(visit)))
+            draft.pending.append(self._derived_in(draft, steps.enclosed(visit)))
         elif rule == "rewritten":
-            draft.pending += filter(None, [self._supposed_in(draft, steps.factored(visit))])
+            draft.pending += filter(None, [self._derived_in(draft, steps.factored(visit))])
         elif rule == "multiplied_out":
             draft.pending += steps.squares(visit)
             if not draft.place.is_terse and (words := steps.multiplied(visit)):
                 if args[0] is ZERO:  # the last step, to a contradiction
-                    draft.pending.append(self._supposed_in(draft, words))
+                    draft.pending.append(self._derived_in(draft, words))
                 else:
                     draft.state(words)
         return None
@@ -516,7 +549,9 @@ class Narrator:
         """Shows that a hypothesis applies."""
         (rule, args), failure = case[0], visit.claims[case[1]]
         cited = draft.place.notes.get((rule, args[0]), ())
+        since = len(self._local)
         told = self._walk(branch, replace(draft.place.noting(case, ()), is_terse=True))
+        told = told if told.body else told._replace(reasons=self._outside(told.reasons, since))
         claim = neat(visit.context, loosened(failure.negated()))
         is_a_threshold = any(name.op == "hidden" and name.name.endswith("threshold") for name in failure.free)
         if is_a_threshold or (is_routine(claim) and not told.is_needed):

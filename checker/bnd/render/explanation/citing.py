@@ -54,11 +54,15 @@ def reasons_for(context: Context, notes: Notes, case: Case, claim: Claim) -> Rea
         return (_IN_WORDS[rule],) if rule in _IN_WORDS else ()
     words, shown = RULES[rule].words, neat(context, claim)
     if rule == "tangent":
-        return ("the tangent bound on ln" if claim.plain else shown,)
+        return (rule_words(rule) if claim.plain else shown,)
     is_picked = any(part.op == "index" and part.args for part in subterms(*sides(claim)))
     return (
         words if is_picked or shown.left.size + shown.right.size > _LONGEST else say("{} ({})", shown, words),
     )
+
+
+def rule_words(rule: str) -> str:
+    return "the tangent bound on ln" if rule == "tangent" else RULES[rule].words
 
 
 def by_signs(notes: Notes, terms: list[Term]) -> Reasons:

@@ -14,6 +14,7 @@ from bnd.render.explanation.citing import (
     Reasons,
 )
 from bnd.render.explanation.prose import (
+    CASE,
     Paragraph,
     Part,
     joined,
@@ -35,7 +36,7 @@ class Told(NamedTuple):
         return joined([optional(", by {}", self.reasons), optional(", distinguishing {}", self.splits)], "")
 
     def finished(self, verb: str = "This follows") -> tuple[Paragraph, ...]:
-        if self.is_finished:
+        if self.is_finished or (self.body and self.body[-1].label == CASE and not self.reasons):
             return self.body
         if (
             self.body
@@ -48,7 +49,7 @@ class Told(NamedTuple):
                 return (*self.body[:-1], last._replace(words=say("{} The claim follows.", last.words)))
         verb = "The claim follows" if self.body and verb == "This follows" else verb
         cited = optional(" from {}" if verb.endswith("follows") else ", by {}", self.reasons)
-        plainly = " by arithmetic" * (verb == "This follows" and not self.reasons and not self.splits)
+        plainly = " by simplifying" * (verb == "This follows" and not self.reasons and not self.splits)
         end = say("{}{}{}{}.", verb, cited, plainly, optional(", distinguishing {}", self.splits))
         if self.body and not self.body[-1].below and not self.body[-1].label:
             return (*self.body[:-1], Paragraph(joined([self.body[-1].words, end])))

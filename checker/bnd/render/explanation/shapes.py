@@ -184,3 +184,14 @@ def is_compared(key: tuple[str, int], rest: list[Visit]) -> bool:
     """Whether this line is the differential inequality of a comparison, whose sentence says it."""
     axioms = (axiom for visit in rest for axiom in axioms_of(visit))
     return any(rule == "comparison" and ("general", args[-1]) == key for rule, args in axioms)
+
+
+def needs_no_case(outside: Context, visits: list[Visit]) -> bool:
+    """Whether the proof of a case only adds up instances of rules that hold outside it too."""
+    with suppress(Rejected):
+        return (
+            len(visits) == 1
+            and isinstance(visits[0].step, Combination)
+            and all(map(outside.clause, axioms_of(visits[0])))
+        )
+    return False
