@@ -149,11 +149,7 @@ def test_a_proof_says_what_a_referee_needs(body, said):
 def test_the_order_of_a_sum_makes_cases_where_its_sign_is_open():
     body = "param p; large n: int; given e <~ sum(k = 1..n, k^p); show e <~ log(n)*(1 + n^(p + 1))"
     words = " ".join(explained(body).split())
-    assert re.findall(r"using sum\(k = 1..n, k\^p\) <~ (.*?)(?: \(as|\. )", words) == [
-        "1",
-        "log(n)",
-        "n^(p + 1)",
-    ]
+    assert re.findall(r"e <~ sum\(k = 1..n, k\^p\) <~ (.*?) <~", words) == ["1", "log(n)", "n^(p + 1)"]
 
 
 def test_what_holds_only_if_the_claim_fails_comes_after_that_is_supposed():
