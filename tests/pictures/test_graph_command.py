@@ -1,12 +1,13 @@
 import html
 import os
 import re
-import shutil
 import subprocess
 import sys
 import xml.etree.ElementTree as ET
 
+import pypdfium2
 import pytest
+from PIL import Image, ImageChops
 from pygraphviz import AGraph
 
 from bnd.cli import main
@@ -51,9 +52,23 @@ def test_a_label_stays_text(draw, awkward, view):
     assert label in html.unescape(re.sub(r"#(\d+);", r"&#\1;", mermaid))
 
 
-@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")
 def test_the_words_of_a_pdf_can_be_searched(draw):
-    assert b"Grid solution" in subprocess.check_output(["pdftotext", draw("pdf"), "-"])
+    many = "".join(map(chr, range(0x410, 0x450))) + "".join(
+        map(chr, range(0x3B1, 0x3C9))
+    )  # for a second font
+    source = f'kind a "Grid solution" {{ error }}; kind b "{many[:50]} {many[50:]} שלום" {{ error }}'
+    text = pypdfium2.PdfDocument(draw("pdf", source=source))[0].get_textpage().get_text_bounded()
+    assert all(words in text for words in ("Grid solution", many[:50], many[50:]))
+
+
+@pytest.mark.parametrize("view", ["map", "derivation"])
+def test_the_pdf_looks_like_the_png(draw, view):
+    """Both are rendered by other programs, from the same SVG."""
+    page = pypdfium2.PdfDocument(draw("pdf", "--view", view))[0]
+    ours = page.render(scale=3).to_pil().convert("L")
+    theirs = Image.open(draw("png", "--view", view)).convert("L")
+    assert ours.size == theirs.size and ours.getextrema()[0] < 50
+    assert ImageChops.difference(ours.reduce(9), theirs.reduce(9)).getextrema()[1] < 40
 
 
 @pytest.mark.parametrize(
@@ -97,4 +112,4 @@ def test_a_check_loads_nothing_that_draws(saved):
     script = "import sys, bnd.cli; bnd.cli.main(['check', sys.argv[1]]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, saved()], text=True).split()
     assert "bnd.render.terminal.report" in loaded
-    assert not {"ziamath", "pygraphviz", "vl_convert", "bnd.render.graph"} & set(loaded)
+    assert not {"ziamath", "pygraphviz", "resvg_py", "bnd.render.graph"} & set(loaded)

@@ -77,16 +77,16 @@ def svg_of(figure: Sequence[Picture]) -> str:
 
 
 def pdf_of(figure: Sequence[Picture]) -> bytes:
-    from vl_convert import svg_to_pdf
+    from bnd.render.graph.pdf import converted
 
-    return svg_to_pdf(svg_of(figure))
+    return converted(svg_of(figure))
 
 
 def png_of(figure: Sequence[Picture]) -> bytes:
-    from vl_convert import svg_to_png
+    from bnd.render.graph.raster import rastered
 
     image = svg_of(figure)
     width, height = (float(fromstring(image).attrib[side]) for side in ("width", "height"))
     if width * height > _PNG_PIXELS:
         raise CannotDraw("the picture is too large for PNG", "write SVG or PDF, or draw one theorem")
-    return svg_to_png(image, scale=min(_PNG_SCALE, sqrt(_PNG_PIXELS / (width * height))))
+    return rastered(image, min(_PNG_SCALE, sqrt(_PNG_PIXELS / (width * height))))
