@@ -1,6 +1,7 @@
 """What the page and the pictures say is what the theorems say."""
 
 import gzip
+import html
 import json
 import re
 from base64 import b64decode
@@ -18,6 +19,7 @@ from bnd.render.graph.steps import derivation_picture
 from bnd.render.page import page
 from bnd.render.page.mathml import mathml
 from bnd.render.page.plots import goal_rates, regime_plots
+from bnd.render.page.quantifiers import quantifiers
 from bnd.resources import THEOREMS
 from bnd.search.interface import Domain, in_order
 
@@ -103,3 +105,34 @@ def test_a_picture_calls_proved_only_what_is(report_of):
 def test_a_formula_brings_no_markup_of_its_own(tex):
     tags = re.findall("<[^>]*>", mathml(tex, tex))
     assert tags and all(re.fullmatch(r"</?(m\w+|span( class=m)?|code|wbr)>", tag) for tag in tags)
+
+
+@pytest.mark.parametrize(
+    ("lines", "steps"),
+    [
+        (
+            "param a; assume a > 0; small eps, h; given y <~ h^a; choose h; show y <~ eps",
+            "for all allowed values of a, whatever the constants that the hypotheses hide, there is a choice "
+            "of h in terms of ε, there is a constant, which may depend only on a and the hypotheses' "
+            "constants, such that the claim holds for all ε and all quantities that meet the hypotheses.",
+        ),
+        (
+            "param a; assume a > 0; large N; show log(N) <~[] N^a",
+            "for all allowed values of a, there is an absolute constant, "
+            "such that the claim holds for all N.",
+        ),
+        (
+            "large n; show 1/n -> 0 as n -> inf",
+            "for each tolerance there is a threshold, "
+            "such that beyond the threshold the claim holds for all n.",
+        ),
+        (
+            "param c; choose c; small h; show h <= c",
+            "there is a value of c, such that the claim holds for all h.",
+        ),
+    ],
+)
+def test_the_quantifiers_are_said_in_their_order(report_of, lines, steps):
+    [checked] = report_of(f"theorem t {{ {lines} }}").theorems
+    markup = quantifiers(checked.block).replace("</li><li>", " ")
+    assert html.unescape(re.sub("<[^>]*>", "", markup)) == steps

@@ -164,6 +164,17 @@ def test_typing_has_colours_indentation_and_completion(visitor):
     assert tab.locator(".syntax-keyword-control").all_inner_texts() == ["small", "show"]
 
 
+def test_an_empty_page_says_how_to_start(visitor):
+    visitor.tab.keyboard.type("theo")
+    visitor.tab.wait_for_selector(".cm-completionLabel:has-text('theorem')")
+    visitor.tab.keyboard.press("Tab")
+    visitor.tab.keyboard.type("mine\tdelta")
+    assert visitor.settle() == "✓ 1 proved" and visitor.text().count("delta") == 3
+    visitor.press("New")
+    visitor.press("Start with a small one")
+    assert visitor.settle() == "✓ 1 proved"
+
+
 def test_the_proof_its_latex_the_derivation_and_the_report(visitor):
     tab = visitor.tab
     visitor.check(TRUE)

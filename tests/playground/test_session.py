@@ -15,6 +15,7 @@ from browsing import SOURCES
 from bnd import clock
 from bnd.derivation import workers
 from bnd.playground.session import Session
+from bnd.syntax.spellings import CLAUSE_KEYWORDS, ITEM_KEYWORDS, LINE_KEYWORDS
 
 TRUE = "theorem mine { small eps, h; given err <~ h^2; choose h = sqrt(eps); show err <~ eps }"
 FALSE = TRUE.replace("sqrt(eps)", "eps^(1/3)")
@@ -142,6 +143,12 @@ async def test_a_goal_that_gives_way_is_taken_up_again(without_threads, monkeypa
     without_threads(stage.session.turns.tick)
     monkeypatch.setattr(workers, "decide", called_away)
     assert statuses(await stage.view(TRUE, seconds=1.5)) == {"mine": "proved"}
+
+
+def test_the_help_explains_every_keyword():
+    page = (SOURCES / "site/index.html").read_text("utf-8")
+    explained = " ".join(re.findall(r'data-words="(.*?)"', page)).split()
+    assert sorted(explained) == sorted({*CLAUSE_KEYWORDS, *ITEM_KEYWORDS, *LINE_KEYWORDS})
 
 
 def test_without_node_the_build_says_so(tmp_path):

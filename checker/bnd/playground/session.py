@@ -29,7 +29,7 @@ from bnd.playground.turns import Message, Turns, WebPage
 from bnd.render.failures import Failure
 from bnd.render.graph.model import CannotDraw
 from bnd.render.page import REPAIR_SECONDS, page
-from bnd.render.page.setting import full_sentence
+from bnd.render.page.setting import full_sentence, sentence
 from bnd.syntax.embedded import Excerpt, is_manuscript
 
 SLOWER = 3  # about how much longer a search takes in a browser
@@ -223,7 +223,7 @@ def _problem(report: Report, failure: Failure) -> Message:
     return {
         "level": level,
         "span": diagnostic.span,
-        "html": "".join(f"<p>{full_sentence(words)}</p>" for words in sentences),
+        "html": "".join(f"<p>{sentence(words)}</p>" for words in sentences),
         "message": diagnostic.message,
         "fixes": [fix._asdict() for fix in fixes_at(report, diagnostic.span)],
     }

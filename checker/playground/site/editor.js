@@ -4,7 +4,7 @@ import {
 } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, indentService } from "@codemirror/language";
-import { lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
+import { forEachDiagnostic, lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { EditorState } from "@codemirror/state";
 import { EditorView, hoverTooltip, keymap, lineNumbers, placeholder } from "@codemirror/view";
@@ -96,6 +96,9 @@ export class Editor {
   }
 
   async #hover(position) {
+    let isUnderlined = false; // then that message says the same
+    forEachDiagnostic(this.view.state, (_, from, to) => (isUnderlined ||= from <= position && position <= to));
+    if (isUnderlined) return null;
     const sections = await this.#listener.hover(placeOf(this.view.state.doc, position));
     if (!sections?.length) return null;
     const parts = sections.flatMap(([lines, notes]) => [

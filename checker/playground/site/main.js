@@ -196,8 +196,8 @@ const actions = {
     error => tell(error instanceof Refusal ? plainText(error.message) : "The report was not finished."),
   ),
   stop() {
+    if (typing) check();
     const isOver = currentPhase() === "done";
-    typing = clearTimeout(typing);
     if (settling) show(settling[0]);
     checker.stop();
     setPhase(isOver ? "done" : "stopped");
@@ -228,6 +228,13 @@ for (const type of ["dragover", "dragleave", "drop"]) {
   }, true);
 }
 
+addEventListener("keydown", event => {
+  if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  isUnsaved = false;
+  keep();
+  if (!isUnsaved) tell("Your work is kept in this browser as you type. Download gives you a file.");
+});
 addEventListener("hashchange", openLink);
 addEventListener("beforeunload", event => isUnsaved && event.preventDefault());
 the("upload").onchange = ({ target }) => openUploads(target.files).then(() => (target.value = ""));

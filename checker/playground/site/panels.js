@@ -27,6 +27,7 @@ export class Panels {
     form.onsubmit = event => {
       event.preventDefault();
       the("routes").replaceChildren();
+      the("routes").classList.remove("outdated");
       fill(the("routes"), during("Deriving…", ask("derive", Object.fromEntries(new FormData(form)))));
     };
   }
@@ -43,7 +44,7 @@ export class Panels {
   /** The text has changed. */
   outdate() {
     this.#upToDate.clear();
-    the("own-map").classList.add("outdated");
+    for (const name of ["own-map", "routes"]) the(name).classList.add("outdated");
   }
 
   clear() {

@@ -8,20 +8,20 @@ const WORDS = {
   stopped: "Stopped.",
   done: "",
 };
-let phase = "loading";
+let phase = "loading", detail;
 const tasks = [];
 
-function paint(words = tasks.at(-1) ?? WORDS[phase]) {
+function paint() {
   document.body.dataset.phase = phase;
   document.body.classList.toggle("busy", tasks.length > 0 || ["checking", "advising"].includes(phase));
-  the("doing").textContent = words;
+  the("doing").textContent = detail ?? tasks.at(-1) ?? WORDS[phase];
 }
 
 export const currentPhase = () => phase;
 
 export function setPhase(next, words) {
-  phase = next;
-  paint(words);
+  [phase, detail] = [next, words];
+  paint();
 }
 
 export function showProgress({ loaded, total }) {
@@ -29,7 +29,7 @@ export function showProgress({ loaded, total }) {
   const megabytes = bytes => Math.round(bytes / 1e6);
   if (loaded < total) the("progress").value = loaded / total;
   else the("progress").removeAttribute("value");
-  paint(loaded < total ? `Loading the checker: ${megabytes(loaded)} of ${megabytes(total)} MB` : "Starting the checker…");
+  setPhase(phase, loaded < total ? `Loading the checker: ${megabytes(loaded)} of ${megabytes(total)} MB` : "Starting the checker…");
 }
 
 /** Says `words`, and offers Stop, until the promise is settled. */
@@ -38,6 +38,6 @@ export function during(words, promise) {
   paint();
   return promise.finally(() => {
     tasks.splice(tasks.indexOf(words), 1);
-    if (phase !== "failed") paint();
+    paint();
   });
 }

@@ -37,8 +37,8 @@ def _constant(goals: list[Goal], fixed: list[Term], givens_have_one: bool) -> Pa
         if "constant" in _unnamed([goal])
     }
     if len(allowed) > 1:
-        return "a constant, which depends on no parameter but those that its sign allows"
-    seen: list[Part] = [*allowed.pop(), *["the constants of the hypotheses"] * givens_have_one]
+        return "a constant, which may depend on no scale, and on no parameter that its sign leaves out"
+    seen: list[Part] = [*allowed.pop(), *["the hypotheses' constants"] * givens_have_one]
     return optional("a constant, which may depend only on {}", seen) or "an absolute constant"
 
 
@@ -66,16 +66,19 @@ def _steps(block: Block) -> Iterator[Part]:
         yield say("there is a choice of {}{}", listed(open_scales), optional(" in terms of {}", scales))
     yield optional("there is a value of {}", _open(statement.constants))
     yield "there is a degree for each poly in the choices and claims" * ("degree" in ours)
-    own = [_constant(goals, parameters, "constant" in theirs)] if "constant" in ours else []
-    own += [f"{'for each tolerance ' * ('tolerance' in ours)}a threshold"] * ("threshold" in ours)
-    yield optional(f"{'each' if goals[1:] else 'the'} claim has {{}}", own)
-    has_quantities = any(name.has_unknown for name in stated)
-    everything = [optional("all {}", scales), "all quantities" * has_quantities]
-    meeting = " that meet the hypotheses" * bool(givens)
+    there_is = "each claim has" if goals[1:] else "there is"
+    if "constant" in ours:
+        yield say("{} {}", there_is, _constant(goals, parameters, "constant" in theirs))
+    if "threshold" in ours:
+        yield f"{'for each tolerance ' * ('tolerance' in ours)}{there_is} a threshold"
+    exists = bool(ours or _open(choices))
+    everything = [optional("all {}", scales), "all quantities" * any(name.has_unknown for name in stated)]
     yield say(
-        f"{{}}{'the claims hold' if goals[1:] else 'the claim holds'}{{}}",
-        "with which " * bool(own),
-        optional(" for {}" + meeting, filter(None, everything)),
+        "{}{}{}{}",
+        "such that " * exists,
+        "beyond the threshold " * ("threshold" in ours),
+        "the claims hold" if goals[1:] else "the claim holds",
+        optional(" for {}" + " that meet the hypotheses" * bool(givens), filter(None, everything)),
     )
 
 

@@ -48,7 +48,9 @@ def sentence(words: str) -> str:
 
 
 def full_sentence(words: str) -> str:
-    return sentence(f"{words[:1].upper()}{words[1:]}{'.' * (not words.endswith(('.', '?')))}")
+    """It gets a capital only if it starts with a word, since `h` is not `H`."""
+    start = words[:1].upper() if re.match(r"(a|[a-z]{2,})[ ,:]", words) else words[:1]
+    return sentence(f"{start}{words[1:]}{'.' * (not words.endswith(('.', '?')))}")
 
 
 def items(parts: Iterable[str]) -> str:
