@@ -167,8 +167,9 @@ def test_typing_has_colours_indentation_and_completion(visitor):
 def test_an_empty_page_says_how_to_start(visitor):
     visitor.tab.keyboard.type("theo")
     visitor.tab.wait_for_selector(".cm-completionLabel:has-text('theorem')")
-    visitor.tab.keyboard.press("Tab")
-    visitor.tab.keyboard.type("mine\tdelta")
+    for field in ("mine", "delta"):
+        visitor.tab.keyboard.press("Tab")
+        visitor.tab.keyboard.type(field)
     assert visitor.settle() == "✓ 1 proved" and visitor.text().count("delta") == 3
     visitor.press("New")
     visitor.press("Start with a small one")

@@ -7,7 +7,7 @@ import { bracketMatching, indentOnInput, indentService } from "@codemirror/langu
 import { forEachDiagnostic, lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { EditorState } from "@codemirror/state";
-import { EditorView, hoverTooltip, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import { EditorView, drawSelection, hoverTooltip, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { isManuscript } from "./documents.js";
 import { all, element, withCode } from "./dom.js";
 import { highlighting, setSource } from "./highlighting.js";
@@ -69,6 +69,7 @@ export class Editor {
       highlighting(isManuscript(file)),
       placeholder("Type theorem, and press Tab."),
       EditorView.lineWrapping,
+      EditorState.allowMultipleSelections.of(true), drawSelection(), // a name in a template is typed once for all its places
       EditorView.contentAttributes.of({ "aria-label": `The text of ${file}` }),
       EditorState.languageData.of(() => [language]),
       // With nothing selected at first, Enter still ends a line.
