@@ -36,9 +36,10 @@ self.fetch = async url => {
   return isMislabelled ? new Response(response.body, { headers: { "content-type": type } }) : response;
 };
 
+// The page then ends this worker, so whatever waits for the result may wait for ever.
 function fail(error) {
   postMessage({ kind: "failed", message: String(error.message ?? error).trim().split("\n").at(-1) });
-  throw error;
+  return new Promise(() => {});
 }
 
 function fetchedNow(url) {
@@ -74,7 +75,10 @@ const forPython = {
     if (!pack) return false;
     postMessage({ kind: "fetching", isOn: true });
     const bytes = pack.bytes ?? fetchedNow(address(pack.url));
-    if (!bytes) fail(new Error(`${address(pack.url)} could not be fetched`));
+    if (!bytes) {
+      fail(`${address(pack.url)} could not be fetched`);
+      return false;
+    }
     install(unzipSync(unzlibSync(new Uint8Array(bytes))));
     Object.assign(pack, { isInstalled: true, bytes: null });
     postMessage({ kind: "fetching", isOn: false });
@@ -99,7 +103,7 @@ function ticker() {
 // All are fetched whatever the text needs, so the host learns nothing from the requests.
 async function fetchTheRest() {
   for (const pack of later) {
-    const bytes = await fetched(address(pack.url)).then(own => own.arrayBuffer(), () => null);
+    const bytes = await fetched(address(pack.url)).then(own => own.arrayBuffer()).catch(() => null);
     if (!pack.isInstalled) pack.bytes = bytes;
   }
 }
