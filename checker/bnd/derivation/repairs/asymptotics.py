@@ -8,11 +8,14 @@ from dataclasses import replace
 from bnd.derivation.repairs.trials import Trials
 from bnd.derivation.results import Advice
 from bnd.diagnostics import Edit
+from bnd.kernel.monotonicity import shape_sign
 from bnd.kernel.quantifiers import nearness
+from bnd.kernel.region import POSITIVE
 from bnd.kernel.statement import Claim, Goal, Statement, sides
 from bnd.kernel.terms import Term, add, replaced, subterms, variable
 from bnd.kernel.theories.landau import ORDERS
 from bnd.notation import text
+from bnd.notation.logs import GROWS, SHRINKS, growth
 from bnd.search.interface import Counterexample, limit_on, order_on, roots
 from bnd.syntax import tree
 from bnd.syntax.walk import descendants
@@ -30,10 +33,21 @@ def endings(trials: Trials, goal: int) -> Iterator[Advice]:
     together = [limit for limit in limits if limit[0].op != "positive"]
     for some in (*[[limit] for limit in limits], *[together] * (len(together) > 1)):
         claims = tuple(nearness(*limit) for limit in some)
-        if trials.is_likely(goal, replace(asked, within=(*claims, *asked.within))):
+        if not _passes(trials.outcome.goals[goal].counterexample, some) and trials.is_likely(
+            goal, replace(asked, within=(*claims, *asked.within))
+        ):
             source = "as " + ", ".join(map(text, claims))
             edit = trials.appended((shown[0].ranges or shown[0].comparisons)[-1].span, f" {source}")
             yield Advice("threshold", trials.block.goals[goal].span, source, (edit,), goal, claims)
+
+
+def _passes(example: Counterexample | None, limits: list[tuple[Term, bool]]) -> bool:
+    """Whether the witness goes beyond all these thresholds, so that they cannot help."""
+    return example is not None and all(
+        growth(example.scales[name], lambda term: shape_sign(term) == POSITIVE)
+        == (GROWS if rises else SHRINKS)
+        for name, rises in limits
+    )
 
 
 def orders(trials: Trials, goal: int) -> Iterator[Advice]:
