@@ -8,7 +8,8 @@ from pathlib import Path
 from bnd.derivation.checking import check
 from bnd.resources import THEOREMS
 
-CASES = sorted(Path(__file__).with_name("cases").glob("*.bnd"))
+FOLDER = Path(__file__).with_name("cases")
+CASES, STEPS = sorted(FOLDER.glob("*.bnd")), FOLDER / "steps"
 SHIPPED = sorted(path for path in THEOREMS.iterdir() if path.is_dir())
 LIBRARY = THEOREMS / "generic_bounds"
 

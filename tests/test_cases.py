@@ -1,15 +1,12 @@
 """Every file in tests/cases and in theorems comes out as it says."""
 
-from pathlib import Path
-
 import pytest
-from checked_once import CASES, SHIPPED, report_of
+from checked_once import CASES, FOLDER, SHIPPED, report_of
 
 from bnd.derivation.checking import check
 from bnd.syntax import tree
 from bnd.syntax.parser import parse
 
-FOLDER = Path(__file__).parent / "cases"
 BLOCKS = [
     pytest.param(path, item, id=f"{path.stem}-{item.name.name}")
     for path in CASES

@@ -1,8 +1,7 @@
 """Blocks that a careless reading would prove, or refute."""
 
-from pathlib import Path
-
 import pytest
+from checked_once import FOLDER
 
 from bnd.derivation.checking import check
 
@@ -228,7 +227,7 @@ def test_a_power_of_minus_one_has_no_sign(read):
 
 
 def test_no_line_that_is_easy_to_misread_gets_the_wrong_verdict():
-    report = check([str(Path(__file__).with_name("misread.bnd"))], seconds=1)
+    report = check([str(FOLDER / "hard" / "misread.bnd")], seconds=1)
     assert report.errors == ()
     verdicts = {checked.block.name: checked for checked in report.theorems}
     undecided = {name for name, checked in verdicts.items() if checked.verdict == "unknown"}

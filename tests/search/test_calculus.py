@@ -1,8 +1,7 @@
 """exp, ln, rounding and sums, where constants count. The expectations are model-labelled."""
 
-from pathlib import Path
-
 import pytest
+from checked_once import STEPS
 
 from bnd.derivation.checking import check
 from bnd.kernel.context import Context
@@ -10,8 +9,7 @@ from bnd.kernel.forms import Forms
 from bnd.search.budget import Budget
 from bnd.search.strategies import analytic
 
-HERE = Path(__file__).parent
-TRUE, FALSE = ((HERE / f"{kind}_calculus.txt").read_text("utf-8").splitlines() for kind in ("true", "false"))
+TRUE, FALSE = ((STEPS / f"{kind}_calculus.txt").read_text("utf-8").splitlines() for kind in ("true", "false"))
 
 
 def checked(body, seconds=10):

@@ -2,9 +2,9 @@
 
 import random
 import re
-from pathlib import Path
 
 import pytest
+from checked_once import STEPS
 from test_forged_witnesses import Block, J, n
 
 from bnd.cli import main
@@ -13,9 +13,7 @@ from bnd.elaborate.project import load
 from bnd.kernel.terms import HALF, ONE, TWO, ZERO, ceil, maximum, rebuilt
 from bnd.search.decide import decide
 
-SOURCES = re.split(r"(?m)^(?=theorem |refute )", Path(__file__).with_name("in_time.bnd").read_text("utf-8"))[
-    1:
-]
+SOURCES = re.split(r"(?m)^(?=theorem |refute )", (STEPS / "in_time.bnd").read_text("utf-8"))[1:]
 
 
 def verdict(source):

@@ -1,8 +1,7 @@
 """Counterexamples at edges, in limits and against chosen constants. The expectations are model-labelled."""
 
-from pathlib import Path
-
 import pytest
+from checked_once import STEPS
 
 from bnd.derivation.checking import check
 from bnd.elaborate.project import load
@@ -20,7 +19,7 @@ def checked(body):
     return report.theorems[0]
 
 
-@pytest.mark.parametrize("body", (Path(__file__).parent / "false_at_edges.txt").read_text().splitlines())
+@pytest.mark.parametrize("body", (STEPS / "false_at_edges.txt").read_text().splitlines())
 def test_a_false_claim_is_refuted(body):
     assert checked(body).verdict == "refuted"
 

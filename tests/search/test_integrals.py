@@ -3,9 +3,9 @@
 import random
 import re
 from fractions import Fraction
-from pathlib import Path
 
 import pytest
+from checked_once import STEPS
 
 from bnd.cli import main
 from bnd.derivation.checking import check
@@ -13,7 +13,7 @@ from bnd.elaborate.project import load
 from bnd.kernel.terms import ONE
 from bnd.search.decide import decide
 
-TEXT = Path(__file__).with_name("integrals.bnd").read_text("utf-8")
+TEXT = (STEPS / "integrals.bnd").read_text("utf-8")
 SOURCES = re.split(r"(?m)^(?=theorem |refute )", TEXT)[1:]
 
 

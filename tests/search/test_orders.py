@@ -2,9 +2,9 @@
 
 import json
 import re
-from pathlib import Path
 
 import pytest
+from checked_once import STEPS
 
 from bnd.cli import main
 from bnd.derivation import reading_back
@@ -20,10 +20,7 @@ from bnd.render.json_report import report_json
 from bnd.render.messages import findings
 from bnd.render.statement import statement_lines
 
-TRUE, FALSE = (
-    (Path(__file__).parent / f"{name}_orders.txt").read_text("utf-8").splitlines()
-    for name in ("true", "false")
-)
+TRUE, FALSE = ((STEPS / f"{name}_orders.txt").read_text("utf-8").splitlines() for name in ("true", "false"))
 STEPS = """
 lemma expanded { small h; real u; given u = 1 + h + O(h^2) }
 lemma power { param p; small h; given x <~ h^p }

@@ -5,9 +5,9 @@ import re
 from contextlib import suppress
 from fractions import Fraction
 from itertools import product
-from pathlib import Path
 
 import pytest
+from checked_once import STEPS
 from flint import fmpq
 
 from bnd.cli import main
@@ -22,7 +22,7 @@ from bnd.search.budget import Budget, Undecided
 from bnd.search.proofs.proving import start
 from bnd.search.strategies import polynomial
 
-SOURCE = (Path(__file__).parent / "polynomial_steps.bnd").read_text("utf-8")
+SOURCE = (STEPS / "polynomial_steps.bnd").read_text("utf-8")
 BLOCKS = {block.split()[1]: block for block in re.split(r"(?m)^(?=theorem )", SOURCE)[1:]}
 VALUES = {
     quantity("a", NONNEGATIVE): ("0", "1/3", "1", "4"),

@@ -1,9 +1,9 @@
 """Counterexamples to claims on sequences. The expectations are model-labelled."""
 
 from fractions import Fraction
-from pathlib import Path
 
 import pytest
+from checked_once import STEPS
 
 from bnd.derivation.checking import check
 from bnd.derivation.repairs.causes import cause
@@ -39,7 +39,7 @@ def told(body):
     return "; ".join(counterexample(result.block, index, example))
 
 
-@pytest.mark.parametrize("body", (Path(__file__).parent / "false_sequences.txt").read_text().splitlines())
+@pytest.mark.parametrize("body", (STEPS / "false_sequences.txt").read_text().splitlines())
 def test_a_false_claim_is_refuted(body):
     assert checked(body).verdict == "refuted"
 

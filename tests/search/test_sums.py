@@ -3,9 +3,9 @@
 import random
 import re
 from fractions import Fraction
-from pathlib import Path
 
 import pytest
+from checked_once import STEPS
 
 from bnd.cli import main
 from bnd.elaborate.project import load
@@ -16,7 +16,7 @@ from bnd.search.decide import decide
 from bnd.search.proofs.proving import start
 from bnd.search.sums.strategy import prove
 
-TEXT = Path(__file__).with_name("sums.bnd").read_text("utf-8")
+TEXT = (STEPS / "sums.bnd").read_text("utf-8")
 SOURCES = {source.split()[1]: source for source in re.split(r"(?m)^(?=theorem )", TEXT)[1:]}
 
 

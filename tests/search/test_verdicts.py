@@ -1,18 +1,16 @@
 """Arguments whose verdicts were worked out before they were run. The expectations are model-labelled."""
 
 from functools import cache
-from pathlib import Path
 
 import pytest
+from checked_once import FOLDER, STEPS
 
 from bnd.derivation.checking import check
-
-HERE = Path(__file__).parent
 
 
 def steps(name):
     """One theorem's body on each line."""
-    return (HERE / name).read_text("utf-8").splitlines()
+    return (STEPS / name).read_text("utf-8").splitlines()
 
 
 def verdict(body):
@@ -36,7 +34,7 @@ def test_a_false_step_is_refuted(body):
     assert verdict(body) == "refuted"
 
 
-@pytest.mark.parametrize("path", sorted(HERE.glob("arguments/*.bnd")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("arguments/*.bnd")), ids=lambda path: path.stem)
 def test_arguments_come_out_as_stated(path):
     report = report_of(path)
     assert report.errors == ()
@@ -45,7 +43,7 @@ def test_arguments_come_out_as_stated(path):
 
 
 def test_what_is_beyond_reach_is_never_decided_wrongly():
-    report = report_of(HERE / "beyond_reach.bnd", 1)
+    report = report_of(FOLDER / "hard" / "beyond_reach.bnd", 1)
     assert report.errors == ()
     assert report.theorems
     assert [c.block.name for c in report.theorems if not c.ok and c.verdict != "unknown"] == []
