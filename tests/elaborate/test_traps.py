@@ -139,7 +139,10 @@ def test_only_the_mean_of_a_square_is_unsigned(read, inside, verdict):
         ("theorem t { quantity a[k]; show a[k] <= -1 for 0 < k < 1 }", "or each real"),
         ("theorem t { quantity a[k]; show a[k] <= -1 for k = 1/3..1/2 }", "no index"),
         ("theorem t { param p; quantity a[k]; show a[k] <= -1 for k = p..0 when p > 1 }", "no index"),
-        ("theorem t { large n; quantity a[k]; show a[k] <= -1 for k = n..5 as n -> inf }", "nothing meets"),
+        (
+            "theorem t { large n; quantity a[k]; show a[k] <= -1 for k in [n, 5] as n -> inf }",
+            "nothing meets",
+        ),
         (
             "theorem t { param c; choose c; quantity a[k]; show a[k] <= -1 for k = c..5 }",
             "chosen to be empty",
@@ -166,7 +169,7 @@ def test_only_the_mean_of_a_square_is_unsigned(read, inside, verdict):
             r"theorem t { slack s; large n; let p = 2 + s; given \|u\|_{L^p} <~ n^s; show n >~ 1 }",
             "slack `s`",
         ),
-        ("theorem t { large n, m; choose m = 1; show n <= 0 for k = n..m as n -> inf }", "nothing meets"),
+        ("theorem t { large n, m; choose m = 1; show n <= 0 for k in [n, m] as n -> inf }", "nothing meets"),
         ("theorem t { small h; choose h = 1; show t <= 0 for t in [h, 1] as t -> 0 }", "nothing meets"),
         ("theorem t { small h; choose h; show t <= 0 for t in [h, 1] as t -> 0 }", "chosen to fail"),
         ("theorem t { large n: int; show n <= 0 for k = n + 1/3..n + 1/2 }", "no index is in this range"),

@@ -10,6 +10,7 @@ from bnd.diagnostics import InputError, Span
 from bnd.elaborate.draft import Draft
 from bnd.elaborate.first_members import first_members
 from bnd.elaborate.model import Kind
+from bnd.elaborate.omitted_arguments import require_arguments
 from bnd.elaborate.resolution import Resolution
 from bnd.elaborate.scope import CONSTANT_ROLES, Scope, Symbol, listed, sequence, suggestion
 from bnd.elaborate.summary import Summary
@@ -80,6 +81,7 @@ def declare(draft: Draft, applications: Sequence[Application]) -> None:
             application.values = {name: resolution.formula(v) for name, v in application.values.items()}
     draft.stop_at_errors()
     resolution.finish()
+    require_arguments(draft, resolution.terms.declared)
     draft.source = replace(draft.source, lines=(*draft.source.lines, *first_members(unknowns)))
     draft.stop_at_errors()
 

@@ -16,6 +16,7 @@ from bnd.kernel.quantifiers import approach
 from bnd.kernel.statement import Choice, Claim, sides
 from bnd.kernel.terms import ONE, TWO, Term, ceil, is_integer, make, maximum, minimum, rebuilt, variables
 from bnd.notation import text
+from bnd.notation.logs import GROWS, growth
 
 
 class _Range(NamedTuple):
@@ -44,6 +45,16 @@ def require_an_index(line: Line, known: Known, span: Span, composition: Composit
     if needed and _is_never_met(needed[-1], known.narrowed(needed[:-1]), is_goal):
         raise InputError(span, "no index is in this range", "check its ends: a range runs up from the first")
     for start, end in bounded:
+        if start.right.integer and _may_count_down(
+            start, end, known.narrowed(c for c in within if start.right not in c.free)
+        ):
+            k, first, last = (text(term).replace("'", "") for term in (start.right, start.left, end.right))
+            readings = f"down from `{first}` to `{last}`, or empty where `{first} > {last}`"
+            message = f"this range has two readings: {readings}"
+            hint = (
+                f"write `{k} = {last}..{first}` for the first, or `assume {first} <= {last}` for the second"
+            )
+            raise InputError(span, message, hint)
         if start.right.integer and not is_integer(start.left):
             around = known.narrowed(claim for claim in within if start.right not in claim.free)
             if around.is_evident(Claim(end.right - start.left, "<", ONE)) and not around.holds(
@@ -57,6 +68,22 @@ def require_an_index(line: Line, known: Known, span: Span, composition: Composit
         if not named(("index",), *sides(*lacking)):
             hint = f"ask for `assume {', '.join(map(text, lacking))}`"
         raise InputError(span, message, hint)
+
+
+def _may_count_down(start: Claim, end: Claim, known: Known) -> bool:
+    """Whether its first end is the larger: always, or as it grows while the last stays."""
+    first, last = start.left, end.right
+    if "<" in (start.op, end.op) or known.is_evident(Claim(first, "<=", last)):
+        return False
+    moving = [part for part in (first.args if first.op == "add" else (first,)) if part.varies]
+    grows = any(growth(part, known.positive) == GROWS for part in moving)
+    if last.plain and len(moving) == 1 and grows and not named(("index",), first):
+        is_down = True
+    elif first.op == "number":
+        is_down = known.is_evident(Claim(last, "<=", first))
+    else:
+        is_down = known.at_most(last, first + ONE)  # as in `N - 1, ..., m` with N >= m
+    return is_down and not known.at_most(first, last)
 
 
 def _ranges(line: Line) -> list[_Range]:

@@ -8,7 +8,8 @@ from bnd.diagnostics import InputError
 from bnd.elaborate.edits import added, written
 from bnd.elaborate.scope import CONSTANT_ROLES, Scope
 from bnd.elaborate.scripted import Placed, beside_an_unknown, is_exponential, may_be_an_error, typed_text
-from bnd.syntax.tree import Assert, BlockSource, Comparison, Expression, Name, Number, Operation
+from bnd.syntax.named_terms import atoms
+from bnd.syntax.tree import Assert, BlockSource, Comparison, Expression, Name, NamedTerm, Number, Operation
 from bnd.syntax.walk import Bound, children, descendants, formulas, mentions
 
 Left = tuple[Expression, Bound, Comparison]  # a node on the left of a given
@@ -32,10 +33,37 @@ def require_one_e(nodes: Sequence[Placed], lefts: Sequence[Left], scope: Scope, 
                 raise InputError(e.span, f"`e` has {_READINGS}", hint).offering(
                     written(e.span, "exp(1)"), written(e.span, "(e)")
                 )
+    if not symbol and not is_introduced:
+        _require_no_named_e(nodes)
     if not symbol and not any(link.left is node and _is_e(node) for node, _, link in lefts):
         for e in _doubtful(lefts, scope, is_introduced):
             hint = "write `exp(1)`, or declare `quantity e`, or `quantity e^n` for a sequence"
             raise InputError(e.span, f"`e` has {_READINGS}", hint).offering(written(e.span, "exp(1)"))
+
+
+def _require_no_named_e(nodes: Sequence[Placed]) -> None:
+    """Beside `|e|` or a norm of e, a bare e may be that quantity."""
+    terms = (node for node, bound in nodes if isinstance(node, NamedTerm) and "e" not in bound)
+    if not any(map(_holds_a_bare_e, terms)):
+        return
+    numbers = {
+        id(e)
+        for node, _ in nodes
+        if not (is_exponential(node) and _exponent(node) in ("p", "q"))
+        for e in _as_a_number(node)
+    }
+    for e, bound in nodes:
+        if _is_e(e) and "e" not in bound and id(e) not in numbers:
+            error = InputError(e.span, f"`e` has {_READINGS}", "write `exp(1)`, or declare `real e`")
+            raise error.offering(written(e.span, "exp(1)"))
+
+
+def _holds_a_bare_e(term: NamedTerm) -> bool:
+    parts = atoms(term.text)
+    return any(
+        atom.text == "e" and not atom.run[1:] and before.text != "_{" and after.text not in ("_{", "^{")
+        for before, atom, after in zip(parts, parts[1:], parts[2:], strict=False)
+    )
 
 
 def require_a_use(name: Name, block: BlockSource) -> None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from bnd.diagnostics import InputError, Span
 from bnd.elaborate.binders import Reader, bound_term, with_its_reach
 from bnd.elaborate.draft import Draft, has, named
-from bnd.elaborate.exponent_logs import raised_names, with_exact_factors
+from bnd.elaborate.exponent_logs import Powers, has_a_leading_term, without_floors
 from bnd.elaborate.index_logs import has_exact_index_log, indices_of
 from bnd.elaborate.known import Known
 from bnd.elaborate.scope import CONSTANT_ROLES, Symbol
@@ -64,6 +64,7 @@ class Mode(NamedTuple):
     in_exact_claim: bool = False  # outside its O terms
     has_finite_limit: bool = False  # other than 0, so that the first terms of a sum count
     ranges: tuple[Claim, ...] = ()  # of the indices that are in scope
+    summed: tuple[Term, ...] = ()  # the indices of the sums and integrals around it
     listed: frozenset[str] | None = None  # the parameters on which the constant may depend
 
     def unlisted(self, term: Term) -> bool:
@@ -95,10 +96,12 @@ class Evaluator:
         self.let_spans: dict[Term, Span] = {}
         self.poly_arguments: dict[Term, list[tuple[Term, Span]]] = {}  # by degree
         self.orders: list[Operation] = []  # of the current claim
+        self.signed: list[Term] = []  # what the current line's O terms need to be >= 0
         self.used_lets: set[str] = set()
         self._expanded: dict[tuple[str, Mode, tuple[Term, ...]], Term] = {}
         self.has_subtracted_log = False
         self._floored_by_hand: set[Term] = set()
+        self._powers = Powers(draft, self._floored_by_hand)
         self._open_lets: list[str] = []
         self._expansions_left = MAX_LET_EXPANSIONS
         self._polynomials = Expansions()
@@ -242,7 +245,9 @@ class Evaluator:
 
         def body(formula: Expression, value: Term, start: Term | None) -> Term:
             ranges = (*mode.ranges, Claim(start, "<=", index)) if start and index.integer else mode.ranges
-            return self.term(formula, of_body._replace(ranges=ranges), {**local, name: value})
+            inner = of_body._replace(ranges=ranges, summed=(*mode.summed, index))
+            term = self.term(formula, inner, {**local, name: value})
+            return self._with_harmless_floors(node.op, term, index, start, mode)
 
         read = Reader(index, lambda end: self.term(end, of_ends, local), body)
         whole = bound_term(node, read, self.scope)
@@ -250,6 +255,23 @@ class Evaluator:
         for half in whole.args if whole.op in ("add", "mul") else ():
             self._placed(half, node.span)
         return whole
+
+    def _with_harmless_floors(self, op: str, body: Term, index: Term, start: Term | None, mode: Mode) -> Term:
+        """A floor would give the term `log(1)` a size, and would be raised to a power by a product."""
+        if op == "prod":
+            return without_floors(body, lambda log: index not in log.free, self._floored_by_hand)
+        if op != "sum" or not start or not has_a_leading_term(body, index, lambda c: not mode.unlisted(c)):
+            return body
+
+        def may_vanish(log: Term) -> bool:
+            first = terms.substitute(log.args[0], {index: start})
+            return (
+                index in log.free
+                and not first.varies
+                and not self.is_above_zero(first - ONE, True, mode.when)
+            )
+
+        return without_floors(body, may_vanish, self._floored_by_hand)
 
     def _counted(self, op: str, args: list[Term], span: Span) -> Term:
         """A factorial or a binomial coefficient. `binom(x, 2)` is a polynomial in any x."""
@@ -338,7 +360,10 @@ class Evaluator:
             return bound
         factors = bound.args if bound.op == "mul" else (bound,)
         unsure = [factor for factor in factors if not self.is_above_zero(factor, False, mode.when)]
-        if not (signed := mul(*unsure)).has_unknown and not signed.plain and shape_sign(signed) & POSITIVE:
+        signed = mul(*unsure)
+        is_formula = not (signed.has_unknown or signed.plain) and signed.free.isdisjoint(mode.summed)
+        if is_formula and shape_sign(signed) & POSITIVE:
+            self.signed.append(signed)
             return bound
         size = terms.rebuilt("abs", (signed,)) if shape_sign(signed) & POSITIVE else mul(MINUS_ONE, signed)
         return mul(*[factor for factor in factors if factor not in unsure], size)
@@ -424,12 +449,7 @@ class Evaluator:
     def _exp(self, node: Expression, mode: Mode, local: Locals) -> Term:
         exponent = self.term(node, mode._replace(hides_factors=False, in_exponent=True), local)
         self._polynomials.measure(exponent, node.span)
-        return terms.exp(self._as_an_exponent(exponent, EULER))
-
-    def _as_an_exponent(self, exponent: Term, base: Term) -> Term:
-        if not any(part.op == "log" for part in terms.subterms(exponent)):
-            return exponent
-        return with_exact_factors(exponent, base, raised_names(self.draft), self._floored_by_hand)
+        return terms.exp(self._powers.with_harmless_floors(exponent, EULER))
 
     def _power(self, node: Operation, mode: Mode, local: Locals) -> Term:
         """In `CM^2` and in `M(a + b)^2`, the power is of the last factor."""
@@ -444,7 +464,10 @@ class Evaluator:
         if run := self._unsigned_product(node.args[1], mode, local):
             x, first, rest = _bracketed(base), text(run[0]), _bracketed(mul(*run[1:]))
             raise _two_readings(node.span, f"`{x}^({text(exponent)})`", f"`{x}^{first} * {rest}`")
-        raised = self._placed(power(base, self._as_an_exponent(exponent, base)), node.span)
+        if exponent.varies:
+            base = self._powers.with_harmless_floors(base, exponent)
+        exponent = self._powers.with_harmless_floors(exponent, base)
+        raised = self._placed(power(base, exponent), node.span)
         return mul(*before, raised) if before else raised
 
     def _factors(self, node: Expression, mode: Mode, local: Locals) -> list[Term]:

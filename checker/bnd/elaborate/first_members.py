@@ -30,11 +30,11 @@ def first_members(unknowns: Unknowns) -> Iterator[tree.Assert]:
         if split and not own and split.stem in unknowns.shapes:
             with draft.attempt():
                 _require_no_named_members(symbol, split, draft)
-        if not split or not own or own.template.endswith(")") or own.arity != len(split.args):
+        if not split or not own or own.arity != len(split.args):
             continue
         head = Name(name.span, split.stem + "[]" * (split.stem + "[]" in scope.names))
         is_defined_by_it = own.let and any(x.name == name.name for x in mentions(own.let.value))
-        if is_defined_by_it or not _is_meant(head.name, split, unknowns):
+        if is_defined_by_it or not _is_meant(head.name, name, split, unknowns):
             continue
         if symbol.let and not own.let:
             link = tree.Comparison(symbol.let.span, Indexed(name.span, head, split.args), "=", name)
@@ -55,38 +55,49 @@ def _require_no_named_members(symbol: Symbol, split: Split, draft: Draft) -> Non
         raise error.offering(added(draft.source.lines[0].span, whole))
 
 
-def _is_meant(key: str, split: Split, unknowns: Unknowns) -> bool:
-    """Whether a range reaches that member, and no line has it in so many words."""
-    lines = unknowns.draft.source.lines
+def _is_meant(key: str, name: Name, split: Split, unknowns: Unknowns) -> bool:
+    """Unless a given relates the two in so many words, or no line can reach that member."""
     wanted, is_reached = list(map(typed_text, split.args)), False
-    for line in lines:
+    for line in unknowns.draft.source.lines:
         nodes = [node for root, _ in formulas(line) for node in descendants(root)]
         ranges = [node.over for node in nodes if isinstance(node, Binder)]
         ranges += line.ranges if isinstance(line, tree.Assert) else ()
+        has_name = any(isinstance(node, Name) and node.name == name.name for node in nodes)
+        is_given = isinstance(line, tree.Assert) and line.keyword == "given"
         for node in (node for node in nodes if isinstance(node, Indexed) and node.head.name == key):
-            if list(map(typed_text, node.args)) == wanted:
+            if is_given and has_name and list(map(typed_text, node.args)) == wanted:
                 return False
             pairs = zip(node.args, split.args, strict=False)
-            is_reached |= all(_reaches(arg, value, ranges, unknowns) for arg, value in pairs)
+            is_reached |= all(_may_reach(arg, value, ranges, unknowns) for arg, value in pairs)
     return is_reached
 
 
-def _reaches(arg: Expression, value: Expression, ranges: list[Range], unknowns: Unknowns) -> bool:
-    if not is_shifted_name(arg):
+def _may_reach(arg: Expression, value: Expression, ranges: list[Range], unknowns: Unknowns) -> bool:
+    if isinstance(arg, Number) or typed_text(arg) == typed_text(value):
         return typed_text(arg) == typed_text(value)
-    own = [over for over in ranges if over.index.name == next(mentions(arg)).name]
     if not isinstance(value, Number):
         symbols = (unknowns.scope.names.get(name.name) for name in mentions(value))
-        return bool(own) and all(symbol and symbol.integer for symbol in symbols)
+        return all(symbol and symbol.integer for symbol in symbols)
+    if not is_shifted_name(arg):
+        return True
+    index = next(mentions(arg)).name
     shift = Fraction(0)
     if isinstance(arg, Operation) and isinstance(arg.args[-1], Number):
         shift = arg.args[-1].value * (-1 if arg.op == "-" else 1)
-    starts = (over.low.value + over.excludes_low for over in own if isinstance(over.low, Number))
-    return any(start + shift <= value.value for start in starts)
+    own = [over for over in ranges if over.index.name == index]
+    if not own:
+        symbol = unknowns.scope.names.get(index)
+        return not (symbol and symbol.role == "large") or 1 + shift <= value.value
+    return any(
+        not isinstance(over.low, Number)
+        or over.low.value + bool(over.excludes_low and over.integer) + shift <= value.value
+        for over in own
+    )
 
 
 def _two_readings(symbol: Symbol, own: Symbol, split: Split, unknowns: Unknowns) -> InputError:
-    a, member = symbol.name, f"{split.stem}[{', '.join(map(typed_text, split.args))}]"
+    brackets = "()" if own.template.endswith(")") else "[]"
+    a, member = symbol.name, split.stem + ", ".join(map(typed_text, split.args)).join(brackets)
     message = f"`{a}` has two readings: {symbol.noun} of its own, or the member `{member}`"
     if own.let:
         return InputError(symbol.span, message, "give it another name, or leave out this declaration")

@@ -11,6 +11,7 @@ from bnd.elaborate.declarations import is_constant
 from bnd.elaborate.draft import Draft, has, named
 from bnd.elaborate.expressions import EXACT, Evaluator, Locals, Mode, let_name, ordered
 from bnd.elaborate.introduced import Side
+from bnd.elaborate.listed_claims import ranges_of
 from bnd.elaborate.loosening import as_sizes
 from bnd.elaborate.places import Places, Value
 from bnd.elaborate.scope import CONSTANT_ROLES
@@ -153,8 +154,15 @@ class Lines:
 
     def _new_places(self, span: Span) -> Places:
         evaluator = self.evaluator
-        evaluator.spans, self._sizes = {}, []
-        return Places(span, evaluator.spans, evaluator.let_spans, evaluator.poly_arguments, self._sizes)
+        evaluator.spans, evaluator.signed, self._sizes = {}, [], []
+        return Places(
+            span,
+            evaluator.spans,
+            evaluator.let_spans,
+            evaluator.poly_arguments,
+            self._sizes,
+            evaluator.signed,
+        )
 
     def _choice(self, binding: tree.Binding, cite: str) -> None:
         name, span = binding.name.name, binding.name.span
@@ -222,15 +230,16 @@ class Lines:
         local = {name: variable(name, "param", True) for name in line.implicit}
         for each in line.ranges:
             local[each.index.name] = self.evaluator.index(each.index.name, bool(each.integer), local)
-        indices = tuple(local[each.index.name] for each in line.ranges)
-        seen = tuple(local[each.index.name] for each in line.ranges if not each.is_bound)
         for position, comparison in enumerate(line.comparisons):
+            ranges = ranges_of(line, comparison, self.scope)
+            indices = tuple(local[each.index.name] for each in ranges)
+            seen = tuple(local[each.index.name] for each in ranges if not each.is_bound)
             span = line.span if len(line.comparisons) == 1 else comparison.span
             places, mode = (
                 self._new_places(span),
                 Mode(in_given=in_given, subtracted=subtracted, indices=seen),
             )
-            within = tuple(claim for each in line.ranges for claim in self._within(each, mode, local))
+            within = tuple(claim for each in ranges for claim in self._within(each, mode, local))
             when = tuple(claim for part in line.when for claim in self._when(part, mode, local, places))
             mode = mode._replace(when=when, ranges=within)
             provided = tuple(claim for part in line.provided for claim in self._claims(part, mode, local))
@@ -244,7 +253,7 @@ class Lines:
             if line.limit:
                 within += stated_nearness(line, local, self.scope)
             elif comparison.op == "->" or any(node.op == "o" for node in self.evaluator.orders):
-                within += implied_nearness(line, comparison.span, self.scope)
+                within += implied_nearness(replace(line, ranges=ranges), comparison.span, self.scope)
             for claim in claims:
                 bound = Line(claim, provided, when, within=within, role=line.keyword, origin=origin)
                 bound = self._indexed(bound, local[line.implicit[0]]) if line.implicit else bound
@@ -406,6 +415,7 @@ class Lines:
         if comparison.op == "<~":
             return add(*[evaluator.as_a_size(bound, mode) for bound in bounds])
         self._sizes += [bound for bound in bounds if bound.has_unknown]
+        evaluator.signed += [bound for bound in bounds if not bound.has_unknown]
         return add(*bounds)
 
     def _depends(self, names: Sequence[tree.Name], in_given: bool, local: Locals) -> tuple[Term, ...]:

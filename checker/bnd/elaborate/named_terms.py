@@ -81,6 +81,10 @@ class NamedTerms:
         self._block_indices = block_indices - set(self.scope.names)
         self.occurrences: list[_Occurrence] = []
 
+    @property
+    def declared(self) -> set[str]:
+        return {own.node.head.name for own in self.occurrences if own.role in ("quantity", "real")}
+
     def note(self, text: str, span: Span, indices: Indices, role: str, sign: int = ANY) -> Indexed:
         """The node is filled in by `settle`."""
         text = with_plain_scripts(" ".join(text.split()))

@@ -17,6 +17,7 @@ class Places(NamedTuple):
     of_lets: Mapping[Term, Span]
     poly_arguments: Mapping[Term, Sequence[tuple[Term, Span]]]
     sizes: Sequence[Term] = ()  # what stands in an `Omega` or a `Theta` that is a whole side
+    signed: Sequence[Term] = ()  # the formulas in an `O` or an `o` that are not evidently >= 0
 
     def error(self, terms: Sequence[Term], message: str, hint: str = "") -> InputError:
         """Points at the first of these terms that was written as such."""

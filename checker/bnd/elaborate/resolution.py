@@ -270,6 +270,7 @@ class Resolution:
             split = self.unknowns.member(name, bound)
         if not split:
             self.spellings.check_name(name, bound)
+            self.spellings.check_lone_name(name, bound)
             return name
         self.spellings.check_member(name, split, bound)
         return self._member(name.span, Name(name.span, split.stem), split.args, bound, True)
@@ -398,12 +399,23 @@ class Resolution:
             ):
                 symbol, inner = self._head(left.head), right.args[0]
                 is_unknown = symbol and not symbol.let
-                if is_unknown and touches(left.span, right.span) and isinstance(inner, Name | Number):
+                if is_unknown and touches(left.span, right.span) and self._may_be_an_argument(inner, bound):
                     u = left.head.name.removesuffix("[]")
                     message = "this has two readings: a product, or a member with one more index"
                     hint = f"write `*`, or put all indices in one bracket: `{u}[k, t]`"
                     raise InputError(between(left.span, right.span), message, hint)
             self._require_no_argument(left, right, bound)
+
+    def _may_be_an_argument(self, inner: Expression, bound: Indices) -> bool:
+        """A factor needs no brackets unless it is a sum, and `t + 1` is a time for a real t."""
+        names = [name.name for name in mentions(inner)]
+        if not any(n in bound for n in names) or not all(
+            n in bound or self.unknowns.may_index(n) for n in names
+        ):
+            return isinstance(inner, Name | Number)
+        if isinstance(inner, Operation) and inner.op in ("+", "-", "neg"):
+            return bound.get(typed_text(inner.args[0])) is False
+        return True
 
     def _require_no_argument(self, left: Expression, right: Expression, bound: Indices) -> None:
         r"""`\|u\|(t)` and `(f + g)(t)` may be values at t."""

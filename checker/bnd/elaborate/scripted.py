@@ -62,6 +62,8 @@ class Scripted:
         self._terms = [term for line in lines if isinstance(line, tree.Declare) for term in line.terms]
         self._declared = {_declared_stem(term) for term in self._terms if isinstance(term, Apply | Indexed)}
         self._called = {term.head.name for term in self._terms if isinstance(term, Apply)}
+        self._functions = self._called | {n for n, s in scope.names.items() if s.template.endswith(")")}
+        self._own: set[_Shape] = set()  # those that are declared as they are written
         self._declared |= {
             (name, s.arity) if s.arity else _stem(name)
             for name, s in scope.names.items()
@@ -113,6 +115,7 @@ class Scripted:
             own = next(self._forms(term, self._letters(term)), None) if isinstance(term, Operation) else None
             if own and isinstance(own.upper[0], Name):
                 self._add(own)
+                self._own.add(own.shape)
         for form, bound in forms:
             is_euler = form.shape[:2] == ("e", 0) and form.shape not in bounded
             has_start = form.shape in started
@@ -248,9 +251,10 @@ class Scripted:
             letters = "jlm"[: shape.lower].ljust(shape.lower, "j") + "nkipq".ljust(shape.upper, "k")
             name = pattern("#([0-9]+)").sub(lambda hole: letters[int(hole[1]) - 1], template)
             own = shape.stem, len(holes)
-            is_declared = (
-                own in self._declared and own not in self._alone and shape.stem not in self.templates
+            is_spelt_otherwise = (
+                own in self._alone or shape.stem in self.templates or shape.stem in self._functions
             )
+            is_declared = own in self._declared and not is_spelt_otherwise
             self._names[shape] = shape.stem if is_declared else name
             self.templates[self._names[shape]] = template
 
@@ -306,12 +310,22 @@ class Scripted:
         """Beside `e^n`, `e^{L T}` is still an exponential."""
         (stem, lower, rest, _), index = form.shape, form.upper[0]
         is_euler = stem == "e" and not lower
+        is_raised_function = stem in self._functions and not lower and form.shape not in self._own
+        if is_raised_function and (not is_euler or self._counts(index, bound)):
+            raise self._on_a_function(form, node)
         may_be_power = rest == _RAISED and isinstance(index, Number) and not _is_start(form)
         if may_be_power and self._counts(index, bound) and (is_euler or (stem, lower) in self._alone):
             message = f"this has two readings: a power, or a member of `{self._names[form.shape]}`"
             raise InputError(node.span, message, "give the sequence another letter")
         moves = not is_euler and any(self._counts(name, bound) for name in mentions(index))
         return rest != _RAISED or self._counts(index, bound) or moves
+
+    def _on_a_function(self, form: _Form, node: Expression) -> InputError:
+        f, own = typed_text(form.head), self._names[form.shape]
+        one = "a power" if form.shape.rest == _RAISED else "a derivative"
+        message = f"this has two readings: {one} of the function `{f}`, or a member of a sequence of its own"
+        hint = f"write the argument of `{f}` for the first, or declare `real {own}` for the second"
+        return InputError(node.span, message, hint).offering(added(self._start, f"real {own}"))
 
     def _joined(self, factors: list[Expression], bound: Bound) -> Iterator[Expression]:
         r"""`E\|x\|^2`, `V^\pi(s)` and `f_{t+1}(x)` are one term each, if E, V and f are nothing else."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Mapping
 
 from bnd.diagnostics import InputError
-from bnd.elaborate.edits import written
+from bnd.elaborate.edits import added, written
 from bnd.elaborate.scripted import typed_text
 from bnd.elaborate.subscripts import (
     WORDS,
@@ -22,7 +22,7 @@ from bnd.elaborate.unknowns import Member, Unknowns
 from bnd.kernel.region import ANY
 from bnd.syntax.named_terms import Atom, after_group, atoms
 from bnd.syntax.names import pattern, typed_subscript
-from bnd.syntax.tree import Expression, Name, NamedTerm
+from bnd.syntax.tree import Expression, Indexed, Name, NamedTerm
 from bnd.syntax.walk import mentions, scoped
 
 
@@ -86,6 +86,26 @@ class Spellings:
             message = f"`{typed_text(name)}` has two readings: {readings}"
             error = InputError(name.span, message, "write the one that you mean")
             raise error.offering(written(name.span, value), written(name.span, slope))
+        self._require_no_function(name, split, bound)
+
+    def check_lone_name(self, name: Name, bound: Collection[str]) -> None:
+        """For one that is no member, and has no argument."""
+        symbol = self.scope.names.get(name.name)
+        for split in self.unknowns.readings(name, bound) if not symbol or symbol.is_introduced else ():
+            if (own := self.scope.sequence(split.stem)) and own.arity == len(split.args):
+                self._require_no_function(name, split, bound)
+
+    def _require_no_function(self, name: Name, split: Split, bound: Collection[str]) -> None:
+        if call := self.unknowns.other_function(split, bound):
+            x, args = typed_text(name), [typed_text(arg) for arg in split.args]
+            value = f"{typed_text(call.head)}({', '.join(arg or '...' for arg in args)})"
+            fixes = [written(name.span, value)] * all(args)
+            other, remedy = "a member of a sequence of its own", "give the sequence another letter"
+            if not split.holds(bound):
+                other, remedy = "a name of its own", f"declare `real {x}`"
+                fixes.append(added(self.unknowns.lines[0].span, f"real {x}"))
+            message = f"`{x}` has two readings: the value `{value}`, or {other}"
+            raise InputError(name.span, message, f"write `{value}`, or {remedy}").offering(*fixes)
 
     def check_abbreviation(self, name: Name, bound: Collection[str]) -> None:
         """After `let b = a_k`, a reader takes b to move with k."""
@@ -116,6 +136,10 @@ class Spellings:
 
     def check_applied(self, node: Member, bound: Collection[str]) -> None:
         head, symbol = node.head, self.scope.names.get(node.head.name)
+        is_subscript = isinstance(node, Indexed) and node.text.endswith("}")
+        if is_subscript and not head.owner and not self.unknowns.template(head.name):
+            whole = Name(node.span, head.name, "", node.text)
+            self._require_no_function(whole, Split(head.name, node.args, "", ()), bound)
         if head.owner or not bound or self.unknowns.template(head.name):
             return
         self.check_stem(head, bound)

@@ -31,6 +31,7 @@ _TERM = r"(?:[1S][_^²]*)*(?:(?:F[_^²]*)+|{})"
 _SUM = rf"{_TERM}(?:\+{_TERM})*(?:\|.+)?"
 _RANGED = (r"\sum", r"\sup", r"\max", r"\min", r"\inf", r"\int")
 _OPERATORS = (r"\pm", r"\mp", r"\nabla", r"\partial")
+_FUNCTION_LETTERS = ("f", "g", "h", "ell", "phi", "varphi", "psi")
 _BRACKETS = ("(", "[", r"\{")
 _RELATIONS = ("<", "<=", ">", ">=", "=", "!=", r"\in")
 _EMPIRICAL = r"[^(\[]*?_\{?[nmN]\}?(?![A-Za-z,])"
@@ -91,7 +92,7 @@ def _argument(text: str, parts: list[Atom], declared: Container[str]) -> str:
         if not all(atom.name or pattern(_UPWARDS).fullmatch(atom.text) for atom in upper_end(inner)):
             return ""
         inner = inner[:-2]
-    outline, position = "", 0
+    outline, position, head = "", 0, parts[0]
     while position < len(inner):
         atom, after = inner[position], after_group(inner, position)
         if atom.text in (BAR, NORM) and (end := _after_bars(text, inner, position)):
@@ -101,7 +102,11 @@ def _argument(text: str, parts: list[Atom], declared: Container[str]) -> str:
             is_a_slope = outline.rstrip("_^²").endswith("F") and any(
                 own.text in ("'", r"\prime") for own in inner[position : min(after, position + 2)]
             )
-            outline += "?" if is_a_slope else _outline(inner[position:after], touches, declared)
+            own = "?" if is_a_slope else _outline(inner[position:after], touches, declared)
+            is_named = outline.rstrip("_").endswith("x")
+            if own == "C" and is_named and _may_be_a_factor(head, inner[position + 1 : after - 1], touches):
+                own = "H"
+            outline, head = outline + own, atom if own == "x" else head
         position = after
     return outline
 
@@ -151,6 +156,14 @@ def _outline(parts: Sequence[Atom], touches: bool, declared: Container[str]) -> 
         return "d" if first.name else "1"
     is_function = pattern(r"\\[a-z]+").fullmatch(first.text) and first.text not in _OPERATORS
     return "x" if first.name or is_function else "?"
+
+
+def _may_be_a_factor(head: Atom, inside: list[Atom], touches: bool) -> bool:
+    r"""In `\epsilon (X)^2` and `\epsilon(g(X))^2`, the brackets may be there for the square."""
+    texts = [inside[n].text for n in outermost(inside)]
+    if not head.name or head.name in _FUNCTION_LETTERS or not SEPARATORS.isdisjoint(texts):
+        return False
+    return not touches or not {"(", "^{", "'"}.isdisjoint(texts)
 
 
 def _are_arguments(parts: list[Atom]) -> bool:

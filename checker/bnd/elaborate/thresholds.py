@@ -193,7 +193,9 @@ def _closes_up(ranges: Sequence[Claim], limits: Sequence[Claim], assumptions: tu
     """Whether the ends of some range are proved to cross beyond a threshold."""
     from bnd.search.interface import PROVED, decide
 
-    for _, _, gap in bounded_ranges(ranges):
+    for start, end, gap in bounded_ranges(ranges):
+        if start.right.integer and not (is_integer(start.left) or is_integer(end.right)):
+            gap = Claim(start.left + ONE, "<=", end.right)  # a shorter one need not hold an integer
         is_in_scales = gap.varies and not named(("index",), *sides(gap, *limits))
         if is_in_scales and not Assumed(assumptions).holds(gap):
             crossing = Statement(assumptions, (), (), (Goal(gap.negated(), within=tuple(limits)),))

@@ -18,7 +18,7 @@ from bnd.elaborate.scripted import (
     may_be_an_error,
     may_be_scripted,
 )
-from bnd.elaborate.subscripts import IMPLICIT_INDICES, Letters, Split, is_a_word, splits
+from bnd.elaborate.subscripts import IMPLICIT_INDICES, LAST_INDICES, Letters, Split, is_a_word, splits
 from bnd.kernel.region import ANY, NONNEGATIVE
 from bnd.kernel.terms import SCALES
 from bnd.kernel.theories.landau import ORDERS
@@ -141,10 +141,40 @@ class Unknowns:
         """What an undeclared name is, if it has the stem of a sequence or holds an index."""
         found = list(self.readings(name, bound))
         moving = found[0] if found and found[0].holds(bound) else None
-        fitting = (split for split in found if self._fits(split))
+        fitting = (split for split in found if self._fits(split) and not self.other_function(split, bound))
         return next(
             (split for split in fitting if all(a.name not in bound or a.hides for a in split.labels)), moving
         )
+
+    @cached_property
+    def _calls(self) -> dict[str, Apply]:
+        """The declaration or the first use of each function: of what takes its indices in round brackets."""
+        terms = [term for line in self.lines if isinstance(line, tree.Declare) for term in line.terms]
+        others = {term.head.name for term in terms if isinstance(term, Indexed)}
+        others |= {node.name for node, _ in self.all_nodes if isinstance(node, Name)}
+        others |= {line.name.name for line in self.lines if isinstance(line, tree.Let)}
+        others |= {n.name for line in self.lines if isinstance(line, tree.Declare) for n in line.names}
+        calls = [term for term in terms if isinstance(term, Apply) and self.is_sequence_form(term)]
+        calls += [
+            node
+            for node, bound in self.all_nodes
+            if isinstance(node, Apply) and not node.head.owner and node.head.name not in others
+            if all(name.name in bound or self.may_index(name.name) for name in mentions(node, heads=False))
+        ]
+        return {call.head.name: call for call in reversed(calls)}
+
+    def other_function(self, split: Split, bound: Container[str]) -> Apply | None:
+        """`u(t)`, if this is like `u_h`. Only `u_0`, and `T_k` beside `T(n)`, are surely values."""
+        call = self._calls.get(split.stem)
+        if not call or all(isinstance(arg, tree.Number) and not arg.value for arg in split.args):
+            return None
+
+        def counts(name: Name) -> bool:
+            symbol = None if name.name in bound else self.scope.names.get(name.name)
+            return name.name in IMPLICIT_INDICES | LAST_INDICES - {"T"} or bool(symbol and symbol.integer)
+
+        names = (name for arg in (*call.args, *split.args) for name in mentions(arg))
+        return None if all(map(counts, names)) else call
 
     def _fits(self, split: Split) -> bool:
         symbol = self.scope.sequence(split.stem)

@@ -246,7 +246,14 @@ def _check_line(line: Line, site: Surroundings) -> None:
     site = site._replace(known=admit(whole, [(claim, site.places) for claim in line.when]))
     if line.when and whole.domain.find(*line.when) is None:
         raise InputError(site.places.line, "no value of the parameters meets this `when` and the assumptions")
-    require_an_index(line, outside.narrowed(line.when), site.places.line, site.composition)
+    stated = site.composition.hypotheses if site.composition and line.role == "show" else ()
+    by_cases = [
+        replace(own.as_hypothesis(), after=0)
+        for own in stated
+        if own.when and _narrows(replace(own, when=()))
+    ]
+    around = outside.narrowed(line.when).given(by_cases)
+    require_an_index(line, around, site.places.line, site.composition)
     for proviso in line.provided:
         site.require_defined(*sides(proviso))
         site = site._replace(known=site.known.narrowed([proviso]))
@@ -255,12 +262,15 @@ def _check_line(line: Line, site: Surroundings) -> None:
     for size in site.places.sizes:
         site.require_a_size(size, line)
     room = Need(right, right, NONNEGATIVE)
-    if has_orders(line.claim):
-        return check_directions(line, site.known, site.places)
-    if line.role == "show" and line.claim.op == "<~":
+    is_plain = not has_orders(line.claim)
+    is_a_formula = not any(term.has_unknown for term in (right, *sides(*line.provided)))
+    if is_plain and line.role == "show" and line.claim.op == "<~":
         site.require(room, "and the larger side of a goal has to be >= 0")
-    elif line.role == "given" and not any(term.has_unknown for term in (right, *sides(*line.provided))):
+    elif is_plain and line.role == "given" and is_a_formula:
         with suppress(Undecided):  # then so is the search for a model of the givens
             if not site.known.is_evident(room.claim) and not site.known.sign(left) & NEGATIVE:
                 site.require(room, "so this given cannot hold: its smaller side is never negative", False)
-    return check_directions(line, site.known, site.places)
+    for signed in site.places.signed if line.role in ("given", "show") else ():
+        consequence = "so an O term has two readings: it is of `abs({0})`, or `{0}` is meant to be >= 0"
+        site._replace(without=line.origin).require(Need(signed, signed, NONNEGATIVE), consequence)
+    check_directions(line, site.known, site.places)

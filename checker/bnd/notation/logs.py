@@ -32,7 +32,7 @@ def growth(term: Term, is_positive: IsPositive) -> int | None:
             of_base = _sign(base - ONE, is_positive)
         of_exponent = (_as_exponent if exponent.varies else _sign)(exponent, is_positive)
         return of_base * of_exponent if of_base and of_exponent else None
-    if op not in ("mul", "add", "max", "log", "ln"):
+    if op not in ("mul", "add", "max", "log", "ln", "factorial"):
         return None
     constant = [arg for arg in args if not arg.varies]
     parts = [mul(*constant), *(arg for arg in args if arg.varies)] if op == "mul" else args
