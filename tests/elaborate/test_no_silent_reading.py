@@ -23,8 +23,8 @@ param a; assume a > 0; large n, m; assume n <= m when a > 0; show n <= 0 for k =
 small h; show 1 <= h for k = h..2*h as h -> 0                                  ==> nothing meets   ==> 0
 large N, m: int; assume N >= m; given V[m] <= 1; show V[k] <= 1 for k = N, \dots, m ==> down from  ==> 0
 large N: int; param m: int; given V[k] <= 1 for k = N-1, \dots, m; show V[m] <= 1   ==> down from  ==> 0
-param a_0; given a[k+1] <= a[k] for k >= 0; show a[1] <= a[0]; show a[1] <= a_0 ==> member `a[0]`  ==> 1
-param w_0; quantity w(t); given w' <= -w for t in [0, 1]; show w(1) <= w_0     ==> member `w(0)`   ==> 1
+param a_0; real a[k]; given a[1] <= a[0]; show a[1] <= a[0]; show a[1] <= a_0   ==> member `a[0]`  ==> 1
+param w_0; real w(t); given w' <= -w for t in [0, 1]; show w(1) <= w_0     ==> member `w(0)`   ==> 1
 small h; given |e| \le h; show e \le h                                         ==> Euler's number  ==> 1
 small h; given \|e\| \le h; show e^2 \le h^2                                   ==> Euler's number  ==> 1
 large T; given \int_0^T \|u\|^2 dt <= 1; show \|u\|^2 <= 1/T                   ==> depends on `t`  ==> 1

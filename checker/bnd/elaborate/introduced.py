@@ -79,7 +79,7 @@ def _require_no_real_member(draft: Draft) -> None:
         for split in splits(real, letters) if real.name in draft.scope.names else ():
             shape = split.stem, len(split.args)
             for symbol in introduced if split.holds(_INDEX_LETTERS) else ():
-                if shape in _shapes(symbol, letters):
+                if shape in _shapes(symbol, letters) and not symbol.template.endswith(")"):
                     x, whole = symbol.declaration, sequence(*shape, real.span).declaration
                     readings = f"one name, or a sequence that `{x}` belongs to"
                     message = f"`{typed_text(real)}` has two readings: {readings}"

@@ -14,7 +14,7 @@ from bnd.syntax.names import pattern
 from bnd.syntax.tree import Binder, Expression, Indexed, Name
 from bnd.syntax.walk import descendants, formulas, mentions
 
-_TIMES = ("t", "s", "tau", "x")
+_TIMES = ("t", "tau", "x")  # over s or p, a bound on one quantity is usual
 _AT_ONE_TIME = r"[_^(]\{?\s*[0T]|\\(sup|max|int)|\(0, ?T"  # as `\|u_0\|` and `\|u(T)\|` are
 
 
