@@ -124,7 +124,7 @@ class Derivatives:
             message = f"`{node.text}` has two readings: the derivative in its last argument, or in another"
             raise InputError(span, message, f"name the variable, as in `d/dt {stem}(t, x)`")
         index = Name(span, _OWN_INDEX)
-        body: Expression = Indexed(span, Name(node.head.span, stem), (*node.args[:-1], index))
+        body: Expression = Indexed(span, Name(node.head.span, stem), (*node.args[:-1], index), node.text)
         for point in (*[index] * (order - 1), node.args[-1]):
             body = whole = Binder(span, "derivative", Range(span, index, point, None, False), body)
         return whole

@@ -22,7 +22,7 @@ from bnd.elaborate.unknowns import Member, Unknowns
 from bnd.kernel.region import ANY
 from bnd.syntax.named_terms import Atom, after_group, atoms
 from bnd.syntax.names import pattern, typed_subscript
-from bnd.syntax.tree import Expression, Indexed, Name, NamedTerm
+from bnd.syntax.tree import Expression, Name, NamedTerm
 from bnd.syntax.walk import mentions, scoped
 
 
@@ -136,7 +136,8 @@ class Spellings:
 
     def check_applied(self, node: Member, bound: Collection[str]) -> None:
         head, symbol = node.head, self.scope.names.get(node.head.name)
-        is_subscript = isinstance(node, Indexed) and node.text.endswith("}")
+        # The text of the w(t) in `\frac{dw}{dt}` also ends in a brace, but lacks the first.
+        is_subscript = node.text.endswith("}") and node.text.count("{") == node.text.count("}")
         if is_subscript and not head.owner and not self.unknowns.template(head.name):
             whole = Name(node.span, head.name, "", node.text)
             self._require_no_function(whole, Split(head.name, node.args, "", ()), bound)
