@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -59,7 +60,8 @@ def test_the_page_opens_with_what_fails_and_why(opened, report_of):
     tab = opened(advised(report_of(COMMENTED), expected=True))
     assert tab.title() == tab.inner_text("h1") == "A note on grids"
     failures = tab.inner_text("#the-refuted")
-    assert all(words in failures for words in ("Slip, (4.3)", "The step is", "Repair.", "Mended in"))
+    assert all(words in failures for words in ("Slip, (4.3)", "The step is", "Mended in"))
+    assert re.search("(?s)Mended in.*What does follow.*Repair", tab.inner_text("#slip"))
     assert tab.locator("#the-refuted math").count() and "Doubt" not in failures
     assert "If h is not small" in tab.inner_text("#the-reading")
     assert "mended" in tab.inner_text("#the-proved") and "Surprise" not in tab.inner_text("#the-proved")
@@ -111,6 +113,16 @@ def test_the_keyboard_alone(opened, report_of):
     assert at(tab, "slip")
     tab.keyboard.press("Escape")
     assert tab.locator("nav a:visible").count() == 5
+
+
+def test_search_reaches_statements_and_the_openings_of_sections(opened, report_of):
+    source = '# Phase fields. Such as Allen-Cahn.\n\ntheorem t { small h; given y <~ h cite "Poincare"; show y <~ 1 }'
+    tab = opened(report_of(source))
+    for words, count in (("allen", 1), ("Cahn", 1), ("poincare", 1), ("heat", 0)):
+        tab.fill("nav input", words)
+        assert tab.locator("nav a:visible").count() == count
+    tab.click("#the-trusted summary")
+    assert tab.locator("#the-trusted math").first.is_visible()
 
 
 def test_a_tap_shows_its_result_on_a_phone_and_print_has_no_controls(opened, report_of):

@@ -80,7 +80,7 @@ def _declared(names: list[Term]) -> Iterator[Part]:
         yield say("{} be {}", joined([*most, bound], ", "), kind)
 
 
-def statement_of(checked: Checked, labels: Labels) -> list[Paragraph]:
+def statement_of(checked: Checked, labels: Labels, spelling: Spelling | None = None) -> list[Paragraph]:
     block, statement = checked.block, checked.block.statement
     lines = {
         "general": (statement.general, block.general),
@@ -113,7 +113,7 @@ def statement_of(checked: Checked, labels: Labels) -> list[Paragraph]:
     if any(part.op == "log" for part in subterms(*terms)):
         x = variable("x", "positive")
         opening.append(say("Write {} for {}.", floored_log(x), maximum(ONE, ln(x))))
-    spelling = Spelling(checked)
+    spelling = spelling or Spelling(checked)
     unknowns = list({spelling(name): name for name in names if name.op == "quantity"}.values())
     signs = {name.sign for name in unknowns}
     for sign, adjective in _SIGNS.items():
@@ -149,12 +149,10 @@ def statement_of(checked: Checked, labels: Labels) -> list[Paragraph]:
 def _conclusion(checked: Checked, labels: Labels) -> Iterator[Paragraph]:
     block, outcome, choices = checked.block, checked.outcome, checked.block.statement.choices
     written = [Claim(choice.scale, "=", choice.value) for choice in choices if choice.value]
-    rounded = " and rounded up if it is an integer" * any(c.scale.integer for c in choices if c.value)
-    choosing = (
-        say("Choose {}, {}clamped to its range{}.", listed(written), "each " * (len(written) > 1), rounded)
-        if written
-        else ""
-    )
+    rounded = optional(", with {} rounded up", [c.scale for c in choices if c.value and c.scale.integer])
+    has_range = any(c.scale.op in ("small", "large") for c in choices if c.value)
+    in_range = " A value outside its range is replaced by 1." * has_range
+    choosing = say("Choose {}{}.{}", listed(written), rounded, in_range) if written else ""
     open_scales = optional(", for a suitable choice of {},", [c.scale for c in choices if not c.value])
     rows = [
         Paragraph(joined([goal.claim, *endings(goal)]), label=labels["proved", position])

@@ -5,12 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from bnd.derivation.results import Checked
-from bnd.kernel.statement import Claim
-from bnd.kernel.terms import Term
+from bnd.kernel.statement import Claim, Statement
+from bnd.kernel.terms import Term, variables
+from bnd.kernel.values import enclosure
+from bnd.notation import text
 from bnd.render.explanation.citing import Labels
 from bnd.render.explanation.prose import Paragraph, Part, joined, listed, optional, say
 from bnd.render.failures import counterexamples
 from bnd.search.interface import BestRate, Counterexample, Members, Outcome
+
+_FEW = 3  # quantities
+_BITS = 20  # enough for four digits
 
 
 def _equations(values: Mapping[Term, Term]) -> list[Claim]:
@@ -25,7 +30,32 @@ def _members(run: Members) -> Part:
     return joined([equation, optional("for {}", run.within)])
 
 
-def refutations(checked: Checked, labels: Labels) -> Iterator[Paragraph]:
+def _telling(claim: Claim, example: Counterexample) -> dict[Term, Term]:
+    """Of many quantities, those of the claim. Where a term is to blame, all are just at their bounds."""
+    if len(example.quantities) <= _FEW:
+        return example.quantities
+    own = {name.function or name for name in variables(claim.left, claim.right)}
+    return {
+        name: value
+        for name, value in example.quantities.items()
+        if (name.function or name) in own and not value.has_unknown and not example.dominant_term
+    }
+
+
+def _without_a_bound(statement: Statement, claim: Claim) -> list[Term]:
+    """The quantities at which the chain of upper bounds on the left side ends, but for those on the right."""
+    claims = [line.claim for line in statement.hypotheses]
+    claims = [own for own in claims if not own.left.function or own.left.function is not own.right.function]
+    reached, ends = variables(claim.left), []
+    for name in (queue := list(reached)):
+        if name.op == "quantity":
+            bounds = [own.right for own in claims if name in own.left.free]
+            queue += [own for own in variables(*bounds) if own not in queue]
+            ends += [name] * (not bounds and name not in reached and name not in claim.right.free)
+    return ends
+
+
+def refutations(checked: Checked, labels: Labels, is_brief: bool = False) -> Iterator[Paragraph]:
     statement = checked.block.statement
     for index, example in counterexamples(checked):
         claim = statement.goals[index].claim
@@ -39,23 +69,39 @@ def refutations(checked: Checked, labels: Labels) -> Iterator[Paragraph]:
             finding = say("The hypotheses do not give {}{}.", listed(goals), ", which is needed" * needed)
         limit = say(", and let {} tend to infinity", example.along) if example.along else ""
         point = _equations(example.params | example.scales)
+        quantities = _telling(claim, example) if is_brief else example.quantities
+        is_free = example.kind == "curve" and not example.dominant_term and not example.sequences
+        free = _without_a_bound(statement, claim) if is_free else []
         words = [
             finding,
+            optional("The bound on the left side rests on {}, which nothing bounds from above.", free),
             say("Take {}{}.", listed(point), limit) if point else "",
             optional(
                 "The hypotheses allow {}.",
-                [*_equations(example.quantities), *map(_members, example.sequences)],
+                [*_equations(quantities), *map(_members, example.sequences)],
             ),
             _excess(claim, example),
         ]
         yield Paragraph(joined(words))
 
 
+def _decimals(claim: Claim) -> tuple[str, str] | None:
+    """Of a claim about numbers alone, if a few digits tell its sides apart."""
+    if claim.free:
+        return None
+    left, right = (enclosure(side, {}) for side in (claim.left, claim.right))
+    digits = left.str(4, radius=False), right.str(4, radius=False)
+    is_sharp = all(side.is_finite() and side.rel_accuracy_bits() > _BITS for side in (left, right))
+    return digits if is_sharp and digits[0] != digits[1] else None
+
+
 def _excess(claim: Claim, example: Counterexample) -> Part:
     if example.kind == "dual":
         return "Along this curve, every choice misses one of these bounds by an unbounded factor."
     if example.kind == "point":
-        sides = example.sides
+        sides = example.sides or _decimals(claim)
+        if sides and text(claim).startswith(f"{text(claim.right)} >"):  # it is written the other way round
+            sides = sides[1], sides[0]
         return (
             say("Then the left side is {} and the right side is {}.", *sides) if sides else "Then it fails."
         )

@@ -86,12 +86,12 @@ class Telling:
     def _choices(self, context: Context, sizes: Sizes) -> Iterator[Part]:
         found = [choice.scale for choice in context.statement.choices if not choice.value]
         values = [Claim(s, "=", sizes.tidied(context.values[s])) for s in found]
-        yield optional("Choose {}, clamped and rounded up where the range asks for it.", values)
+        yield optional("Choose {}, rounded up or replaced by 1 where the range asks for it.", values)
         shown = [goal.claim for p, goal in enumerate(context.statement.goals) if ("proved", p) in self.labels]
         loose = any(claim.op == "<~" for claim in shown)
         known = [s for s in context.values if loose and ln(s) in sizes.known and s.op != "positive"]
         rounding = " and rounding change" if any(scale.integer for scale in known) else " changes"
-        yield optional(f"Clamping{rounding} {{}} by a constant factor at most.", known)
+        yield optional(f"Keeping to the range{rounding} {{}} by a constant factor at most.", known)
         degrees = [name for name in context.region.limits if name.op == "degree"]
         polys = [scale for name in degrees for scale, value in context.values.items() if name in value.free]
         if len(set(polys)) > 1 and len(degrees) > 1:

@@ -7,6 +7,7 @@ from collections import Counter
 
 from bnd.analysis.tidying import with_parts, without_neutrals
 from bnd.derivation.results import Checked
+from bnd.elaborate.model import Block
 from bnd.kernel.binders import with_numbered_indices
 from bnd.kernel.statement import Claim, Hypothesis, sides
 from bnd.kernel.terms import Term, function, make, member, substitute, subterms, variable
@@ -25,13 +26,24 @@ def used_hypotheses(checked: Checked) -> set[int] | None:
     return conditions.union(*[goal.used for goal in outcome.goals])
 
 
+def _stem(name: str) -> str:
+    return re.split(r"[(\[]", name)[0]
+
+
+def _fields(block: Block) -> dict[str, str]:
+    """The whole name of each field of its target."""
+    owner = next((term.name.removesuffix(name) for name, term in block.fields.items()), "")
+    return {name: owner + name for name in block.target.fields} if block.target else {}
+
+
 class Spelling:
     """Where a hypothesis only hands a quantity on under a new name, the two are told as one.
 
-    That is the special case in which they are equal, so what is printed stays true.
+    That is the special case in which they are equal, so what is printed stays true. One that `is_verbatim`
+    tells all quantities apart, and shortens only the names of the block's own fields.
     """
 
-    def __init__(self, checked: Checked) -> None:
+    def __init__(self, checked: Checked, is_verbatim: bool = False) -> None:
         statement, used = checked.block.statement, used_hypotheses(checked)
         lines = {p: line for p, line in enumerate(statement.hypotheses) if used is None or p in used}
         goals = sides(*[claim for goal in statement.goals for claim in goal.claims])
@@ -41,13 +53,20 @@ class Spelling:
         self._done: dict[Term, Term] = {}
         self._lets: dict[Term, Term] = {}
         self._definitions: dict[str, Claim] = {}  # by the name of the `let`
-        if used is not None:
+        self._fields = _fields(checked.block)
+        if is_verbatim:
+            names = {part.name for part in subterms(*statement.terms()) if part.op == "quantity"}
+            short = {whole: own for own, whole in self._fields.items() if own not in map(_stem, names)}
+            for name in (name for name in names if _stem(name) in short):
+                self._names[name] = short[_stem(name)] + name.removeprefix(_stem(name))
+        elif used is not None:
             self._identify(lines, list(subterms(*goals)))
             others = [
                 *lines.values(),
                 *[g for g in statement.general if any(i.op == "index" for i in g.indices)],
             ]
             self._shorten(list(subterms(*goals)), sides(*[claim for line in others for claim in line.claims]))
+        if used is not None:
             self._abbreviate(checked)
 
     def _identify(self, lines: dict[int, Hypothesis], asked: list[Term]) -> None:
@@ -79,7 +98,7 @@ class Spelling:
             if not part.args and part.op != "function"
         ]
         names = list(dict.fromkeys(part.name for part in parts if part.op not in ("number", "degree")))
-        stems = {name: re.split(r"[(\[]", name)[0] for name in names}
+        stems = {name: _stem(name) for name in names}
         taken = {stems[name] for name in names if not _QUALIFIED.fullmatch(name)}
         last = Counter(stem.rpartition(".")[2] for stem in set(stems.values()))
         last_asked = Counter(
@@ -89,6 +108,7 @@ class Spelling:
         for name in (name for name in names if _QUALIFIED.fullmatch(name)):
             *owners, own = stems[name].split(".")
             is_clear = last[own] == 1 or (name in wanted and last_asked[own] == 1)
+            is_clear &= self._fields.get(own, stems[name]) == stems[name]  # a bare field is the block's own
             options = [*[own] * is_clear, f"{owners[0]}.{own}", f"{owners[-1]}.{own}"]
             free = [o for o in options if o not in taken and (o == stems[name] or o not in stems.values())]
             taken.add(short := free[0] if free else stems[name])

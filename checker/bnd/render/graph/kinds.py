@@ -12,7 +12,7 @@ from bnd.render.graph.model import (
     INK,
     PLAIN,
     TRUSTED,
-    VERIFIED,
+    USED,
     Edge,
     Line,
     Node,
@@ -104,7 +104,7 @@ def map_picture(report: Report, chosen: Block | None = None) -> Picture:
     picture = Picture("map", "Map of kinds and arrows", list(boxes.values()))
     banded = [chosen] if chosen else [checked.block for checked in theorems if status_of(checked) == PROVED]
     on_path = {step for block in banded for step in route(block)}
-    band, meaning = (DECIDING, f"path of {title(chosen)}") if chosen else (VERIFIED, "on a verified path")
+    band, meaning = (DECIDING, f"path of {title(chosen)}") if chosen else (USED, "used by a proved theorem")
     picture.bands = {band: meaning} if on_path else {}
     for block, checked in report.checked.items():
         if block.keyword not in _STEPS or block.target is None:

@@ -71,7 +71,7 @@ def page(report: Report, theorem: str | None = None, view: str | None = None) ->
     articles, parts = Articles(directory), Parts(directory)
     opened = _opened(parts, report, wanted)
     picture = figure(map_picture(report), directory, Definitions(), is_whole=True) if kinds else ""
-    sections, links = list(overview(directory, articles, parts.trusted_steps(), picture)), []
+    sections, links = list(overview(directory, articles, parts.trust.of_all(), picture)), []
     for file, subjects in _by_file(directory, kinds).items():
         heading, remark = directory.remarks.of_file(file)
         bodies = (
@@ -89,6 +89,7 @@ def page(report: Report, theorem: str | None = None, view: str | None = None) ->
     own = files(__name__)
     return Template((own / "page.html").read_text("utf-8")).substitute(
         title=safe(directory.remarks.title()),
+        preface=directory.prose(directory.remarks.preface()),
         style=style() + (own / "page.css").read_text("utf-8"),
         script=(own / "page.js").read_text("utf-8"),
         start=safe(directory.ids[start.block] + ending) if start else "the-map" * (view == "map"),

@@ -2,22 +2,30 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 
 from bnd.derivation.results import Advice, Checked
 from bnd.elaborate.model import Block, Kind
 from bnd.kernel.statement import Claim
+from bnd.kernel.terms import Term, variable
 from bnd.render import advice, messages
+from bnd.render.coverage import gaps
 from bnd.render.explanation.claims import stated_labels, statement_of
 from bnd.render.explanation.findings import best_rate, obstacles, refutations
 from bnd.render.explanation.names import Names
-from bnd.render.explanation.prose import Paragraph, Part, listed, optional, say
+from bnd.render.explanation.prose import Paragraph, Part, listed, mapped, mentions, optional, respelled, say
+from bnd.render.explanation.spelling import Spelling
 from bnd.render.failures import counterexamples
 from bnd.render.graph.kinds import route
+from bnd.render.page.additions import added_givens
 from bnd.render.page.mathml import mathml, safe
 from bnd.render.page.names import WORDS, Directory, badge
 from bnd.render.page.plots import ratio_plot
+from bnd.render.page.remarks import Remark
 from bnd.render.page.setting import Html, full_sentence, items, sentence
+from bnd.render.page.steps import bindings, passed_on
+from bnd.render.page.trusted import stated
 from bnd.search.interface import PROVED, REFUTED, UNKNOWN, Piece
 
 _LABELS = {
@@ -53,13 +61,23 @@ def _choices(piece: Piece) -> Part:
     return say("{}{}", listed(values), optional(" when {}", piece.when)) if values else ""
 
 
-def _repair(found: Advice, page: Html) -> str:
+def _repair(found: Advice, page: Html, spelling: Spelling) -> str:
+    """A weaker claim repairs nothing, so it is not called a repair."""
     if found.claims and found.kind in ("rate", "condition"):
-        words = "What does follow is {}." if found.kind == "rate" else "The claim holds if {}."
-        return page.write(say(words, listed(found.claims)))
+        claims = page.write(mapped(listed(found.claims), spelling))
+        if found.kind == "rate":
+            return f"<b>What does follow:</b> {claims}."
+        return f"<b>Repair.</b> The claim holds if {claims}."
     if found.pieces:
-        return page.write(say("All claims hold with {}.", listed(map(_choices, found.pieces))))
-    return full_sentence(advice.sentence(found))
+        return f"<b>Repair.</b> All claims hold with {page.write(listed(map(_choices, found.pieces)))}."
+    return f"<b>Repair.</b> {full_sentence(advice.sentence(found))}"
+
+
+def _numbers(block: Block) -> list[Paragraph]:
+    """The statement has the numbers in place of these names."""
+    named = {name: value for name, at, value in block.abbreviations if not at and value.op == "number"}
+    values = [Claim(variable(name, "param"), "=", value) for name, value in named.items()]
+    return [Paragraph(say("This is the case {}.", listed(values)))] if values else []
 
 
 def folded(parts: Iterable[str]) -> str:
@@ -86,20 +104,23 @@ class Articles:
         ]
         return named or sorted(stems, key=lambda own: len(own.name))[-1:]
 
-    def remedies(self, checked: Checked) -> str:
-        page = Html(Names(checked.block.statement))
+    def mended_in(self, block: Block) -> list[str]:
+        links = ", ".join(map(self._directory.link, self.mended(block)))
+        return [f"<b>Mended in</b> {links}"] * bool(links)
+
+    def repairs(self, checked: Checked) -> list[str]:
+        page, spelling = Html(Names(checked.block.statement)), Spelling(checked, is_verbatim=True)
         goals = checked.block.statement.goals
         found = [own for own in checked.advice if own.edits and not own.obstacle]
         # Where one case of a printed claim is refuted, a larger number there mends nothing.
         found = [own for own in found if not checked.ok or goals[own.goal or 0].claim.right.free]
-        worded = {_repair(own, page): own for own in found}
-        repairs = [f"<b>Repair.</b> {words}{self._control(own)}" for words, own in worded.items()]
-        links = ", ".join(map(self._directory.link, self.mended(checked.block)))
-        return items([*repairs, *[f"<b>Mended in</b> {links}"] * bool(links)])
+        worded = {_repair(own, page, spelling): own for own in found}
+        return [words + self._control(own) for words, own in worded.items()]
 
     def failing_claims(self, checked: Checked) -> str:
         page, goals = Html(Names(checked.block.statement)), checked.block.statement.goals
-        return page.write(listed(goals[index].claim for index, _ in counterexamples(checked)))
+        claims = listed(goals[index].claim for index, _ in counterexamples(checked))
+        return page.write(mapped(claims, Spelling(checked, is_verbatim=True)))
 
     def _hints(self, checked: Checked) -> str:
         found = []
@@ -114,8 +135,9 @@ class Articles:
         if not outcome:
             return
         if outcome.verdict == REFUTED:
-            yield page.section("remark", "Why it does not follow", refutations(checked, labels))
-            yield self.remedies(checked)
+            why = respelled(refutations(checked, labels, is_brief=True), Spelling(checked, is_verbatim=True))
+            yield page.section("remark", "Why it does not follow", why)
+            yield items([*self.mended_in(block), *self.repairs(checked)])
             yield from (ratio_plot(example) for _, example in counterexamples(checked))
         elif outcome.verdict == UNKNOWN:
             yield page.section("remark", "Why it is not decided", obstacles(outcome))
@@ -126,44 +148,88 @@ class Articles:
             rates = [best_rate(block.minimize[0], regime) for regime in outcome.regimes]
             yield page.section("remark", "Best rate", rates)
         notes = [*checked.notes, *messages.constants_found(block, outcome), *outcome.withheld]
-        notes += messages.uncovered(block) if outcome.verdict == PROVED else ()
         notes += [messages.ON_SOLVERS_WORD] * outcome.solver_trusted
         yield items(f"<b>Note:</b> {sentence(note)}" for note in notes)
+        for gap in gaps(block) if outcome.verdict == PROVED else ():
+            words = say("The claims that have a condition say nothing where {}.", listed(gap.claims))
+            yield page.body([Paragraph(words)])
 
-    def _foundations(self, block: Block) -> str:
+    def _foundations(self, block: Block, page: Html) -> str:
         link, parts = self._directory.link, []
+        on_path: list[str] = []
+        used: list[str] = []
+        for step, values in bindings(block):
+            is_on_path = step in block.path[len(on_path) : len(on_path) + 1]
+            (on_path if is_on_path else used).append(link(step) + page.write(optional(" (with {})", values)))
         if block.source and block.target:
             parts.append(f"From {link(block.source)} to {link(block.target)}.")
         elif block.target:
-            steps = " → ".join(map(link, block.path))
+            steps = " → ".join(on_path)
             address = safe(self._directory.ids[block])
             on_map = f' (<a href="#{address}/route">on the map</a>)' * bool(block.path and route(block))
             parts.append(f"About {link(block.target)}{f', by {steps}' * bool(steps)}{on_map}.")
         if block.uses:
-            parts.append(f"Uses {', '.join(map(link, dict.fromkeys(block.uses)))}.")
+            parts.append(f"Uses {', '.join(dict.fromkeys(used))}.")
         return f"<p class=rests>{' '.join(parts)}</p>" * bool(parts)
+
+    def _prefixes(self, block: Block, paragraphs: list[Paragraph]) -> str:
+        """Whose the quantities with a dot in their names are."""
+        names = sorted(own.name for own in mentions(paragraphs) if isinstance(own, Term))
+        prefixes = dict.fromkeys(found[1] for name in names if (found := re.match(r"(\w+)\.", name)))
+        owners: dict[str, Block | Kind] = {step.name: step for step in (*block.path, *block.uses)}
+        owners |= {"source": block.source} if block.source else {}
+        words = [
+            f"<code>{safe(prefix)}.</code>, of {self._directory.link(owners[prefix], is_signed=False)}"
+            for prefix in prefixes
+            if prefix in owners
+        ]
+        return f"<p class=rests>Whose quantity a name is: after {'; after '.join(words)}.</p>" * bool(words)
 
     def account(self, checked: Checked) -> tuple[str, str]:
         """Its statement, and what was found."""
         block = checked.block
         page, labels = Html(Names(block.statement)), _own_labels(checked)
-        statement = self._foundations(block) + page.body(statement_of(checked, labels))
+        claims = [*_numbers(block), *statement_of(checked, labels, Spelling(checked, is_verbatim=True))]
+        if block.keyword in ("arrow", "estimate"):
+            headings = {own.name: self._directory.heading(own) for own in self._report.checked}
+            bounds = [stated(line, headings.get(origin.owner, "")) for line, origin in passed_on(block)]
+            claims += [Paragraph(say("With the steps that it uses, this gives"), tuple(bounds))] * bool(
+                bounds
+            )
+        statement = self._foundations(block, page) + page.body(claims) + self._prefixes(block, claims)
         return statement, "".join(self._findings(checked, page, labels))
+
+    def addition(self, block: Block) -> str:
+        """What it adds: in its author's words, or else by the citations of its givens."""
+        cites = [own.cite for own in added_givens(block)]
+        words = self._directory.remarks.added(block.span).lines or tuple(dict.fromkeys(cites))
+        return self._directory.prose(Remark("", words))
+
+    def _additions(self, block: Block) -> str:
+        owners = self._directory.added_behind(block)
+        links = [self._directory.link(owner, is_signed=False) for owner in owners if owner is not block]
+        words = f"<p>This rests on what is assumed, beyond the source, in: {'; '.join(links)}.</p>" * bool(
+            links
+        )
+        if block in self._directory.additions.owners():
+            words += f"<h4>Assumed here, beyond the source</h4>{self.addition(block)}"
+        return f"<div class=addition>{words}</div>" * bool(words)
 
     def block(self, checked: Checked, parts: list[str]) -> str:
         """`parts` names those that open on demand."""
         directory, block = self._directory, checked.block
         loose, own = directory.remarks.above(block.span)
-        status, tag, heading = directory.status(block), directory.tag(block), directory.heading(block)
+        status, heading = directory.status(block), directory.heading(block)
         address, steps = safe(directory.ids[block]), " ".join(directory.ids[step] for step in route(block))
         cite = f"{safe(block.cite)} · " * (block.cite not in heading)
         return (
             f"{directory.prose(loose)}"
             f'<article id="{address}" class="{status}" data-route="{safe(steps)}" tabindex=-1>'
             f'<h3><a href="#{address}">{safe(heading)}</a> {badge(status, WORDS[status])}'
-            f"{f' <span class=tag>{tag}</span>' * bool(tag)}</h3>"
+            f"{directory.tags(block)}</h3>"
             f"<p class=place>{cite}<code>{safe(block.name)}</code></p>"
-            f"{directory.prose(own)}{''.join(self.account(checked))}{folded(parts)}</article>"
+            f"{directory.prose(own)}{self._additions(block)}"
+            f"{''.join(self.account(checked))}{folded(parts)}</article>"
         )
 
     def kind(self, kind: Kind) -> str:

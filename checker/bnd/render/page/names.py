@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from functools import cached_property
 from itertools import groupby
 
 from bnd.derivation.results import Report
 from bnd.elaborate.model import Block, Kind
 from bnd.render.graph.model import LOOKS, TRUSTED, UNEXPECTED, status_of
+from bnd.render.page.additions import Additions
 from bnd.render.page.mathml import safe
 from bnd.render.page.remarks import READING, Remark, Remarks
 from bnd.render.page.setting import sentence
 from bnd.search.interface import PROVED, REFUTED, UNKNOWN
 
 DOUBT = "reading"
+ADDED = '<span class="tag added">added assumption</span>'
 WORDS = {
     PROVED: "proved",
     REFUTED: "does not follow",
@@ -71,9 +74,20 @@ class Directory:
         sign = badge(self.status(subject)) if isinstance(subject, Block) and is_signed else ""
         return f'<a href="#{safe(self.ids[subject])}">{sign}{safe(self.heading(subject))}</a>'
 
-    def tagged_link(self, block: Block) -> str:
+    @cached_property
+    def additions(self) -> Additions:
+        return Additions(self.report, self.remarks)
+
+    def added_behind(self, block: Block) -> list[Block]:
+        """A counterexample only gains from more assumptions, so it rests on none."""
+        return [] if self.report.checked[block].verdict == REFUTED else self.additions.behind(block)
+
+    def tags(self, block: Block) -> str:
         tag = self.tag(block)
-        return self.link(block) + f" <span class=tag>{tag}</span>" * bool(tag)
+        return f" <span class=tag>{tag}</span>" * bool(tag) + f" {ADDED}" * bool(self.added_behind(block))
+
+    def tagged_link(self, block: Block) -> str:
+        return self.link(block) + self.tags(block)
 
     def mentioned(self, remark: Remark) -> list[Block]:
         """A name of one plain word is more likely just that word."""

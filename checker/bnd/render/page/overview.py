@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from bnd.derivation.results import Checked
-from bnd.elaborate.model import Block
 from bnd.render.graph.model import TRUSTED, UNEXPECTED
 from bnd.render.page.articles import Articles
 from bnd.render.page.mathml import mathml, safe
-from bnd.render.page.names import DOUBT, WORDS, Directory, badge
-from bnd.render.page.remarks import BEYOND, MENDED
+from bnd.render.page.names import ADDED, DOUBT, WORDS, Directory, badge
+from bnd.render.page.remarks import BEYOND, MENDED, MENDED_PROOF, READING
 from bnd.render.page.setting import items
 from bnd.search.interface import PROVED, REFUTED, UNKNOWN
 
@@ -25,6 +24,8 @@ _MEANINGS = {
 }
 _TAGS = {
     MENDED: "The statement differs from the printed one, so that it follows.",
+    MENDED_PROOF: "The statement is the printed one, and a step of its proof differs.",
+    READING: "The source can be read in several ways, and this takes one of them.",
     BEYOND: "The source does not state it.",
 }
 _HEADINGS = {
@@ -33,6 +34,13 @@ _HEADINGS = {
     UNKNOWN: "Not decided",
     UNEXPECTED: "Proved, but expected to fail",
 }
+_TRUST = (
+    "<b>The transcription.</b> No program has compared these statements with their source.",
+    "<b>The checker.</b> A tick means that the kernel of bnd accepted a proof. That kernel is a program, and "
+    "is not itself verified.",
+    "<b>The hypotheses.</b> Each result holds if the inequalities behind it do. Its own are listed with it, "
+    "under “What this takes on trust”.",
+)
 
 
 def _key(directory: Directory) -> str:
@@ -40,14 +48,21 @@ def _key(directory: Directory) -> str:
     tags = set(map(directory.tag, directory.report.checked))
     rows = [(badge(own, f"{WORDS[own]} ({counts[own]})"), _MEANINGS[own]) for own in _MEANINGS if counts[own]]
     rows += [(f"<span class=tag>{tag}</span>", words) for tag, words in _TAGS.items() if tag in tags]
+    if directory.additions.owners():
+        words = 'It rests on <a href="#the-added">an assumption that the source does not make</a>.'
+        rows.append((ADDED, words))
     some, none = (mathml(rf"A \lesssim_{{{names}}} B", "") for names in ("r, s", r"\emptyset"))
     rows.append(
         (
             mathml(r"A \lesssim B", ""),
-            f"A is at most a constant times B. The constant may depend on the parameters: in {some} only "
-            f"on r and s, and in {none} on none. poly(x) is some fixed power of x.",
+            f"A is at most a constant times B. The constant may depend on the <i>parameters</i>, which are "
+            f"fixed: in {some} only on r and s, and in {none} on none. It never depends on a <i>scale</i>, "
+            "which varies, as an accuracy or a number of samples does. poly(x) is some fixed power of x.",
         )
     )
+    if any(block.path or block.uses for block in directory.report.checked):
+        words = "The quantity x of an earlier step. A name without a dot belongs to the statement at hand."
+        rows.append((mathml(r"\mathrm{step}.x", ""), words))
     return "<dl>" + "".join(f"<dt>{term}</dt><dd>{words}</dd>" for term, words in rows) + "</dl>"
 
 
@@ -57,18 +72,50 @@ def _failure(checked: Checked, directory: Directory, articles: Articles) -> str:
     if checked.verdict == REFUTED:
         why = f'<a href="#{safe(directory.ids[block])}">counterexample</a>'
         reason += f"<p>The hypotheses do not give {articles.failing_claims(checked)} ({why}).</p>"
-        reason += articles.remedies(checked)
+        reason += items(articles.mended_in(block) or articles.repairs(checked))
     return f"<h3>{directory.link(block)}</h3>{reason}"
 
 
-def overview(
-    directory: Directory, articles: Articles, trusted: Sequence[Block], picture: str
-) -> Iterator[str]:
+def _section(name: str, heading: str, entries: list[str]) -> str:
+    body = "".join(entries)
+    return f"<section id=the-{name} class=failures><h2>{heading}</h2>{body}</section>" * bool(entries)
+
+
+def _departures(directory: Directory, articles: Articles) -> Iterator[str]:
+    """Where the statements leave the source, other than to mend a step that is listed as failing."""
+    checked = directory.report.checked
+    failing = [block for block in checked if checked[block].verdict == REFUTED]
+    told = {*failing, *[own for block in failing for own in articles.mended(block)]}
+    for name, heading, tags in (
+        ("changed", "Other changes to the source", (MENDED, MENDED_PROOF)),
+        ("read", "Where the source is read one way", (READING,)),
+    ):
+        entries = [
+            f"<h3>{directory.tagged_link(block)}</h3>{directory.prose(directory.remarks.above(block.span)[1])}"
+            for block in checked
+            if directory.tag(block) in tags and block not in told
+        ]
+        yield _section(name, heading, entries)
+    theorems, entries = [own.block for own in directory.report.theorems], []
+    for owner in directory.additions.owners():
+        resting = [own for own in theorems if own is not owner and owner in directory.added_behind(own)]
+        links = "; ".join(directory.link(own, is_signed=False) for own in resting)
+        needed = (
+            f"<p class=rests>{f'On it rest: {links}.' if links else 'No other result here rests on it.'}</p>"
+        )
+        entries.append(
+            f"<h3>In {directory.link(owner, is_signed=False)}</h3>{articles.addition(owner)}{needed}"
+        )
+    yield _section("added", "Assumptions added to the source", entries)
+
+
+def overview(directory: Directory, articles: Articles, trusted: str, picture: str) -> Iterator[str]:
     theorems = directory.report.theorems
     yield f"<section id=the-verdicts><h2>What the verdicts mean</h2>{_key(directory)}</section>"
     for status, heading in _HEADINGS.items():
-        if own := [_failure(c, directory, articles) for c in theorems if directory.status(c.block) == status]:
-            yield f"<section id=the-{status} class=failures><h2>{heading}</h2>{''.join(own)}</section>"
+        own = [_failure(c, directory, articles) for c in theorems if directory.status(c.block) == status]
+        yield _section(status, heading, own)
+    yield from _departures(directory, articles)
     if picture:
         words = "Each box and each arrow leads to its statement."
         yield f"<section id=the-map><h2>The map</h2><p>{words}</p>{picture}</section>"
@@ -76,7 +123,4 @@ def overview(
     proved.sort(key=lambda block: directory.tag(block) == BEYOND)
     if links := items(directory.tagged_link(block) for block in proved):
         yield f"<section id=the-proved class=columns><h2>What holds</h2>{links}</section>"
-    words = "Each result holds under the hypotheses that it states."
-    words += " Other results also take those of these steps on trust:" * bool(trusted)
-    links = items(directory.link(block, is_signed=False) for block in trusted)
-    yield f"<section id=the-trusted class=columns><h2>What is trusted</h2><p>{words}</p>{links}</section>"
+    yield f"<section id=the-trusted><h2>What is trusted</h2>{items(_TRUST)}{trusted}</section>"

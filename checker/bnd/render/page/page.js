@@ -42,7 +42,7 @@ async function follow(address = decodeURIComponent(location.hash.slice(1))) {
   for (const link of links) link.toggleAttribute("aria-current", target(link) === place);
   list(false);
   if (!place) return;
-  const details = all("details", place).find(own => own.dataset.part === part);
+  const details = all("details", place).find(own => part && own.dataset.part === part);
   if (details) {
     details.open = true;
     await fill(details);
@@ -52,18 +52,24 @@ async function follow(address = decodeURIComponent(location.hash.slice(1))) {
   place.focus({ preventScroll: true });
 }
 
-// "4.2" finds "Theorem 4.2" and `theorem_4_2`. A match in a heading comes before one in a comment.
-const plain = words => words.toLowerCase().replace(/[\s_.()]+/g, " ").trim();
-const words = (link, selector) => plain(all(selector, target(link)).map(own => own.textContent).join(" "));
+// "4.2" finds "Theorem 4.2" and `theorem_4_2`. A match in a heading comes before one in the text,
+// and that before one in the opening of a section.
+const plain = words => words.toLowerCase().replace(/[\s_.()[\]–-]+/g, " ").trim();
+const words = (root, selector) => plain(all(selector, root).map(own => own.textContent).join(" "));
+const places = [
+  article => words(article, "h3, :scope > .place"),
+  article => words(article, ":scope > :is(p, pre, ul, div)"),
+  article => words(article.parentNode, ":scope > :is(h2, .remark)"),
+];
 function find() {
   const wanted = plain(search.value), results = links.slice(1);
-  const within = selector => results.filter(link => ` ${words(link, selector)}`.includes(` ${wanted}`));
-  const named = within("h3, :scope > .place"), found = named.length ? named : within(".remark, .rests");
+  const within = place => results.filter(link => ` ${place(target(link))}`.includes(` ${wanted}`));
+  const found = places.reduce((before, place) => (before.length ? before : within(place)), []);
   for (const link of links) link.hidden = wanted && !found.includes(link);
   for (const group of all("#the-links > div")) group.hidden = all("a", group).every(link => link.hidden);
   count.textContent = wanted ? `${found.length} found` : "";
   list(Boolean(wanted));
-  const isExact = link => [plain(target(link).id), words(link, "h3 a")].some(own => own.endsWith(wanted));
+  const isExact = link => [plain(target(link).id), words(target(link), "h3 > a:first-child")].some(own => own.endsWith(wanted));
   return wanted && (found.find(isExact) ?? found[0]);
 }
 
@@ -103,7 +109,7 @@ addEventListener("click", ({ target: from }) => {
   else if (from.id === "the-list") list(!nav.classList.contains("open"));
   else if (from.id === "the-proofs") for (const details of all("[data-part=proof]")) details.open = true;
 });
-addEventListener("toggle", ({ target: details }) => details.open && fill(details), true);
+addEventListener("toggle", ({ target: details }) => details.open && details.dataset.part && fill(details), true);
 addEventListener("hashchange", () => follow());
 search.addEventListener("input", find);
 search.form.addEventListener("submit", event => {

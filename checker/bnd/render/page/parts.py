@@ -7,10 +7,7 @@ from typing import NamedTuple
 
 from bnd.derivation.results import Checked
 from bnd.elaborate.model import Block, Kind
-from bnd.kernel.quantifiers import approach
 from bnd.render.explanation import sections
-from bnd.render.explanation.names import Names
-from bnd.render.explanation.prose import Paragraph, endings, joined, optional
 from bnd.render.graph.model import Definitions, Edge, Node, Picture, plain
 from bnd.render.graph.steps import derivation_picture
 from bnd.render.page.mathml import safe, with_punctuation
@@ -18,7 +15,7 @@ from bnd.render.page.names import Directory
 from bnd.render.page.plots import goal_plots, regime_plots
 from bnd.render.page.quantifiers import quantifiers
 from bnd.render.page.setting import Html
-from bnd.render.trust import Given, trusted_givens
+from bnd.render.page.trusted import Trust
 from bnd.search.interface import PROVED
 
 
@@ -48,7 +45,7 @@ def figure(picture: Picture, directory: Directory, outlines: Definitions, is_who
 
 class Parts:
     def __init__(self, directory: Directory) -> None:
-        self._directory, self._trusted = directory, trusted_givens(directory.report.project)
+        self._directory, self.trust = directory, Trust(directory)
 
     def makers(self, checked: Checked, outlines: Definitions | None) -> dict[str, Callable[[], str]]:
         """By name. One may find nothing to show. Without `outlines` to add to, there are no pictures."""
@@ -67,8 +64,8 @@ class Parts:
             makers["derivation"] = lambda: figure(
                 derivation_picture(checked, directory.report), directory, outlines
             )
-        if has_claims and self._trusted[block]:
-            makers["trust"] = lambda: self._trust(block)
+        if has_claims and self.trust.givens[block]:
+            makers["trust"] = lambda: self.trust.of(block)
         return makers | {"source": lambda: self._source(block)}
 
     def of(self, checked: Checked, is_drawn: bool) -> Opened:
@@ -80,33 +77,3 @@ class Parts:
         remarks, span = self._directory.remarks, block.span
         source = safe("\n".join(remarks.lines(span.file)[span.line - 1 : span.end_line]))
         return f"<p class=place>{safe(remarks.file_name(span.file))}:{span.line}</p><pre>{source}</pre>"
-
-    def _trust(self, block: Block) -> str:
-        owners: dict[Block, list[Given]] = {}
-        for given in self._trusted[block]:
-            owners.setdefault(self._owner(given), []).append(given)
-        return "".join(
-            f"<h4>{self._directory.link(owner, is_signed=False)}</h4>"
-            + Html(Names(owner.statement)).body(map(_stated, givens))
-            for owner, givens in owners.items()
-        )
-
-    def _owner(self, given: Given) -> Block:
-        blocks = self._directory.report.checked
-        return next(own for own in blocks if own.name == given.owner and own.span.file == given.span.file)
-
-    def trusted_steps(self) -> list[Block]:
-        """The blocks whose givens some other block takes on trust."""
-        used = (
-            given
-            for block in self._directory.report.checked
-            for given in self._trusted[block]
-            if given.owner != block.name
-        )
-        return list(dict.fromkeys(map(self._owner, dict.fromkeys(used))))
-
-
-def _stated(given: Given) -> Paragraph:
-    line = given.hypothesis
-    provided = optional("provided that {}", [claim for claim in line.provided if not approach(claim)])
-    return Paragraph(joined([line.claim, provided, *endings(line), f"[{given.cite}]" * bool(given.cite)]))

@@ -11,13 +11,19 @@ from typing import NamedTuple
 
 from bnd.diagnostics import Span
 from bnd.elaborate.model import Project
+from bnd.notation import latex_name
 
 MENDED, BEYOND, READING = "mended", "beyond the paper", "a reading"
-_TAG = re.compile(f"({MENDED}|{BEYOND}|{READING}):\\s*", re.IGNORECASE)
+MENDED_PROOF = "mended proof"
+_TAG = re.compile(f"({MENDED}|{MENDED_PROOF}|{BEYOND}|{READING}):\\s*", re.IGNORECASE)
+_ADDED, _PREFACE = "added assumption:", "preface:"
 _COMMENT = re.compile(r"\s*(?:%\s*)?# ?(.*)")
 _TITLE = re.compile(r"(?mi)^# title: *(.+)")
 _MANUSCRIPT_TITLE = re.compile(r"(?m)^[^%\n]*\\title\{([^{}\\]+)\}|\A\s*# (.+)")
-_SENTENCE_END = re.compile(r"(?<!\b[A-Z])\.(?:\s+|$)")
+# A capital before a full stop is an initial, unless it numbers a part.
+_SENTENCE_END = re.compile(
+    r"(?:(?<!\b[A-Z])|(?<=(?:pendix|ection|heorem) [A-Z])|(?<=Lemma [A-Z]))\.(?:\s+|$)"
+)
 _LONGEST_HEADING = 110
 
 
@@ -26,11 +32,32 @@ class Remark(NamedTuple):
     lines: tuple[str, ...] = ()  # an empty one parts two paragraphs
 
 
+def _capitalized(words: str) -> str:
+    """Not if they start with a name, since `c` is not `C` and `delta` is not `Delta`."""
+    first = re.match(r"a(?= [a-z]{2})|[a-z]{2,}(?=[\s,:]|$)", words)
+    is_word = first and (first[0] == "a" or latex_name(first[0]).startswith(r"\mathrm"))
+    return words[:1].upper() + words[1:] if is_word else words
+
+
 def _remark(lines: Sequence[str]) -> Remark:
     words = "\n".join(lines).strip("\n")
     if found := _TAG.match(words):
-        words = words[found.end() :][:1].upper() + words[found.end() + 1 :]
+        words = _capitalized(words[found.end() :])
     return Remark(found[1].lower() if found else "", tuple(words.split("\n")) * bool(words))
+
+
+def _parted(lines: Sequence[str], opening: str) -> tuple[list[str], Remark]:
+    """The other lines, and the paragraphs that start with these words."""
+    others: list[str] = []
+    marked: list[str] = []
+    is_marked = False
+    for line in lines:
+        if line.lower().startswith(opening):
+            is_marked, line = True, _capitalized(line[len(opening) :].strip())
+            marked.append("")
+        is_marked = is_marked and bool(line)
+        (marked if is_marked else others).append(line)
+    return others, Remark("", tuple(marked[1:]))
 
 
 class Remarks:
@@ -61,19 +88,32 @@ class Remarks:
         is_its_own = file.endswith(".bnd") and (file, len(found) + 1) not in self._starts
         return [own[1] for own in found if own and is_its_own]
 
+    def preface(self) -> Remark:
+        """What the opening comments say of the whole."""
+        lines = [line for file in self._project.files for line in (*self._opening(file), "")]
+        return _parted(lines, _PREFACE)[1]
+
     def of_file(self, file: str) -> tuple[str, Remark]:
         """Its heading, and the rest."""
-        tag, lines = _remark([line for line in self._opening(file) if not _TITLE.match(f"# {line}")])
+        opening = _parted(self._opening(file), _PREFACE)[0]
+        tag, lines = _remark([line for line in opening if not _TITLE.match(f"# {line}")])
         first, *rest = _SENTENCE_END.split("\n".join(lines), maxsplit=1)
         if not first or len(first) > _LONGEST_HEADING:
             return self.file_name(file), Remark(tag, lines)
         return " ".join(first.split()), Remark(tag, _remark(rest).lines)
 
     def above(self, span: Span) -> tuple[Remark, Remark]:
-        """The comments that stand loose before a block, and its own."""
+        """The comments that stand loose before a block, and its own but for the assumptions that it adds."""
+        loose, own = self._comments(span)
+        return _remark(loose), _remark(_parted(own, _ADDED)[0])
+
+    def added(self, span: Span) -> Remark:
+        return _parted(self._comments(span)[1], _ADDED)[1]
+
+    def _comments(self, span: Span) -> tuple[list[str], list[str]]:
         before = self.lines(span.file)[len(self._opening(span.file)) : span.line - 1]
         near = list(takewhile(lambda line: not line or _COMMENT.fullmatch(line), reversed(before)))[::-1]
         runs = [[_COMMENT.sub(r"\1", line) for line in run] for _, run in groupby(near, bool)]
         own = runs.pop() if near and near[-1] else []
         loose = [line for run in runs for line in run] if span.file.endswith(".bnd") else []
-        return _remark(loose), _remark(own)
+        return loose, own

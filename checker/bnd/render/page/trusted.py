@@ -1,0 +1,65 @@
+"""The inequalities that are taken on trust, for one block and for a whole report."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from bnd.elaborate.model import Block
+from bnd.kernel.quantifiers import approach
+from bnd.kernel.statement import Hypothesis
+from bnd.render.explanation.names import Names
+from bnd.render.explanation.prose import Paragraph, endings, joined, optional
+from bnd.render.graph.model import TRUSTED
+from bnd.render.page.mathml import safe
+from bnd.render.page.names import Directory
+from bnd.render.page.setting import Html
+from bnd.render.trust import Given, trusted_givens
+from bnd.search.interface import PROVED
+
+
+def stated(line: Hypothesis, cite: str) -> Paragraph:
+    provided = optional("provided that {}", [claim for claim in line.provided if not approach(claim)])
+    return Paragraph(joined([line.claim, provided, *endings(line), f"[{cite}]" * bool(cite)]))
+
+
+def _formulas(owner: Block, givens: Iterable[Given]) -> str:
+    return Html(Names(owner.statement)).body(stated(given.hypothesis, given.cite) for given in givens)
+
+
+class Trust:
+    def __init__(self, directory: Directory) -> None:
+        self._directory, self.givens = directory, trusted_givens(directory.report.project)
+        self._blocks = {(block.name, block.span.file): block for block in directory.report.checked}
+
+    def _by_owner(self, givens: Iterable[Given]) -> dict[Block, list[Given]]:
+        owners: dict[Block, list[Given]] = {}
+        for given in dict.fromkeys(givens):
+            owners.setdefault(self._blocks[given.owner, given.span.file], []).append(given)
+        return owners
+
+    def of(self, block: Block) -> str:
+        return "".join(
+            f"<h4>{self._directory.link(owner, is_signed=False)}</h4>{_formulas(owner, givens)}"
+            for owner, givens in self._by_owner(self.givens[block]).items()
+        )
+
+    def of_all(self) -> str:
+        """A hypothesis of a theorem is left out if everything that uses the theorem proves it."""
+        status, link = self._directory.status, self._directory.link
+        standing = [block for block in self._directory.report.checked if status(block) in (PROVED, TRUSTED)]
+        steps = {step for block in standing for step in (*block.path, *block.uses)}
+        ends = [block for block in standing if block not in steps or status(block) == TRUSTED]
+        owners = self._by_owner(given for block in ends for given in self.givens[block])
+        whole, partly = [], []
+        for owner in filter(owners.__contains__, standing):
+            formulas = f"<div class=d1>{_formulas(owner, owners[owner])}</div>"
+            if status(owner) == TRUSTED:
+                whole.append(f"<h4>{link(owner)}</h4>{formulas}")
+            else:
+                cites = "; ".join(dict.fromkeys(given.cite for given in owners[owner] if given.cite))
+                words = f"In {safe(self._directory.heading(owner))}: {safe(cites) or 'its hypotheses'}"
+                partly.append(f"<details><summary>{words}</summary>{formulas}<p>{link(owner)}</p></details>")
+        return f"<h3>Statements taken on trust ({len(whole)})</h3>{''.join(whole)}" * bool(whole) + (
+            "<h3>Hypotheses of proved steps</h3><p>Each of these steps starts from inequalities that it "
+            f"only quotes. Its tick is for what it derives from them.</p>{''.join(partly)}"
+        ) * bool(partly)
