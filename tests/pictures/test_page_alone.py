@@ -5,12 +5,14 @@ import re
 
 import pytest
 
+from bnd.render import messages
 from bnd.render.explanation import explain
 from bnd.render.page import page
 
 SOURCE = """# Preface: Transcribed from a draft.
 #
 # The steps of Appendix C. They are short.
+
 kind net { error, width, smoothness }
 
 # Added assumption: the data are bounded.
@@ -20,13 +22,13 @@ theorem user { small h; use bounded(y = y); show y <~ 1 }
 theorem apart { small h; show h <~ 1 }
 
 estimate start: net { small h; given error <~ h; given width <~ 1/h }
-theorem doubling { param k; assume k >= 1; quantity x; given y <~ x^k; show y <~ x^k + 1 }
+theorem doubling { param k; assume k >= 1; quantity x; given y <~[k] x^k; show y <~[k] x^k + 1 }
 arrow step: net -> net {
   param k; assume k >= 1
   use doubling(x = source.error)
-  given error <~ doubling.y
-  given width <~ source.width
-  given smoothness <~ 1 cite "added: it is smooth"
+  given error <~[] doubling.y
+  given width <~[] source.width
+  given smoothness <~[] 1 cite "added: it is smooth"
 }
 theorem rough { path start -> step(k = 2); show width <~ start.width }
 theorem smooth { path start -> step(k = 2); show smoothness <~ 1 }
@@ -75,6 +77,9 @@ def test_a_step_shows_its_values_and_its_conclusion(markup):
 def test_a_counterexample_has_its_sides_as_they_are_written(report_of):
     said = words(page(report_of("refute t { show ln(1785) >= 8 }")), "t")
     assert "the left side is 7.487 and the right side is 8.000" in said
+    [checked] = report_of("refute t { large n; show ln(n) >= 8 }").theorems
+    [line] = messages.counterexample(checked.block, 0, checked.outcome.goals[0].counterexample)
+    assert line == "the left side is 0 and the right side is 8.000 at n = 1"
 
 
 def test_a_name_is_not_set_as_an_operator(report_of):

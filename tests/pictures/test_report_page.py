@@ -116,7 +116,8 @@ def test_the_keyboard_alone(opened, report_of):
 
 
 def test_search_reaches_statements_and_the_openings_of_sections(opened, report_of):
-    source = '# Phase fields. Such as Allen-Cahn.\n\ntheorem t { small h; given y <~ h cite "Poincare"; show y <~ 1 }'
+    source = "# Phase fields. Such as Allen-Cahn.\n\n"
+    source += 'theorem t { small h; given y <~ h cite "Poincare"; show y <~ 1 }'
     tab = opened(report_of(source))
     for words, count in (("allen", 1), ("Cahn", 1), ("poincare", 1), ("heat", 0)):
         tab.fill("nav input", words)

@@ -89,12 +89,18 @@ def shows_quantities(example: Counterexample) -> bool:
     return example.kind != "dual" and not example.dominant_term
 
 
+def as_printed(claim: Claim, values: tuple[str, str]) -> tuple[str, str]:
+    """`8 <= x` is printed as `x >= 8`, and its sides change places."""
+    return (values[1], values[0]) if text(claim).startswith(f"{text(claim.right)} >") else values
+
+
 def _at_a_point(block: Block, claim: Claim, example: Counterexample) -> str:
     point = _in_order(block, example.params | example.scales)
     where = f" at {values(point)}" if point else ""
     if example.sides is None or not (claim.left.varies or claim.right.varies):
         return f"it fails{where}" if point else "it is false"
-    return f"the left side is {example.sides[0]} and the right side is {example.sides[1]}{where}"
+    left, right = as_printed(claim, example.sides)
+    return f"the left side is {left} and the right side is {right}{where}"
 
 
 def _along_a_curve(block: Block, claim: Claim, example: Counterexample) -> str:

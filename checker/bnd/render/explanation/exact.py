@@ -39,10 +39,6 @@ def exact_chain(exponents: Exponents, facts: Sequence[Known], is_termwise: bool)
             say("the choice of {}", name) for name in variables(upper, right) if name in context.values
         ]
         reasons += [part for fact in conditions for part in fact.cited]
-        # Alone, a condition on the scales would look like the whole reason.
-        names = upper.free | right.free
-        assumed = [own for own in context.prefix.statement.assumptions if own.free <= names]
-        reasons += assumed * bool(conditions)
     else:
         return ()
     chain = Chain(left, (*[("<=", upper)] * (upper not in (left, right)), (op, right)))

@@ -8,10 +8,10 @@ from bnd.derivation.results import Checked
 from bnd.kernel.statement import Claim, Statement
 from bnd.kernel.terms import Term, variables
 from bnd.kernel.values import enclosure
-from bnd.notation import text
 from bnd.render.explanation.citing import Labels
 from bnd.render.explanation.prose import Paragraph, Part, joined, listed, optional, say
 from bnd.render.failures import counterexamples
+from bnd.render.messages import as_printed
 from bnd.search.interface import BestRate, Counterexample, Members, Outcome
 
 _FEW = 3  # quantities
@@ -100,11 +100,9 @@ def _excess(claim: Claim, example: Counterexample) -> Part:
         return "Along this curve, every choice misses one of these bounds by an unbounded factor."
     if example.kind == "point":
         sides = example.sides or _decimals(claim)
-        if sides and text(claim).startswith(f"{text(claim.right)} >"):  # it is written the other way round
-            sides = sides[1], sides[0]
-        return (
-            say("Then the left side is {} and the right side is {}.", *sides) if sides else "Then it fails."
-        )
+        if not sides:
+            return "Then it fails."
+        return say("Then the left side is {} and the right side is {}.", *as_printed(claim, sides))
     if not (example.dominant_term and example.dominant_size and example.allowed_size and example.excess):
         return say("Then {} is unbounded.", claim.left / claim.right)
     return say(

@@ -238,6 +238,14 @@ class _Chained:
             cited.append(words if leftover else self.leaf.weighted(row, words, self.in_logs))
         return cited
 
+    def _assumed(self) -> list[Claim]:
+        """No row holds a sign that the assumptions give, so in a bare comparison it would go unsaid."""
+        ends = [side[0][0] for side in self.terms]
+        if any(end.has_unknown for end in ends):
+            return []
+        names = ends[0].free | ends[1].free
+        return [own for own in self.context.statement.assumptions if own.free <= names]
+
     def _last_step(self) -> Part:
         gap = difference(*self.forms)
         constants = [row for row in self.waiting if self.tracked and not varying(row.form)]
@@ -246,7 +254,10 @@ class _Chained:
             rows = [row for row in self.waiting if row.form or self.tracked]
             self.used += rows
             several = sum(map(len, self.terms)) > 2
-            return optional("; the last step uses {}" if several else ", by {}", self._cited(rows))
+            cited = self._cited(rows)
+            if cited and not several and not self.loose:
+                cited += self._assumed()
+            return optional("; the last step uses {}" if several else ", by {}", cited)
         self.used += constants
         signs = Exponents(self.context).worded(signs)
         why = optional(", since {}", signs)

@@ -53,7 +53,7 @@ def passed_on(block: Block) -> Iterator[tuple[Hypothesis, Origin]]:
     for line in (line for line, origin in lines if origin.owner == block.name and origin.role == "given"):
         found = [(own, origin) for known, origin in inherited if (own := _continued(line, known))]
         yield from found
-        for own, _ in found or [(line, None)]:
+        for own in [own for own, _ in found] or [line]:
             wanted += (name.name for name in variables(own.claim.right))
     while more := [pair for pair in inherited if pair[0].claim.left.name in wanted]:
         yield from more
