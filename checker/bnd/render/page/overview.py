@@ -38,8 +38,8 @@ _TRUST = (
     "<b>The transcription.</b> No program has compared these statements with their source.",
     "<b>The checker.</b> A tick means that the kernel of bnd accepted a proof. That kernel is a program, and "
     "is not itself verified.",
-    "<b>The hypotheses.</b> Each result holds if the inequalities behind it do. Its own are listed with it, "
-    "under “What this takes on trust”.",
+    "<b>The hypotheses, or givens.</b> Each result holds if the inequalities behind it do. They are listed "
+    "with it, under “What this takes on trust”.",
 )
 
 
