@@ -29,6 +29,7 @@ from bnd.kernel.context import Context
 from bnd.kernel.field import Scalar, product, total
 from bnd.kernel.forms import is_scalar
 from bnd.kernel.induction import naming
+from bnd.kernel.monotonicity import sign_by_parts
 from bnd.kernel.quantifiers import level
 from bnd.kernel.region import NIL
 from bnd.kernel.statement import Claim
@@ -142,9 +143,17 @@ class _Script:
         """The conditions on parameters that the kernel found evident, when it let a fact in."""
         for term, sign in dict.fromkeys(context.instance(axiom).premises):
             if is_scalar(term):
-                yield from obligation(
-                    "a premise holds", self.formulas.has_sign(context.forms.scalar(term), sign)
-                )
+                yield from self._signed(context, term, sign)
+
+    def _signed(self, context: Context, term: Term, sign: int) -> Iterator[str]:
+        """Where the kernel read a sign off the parts, one polynomial for them all is too hard."""
+        scalar, of_part = context.forms.scalar(term), context.signs.sign
+        is_hidden = term.op in ("add", "mul") and context.region.sign(scalar) & ~sign
+        if is_hidden and not sign_by_parts(term, of_part) & ~sign:
+            for part in (part for part in term.args if part.op != "number"):
+                yield from self._signed(context, part, of_part(part))
+        else:
+            yield from obligation("a premise holds", self.formulas.has_sign(scalar, sign))
 
     def _nonnegative(self, scalars: list[Scalar]) -> Iterator[str]:
         for formula in dict.fromkeys(self.formulas.sign(scalar, ">=") for scalar in scalars):
