@@ -42,6 +42,7 @@ _ESCAPES = str.maketrans(
     }
 )
 _RELATIONS = {"<~": r"\lesssim", ">~": r"\gtrsim", "->": r"\to", "<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
+_OPERATORS = ("sup", "inf", "max", "min", "lim", "log", "sum")
 _NAME = re.compile(r"(?P<word>[^\W_]+)(?:_(?P<subscript>\w+))?(?P<primes>'*)")
 _MEMBER = re.compile(r"((?:\w+\.)*\w+'*)([(\[]#1(?:, #[0-9]+)*[)\]])")
 
@@ -68,6 +69,8 @@ def latex_name(name: str) -> str:
             return f"{_word(owner)}.{latex_name(rest)}"
         is_named_term = re.search(r"[\\|(\[‖∥∣⟨𝔼ℙ]", name)
         return _raisable(typeset(name.replace("#", ""), _word)) if is_named_term else _word(name)
+    if parts["subscript"] and parts["word"] in _OPERATORS:  # `sup_norm` is no supremum
+        return _word(name.removesuffix(parts["primes"])) + parts["primes"]
     written = _word(parts["word"])
     suffixes = parts["subscript"].split("_") if parts["subscript"] else []
     while suffixes and suffixes[0] in _DECORATIONS:

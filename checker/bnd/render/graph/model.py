@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -18,7 +17,6 @@ from bnd.search.interface import PROVED, REFUTED, UNKNOWN
 TRUSTED, PLAIN, UNEXPECTED = "trusted", "plain", "unexpected"
 INK, GREY = "#1b1f24", "#59626c"
 USED, DECIDING = "#dbe2ec", "#ffe08a"  # the bands under arrows
-_LIKE_AN_OPERATOR = re.compile(r"\\mathrm\{(sup|inf|max|min|lim|log|sum)\}_\{((?:\\mathrm\{\w+\}|[\w,])+)\}")
 
 
 class CannotDraw(ValueError):
@@ -127,18 +125,8 @@ def signed(status: str, words: str, size: float = 11, bold: bool = False) -> Lin
     return (*sign, Run(words, size=size, colour=look.colour, bold=bold))
 
 
-def shown_latex(subject: Term | Claim) -> str:
-    """With a subscript, a name such as `sup_norm` or `log_X` would be read as the operator."""
-
-    def as_a_name(found: re.Match[str]) -> str:
-        words = re.findall(r"\w+", found[2].replace(r"\mathrm", ""))
-        return r"\text{" + r"\_".join([found[1], *words]) + "}"
-
-    return _LIKE_AN_OPERATOR.sub(as_a_name, latex(subject))
-
-
 def formula(subject: Term | Claim, marked: bool = False) -> Run:
-    return Run(text(subject), shown_latex(subject), marked=marked)
+    return Run(text(subject), latex(subject), marked=marked)
 
 
 def joined(parts: Sequence[Line], separator: Run) -> Line:

@@ -13,8 +13,8 @@ from latex2mathml.converter import convert_to_element
 
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import Term
-from bnd.notation import text
-from bnd.render.graph.model import legible, shown_latex
+from bnd.notation import latex, text
+from bnd.render.graph.model import legible
 
 # A named term or a loss is a user's LaTeX, so nothing that links, loads or styles may come through.
 _TAGS = re.compile("m(row|[ino]|text|space|frac|sqrt|root|sub|sup|subsup|over|under|underover|table|t[rd])")
@@ -78,7 +78,7 @@ def mathml(tex: str, otherwise: str) -> str:
 
 
 def formula(subject: Term | Claim) -> str:
-    return mathml(shown_latex(subject), text(subject))
+    return mathml(latex(subject), text(subject))
 
 
 def with_punctuation(markup: str) -> str:
