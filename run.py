@@ -51,7 +51,8 @@ def main(arguments: "list[str]") -> int:
         set_up("dev")
         os.chdir(ROOT)
         # The tests of one file share what they have checked, so each file stays on one core.
-        command = [str(PYTHON), "-m", "pytest", "-n", "auto", "--dist", "loadfile", *arguments[1:]]
+        command = [str(PYTHON), "-m", "pytest", "-n", "auto", "--dist", "loadfile", "-m", "not thorough"]
+        command += arguments[1:]  # a later -m replaces this one
     elif arguments[:1] == ["bench"]:
         set_up("dev" if "playground" in arguments else "lsp")
         command = [str(PYTHON), str(ROOT / "tests/benchmark/run.py"), *arguments[1:]]

@@ -90,6 +90,7 @@ def rounds(path):
 
 
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
+@pytest.mark.thorough
 def test_what_is_accepted_after_corruption_is_still_right(path, monkeypatch):
     # A forger would write the reasons to match.
     monkeypatch.setattr(format_2, "_compare_reasons", lambda *_: None)

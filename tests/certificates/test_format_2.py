@@ -59,6 +59,7 @@ def content(proposition):
 
 
 @pytest.mark.parametrize("path", SOURCES, ids=lambda path: path.stem)
+@pytest.mark.thorough
 def test_each_proved_block_reads_back_as_it_was_written(path):
     files = {f"{own.stem}.json": json.loads(own.text) for own in certified_in(path)}
     blocks = [c.block for c in report_of(path).theorems if c.verdict == "proved" and c.block.goals]

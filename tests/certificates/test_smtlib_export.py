@@ -44,6 +44,7 @@ def found(monkeypatch):
 
 
 @pytest.mark.parametrize("path", SOURCES, ids=lambda path: path.stem)
+@pytest.mark.thorough
 def test_cvc5_confirms_every_certificate(path):
     results = certified_in(path)
     assert results

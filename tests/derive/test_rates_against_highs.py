@@ -98,5 +98,6 @@ def check_problem(seed):
 
 
 @pytest.mark.parametrize("seed", range(12, 36))
+@pytest.mark.thorough
 def test_closed_form_is_the_optimum(seed):
     check_problem(seed)

@@ -26,6 +26,7 @@ def results_by_family():
 
 
 @pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.thorough
 def test_the_checker_agrees_with_the_oracle(family, results_by_family):
     results = results_by_family[family]
     faults = [source for result, source in results if fails(family, result)]

@@ -48,11 +48,13 @@ def test_each_case_in_reach_comes_out_as_stated(oracle, least):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.thorough
 def test_a_seed_fixes_the_draws(family):
     first, second = (next(draws(family, 7)) for _ in range(2))
     assert first.source == second.source
 
 
+@pytest.mark.thorough
 def test_rays_and_orders_of_growth_agree_on_powers():
     rng, compared = random.Random(0), 0
     for theorem, draw in drawn("powers") + drawn("integers"):

@@ -62,6 +62,7 @@ def test_each_goal_is_argued_and_each_label_and_letter_is_introduced(path):
 
 @needs_tex
 @pytest.mark.parametrize("path", SOURCES, ids=lambda path: path.stem)
+@pytest.mark.thorough
 def test_the_latex_compiles(path, tmp_path):
     tex = document(explain(checked, latex=True) for checked in blocks_in(path))
     assert re.findall(r"\\usepackage.*", tex) == [r"\usepackage{amsmath,amsthm}"]

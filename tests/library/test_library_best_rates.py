@@ -128,6 +128,7 @@ def stated(block, field):
 
 
 @pytest.mark.parametrize(("target", "field", "arrow", "theorem", "rate"), RATES)
+@pytest.mark.thorough
 def test_derive_reproduces_the_library(derived, checked, target, field, arrow, theorem, rate):
     found = derived("power_law", target, field, arrow)
     assert_agree(found, stated(checked[theorem].block, field))
@@ -137,6 +138,7 @@ def test_derive_reproduces_the_library(derived, checked, target, field, arrow, t
 @pytest.mark.parametrize(
     ("target", "field", "arrow", "theorem", "rate"), [x for x in RATES if x[-1].has(theta)]
 )
+@pytest.mark.thorough
 def test_stability_in_the_sup_norm_costs_half_the_dimension(derived, target, field, arrow, theorem, rate):
     orders = {str(name): at for name, at in ((k, 1), (ell, 2)) if rate.has(name)}  # symbols in the test above
     found = derived("sup_power_law", target, field, arrow, **orders)

@@ -59,6 +59,7 @@ def test_every_theorem_with_a_path_is_mutated(library):
 
 
 @pytest.mark.parametrize(("label", "statement", "inputs"), MUTATIONS)
+@pytest.mark.thorough
 def test_a_better_exponent_is_refuted(label, statement, inputs):
     outcome = decide(statement, inputs=inputs, seconds=60)
     assert outcome.goals[-1].verdict == ("proved" if label in NOT_SHARP else "refuted")

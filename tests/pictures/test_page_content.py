@@ -28,6 +28,7 @@ def parts_of(html):
     return json.loads(gzip.decompress(b64decode(re.search('id="the-parts">(.*?)<', html)[1])))["parts"]
 
 
+@pytest.mark.thorough
 def test_the_page_of_the_library_is_whole_and_small(library_report):
     html = page(library_report)
     parts = parts_of(html)

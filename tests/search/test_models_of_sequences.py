@@ -64,6 +64,7 @@ def test_a_model_is_found(givens):
 
 
 @pytest.mark.parametrize("givens", IMPOSSIBLE)
+@pytest.mark.thorough
 def test_no_recursion_defines_what_cannot_be(givens, monkeypatch):
     monkeypatch.setattr(blocks, "check_consistency", lambda *_: None)
     statement = replace(loaded(givens).blocks[0].statement, goals=())

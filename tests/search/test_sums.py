@@ -60,6 +60,7 @@ def test_a_slip_is_not_proved(name, right, wrong):
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.thorough
 def test_holder_has_its_power_of_the_length_and_no_lower_one(seed):
     dice = random.Random(seed)
     p, q = dice.randint(2, 5), dice.randint(3, 6)
