@@ -73,7 +73,8 @@ class Cards:
             sign = f'<span class="badge {WAITING}"></span>'
         else:
             sign = badge(status, WORDS[status] + ", as stated" * (is_expected and status == REFUTED))
-        return f"{safe(self._directory.heading(block))} {sign}"
+        tags = "" if block in self._waiting else self._directory.tags(block)
+        return f"{safe(self._directory.heading(block))} {sign}{tags}"
 
     def _card(self, checked: Checked) -> Message:
         block = checked.block
