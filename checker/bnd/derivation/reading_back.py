@@ -38,7 +38,7 @@ from bnd.syntax import tree
 _NOT_CONFIRMED = "could not be confirmed as it would be printed"
 
 
-class Reader:
+class ReadingBack:
     def __init__(self, original: Original, seconds: float) -> None:
         self._original, self._statement, self._seconds = original, original.block.statement, seconds
         self._with_choices: list[Statement] = []  # one for each set of values that is printed to work

@@ -73,10 +73,10 @@ def _outcome_of(task: Task, verdicts: list[Outcome]) -> Outcome:
             or any(goal.constant for goal in outcome.goals)
         ):
             return outcome
-        from bnd.derivation.reading_back import Reader
+        from bnd.derivation.reading_back import ReadingBack
 
         assert task.original, "a block that may print a formula is kept"
-        return Reader(task.original, task.seconds).confirmed(outcome)
+        return ReadingBack(task.original, task.seconds).confirmed(outcome)
     except RecursionError:
         return unknown(task.statement, "its formulas are nested too deeply for the search")
     except MemoryError:

@@ -22,14 +22,14 @@ RUNNING = variable("running", "inset")  # the formula's variable: no rule admits
 _MOST_LOGS = 4  # in Bertrand's test, which compares with 1/(x ln x ln ln x ...)
 
 
-class Side(NamedTuple):
+class OpenEnd(NamedTuple):
     """From which the variable comes to a point or, without one, to infinity."""
 
     point: Term | None
     is_above: bool = False
 
 
-INFINITY = Side(None)
+INFINITY = OpenEnd(None)
 
 
 def running_at(formula: Term, value: Term) -> Term:
@@ -59,7 +59,7 @@ def need_continuity(signs: Signs, formula: Term, point: Term) -> None:
                 signs.need(exponent, POSITIVE)
 
 
-def is_continuous_at(signs: Signs, formula: Term, side: Side) -> bool:
+def is_continuous_at(signs: Signs, formula: Term, side: OpenEnd) -> bool:
     if side.point is None:
         return RUNNING not in formula.free
     try:
@@ -72,7 +72,7 @@ def is_continuous_at(signs: Signs, formula: Term, side: Side) -> bool:
 class Nearby(Limits):
     """Germs in X, where the variable is X itself or at the distance 1/X from the point."""
 
-    def __init__(self, signs: Signs, side: Side) -> None:
+    def __init__(self, signs: Signs, side: OpenEnd) -> None:
         super().__init__(signs)
         self.field = Field()  # its symbols may be scales, which must not get among those of the region
         self._known = {RUNNING: self.variable}
@@ -119,7 +119,7 @@ class Nearby(Limits):
         raise Rejected("it is too near the border of convergence")
 
 
-def value_at(signs: Signs, formula: Term, side: Side) -> Term:
+def value_at(signs: Signs, formula: Term, side: OpenEnd) -> Term:
     """The limit of a formula that is defined on this side."""
     if is_continuous_at(signs, formula, side):
         return running_at(formula, side.point) if side.point else formula
@@ -131,7 +131,7 @@ def value_at(signs: Signs, formula: Term, side: Side) -> Term:
     return nearby.field.term(limit)
 
 
-def need_integrability(signs: Signs, formula: Term, side: Side) -> None:
+def need_integrability(signs: Signs, formula: Term, side: OpenEnd) -> None:
     """Near this end. Factors that stay bounded are first left out, since their signs may be unknown."""
     if side.point is not None and is_continuous_at(signs, formula, side):
         return
@@ -159,7 +159,7 @@ def need_integrability(signs: Signs, formula: Term, side: Side) -> None:
         raise
 
 
-def _ask_for_continuity(signs: Signs, formula: Term, side: Side) -> None:
+def _ask_for_continuity(signs: Signs, formula: Term, side: OpenEnd) -> None:
     """Raises for a sign that would make the end a regular one, which is easier to show than a strict one."""
     try:
         if side.point is not None:

@@ -23,7 +23,7 @@ _Line = TypeVar("_Line", Hypothesis, Goal)
 _Extra = TypeVar("_Extra")
 
 
-class Remark(NamedTuple):
+class Provenance(NamedTuple):
     """On a hypothesis, from whoever knows where it comes from."""
 
     keyword: str
@@ -205,7 +205,7 @@ def _quantified(line: Hypothesis | Goal) -> list[str]:
     return [f"for {', '.join(parts)}"] * bool(parts)
 
 
-def _hypothesis_line(given: Hypothesis, remark: Remark | None) -> str:
+def _hypothesis_line(given: Hypothesis, remark: Provenance | None) -> str:
     keyword, source = remark or ("given" if given.claim.has_unknown else "assume", "")
     given = _with_clear_indices(given)
     notes = _quantified(given)
@@ -235,7 +235,7 @@ def once(pairs: Iterable[tuple[_Line, _Extra]]) -> Iterator[tuple[_Line, _Extra]
 def statement_lines(
     statement: Statement,
     inputs: Collection[Term] = (),
-    remarks: Sequence[Remark] = (),
+    remarks: Sequence[Provenance] = (),
     tells_clamping: bool = False,
 ) -> list[str]:
     """`remarks` are on the hypotheses, and then on those with indices."""

@@ -50,7 +50,7 @@ def collapsed_range(statement: Statement) -> Vacuity | None:
         for side in (True, False)
     )
     choices = tuple(choice for choice in statement.choices if choice.value)
-    found = _Range(Statement(statement.assumptions, ground, choices, (), general), Budget()).collapse()
+    found = _ScaleRange(Statement(statement.assumptions, ground, choices, (), general), Budget()).collapse()
     return found and replace(found, hypotheses=tuple(positions[own] for own in found.hypotheses))
 
 
@@ -73,7 +73,7 @@ def _binding(statement: Statement, positions: list[int]) -> list[int]:
     return positions
 
 
-class _Range:
+class _ScaleRange:
     """Of a statement that has only conditions."""
 
     def __init__(self, statement: Statement, budget: Budget) -> None:

@@ -84,12 +84,12 @@ def _require_text(region: Excerpt, file: str) -> None:
 
 def _take_embedded(region: Excerpt, file: str, quoted: list[str], assembler: _Assembler) -> None:
     """The parser sees the macros written out, and what it makes is then moved to where they were called."""
-    from bnd.syntax.manuscripts.expansion import Expansion, has_macros
+    from bnd.syntax.manuscripts.expansion import MacroExpansion, has_macros
 
     items, errors, expansion, fault = len(assembler.items), len(assembler.errors), None, None
     try:
         _require_text(region, file)
-        expansion = Expansion(region, file) if has_macros(region) else None
+        expansion = MacroExpansion(region, file) if has_macros(region) else None
     except InputError as error:
         fault = error.diagnostic
     lines = expansion.lines if expansion else region.lines

@@ -14,7 +14,7 @@ from bnd.kernel.calculus import derivative
 from bnd.kernel.convergence import (
     INFINITY,
     RUNNING,
-    Side,
+    OpenEnd,
     is_continuous_at,
     moving_parts,
     need_integrability,
@@ -45,9 +45,9 @@ def over(whole: Term, low: Term, high: Term | None) -> Term:
     return make("sum" if index.integer else "integral", (index, low, high, body))
 
 
-def sides_of(whole: Term) -> tuple[Side, Side]:
+def sides_of(whole: Term) -> tuple[OpenEnd, OpenEnd]:
     low, high = ends(whole)
-    return Side(low, is_above=True), Side(high) if high else INFINITY
+    return OpenEnd(low, is_above=True), OpenEnd(high) if high else INFINITY
 
 
 def _upwards(whole: Term, sign: SignOf) -> Iterator[tuple[Term, int]]:

@@ -10,10 +10,10 @@ from bnd.kernel.proposition import Line
 from bnd.kernel.statement import Statement
 from bnd.kernel.theorem import Established
 from bnd.render.certificates.names import legible, plain_or_quoted
-from bnd.render.statement import Remark, statement_lines
+from bnd.render.statement import Provenance, statement_lines
 
 
-def legible_lines(statement: Statement, remarks: Sequence[Remark] = ()) -> list[str]:
+def legible_lines(statement: Statement, remarks: Sequence[Provenance] = ()) -> list[str]:
     renamed, degrees = legible(statement)
     shared = [f"degree {', '.join(degrees)}  # some number >= 0, the same wherever it stands"]
     return shared * bool(degrees) + statement_lines(renamed, remarks=remarks, tells_clamping=True)
@@ -29,10 +29,10 @@ def established_lines(established: Established) -> list[str]:
     return legible_lines(grounded.statement, remarks)
 
 
-def _remark(line: Line, aliases: Mapping[int, str]) -> Remark:
+def _remark(line: Line, aliases: Mapping[int, str]) -> Provenance:
     owner = plain_or_quoted(line.origin)
     alias = owner if line.step is None else plain_or_quoted(aliases[line.step])
     source = owner + f" (step {alias})" * (alias != owner)
     if line.role == "condition":
-        return Remark("assume", "" if line.step is None else f"a condition of {source}")
-    return Remark("given", f"trusted by {source}" if line.role == "given" else f"shown by {source}")
+        return Provenance("assume", "" if line.step is None else f"a condition of {source}")
+    return Provenance("given", f"trusted by {source}" if line.role == "given" else f"shown by {source}")

@@ -52,7 +52,7 @@ from bnd.render.explanation.citing import (
     reasons_for,
     rule_words,
 )
-from bnd.render.explanation.drafts import Draft, Place, Told
+from bnd.render.explanation.drafts import Place, ProofDraft, Told
 from bnd.render.explanation.exact import exact_chain
 from bnd.render.explanation.integrals import told_bound
 from bnd.render.explanation.leaves import Leaf, loosened
@@ -75,7 +75,7 @@ from bnd.render.explanation.prose import (
     tag,
 )
 from bnd.render.explanation.sizes import Exponents, Sizes
-from bnd.render.explanation.substitution import Known
+from bnd.render.explanation.substitution import CitedFact
 from bnd.render.explanation.summation import rearrangement, told_lemma
 
 INDUCTION = "the induction hypothesis"
@@ -108,7 +108,7 @@ class Narrator:
 
     def _walk(self, visits: list[Visit], place: Place, is_new: bool = False) -> Told:
         """It `is_new` if more is known here than where a chain was last tried."""
-        draft = Draft(place)
+        draft = ProofDraft(place)
         for position, visit in enumerate(visits):
             rest = visits[position + 1 :]
             if is_new and (chain := self._bounded(visit, rest, draft.place)):
@@ -137,10 +137,10 @@ class Narrator:
             if position < len(lines) and all(map(context.holds, (line := lines[position]).when)):
                 provided = line.provided if isinstance(line, Hypothesis) else line.within
                 provided = tuple(claim for claim in provided if claim not in context.goal.within)
-                facts.append(Known(line.claim, place.notes.get((rule, position), ()), provided))
+                facts.append(CitedFact(line.claim, place.notes.get((rule, position), ()), provided))
         named = [case for case in context.assumed if case[0].rule not in TACIT and place.notes.get(case)]
         facts += [
-            Known(context.assumed[case], place.notes[case])
+            CitedFact(context.assumed[case], place.notes[case])
             for case in named
             if context.assumed[case].op == "<="
         ]
@@ -149,11 +149,11 @@ class Narrator:
                 return exact_chain(exponents, facts, shapes.is_termwise([visit, *rest]))
             return ()
         facts += [
-            Known(claim, (claim,)) for claim in context.goal.within if claim.free.isdisjoint(PLACEHOLDERS)
+            CitedFact(claim, (claim,)) for claim in context.goal.within if claim.free.isdisjoint(PLACEHOLDERS)
         ]
         return bounded(exponents, self.sizes, list(dict.fromkeys(facts)), context.goal)
 
-    def _derived_in(self, draft: Draft, reason: Part, behind: Reasons = ()) -> Part:
+    def _derived_in(self, draft: ProofDraft, reason: Part, behind: Reasons = ()) -> Part:
         """Notes a reason that states a claim, which need not hold outside the present case."""
         self._supposed.update([reason] * draft.place.is_denied)
         self._local.append((reason, behind))
@@ -175,7 +175,7 @@ class Narrator:
             for own in (self._outside(local[reason], since) if reason in local else (reason,))
         )
 
-    def _ended(self, draft: Draft, last: Visit, end: Told) -> Told:
+    def _ended(self, draft: ProofDraft, last: Visit, end: Told) -> Told:
         uncited = [own for own in draft.pending if not _is_cited(own, (*draft.body, *end.body))]
         if end.is_finished and last.context.goal and uncited:
             end = end._replace(body=preceded(say("We use {}.", listed(uncited)), end.body))
@@ -208,7 +208,7 @@ class Narrator:
             draft.body[spot:] = preceded(words, draft.body[spot:])
         return told._replace(body=tuple(draft.body))
 
-    def _step(self, visit: Visit, rest: list[Visit], draft: Draft) -> Told | None:
+    def _step(self, visit: Visit, rest: list[Visit], draft: ProofDraft) -> Told | None:
         """None if the proof goes on."""
         context, notes = visit.context, draft.place.notes
         match step := visit.step:
@@ -262,7 +262,7 @@ class Narrator:
                 return Told(is_needed=next(reversed(context.assumed), None) == DENIAL)
         return None
 
-    def _name(self, context: Context, step: Explicit, draft: Draft) -> None:
+    def _name(self, context: Context, step: Explicit, draft: ProofDraft) -> None:
         key = ("general" if step.is_general else "hypothesis", step.position)
         if ("named", step.names) not in draft.place.notes:
             line = line_of(naming(context, step), step)[0]
@@ -272,7 +272,7 @@ class Narrator:
                 (len(draft.body), step.names, cited[0] if is_labelled else _stated(context, line))
             )
 
-    def _combination(self, context: Context, step: Combination, draft: Draft) -> Told:
+    def _combination(self, context: Context, step: Combination, draft: ProofDraft) -> Told:
         place, goal = draft.place, context.goal
         cases = {(fact.axiom, fact.case): context.claim(fact) for fact, _ in step.parts}
         cited = {case: self._cited(context, place.notes, case, claim) for case, claim in cases.items()}
@@ -305,7 +305,7 @@ class Narrator:
 
     # Claims on the way
 
-    def _have(self, visit: Visit, goal: Goal, rest: list[Visit], draft: Draft) -> None:
+    def _have(self, visit: Visit, goal: Goal, rest: list[Visit], draft: ProofDraft) -> None:
         context, branch, notes = visit.context, visit.branches[0] or [], draft.place.notes
         key, inner = shapes.next_line(context, goal), shapes.settled(branch)
         same = ("shown", shapes.essence(context, goal))
@@ -369,7 +369,7 @@ class Narrator:
             )
         return self._numbered(key, same, words, draft)
 
-    def _as_named(self, context: Context, goal: Goal, explicit: Visit | None, draft: Draft) -> Part:
+    def _as_named(self, context: Context, goal: Goal, explicit: Visit | None, draft: ProofDraft) -> Part:
         """With the letters that the next step gives to its constant and its threshold."""
         if not explicit or not isinstance(step := explicit.step, Explicit):
             return _stated(context, goal)
@@ -385,14 +385,14 @@ class Narrator:
         return say("{}, for some {}", _stated(context, line), listed(step.names))
 
     def _numbered(
-        self, key: tuple[str, int], same: tuple[str, object], words: Paragraph, draft: Draft
+        self, key: tuple[str, int], same: tuple[str, object], words: Paragraph, draft: ProofDraft
     ) -> None:
         label = self._tags.setdefault(same, tag(len(self._tags)))
         draft.add(words._replace(label=label))
         draft.note(key, (label,))
         draft.note(same, (label,))
 
-    def _induction(self, visit: Visit, step: Induction, rest: list[Visit], draft: Draft) -> Told | None:
+    def _induction(self, visit: Visit, step: Induction, rest: list[Visit], draft: ProofDraft) -> Told | None:
         """None unless its claim is the one that is being proved."""
         first, goals = len(visit.context.statement.general), step.goals
         keys = [("general", first + offset) for offset in range(len(goals))]
@@ -436,7 +436,7 @@ class Narrator:
 
     # Cases
 
-    def _cases(self, visit: Visit, axiom: Axiom, rest: list[Visit], draft: Draft) -> Told | None:
+    def _cases(self, visit: Visit, axiom: Axiom, rest: list[Visit], draft: ProofDraft) -> Told | None:
         context, claims, place = visit.context, visit.claims, draft.place
         kept = visit.branches.index(None) if None in visit.branches else None
         if axiom == DENIAL[0] or (kept is not None and shapes.only_denies(visit)):
@@ -505,7 +505,7 @@ class Narrator:
                 )
         return self._distinguished(visit, axiom, told, kept, place)
 
-    def _derived(self, visit: Visit, case: Case, reasons: Reasons, draft: Draft) -> Told | None:
+    def _derived(self, visit: Visit, case: Case, reasons: Reasons, draft: ProofDraft) -> Told | None:
         """A step with one case left, which is then a fact."""
         (rule, args), claim = case[0], visit.claims[case[1]]
         if rule in ("rewritten", "multiplied_out"):
@@ -545,7 +545,7 @@ class Narrator:
                     draft.state(words)
         return None
 
-    def _proviso(self, visit: Visit, case: Case, branch: list[Visit], draft: Draft) -> None:
+    def _proviso(self, visit: Visit, case: Case, branch: list[Visit], draft: ProofDraft) -> None:
         """Shows that a hypothesis applies."""
         (rule, args), failure = case[0], visit.claims[case[1]]
         cited = draft.place.notes.get((rule, args[0]), ())

@@ -24,7 +24,7 @@ from bnd.kernel.rules import require
 from bnd.kernel.statement import Claim, Goal
 from bnd.kernel.terms import ONE, ZERO, Term, add, floored_log, minimum, mul, subterms, variables
 from bnd.render.explanation.means import named, weights_for
-from bnd.render.explanation.products import Products
+from bnd.render.explanation.products import ProductSteps
 from bnd.render.explanation.prose import CASE, Chain, Paragraph, Part, joined, listed, opened, optional, say
 from bnd.render.explanation.sizes import (
     ABSORBED,
@@ -35,7 +35,7 @@ from bnd.render.explanation.sizes import (
     put_in,
     writer,
 )
-from bnd.render.explanation.substitution import Known, Substitution
+from bnd.render.explanation.substitution import CitedFact, PuttingIn
 
 _MOST_TERMS = 24  # of a bound that is still written out
 _LARGEST, _MOST_EXPANDED = 1500, 200  # its size, and its terms before those that do not lead are dropped
@@ -52,7 +52,9 @@ class Ending(NamedTuple):
     through: Term | None = None
 
 
-def bounded(exponents: Exponents, sizes: Sizes, facts: Sequence[Known], goal: Goal) -> tuple[Paragraph, ...]:
+def bounded(
+    exponents: Exponents, sizes: Sizes, facts: Sequence[CitedFact], goal: Goal
+) -> tuple[Paragraph, ...]:
     """Nothing, if the goal does not yield to this. A limit does where it has a rate."""
     claim, ends = goal.claim, list(filter(None, map(approach, goal.within)))
     if claim.op == "<~" or not ends:
@@ -70,14 +72,14 @@ class Bounding:
         self,
         exponents: Exponents,
         sizes: Sizes,
-        facts: Sequence[Known],
+        facts: Sequence[CitedFact],
         claim: Claim,
         limit: Term | None = None,
     ) -> None:
         """With a `limit`, all that is told is that the left side over it tends to 0."""
         self._limit = limit
         self._exponents, self._sizes, self._facts, self._claim = exponents, sizes, facts, claim
-        self._context, self._products = exponents.context, Products(exponents, sizes)
+        self._context, self._products = exponents.context, ProductSteps(exponents, sizes)
         self._targets: list[list[Term]] = []  # the right side is at least the least product of any list
         self._endings: dict[Term, Ending | None] = {}
 
@@ -113,9 +115,9 @@ class Bounding:
 
     def _told(self, with_scales: bool) -> tuple[Paragraph, ...]:
         left, right, products = self._claim.left, self._claim.right, self._products
-        above = Substitution(self._context, self._facts, right, with_scales)
+        above = PuttingIn(self._context, self._facts, right, with_scales)
         upper = above.bound(self._multiplied_out(left), True)
-        below = Substitution(self._context, self._facts, upper, with_scales)
+        below = PuttingIn(self._context, self._facts, upper, with_scales)
         lower = below.bound(right, False)
         used = [*above.used, *below.used]
         require(upper.size + lower.size <= _LARGEST, "the bound is too long to write out")
@@ -183,7 +185,7 @@ class Bounding:
             return orders[0] == orders[1]
         return False
 
-    def _proviso(self, fact: Known, claim: Claim) -> tuple[Paragraph, ...]:
+    def _proviso(self, fact: CitedFact, claim: Claim) -> tuple[Paragraph, ...]:
         if claim.op != "<~" and self._context.holds(claim):
             return ()
         others = [other for other in self._facts if other != fact]
@@ -299,13 +301,13 @@ class Bounding:
         found: dict[Term, tuple[tuple[Part, ...], Term]] = {}
         for fact in self._facts:
             if fact.claim.right.has_unknown and not fact.claim.left.has_unknown and not fact.provided:
-                below = Substitution(self._context, [fact], ONE)
+                below = PuttingIn(self._context, [fact], ONE)
                 for target in (own for own in targets if below.bound(own, False) is not own):
                     options = self._products.expanded(below.bound(target, False), False)
                     found |= {option[0]: (fact.cited, target) for option in options if len(option) == 1}
         return found
 
-    def _by_a_condition(self, size: Form, fact: Known, targets: list[Term]) -> Iterator[Ending]:
+    def _by_a_condition(self, size: Form, fact: CitedFact, targets: list[Term]) -> Iterator[Ending]:
         sides = fact.claim.left, fact.claim.right
         if not all(is_nonnegative(self._context, side, True) for side in sides):
             return

@@ -71,7 +71,7 @@ class Place:
 
 
 @dataclass
-class Draft:
+class ProofDraft:
     place: Place
     body: list[Paragraph] = field(default_factory=list)
     pending: list[Part] = field(default_factory=list)

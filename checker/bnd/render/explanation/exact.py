@@ -10,17 +10,17 @@ from bnd.kernel.terms import variables
 from bnd.render.explanation.means import exact_young
 from bnd.render.explanation.prose import Chain, Paragraph, optional, say
 from bnd.render.explanation.sizes import Exponents
-from bnd.render.explanation.substitution import Known, Substitution
+from bnd.render.explanation.substitution import CitedFact, PuttingIn
 from bnd.search.interface import is_proved
 
 
-def exact_chain(exponents: Exponents, facts: Sequence[Known], is_termwise: bool) -> tuple[Paragraph, ...]:
+def exact_chain(exponents: Exponents, facts: Sequence[CitedFact], is_termwise: bool) -> tuple[Paragraph, ...]:
     """That one is Young's or, if the proof `is_termwise`, arithmetic that the checker confirms."""
     context = exponents.context
     assert context.goal
     left, op, right = context.goal.claim.left, context.goal.claim.op, context.goal.claim.right
     exact = [fact for fact in facts if fact.claim.op != "<~" and not fact.provided]
-    above = Substitution(context, exact, right)
+    above = PuttingIn(context, exact, right)
     upper = above.bound(left, True)
     conditions = [fact for fact in exact if not fact.claim.has_unknown and fact not in above.used]
     if any(fact not in (*above.used, *conditions) for fact in facts) or upper.has_limit or right.has_limit:

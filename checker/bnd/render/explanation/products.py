@@ -51,7 +51,7 @@ _SUMS = ("sum", "series")
 _AT_A_GLANCE = 7  # the size of an exponent whose sign a reader sees
 
 
-class Products:
+class ProductSteps:
     def __init__(self, exponents: Exponents, sizes: Sizes) -> None:
         self.exponents, self.sizes = exponents, sizes
         self.context = context = exponents.context
@@ -346,7 +346,7 @@ class Products:
         return replaced(product, logs)
 
 
-def _without_logs(products: Products, rate: Scalar) -> Scalar:
+def _without_logs(products: ProductSteps, rate: Scalar) -> Scalar:
     """A factor such as ln 2 does not change the sign."""
     field = products.context.forms.field
     for factor, times in rate.powers if type(rate) is Ratio else ():

@@ -22,7 +22,7 @@ from bnd.render.explanation.prose import Part, listed, say
 from bnd.render.explanation.sizes import is_nonnegative, writer
 
 
-class Known(NamedTuple):
+class CitedFact(NamedTuple):
     """A claim that a proof has used, and how it is cited."""
 
     claim: Claim
@@ -30,22 +30,22 @@ class Known(NamedTuple):
     provided: tuple[Claim, ...] = ()
 
 
-class Substitution:
+class PuttingIn:
     """It goes only where a constant factor inside costs a constant factor outside."""
 
     def __init__(
-        self, context: Context, facts: Iterable[Known], other_side: Term, with_scales: bool = False
+        self, context: Context, facts: Iterable[CitedFact], other_side: Term, with_scales: bool = False
     ) -> None:
         """`with_scales`, the conditions on scales and the ranges of indices are put in too."""
         self._context, self._kept, self._with_scales = context, set(subterms(other_side)), with_scales
-        self._bounds: dict[tuple[Term, bool], list[tuple[Term, Known]]] = {}
+        self._bounds: dict[tuple[Term, bool], list[tuple[Term, CitedFact]]] = {}
         self._done: dict[tuple[Term, bool], Term] = {}
-        self.used: dict[Known, None] = {}
+        self.used: dict[CitedFact, None] = {}
         for fact in facts:
             self._solve(fact, fact.claim.left, fact.claim.right, True)
             self._solve(fact, fact.claim.right, fact.claim.left, False)
 
-    def _solve(self, fact: Known, side: Term, other: Term, is_upper: bool) -> None:
+    def _solve(self, fact: CitedFact, side: Term, other: Term, is_upper: bool) -> None:
         """For the one factor of this side that is unknown."""
         is_a_scale = self._with_scales and side.varies and not side.args and side not in self._context.values
         is_a_factor = side.op == "exp" or (side.op == "pow" and side.args[0].op == "add")
@@ -169,5 +169,5 @@ class Substitution:
         return rebuilt(term.op, parts) if parts[1:] or term.op in ("log", "ceil") else add(*parts)
 
 
-def _with(fact: Known, remark: Part) -> tuple[Part, ...]:
+def _with(fact: CitedFact, remark: Part) -> tuple[Part, ...]:
     return (say("{} (where {})", listed(fact.cited or ["a hypothesis"]), remark),)

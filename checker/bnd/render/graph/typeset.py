@@ -131,7 +131,7 @@ def typeset(tex: str) -> Ink | None:
     return Ink(markup, glyphs, span, max(node.bbox.ymax, 0.74 * _EM), max(-node.bbox.ymin, 0.24 * _EM))
 
 
-class _Piece(NamedTuple):
+class _SetPiece(NamedTuple):
     run: Run
     ink: Ink
 
@@ -161,18 +161,18 @@ class _Piece(NamedTuple):
         return f'{mark}<use xlink:href="#{name}" transform="{place}" fill="{run.colour}"{weight}/>'
 
 
-def _pieces(run: Run) -> list[_Piece]:
+def _pieces(run: Run) -> list[_SetPiece]:
     if run.tex and (ink := typeset(run.tex)):
-        return [_Piece(run, ink)]
+        return [_SetPiece(run, ink)]
     words = legible(run.text)
     whole = run.marked or not all(map(_FONT.glyphindex, words))  # which may run from right to left
     parts = [words] if whole and len(words) < 60 else re.findall(r"[^ ]{1,60} *| +", words)
-    return [_Piece(run._replace(text=part), _words(part)) for part in parts]
+    return [_SetPiece(run._replace(text=part), _words(part)) for part in parts]
 
 
-def _rows(line: Line, limit: float) -> list[list[_Piece]]:
+def _rows(line: Line, limit: float) -> list[list[_SetPiece]]:
     """A sign stays with what follows it, and a comma with what comes before it."""
-    groups: list[list[_Piece]] = []
+    groups: list[list[_SetPiece]] = []
     sticky = False
     for piece in (piece for run in line for piece in _pieces(run)):
         word = piece.run.text.strip()
@@ -184,7 +184,7 @@ def _rows(line: Line, limit: float) -> list[list[_Piece]]:
             sticky = (
                 word in ("(", "+", "=", "<=") or word.startswith("<~") or piece.run.text.endswith("\u00a0")
             )
-    rows: list[list[_Piece]] = [[]]
+    rows: list[list[_SetPiece]] = [[]]
     for group in groups:
         if rows[-1] and sum(piece.width for piece in rows[-1] + group) > limit:
             rows.append([])
@@ -193,7 +193,7 @@ def _rows(line: Line, limit: float) -> list[list[_Piece]]:
 
 
 class _Row(NamedTuple):
-    pieces: list[_Piece]
+    pieces: list[_SetPiece]
     indent: float
     baseline: float
     width: float
@@ -214,7 +214,7 @@ class TextBlock:
             else:
                 self.height += _GAP
 
-    def _added(self, pieces: list[_Piece], indent: float) -> _Row:
+    def _added(self, pieces: list[_SetPiece], indent: float) -> _Row:
         baseline = self.height + max(piece.ink.above * piece.scale for piece in pieces) + 2
         width = sum(piece.width for piece in dropwhile(lambda piece: piece.run.text.isspace(), pieces[::-1]))
         self.width = max(self.width, indent + width)

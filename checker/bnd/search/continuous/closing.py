@@ -29,7 +29,7 @@ from bnd.search.continuous.energies import Energy, functions_of, is_never_negati
 from bnd.search.continuous.formulas import (
     Expansion,
     Powers,
-    Solution,
+    SolvedPower,
     antiderivative,
     degree_in,
     expanded,
@@ -281,7 +281,7 @@ class Closer:
             parts.append(own if is_whole(times) and times is not ZERO else monomial(powers, coefficient))
         return add(*parts)
 
-    def _solved(self, term: Term, name: Term) -> Solution | None:
+    def _solved(self, term: Term, name: Term) -> SolvedPower | None:
         return solved(term, name, self._names, self._window.sign)
 
     def _is_coefficient(self, name: Term) -> bool:

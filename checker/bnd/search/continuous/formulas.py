@@ -146,13 +146,13 @@ def without(powers: Powers, name: Term) -> Powers:
     return tuple(pair for pair in powers if pair[0] is not name)
 
 
-class Solution(NamedTuple):
+class SolvedPower(NamedTuple):
     degree: Term
     value: Term  # of that power of the variable
     is_upper: bool
 
 
-def solved(term: Term, name: Term, names: Collection[Term], sign: SignOf) -> Solution | None:
+def solved(term: Term, name: Term, names: Collection[Term], sign: SignOf) -> SolvedPower | None:
     """What it says of the variable that the term is not negative, if one summand has it."""
     parts = expanded(term, names)
     own = [powers for powers in parts if name in monomial(powers).free]
@@ -161,7 +161,7 @@ def solved(term: Term, name: Term, names: Collection[Term], sign: SignOf) -> Sol
     factor = monomial(without(own[0], name), parts.pop(own[0]))
     if sign(factor) not in (POSITIVE, NEGATIVE) or sign(degree) != POSITIVE:
         return None
-    return Solution(degree, joined(expanded(-joined(parts) / factor, names)), sign(factor) == NEGATIVE)
+    return SolvedPower(degree, joined(expanded(-joined(parts) / factor, names)), sign(factor) == NEGATIVE)
 
 
 def antiderivative(term: Term, time: Term, is_zero: Callable[[Term], bool]) -> Term | None:

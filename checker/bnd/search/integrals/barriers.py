@@ -17,7 +17,7 @@ from bnd.search.integrals.sizes import Magnitude, Sizer, Slow
 _SIGNED = {POSITIVE: ONE, NEGATIVE: MINUS_ONE}
 
 
-class Barrier(NamedTuple):
+class RisingBarrier(NamedTuple):
     """`slope` is the derivative of `formula`, and evidently positive. The rise is `most` - `least`."""
 
     formula: Term
@@ -26,7 +26,7 @@ class Barrier(NamedTuple):
     least: Term = ZERO
 
 
-def barrier(sizer: Sizer, size: Magnitude, is_lower: bool, is_alone: bool) -> Barrier:
+def barrier(sizer: Sizer, size: Magnitude, is_lower: bool, is_alone: bool) -> RisingBarrier:
     index, low, high = sizer.index, sizer.low, sizer.high
     if size.rate is not ZERO and sizer.oracle.sign(size.rate) == NIL:
         size = replace(size, rate=ZERO)
@@ -50,12 +50,12 @@ def barrier(sizer: Sizer, size: Magnitude, is_lower: bool, is_alone: bool) -> Ba
     return found
 
 
-def _flat(sizer: Sizer, size: Magnitude) -> Barrier:
+def _flat(sizer: Sizer, size: Magnitude) -> RisingBarrier:
     level = sizer.at(size.at(sizer.index), sizer.low)
-    return Barrier(level * sizer.index, level, tidy(level * ((sizer.high or ZERO) - sizer.low)))
+    return RisingBarrier(level * sizer.index, level, tidy(level * ((sizer.high or ZERO) - sizer.low)))
 
 
-def _rising(sizer: Sizer, height: Term, slope: Term, way: Term) -> Barrier:
+def _rising(sizer: Sizer, height: Term, slope: Term, way: Term) -> RisingBarrier:
     """The height is positive, and has `way` times the slope for its derivative."""
     values = []
     for end in (sizer.low, sizer.high):
@@ -66,7 +66,7 @@ def _rising(sizer: Sizer, height: Term, slope: Term, way: Term) -> Barrier:
     most, least = values[::-1] if way is ONE else values
     if most is ZERO:
         raise Undecided("an integral seems to diverge")
-    return Barrier(
+    return RisingBarrier(
         way * height,
         mul(*[own for own in factors(slope) if own.op != "pow" or own.args[1] is not ZERO]),
         most,
@@ -88,7 +88,7 @@ def _offsets(shift: Term) -> tuple[Term, Term]:
     return ONE + shift**TWO, (shift + HALF) ** TWO + number(3) / number(4)
 
 
-def _power(sizer: Sizer, size: Magnitude) -> Barrier:
+def _power(sizer: Sizer, size: Magnitude) -> RisingBarrier:
     """A power of the index or, where that is the first of 1/u, of its log, and so on."""
     index, slow = sizer.index, dict(size.slow)
     key = next(iter(slow), Slow(ONE, ONE))._replace(depth=1)
@@ -99,7 +99,7 @@ def _power(sizer: Sizer, size: Magnitude) -> Barrier:
                 raise Undecided("an integral seems to diverge")
             weight = _frozen(sizer, Magnitude(size.factor, slow=slow), way)
             ratio = (sizer.at(base, sizer.high) / sizer.at(base, sizer.low)) ** way
-            return Barrier(way * weight * ln(base), weight * steepness / base, weight * ln(tidy(ratio)))
+            return RisingBarrier(way * weight * ln(base), weight * steepness / base, weight * ln(tidy(ratio)))
         base, steepness, way = ONE + key.at(index), steepness / base, key.way
         count, key = reduced(slow.pop(key, ZERO) + ONE), key._replace(depth=key.depth + 1)
     logs, way = slow.pop(key, ZERO), way * _SIGNED[sign]
@@ -118,7 +118,7 @@ def _power(sizer: Sizer, size: Magnitude) -> Barrier:
     return _rising(sizer, mul(*height), mul(*slope), way)
 
 
-def _exponential(sizer: Sizer, size: Magnitude, is_lower: bool) -> Barrier:
+def _exponential(sizer: Sizer, size: Magnitude, is_lower: bool) -> RisingBarrier:
     """(K + Y)^m * exp(-Y) or the same with exp(Y), where the exponent's size Y is at least a constant."""
     index, exponent = sizer.index, size.exponent
     if size.rate is not ZERO and sizer.of(exponent).rate is ZERO:

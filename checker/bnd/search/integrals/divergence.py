@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from bnd.kernel.binders import body_at, ends, range_at
 from bnd.kernel.context import Assumed
-from bnd.kernel.convergence import RUNNING, Nearby, Side, moving_parts
+from bnd.kernel.convergence import RUNNING, Nearby, OpenEnd, moving_parts
 from bnd.kernel.field import Rejected
 from bnd.kernel.region import NEGATIVE, POSITIVE
 from bnd.kernel.signs import Signs, Unsettled
@@ -21,7 +21,7 @@ from bnd.search.parameters.domain import Domain
 _MOST_SPLITS = 4  # one for each end, and one each for a power and its log
 
 
-def _open_ends(signs: Signs, whole: Term) -> Sequence[Side]:
+def _open_ends(signs: Signs, whole: Term) -> Sequence[OpenEnd]:
     low, high = ends(whole)
     if whole.op == "series":
         return sides_of(whole)[1:]
@@ -34,7 +34,7 @@ def _open_ends(signs: Signs, whole: Term) -> Sequence[Side]:
     return ()
 
 
-def divergent_end(signs: Signs, whole: Term) -> Side | None:
+def divergent_end(signs: Signs, whole: Term) -> OpenEnd | None:
     """One near which its body is not absolutely integrable. Raises `Unsettled` for a sign that decides."""
     for side in _open_ends(signs, whole):
         try:

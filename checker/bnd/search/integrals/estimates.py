@@ -13,7 +13,7 @@ from bnd.kernel.rules import LOWER, UPPER, bounded
 from bnd.kernel.statement import Claim, sides
 from bnd.kernel.terms import ONE, ZERO, Term, add, exp, make, replaced
 from bnd.kernel.theories.integrals import over
-from bnd.search.integrals.barriers import Barrier
+from bnd.search.integrals.barriers import RisingBarrier
 from bnd.search.integrals.defining import know_sign
 from bnd.search.integrals.factorwise import by_counterparts, by_sizes, on_a_cell
 from bnd.search.integrals.formulas import tidy
@@ -36,15 +36,17 @@ from bnd.search.sequences.argument import DENIAL, Argument, adding, gap
 _LARGE = exp(tier(GOAL_TIER))  # the constant of the claim that is being proved
 
 
-class Estimate(NamedTuple):
+class SizeEstimate(NamedTuple):
     value: Term | None  # the bound that the claims give together, if it is one formula
     claims: list[tuple[Claim, Prove]]
 
 
-def estimated_by(argument: Argument, whole: Term, side: str) -> Estimate:
+def estimated_by(argument: Argument, whole: Term, side: str) -> SizeEstimate:
     is_signed = side == UPPER or argument.context.signs.sign(whole) == POSITIVE
     if is_signed and all(name.op == "param" for name in whole.free):
-        return Estimate(ONE, [(_up_to_a_constant(whole, side, ONE), partial(_as_a_constant, whole, side))])
+        return SizeEstimate(
+            ONE, [(_up_to_a_constant(whole, side, ONE), partial(_as_a_constant, whole, side))]
+        )
     if (other := majorant(argument, whole, side, estimate_of)) is not whole:
         return _through(argument, whole, other, side, with_inner_bounds)
     if sizes := leading_terms(argument, whole):
@@ -54,12 +56,12 @@ def estimated_by(argument: Argument, whole: Term, side: str) -> Estimate:
     if whole.op == "series":
         return _of_a_series(argument, oracle, whole, side)
     if high and not oracle.at_most(low, high):
-        return Estimate(None, [])
+        return SizeEstimate(None, [])
     plan = estimated(oracle, whole, side == LOWER)
     barriers = [(piece, own) for piece, own in plan.pieces if own]
     if side == UPPER:
         value = add(*[own.most for _, own in barriers])
-        return Estimate(value, [(Claim(whole, "<~", value), partial(_from_above, oracle, plan))])
+        return SizeEstimate(value, [(Claim(whole, "<~", value), partial(_from_above, oracle, plan))])
     claims = list[tuple[Claim, Prove]]()
     for piece, own in barriers:
         prove = partial(_from_below, oracle, plan, piece, own)
@@ -67,7 +69,7 @@ def estimated_by(argument: Argument, whole: Term, side: str) -> Estimate:
         claims += [(Claim(own.most - own.least, "<~", whole), prove)] * (
             own.least is not ZERO and not plan.links
         )
-    return Estimate(
+    return SizeEstimate(
         add(*[own.most - own.least for _, own in barriers if not plan.links or own.least is ZERO]), claims
     )
 
@@ -76,11 +78,11 @@ def estimate_of(argument: Argument, whole: Term, side: str) -> Term | None:
     return estimated_by(argument, whole, side).value
 
 
-def _through(argument: Argument, whole: Term, other: Term, side: str, pointwise: Prove) -> Estimate:
+def _through(argument: Argument, whole: Term, other: Term, side: str, pointwise: Prove) -> SizeEstimate:
     """The other has the same range, and a plainer body."""
     argument.define(other)
     plain, claim = estimated_by(argument, other, side), _up_to_a_constant(whole, side, other)
-    return Estimate(plain.value, [*plain.claims, (claim, partial(_by_the_bodies, pointwise))])
+    return SizeEstimate(plain.value, [*plain.claims, (claim, partial(_by_the_bodies, pointwise))])
 
 
 def _by_the_bodies(pointwise: Prove, argument: Argument) -> Proof:
@@ -100,11 +102,11 @@ def _as_a_constant(whole: Term, side: str, argument: Argument) -> Proof:
     return adding(fact, DENIAL._replace(logs=True))
 
 
-def _model(piece: Term, barrier: Barrier) -> Term:
+def _model(piece: Term, barrier: RisingBarrier) -> Term:
     return make(piece.op, (*piece.args[:-1], barrier.slope))
 
 
-def _rise(argument: Argument, piece: Term, barrier: Barrier, side: str) -> list[Fact]:
+def _rise(argument: Argument, piece: Term, barrier: RisingBarrier, side: str) -> list[Fact]:
     """They add up to model <= most, or to most - least <= model."""
     model = _model(piece, barrier)
     fact = by_barrier(argument, model, barrier.formula, side, by_identity)
@@ -131,7 +133,7 @@ def _is_signed(argument: Argument, whole: Term) -> Fact:
     return granted(argument, Axiom("evident", (whole, "<=")))
 
 
-def _from_above(oracle: Oracle, plan: Plan[Barrier | None], argument: Argument) -> Proof:
+def _from_above(oracle: Oracle, plan: Plan[RisingBarrier | None], argument: Argument) -> Proof:
     facts, comparisons = [granted(argument, sided(link, UPPER)) for link in plan.links], []
     for piece, barrier in plan.pieces:
         assert barrier
@@ -146,7 +148,7 @@ def _from_above(oracle: Oracle, plan: Plan[Barrier | None], argument: Argument) 
 
 
 def _from_below(
-    oracle: Oracle, plan: Plan[Barrier | None], piece: Term, barrier: Barrier, argument: Argument
+    oracle: Oracle, plan: Plan[RisingBarrier | None], piece: Term, barrier: RisingBarrier, argument: Argument
 ) -> Proof:
     whole = plan.links[0].args[0] if plan.links else piece
     assert isinstance(whole, Term)
@@ -162,7 +164,7 @@ def _from_below(
     return _closed(argument, [comparison], facts)
 
 
-def _of_a_series(argument: Argument, oracle: Oracle, whole: Term, side: str) -> Estimate:
+def _of_a_series(argument: Argument, oracle: Oracle, whole: Term, side: str) -> SizeEstimate:
     starts, integral = as_an_integral(oracle, whole)
     heads = add(*[tidy(body_at(whole, start)) for start in starts])
     argument.define(heads + integral)
@@ -173,7 +175,7 @@ def _of_a_series(argument: Argument, oracle: Oracle, whole: Term, side: str) -> 
     else:
         claims.append((Claim(integral, "<~", whole), prove))
         claims.append((Claim(heads, "<=", whole), partial(_by_the_heads, whole, len(starts))))
-    return Estimate(value and heads + value, claims)
+    return SizeEstimate(value and heads + value, claims)
 
 
 def peeled(argument: Argument, whole: Term, count: int, side: str) -> tuple[list[Fact], Term, Term]:

@@ -13,7 +13,7 @@ from flint import fmpq
 from bnd.kernel.binders import body_at, ends
 from bnd.kernel.calculus import derivative
 from bnd.kernel.certificate import Axiom, Fact, Proof
-from bnd.kernel.convergence import INFINITY, RUNNING, Side, is_continuous_at, running_at, value_at
+from bnd.kernel.convergence import INFINITY, RUNNING, OpenEnd, is_continuous_at, running_at, value_at
 from bnd.kernel.field import Rejected
 from bnd.kernel.region import NEGATIVE, NIL, POSITIVE
 from bnd.kernel.rules import LOWER, UPPER
@@ -54,7 +54,7 @@ OTHER_SIDE = {UPPER: LOWER, LOWER: UPPER}
 Write = Callable[[Argument], list[Fact]]
 
 
-class Bound(NamedTuple):
+class ExactBound(NamedTuple):
     """The facts that it writes add up to the bound, but for an identity."""
 
     value: Term
@@ -76,12 +76,12 @@ def _gap(argument: Argument, fact: Fact) -> Term:
     return fact.times * gap(argument.context.claim(fact))
 
 
-def _joined(links: Sequence[Axiom], side: str, parts: Sequence[Bound]) -> Bound:
+def _joined(links: Sequence[Axiom], side: str, parts: Sequence[ExactBound]) -> ExactBound:
     def write(argument: Argument) -> list[Fact]:
         facts = [granted(argument, sided(link, side)) for link in links]
         return facts + [fact for part in parts for fact in part.write(argument)]
 
-    return Bound(tidy(add(*[part.value for part in parts])), write, all(part.is_exact for part in parts))
+    return ExactBound(tidy(add(*[part.value for part in parts])), write, all(part.is_exact for part in parts))
 
 
 def _with_body(whole: Term, body: Term) -> Term:
@@ -95,7 +95,7 @@ class Bounder:
         self._is_thorough = is_thorough  # or else it looks only for values that are quick to find
         self._argument, self._oracle, self._side = argument, oracle, side
 
-    def bounds(self, whole: Term, claimed: Term | None = None) -> Iterator[Bound]:
+    def bounds(self, whole: Term, claimed: Term | None = None) -> Iterator[ExactBound]:
         low, high = ends(whole)
         if (other := majorant(self._argument, whole, self._side, _first_bound)) is not whole:
             yield from (
@@ -118,7 +118,7 @@ class Bounder:
             each = [list(islice(self._of_a_piece(*pair), _MOST_OPTIONS)) for pair in plan.pieces]
             yield from (_joined(plan.links, self._side, parts) for parts in product(*each))
 
-    def _of_a_piece(self, piece: Term, body: Term, claimed: Term | None = None) -> Iterator[Bound]:
+    def _of_a_piece(self, piece: Term, body: Term, claimed: Term | None = None) -> Iterator[ExactBound]:
         if body is not piece.args[-1]:
             smooth = _with_body(piece, body)
             yield from (self._through(piece, smooth, own) for own in self._of_a_piece(smooth, body, claimed))
@@ -140,12 +140,12 @@ class Bounder:
                 _joined([Axiom("integral_split", (piece, ONE))], self._side, p) for p in product(*each)
             )
 
-    def _by_barriers(self, piece: Term, claimed: Term | None = None) -> Iterator[Bound]:
+    def _by_barriers(self, piece: Term, claimed: Term | None = None) -> Iterator[ExactBound]:
         for formula in _barriers(Stretch(self._oracle, piece), piece.args[-1], claimed):
             with giving_way():
                 yield self._by_barrier(piece, formula)
 
-    def _by_the_largest_terms(self, piece: Term) -> Iterator[Bound]:
+    def _by_the_largest_terms(self, piece: Term) -> Iterator[ExactBound]:
         """1/(A + B) <= 1/max(A, B)."""
         index, own = piece.args[0], powers(piece.args[-1])
         wanted = NEGATIVE if self._side == UPPER else POSITIVE
@@ -165,7 +165,7 @@ class Bounder:
                 for bound in islice(self.bounds(other), 1):
                     yield self._through(piece, other, bound._replace(is_exact=False))
 
-    def _numerically(self, piece: Term) -> Iterator[Bound]:
+    def _numerically(self, piece: Term) -> Iterator[ExactBound]:
         """A barrier bounds a sliver at each singular end, and the tail."""
         (low, high), stretch = ends(piece), Stretch(self._oracle, piece)
         for cells, sliver, far in _MESHES:
@@ -188,20 +188,20 @@ class Bounder:
                     for edge in edges
                 ]
                 if all(parts):
-                    yield _joined(links, self._side, [Bound(value, lambda _: []), *filter(None, parts)])
+                    yield _joined(links, self._side, [ExactBound(value, lambda _: []), *filter(None, parts)])
 
-    def _is_short(self, bound: Bound) -> bool:
+    def _is_short(self, bound: ExactBound) -> bool:
         """The kernel takes exp(1/n) for an n-th root, and has a limit on powers."""
         with suppress(Rejected):
             self._argument.context.forms.value(bound.value)
             return True
         return False
 
-    def _by_sign(self, piece: Term) -> Iterator[Bound]:
+    def _by_sign(self, piece: Term) -> Iterator[ExactBound]:
         if self._side == LOWER and Stretch(self._oracle, piece).seems_throughout(piece.args[-1]):
-            yield Bound(ZERO, lambda argument: [know_sign(argument, piece)])
+            yield ExactBound(ZERO, lambda argument: [know_sign(argument, piece)])
 
-    def _through(self, whole: Term, other: Term, bound: Bound, prove: Prove = pointwise) -> Bound:
+    def _through(self, whole: Term, other: Term, bound: ExactBound, prove: Prove = pointwise) -> ExactBound:
         """The bound is on the other, whose body bounds this one's."""
 
         def write(argument: Argument) -> list[Fact]:
@@ -211,7 +211,7 @@ class Bounder:
 
         return bound._replace(write=write)
 
-    def _closed(self, whole: Term, formula: Term | None) -> Bound | None:
+    def _closed(self, whole: Term, formula: Term | None) -> ExactBound | None:
         if formula is None:
             return None
         argument, running = self._argument.branch(), substitute(formula, {whole.args[0]: RUNNING})
@@ -227,16 +227,18 @@ class Bounder:
                     self._oracle.sign(high - low) if ZERO in (low, high) else None
                 first, last = (self._value(argument, running, side) for side in sides_of(whole))
             value = tidy(tidy(last) - tidy(first))
-            return Bound(value, lambda own: [by_barrier(own, whole, formula, self._side, by_identity)], True)
+            return ExactBound(
+                value, lambda own: [by_barrier(own, whole, formula, self._side, by_identity)], True
+            )
         return None
 
     @staticmethod
-    def _value(argument: Argument, running: Term, side: Side) -> Term:
+    def _value(argument: Argument, running: Term, side: OpenEnd) -> Term:
         if side.point not in (None, ZERO):
             argument.attempt(lambda trial: trial.define(running_at(running, side.point or ZERO)))
         return argument.supplied(lambda: value_at(argument.context.signs, running, side))
 
-    def _by_barrier(self, whole: Term, formula: Term) -> Bound:
+    def _by_barrier(self, whole: Term, formula: Term) -> ExactBound:
         index, stretch = whole.args[0], Stretch(self._oracle, whole)
         step = formula - substitute(formula, {index: index - ONE})
         slope = stretch.simplified(step if whole.op == "series" else derivative(formula, index))
@@ -247,7 +249,7 @@ class Bounder:
             raise Rejected("it is no barrier")
         return self._through(whole, _with_body(whole, slope), bound._replace(is_exact=False))
 
-    def _tabulated(self, whole: Term, is_moved: bool = False) -> Bound | None:
+    def _tabulated(self, whole: Term, is_moved: bool = False) -> ExactBound | None:
         """A multiple of an entry of the table, if need be after a shift."""
         index, stretch = whole.args[0], Stretch(self._oracle, whole)
         with suppress(Rejected):
@@ -258,18 +260,18 @@ class Bounder:
                     is_alike = [*map(tidy, model.args[1:-1])] == [*map(tidy, whole.args[1:-1])]
                     if is_alike and index not in weight.free and self._oracle.signs(weight) == POSITIVE:
                         entry = Axiom("tabulated", (name, self._side, *constants))
-                        return Bound(
+                        return ExactBound(
                             tidy(weight * value), partial(self._entry, whole, weight, model, entry), True
                         )
         return None if is_moved else self._centred(whole) or self._about_its_peak(whole)
 
-    def _centred(self, whole: Term) -> Bound | None:
+    def _centred(self, whole: Term) -> ExactBound | None:
         low = whole.args[1]
         if low is not ZERO and (found := self._tabulated(shifted(whole, low, False), True)):
             return _joined([Axiom("moved_range", (whole, low, 0))], self._side, [found])
         return None
 
-    def _about_its_peak(self, whole: Term) -> Bound | None:
+    def _about_its_peak(self, whole: Term) -> ExactBound | None:
         """A Gaussian tail is half of the whole, less an integral from the peak. Those of two tails cancel."""
         index, stretch = whole.args[0], Stretch(self._oracle, whole)
         exponent = powers(whole.args[-1]).get(EULER, ZERO)
@@ -294,7 +296,7 @@ class Bounder:
                 Bounder(self._argument, self._oracle, OTHER_SIDE[self._side]),
             )
         plain = _with_body(rest, body)
-        own = bounder._through(rest, plain, Bound(plain if is_gained else -plain, lambda _: [], True))
+        own = bounder._through(rest, plain, ExactBound(plain if is_gained else -plain, lambda _: [], True))
         return _joined(links, self._side, [self._through(half, _with_body(half, body), found), own])
 
     def _entry(self, whole: Term, weight: Term, model: Term, entry: Axiom, argument: Argument) -> list[Fact]:
@@ -303,7 +305,7 @@ class Bounder:
         comparison = term_by_term(argument, one, "<=", other, by_identity, (u, v))
         return [granted(argument, comparison), granted(argument, entry)._replace(times=weight)]
 
-    def _by_extension(self, piece: Term) -> Iterator[Bound]:
+    def _by_extension(self, piece: Term) -> Iterator[ExactBound]:
         """An upper bound on the integral from 0, or to infinity, of a body that is not negative."""
         low, high = ends(piece)
         if self._side == UPPER and self._oracle.always(low) and (high or low is not ZERO):
@@ -321,9 +323,9 @@ class Bounder:
                         *found.write(argument),
                     ]
 
-                yield Bound(found.value, write)
+                yield ExactBound(found.value, write)
 
-    def _by_a_shift(self, piece: Term) -> Iterator[Bound]:
+    def _by_a_shift(self, piece: Term) -> Iterator[ExactBound]:
         """As Chernoff's bound on a Gaussian tail: f(x + u) <= f(x) * f(u)/f(0)."""
         (_, low, *_, body), stretch = piece.args, Stretch(self._oracle, piece)
         with giving_way():
@@ -334,7 +336,7 @@ class Bounder:
                     bound = self._through(moved, model, found._replace(is_exact=False))
                     yield _joined([Axiom("moved_range", (piece, low, 0))], UPPER, [bound])
 
-    def _of_a_series(self, whole: Term, claimed: Term | None) -> Iterator[Bound]:
+    def _of_a_series(self, whole: Term, claimed: Term | None) -> Iterator[ExactBound]:
         _, low, body = whole.args
         stretch = Stretch(self._oracle, whole)
         if found := self._closed(whole, antidifference(stretch, body)):
@@ -350,15 +352,15 @@ class Bounder:
                 yield self._with_heads(whole, count, bound)
             rest = over(rest, rest.args[1] + ONE, None)
 
-    def _with_heads(self, whole: Term, count: int, bound: Bound) -> Bound:
+    def _with_heads(self, whole: Term, count: int, bound: ExactBound) -> ExactBound:
         heads = [tidy(body_at(whole, whole.args[1] + number(n))) for n in range(count)]
-        return Bound(
+        return ExactBound(
             tidy(add(*heads, bound.value)),
             lambda argument: [*peeled(argument, whole, count, self._side)[0], *bound.write(argument)],
             bound.is_exact,
         )
 
-    def _of_a_tail(self, whole: Term) -> Iterator[Bound]:
+    def _of_a_tail(self, whole: Term) -> Iterator[ExactBound]:
         """By the integral test, by the midpoint rule, and by a geometric series."""
         index, low, body = whole.args
         stretch = Stretch(self._oracle, whole)

@@ -12,7 +12,7 @@ from bnd.kernel.terms import ONE, Term, collected, make, number, variable
 from bnd.kernel.theories.comparison import shifted
 from bnd.kernel.theories.integrals import over
 from bnd.search.budget import Undecided
-from bnd.search.integrals.barriers import Barrier, barrier
+from bnd.search.integrals.barriers import RisingBarrier, barrier
 from bnd.search.integrals.formulas import parted, tidy
 from bnd.search.integrals.pieces import Cut, Oracle, Recentre
 from bnd.search.integrals.sizes import Magnitude, Negligible, Sizer
@@ -44,10 +44,10 @@ def in_pieces(whole: Term, treat: Callable[[Term], Result]) -> Plan[Result]:
     raise Undecided("an integral has too many pieces")
 
 
-def estimated(oracle: Oracle, whole: Term, is_lower: bool) -> Plan[Barrier | None]:
+def estimated(oracle: Oracle, whole: Term, is_lower: bool) -> Plan[RisingBarrier | None]:
     """Of an integral whose ends are in order. A lower bound may leave pieces out."""
 
-    def treat(piece: Term) -> Barrier | None:
+    def treat(piece: Term) -> RisingBarrier | None:
         sizer = Sizer(oracle, piece, is_lower)
         fixed, moving = parted(piece.args[-1], sizer.index)
         is_signed = fixed is ONE or oracle.always(fixed)

@@ -19,7 +19,7 @@ from bnd.search.analytic.zeros import by_powers
 from bnd.search.budget import Budget, Undecided, giving_way
 from bnd.search.integrals.concluding import Conclusion, FallsShort
 from bnd.search.integrals.estimates import estimate_of, estimated_by
-from bnd.search.integrals.exact import Bound, Bounder
+from bnd.search.integrals.exact import Bounder, ExactBound
 from bnd.search.integrals.formulas import tidy
 from bnd.search.integrals.majorants import settle
 from bnd.search.integrals.wanted import STAND_IN, Wanted, wanted_bounds
@@ -111,7 +111,7 @@ def _exactly(argument: Argument, wanted: Wanted, only_values: bool = False) -> P
         )
         for whole, side in pairs
     ]
-    first: list[Bound | None] = [None] * len(options)
+    first: list[ExactBound | None] = [None] * len(options)
     for place, own in enumerate(options):
         with giving_way():
             first[place] = next(own, None)
@@ -136,8 +136,8 @@ def _exactly(argument: Argument, wanted: Wanted, only_values: bool = False) -> P
 
 
 def _varied(
-    first: list[Bound | None], places: list[int], options: list[Iterator[Bound]]
-) -> Iterator[Sequence[Bound | None]]:
+    first: list[ExactBound | None], places: list[int], options: list[Iterator[ExactBound]]
+) -> Iterator[Sequence[ExactBound | None]]:
     """The bounds at these places run through their options. One alone is not worked out before its turn."""
     yield first
     if len(places) == 1:

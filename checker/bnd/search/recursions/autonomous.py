@@ -21,7 +21,7 @@ from bnd.kernel.terms import ONE, ZERO, Term, collected, replaced, substitute, s
 from bnd.kernel.theories.limits import VARIABLE
 from bnd.search.budget import Undecided
 from bnd.search.recursions.lemmas import given_bound
-from bnd.search.recursions.rows import Row, Span, lag
+from bnd.search.recursions.rows import IndexSpan, RecursionRow, lag
 from bnd.search.refutation.instances import simplified
 from bnd.search.sequences.argument import Argument, gap, hypothesis, product
 from bnd.search.sequences.linearity import linear_in, times
@@ -36,12 +36,12 @@ InductionStep = Callable[[Argument, list[int], list[int]], Proof]  # from the eq
 class Iteration:
     """The two rows of an equation, which have the member at the index and the one before."""
 
-    rows: tuple[Row, Row]
+    rows: tuple[RecursionRow, RecursionRow]
     member: Term
     step: Term  # F at VARIABLE
 
     @property
-    def span(self) -> Span:
+    def span(self) -> IndexSpan:
         """Of all members."""
         return replace(self.rows[0].span, first=collected(self.rows[0].span.first - ONE))
 
@@ -49,7 +49,7 @@ class Iteration:
         return self.span.at(self.member, place)
 
 
-def iterations(argument: Argument, rows: Sequence[Row]) -> Iterator[Iteration]:
+def iterations(argument: Argument, rows: Sequence[RecursionRow]) -> Iterator[Iteration]:
     """Those that are not linear, and that the goal is about."""
     wanted = unknowns(argument.goal.claim.free)
     for position, row in enumerate(rows):

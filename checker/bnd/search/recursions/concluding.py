@@ -32,7 +32,7 @@ from bnd.kernel.terms import (
     variables,
 )
 from bnd.search.budget import Undecided
-from bnd.search.recursions.steps import Step
+from bnd.search.recursions.steps import RecursionStep
 from bnd.search.sequences.argument import Argument, gap
 from bnd.search.sequences.elimination import bound_by, by_substitution, settled
 from bnd.search.sequences.linearity import summands, unknown_atoms
@@ -40,7 +40,7 @@ from bnd.search.sequences.lines import is_recursive
 from bnd.search.sequences.small_cases import beyond_small_cases, by_rule, unfold_short_sums
 
 
-def places_of(step: Step, term: Term) -> Iterator[Term]:
+def places_of(step: RecursionStep, term: Term) -> Iterator[Term]:
     """The values of the index at which the subject has a member or a sum of the term."""
     index = step.span.index
     patterns = [step.history] if step.history else [m for m in members(step.subject) if index in m.free]
@@ -55,7 +55,7 @@ def places_of(step: Step, term: Term) -> Iterator[Term]:
                 yield guess
 
 
-def concluded(argument: Argument, step: Step, line: int) -> Proof:
+def concluded(argument: Argument, step: RecursionStep, line: int) -> Proof:
     own, stated = argument.line(line), list[int]()
     others = [p for p in argument.lines if p != line and not is_recursive(argument.line(p))]
     subject = unknowns(step.subject.free) if not step.history else set()

@@ -30,7 +30,7 @@ from bnd.kernel.terms import (
     variables,
 )
 from bnd.search.budget import Undecided, giving_way
-from bnd.search.recursions.rows import Span, span_of
+from bnd.search.recursions.rows import IndexSpan, span_of
 from bnd.search.sequences.argument import Argument, gap
 from bnd.search.sequences.elimination import bound_on_a_sum, by_substitution, settled
 from bnd.search.sequences.linearity import linear_in, unknown_atoms
@@ -71,12 +71,12 @@ def for_all_indices(argument: Argument, claim: Claim, index: Term) -> Iterator[t
         starts = [own for own in (*given, *[span.first for span in _spans(argument)], ONE) if is_whole(own)]
         starts = sorted({own for own in starts if own.value <= 1}, key=lambda own: own.value)
         for first in dict.fromkeys([*starts[:1], ONE]):
-            span = Span(index, first, name)
+            span = IndexSpan(index, first, name)
             if _is_defined(argument, general.substituted({index: first})):
                 yield span.goal(general), index - first
 
 
-def _spans(argument: Argument) -> list[Span]:
+def _spans(argument: Argument) -> list[IndexSpan]:
     lines = [line for line in map(argument.line, argument.lines) if is_recursive(line)]
     return [span for line in lines for index in line.indices if (span := span_of(line, index))]
 
@@ -124,7 +124,7 @@ def _step(measure: Term, ending: Ending, argument: Argument, earlier: list[int])
     return ending(argument, [*facts, *others])
 
 
-def far_inside(argument: Argument, spans: Sequence[Span], measure: Term, is_forward: bool) -> Argument:
+def far_inside(argument: Argument, spans: Sequence[IndexSpan], measure: Term, is_forward: bool) -> Argument:
     """Beyond all base cases. Its steps are thrown away."""
     far, firsts = argument.branch(), [span.first for span in _spans(argument) if span.first.plain]
     beyond = [(least, span.index) for span in spans for least in (span.first, *firsts)]

@@ -13,7 +13,7 @@ from bnd.kernel.rules import UPPER, bounded
 from bnd.kernel.statement import Claim, Goal
 from bnd.kernel.terms import ONE, ZERO, Term, add, collected, is_whole, minimum, mul, number
 from bnd.search.analytic.ranges import BITS
-from bnd.search.recursions.steps import Step
+from bnd.search.recursions.steps import RecursionStep
 from bnd.search.sequences.argument import Argument, gap
 from bnd.search.sequences.elimination import settled
 from bnd.search.sequences.linearity import summands
@@ -43,7 +43,7 @@ def _at_least(argument: Argument, term: Term) -> Term:
 class Beginning:
     """The values that a step starts from, and the sources that it adds."""
 
-    def __init__(self, argument: Argument, step: Step) -> None:
+    def __init__(self, argument: Argument, step: RecursionStep) -> None:
         self.step, self.probe, span = step, step.span.probe(argument), step.span
         parts = [part for part in summands(step.source) if not self.probe.seems(Claim(part, "<=", ZERO))]
         self.sources = [separated(part, span.index) for part in parts]

@@ -35,8 +35,8 @@ from bnd.kernel.terms import (
 )
 from bnd.search.analytic.ranges import BITS, value
 from bnd.search.recursions.early import Beginning, Separated, separated
-from bnd.search.recursions.rows import Span
-from bnd.search.recursions.steps import Step
+from bnd.search.recursions.rows import IndexSpan
+from bnd.search.recursions.steps import RecursionStep
 from bnd.search.sequences.argument import Argument, gap, product
 from bnd.search.sequences.elimination import moved
 from bnd.search.sequences.linearity import linear_in, summands
@@ -49,7 +49,7 @@ _MOST_SHIFT = 3  # of a rate such as n*ln(n), so that it is positive from the st
 _OTHER = {UPPER: LOWER, LOWER: UPPER}
 
 
-class Piece(NamedTuple):
+class BarrierPiece(NamedTuple):
     """A part of a barrier: the amplitude, times the rate and its correction, takes up these sources."""
 
     amplitude: Term
@@ -70,7 +70,7 @@ def is_in_the_index(term: Term, index: Term) -> bool:
     return all(name is index or name.op == "param" for name in term.free)
 
 
-def applies_to(step: Step) -> bool:
+def applies_to(step: RecursionStep) -> bool:
     index = step.span.index
     shapes = [separated(part, index).shape for part in summands(step.source)]
     terms = [*shapes, *[term for pair in step.earlier for term in pair], step.span.first]
@@ -98,7 +98,7 @@ def smooth(term: Term, index: Term, side: str) -> Term:
 class EventualBarrier:
     """Proves that the subject is within a constant of a sum of pieces, on the step's side."""
 
-    def __init__(self, argument: Argument, step: Step) -> None:
+    def __init__(self, argument: Argument, step: RecursionStep) -> None:
         self._step, self._index, self._is_upper = step, step.span.index, step.side == UPPER
         self._beginning = Beginning(argument, step)
         self._span, self._whole = self._beginning.span, self._beginning.span.probe(argument)
@@ -106,7 +106,7 @@ class EventualBarrier:
             points = self._beginning.probe.range_of(step.claim.right + argument.goal.claim.right).points
         self._points = [{name: own for name, own in point.items() if name.op == "param"} for point in points]
 
-    def barriers(self, rates: Sequence[Term]) -> Iterator[list[Piece]]:
+    def barriers(self, rates: Sequence[Term]) -> Iterator[list[BarrierPiece]]:
         """With several rates, each amplitude gets the lowest that it allows."""
         sources = self._beginning.sources
         amplitudes = list(dict.fromkeys([*[source.amplitude for source in sources], *self._beginning.starts]))
@@ -129,13 +129,13 @@ class EventualBarrier:
         for rate in rates:
             yield from ([piece] for piece in self._pieces(amplitude, sources, rate))
 
-    def _pieces(self, amplitude: Term, sources: Sequence[Separated], rate: Term) -> Iterator[Piece]:
+    def _pieces(self, amplitude: Term, sources: Sequence[Separated], rate: Term) -> Iterator[BarrierPiece]:
         """The correction vanishes so slowly that it outweighs the errors of rounding and of lower order."""
         shifted = (self._span.at(rate, self._index + number(by)) for by in range(_MOST_SHIFT + 1))
         for positive in islice((own for own in shifted if self._whole.seems(Claim(ZERO, "<", own))), 1):
             slight = ONE / ln(collected(self._index - self._span.first + number(3)))  # less than 1
             for correction in (ONE, TWO - slight if self._is_upper else ONE + slight):
-                if self._is_promising(piece := Piece(amplitude, tuple(sources), positive, correction)):
+                if self._is_promising(piece := BarrierPiece(amplitude, tuple(sources), positive, correction)):
                     yield piece
 
     def _far_values(self, term: Term) -> Iterator[list[arb]]:
@@ -143,7 +143,7 @@ class EventualBarrier:
             found = [[value(term, point | {self._index: arb(far)}) for far in _FAR] for point in self._points]
         return iter(found)
 
-    def _is_promising(self, piece: Piece) -> bool:
+    def _is_promising(self, piece: BarrierPiece) -> bool:
         """Whether most values of the parameters, far out, suggest that it is a barrier."""
         claim = self._wanted(piece)
         rooms = [far for _, far in self._far_values(claim.right if claim.op == "<~" else gap(claim))]
@@ -165,7 +165,7 @@ class EventualBarrier:
     def _push(self, source: Separated) -> Term:
         return smooth(self._beginning.probe.size(source.shape), self._index, self._step.side)
 
-    def _wanted(self, piece: Piece) -> Claim:
+    def _wanted(self, piece: BarrierPiece) -> Claim:
         """The slack is by how much the shape exceeds what its earlier values allow, without the sources."""
         earlier = [
             mul(weight, *[self._span.at(f, smooth(place, self._index, self._way(f))) for f in piece.factors])
@@ -182,7 +182,7 @@ class EventualBarrier:
         for place, _ in step.earlier:
             needs.append(Claim(self._span.first, "<=", smooth(place, index, LOWER)))
             needs.append(Claim(smooth(place, index, UPPER), "<=", index - ONE))
-        probes = {delay: Span(index, first + delay, None).probe(argument) for delay in _DELAYS}
+        probes = {delay: IndexSpan(index, first + delay, None).probe(argument) for delay in _DELAYS}
         names, lines, longest = list[Term](), list[int](), ZERO
         for need in needs:
             delay = next((delay for delay, probe in probes.items() if probe.seems(need)), None)
@@ -193,7 +193,7 @@ class EventualBarrier:
                 longest = max(longest, delay, key=lambda term: term.value)
         return add(*names, argument.size(first), longest), lines
 
-    def _flat(self, argument: Argument, piece: Piece, end: Term) -> tuple[int, Term]:
+    def _flat(self, argument: Argument, piece: BarrierPiece, end: Term) -> tuple[int, Term]:
         """The line that compares the shape with 1 up to the end, and its constant."""
 
         def prove(inner: Argument) -> Proof:
@@ -207,7 +207,7 @@ class EventualBarrier:
         argument.lines.remove(position)
         return position, argument.name_constant(position, is_general=True)[0]
 
-    def _state_balance(self, argument: Argument, piece: Piece) -> None:
+    def _state_balance(self, argument: Argument, piece: BarrierPiece) -> None:
         """That a*(1/2)^p is 1 for p = log2(a), say, is an identity that the expansions cannot see."""
         powers = [f.args[1] for f in piece.factors if f.op == "pow" and f.args[1].plain and f.args[1].free]
         lines = [linear_in(smooth(place, self._index, UPPER), self._index) for place, _ in self._step.earlier]
@@ -220,7 +220,7 @@ class EventualBarrier:
                 argument.show(Claim(total, "<=", ONE))
                 argument.show(Claim(ONE, "<=", total))
 
-    def proved(self, argument: Argument, pieces: Sequence[Piece]) -> int:
+    def proved(self, argument: Argument, pieces: Sequence[BarrierPiece]) -> int:
         """Returns the position of the line that bounds the subject."""
         step, index = self._step, self._index
         for piece in pieces:
@@ -269,7 +269,7 @@ class EventualBarrier:
         return argument.induct([goal], index - self._span.first, prove)[0]
 
     def _absorbing(
-        self, argument: Argument, piece: Piece, scale: Term, room: Term, constant: Term
+        self, argument: Argument, piece: BarrierPiece, scale: Term, room: Term, constant: Term
     ) -> Iterator[Term]:
         """Parts of evident sign that add up to the gap between the piece's slack and its sources."""
         share = piece.amplitude * scale / (constant if self._is_upper else ONE)
@@ -283,7 +283,7 @@ class EventualBarrier:
             yield product(source.amplitude, rounding.right - rounding.left)
             yield product(spare - ZERO, push - ZERO)
 
-    def _smoothing(self, argument: Argument, piece: Piece, place: Term) -> Iterator[Term]:
+    def _smoothing(self, argument: Argument, piece: BarrierPiece, place: Term) -> Iterator[Term]:
         """Likewise for the gap between the shape at the place and its bound without rounding."""
         rough = [self._span.at(factor, place) for factor in piece.factors]
         for position, factor in enumerate(piece.factors):

@@ -25,8 +25,8 @@ from bnd.kernel.terms import (
     subterms,
     summation,
 )
-from bnd.search.recursions.rows import Span
-from bnd.search.recursions.steps import Step
+from bnd.search.recursions.rows import IndexSpan
+from bnd.search.recursions.steps import RecursionStep
 from bnd.search.sequences.argument import Argument, product
 from bnd.search.sequences.elimination import settled
 from bnd.search.sequences.linearity import linear_in, summands, times
@@ -42,11 +42,11 @@ class Barrier(NamedTuple):
     bound: Term
 
 
-def start_of(step: Step) -> Term:
+def start_of(step: RecursionStep) -> Term:
     return collected(step.span.first - ONE)
 
 
-def barriers(argument: Argument, step: Step) -> Iterator[Barrier]:
+def barriers(argument: Argument, step: RecursionStep) -> Iterator[Barrier]:
     """The simplest first."""
     for own in (*_as_claimed(argument, step), step):
         maker = _Barriers(argument, own)
@@ -54,7 +54,7 @@ def barriers(argument: Argument, step: Step) -> Iterator[Barrier]:
         yield from maker.with_a_moving_factor() if is_moving else maker.with_a_fixed_factor()
 
 
-def _as_claimed(argument: Argument, step: Step) -> Iterator[Step]:
+def _as_claimed(argument: Argument, step: RecursionStep) -> Iterator[RecursionStep]:
     """With the factor 1 - d, where the goal has exp(-d*n) and the step's own factor is longer and smaller."""
     [(before, factor)], claim = step.earlier, argument.goal.claim
     for count in [own.indices[0] for own in members(claim.left)][: step.side == UPPER and factor.varies]:
@@ -67,7 +67,7 @@ def _as_claimed(argument: Argument, step: Step) -> Iterator[Step]:
 
 
 class _Barriers:
-    def __init__(self, argument: Argument, step: Step) -> None:
+    def __init__(self, argument: Argument, step: RecursionStep) -> None:
         self._step, self._probe, self._index = step, step.span.probe(argument), step.span.index
         self._bound = next(
             (
@@ -221,11 +221,11 @@ def _differences(term: Term) -> int:
     )
 
 
-def span_of_barrier(step: Step) -> Span:
+def span_of_barrier(step: RecursionStep) -> IndexSpan:
     return replace(step.span, first=start_of(step))
 
 
-def _with_the_factor(argument: Argument, step: Step, factor: Term) -> int:
+def _with_the_factor(argument: Argument, step: RecursionStep, factor: Term) -> int:
     """The line of the step, with a bound in place of its own factor."""
     line, [(before, own)] = step.proved(argument), step.earlier
     if factor is own:
@@ -248,7 +248,7 @@ def _with_the_factor(argument: Argument, step: Step, factor: Term) -> int:
     return position
 
 
-def prove_barrier(argument: Argument, step: Step, barrier: Barrier) -> int:
+def prove_barrier(argument: Argument, step: RecursionStep, barrier: Barrier) -> int:
     """Returns the position of its line."""
     span, start, index = span_of_barrier(step), start_of(step), step.span.index
     line = _with_the_factor(argument, step, barrier.factor)

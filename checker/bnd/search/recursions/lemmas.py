@@ -28,8 +28,8 @@ from bnd.kernel.terms import (
 from bnd.search.budget import Undecided
 from bnd.search.recursions import direct, eventual, first_order
 from bnd.search.recursions.early import separated
-from bnd.search.recursions.rows import Span, rows_of, span_of
-from bnd.search.recursions.steps import Step, steps_of
+from bnd.search.recursions.rows import IndexSpan, rows_of, span_of
+from bnd.search.recursions.steps import RecursionStep, steps_of
 from bnd.search.sequences.argument import Argument, gap
 from bnd.search.sequences.elimination import settled
 from bnd.search.sequences.linearity import linear_in, summands, times, unknown_atoms
@@ -85,7 +85,7 @@ def bound_growth(argument: Argument, index: Term) -> None:
         ]
         if span and curved and is_felt and places and all(map(is_whole, places)):
             first = collected(span.first + min(places, key=lambda place: place.value))
-            whole, start, probe = Span(index, first, None), member(function, first), argument.branch()
+            whole, start, probe = IndexSpan(index, first, None), member(function, first), argument.branch()
             probe.gather(start, [own for own in probe.lines if not is_recursive(probe.line(own))], depth=1)
             start, _ = given_bound(probe, start, LOWER) or (start, None)
             for rise in _RISES:
@@ -126,7 +126,7 @@ def _restated(position: int, goal: Goal, argument: Argument) -> int:
     return argument.claim(goal, prove)
 
 
-def _by_a_rate(step: Step, argument: Argument) -> None:
+def _by_a_rate(step: RecursionStep, argument: Argument) -> None:
     """At the level where its source and its damping balance."""
     [(_, factor)], index = step.earlier, step.span.index
     damping, normal = collected(ONE - factor), step.span.probe(argument).algebra().normal
@@ -140,7 +140,7 @@ def _by_a_rate(step: Step, argument: Argument) -> None:
     raise Undecided("the recursion has no such rate")
 
 
-def _in_closed_form(step: Step, argument: Argument) -> None:
+def _in_closed_form(step: RecursionStep, argument: Argument) -> None:
     for barrier in first_order.barriers(argument, step):
         if not any(part.op == "sum" for part in subterms(barrier.bound)):
             line = first_order.prove_barrier(argument, step, barrier)

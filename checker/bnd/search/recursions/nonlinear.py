@@ -28,9 +28,9 @@ from bnd.search.budget import Undecided, giving_way
 from bnd.search.recursions import direct, first_order
 from bnd.search.recursions.concluding import concluded
 from bnd.search.recursions.lemmas import given_bound
-from bnd.search.recursions.rows import Row, Span
+from bnd.search.recursions.rows import IndexSpan, RecursionRow
 from bnd.search.recursions.smallness import suppose
-from bnd.search.recursions.steps import Step, solved_rows
+from bnd.search.recursions.steps import RecursionStep, solved_rows
 from bnd.search.sequences.argument import Argument, gap, hypothesis, product
 from bnd.search.sequences.elimination import by_substitution, settled
 from bnd.search.sequences.linearity import linear_in, times
@@ -43,10 +43,10 @@ _GUESSES = (1, 2, 8, 100)  # times the constant of the base case
 
 
 @dataclass(frozen=True)
-class Powers:
+class StepWithPowers:
     """The member is bounded by a linear step, and by multiples of powers of it or of its predecessor."""
 
-    step: Step
+    step: RecursionStep
     powers: tuple[tuple[Term, Term], ...]  # each with its weight
 
     @property
@@ -67,7 +67,7 @@ class Powers:
         return line
 
 
-def powers_of(row: Row, top: Term, side: str) -> Powers | None:
+def powers_of(row: RecursionRow, top: Term, side: str) -> StepWithPowers | None:
     index = row.span.index
     before = row.span.at(top, index - ONE)
     atoms = [a for a in row.atoms if a.op == "pow" and a.args[0] in (top, before) and a.args[1].plain]
@@ -78,14 +78,19 @@ def powers_of(row: Row, top: Term, side: str) -> Powers | None:
     *own, lead, factor = weights
     if not atoms or not top.function or lead is ZERO or any(part.has_unknown for part in (*weights, rest)):
         return None
-    step = Step(row, top, side, ((index - ONE, times(factor, ONE / -lead)),), times(rest, ONE / -lead))
-    return Powers(
+    step = RecursionStep(
+        row, top, side, ((index - ONE, times(factor, ONE / -lead)),), times(rest, ONE / -lead)
+    )
+    return StepWithPowers(
         step, tuple((atom, times(weight, ONE / -lead)) for atom, weight in zip(atoms, own, strict=True))
     )
 
 
 def ways(
-    argument: Argument, rows: Sequence[Row], side: str, rates: Callable[[Step], Iterator[Term]]
+    argument: Argument,
+    rows: Sequence[RecursionRow],
+    side: str,
+    rates: Callable[[RecursionStep], Iterator[Term]],
 ) -> Iterator[Way]:
     for row, top in solved_rows(argument, rows, side):
         found = powers_of(row, top, side)
@@ -105,7 +110,7 @@ def ways(
             yield from (partial(_drained, found, rate) for rate in rates(found.step))
 
 
-def _positive(argument: Argument, span: Span, rate: Term) -> Term:
+def _positive(argument: Argument, span: IndexSpan, rate: Term) -> Term:
     probe = span.probe(argument)
     for by in range(MOST_CASES):
         if probe.seems(Claim(ZERO, "<", shifted := span.at(rate, span.index + number(by)))):
@@ -120,7 +125,7 @@ def _named(argument: Argument, goal: Goal, prove: Way | None = None) -> tuple[in
     return position, argument.name_constant(position, bool(goal.indices))[0]
 
 
-def _at_the_start(argument: Argument, step: Step, start: Term, rate: Term) -> Term:
+def _at_the_start(argument: Argument, step: RecursionStep, start: Term, rate: Term) -> Term:
     """The constant with which the rate holds there."""
 
     def prove(inner: Argument) -> Proof:
@@ -131,13 +136,15 @@ def _at_the_start(argument: Argument, step: Step, start: Term, rate: Term) -> Te
     return _named(argument, Goal(replace(claim, op="<~")), prove)[1]
 
 
-def _carried(argument: Argument, found: Powers, span: Span, barrier: Term, ending: direct.Ending) -> Proof:
+def _carried(
+    argument: Argument, found: StepWithPowers, span: IndexSpan, barrier: Term, ending: direct.Ending
+) -> Proof:
     goal = span.goal(bounded(found.step.subject, found.step.side, barrier))
     [line] = direct.by_induction(argument, [goal], span.index - span.first, ending)
     return concluded(argument, found.step, line)
 
 
-def _fed_by_roots(found: Powers, rate: Term, argument: Argument) -> Proof:
+def _fed_by_roots(found: StepWithPowers, rate: Term, argument: Argument) -> Proof:
     """A multiple M of the rate feels the roots only with a lower power of M."""
     step, index = found.step, found.step.span.index
     span = replace(step.span, first=collected(step.span.first - ONE))
@@ -174,7 +181,7 @@ def _fed_by_roots(found: Powers, rate: Term, argument: Argument) -> Proof:
 
 
 def _with_the_slack(
-    step: Step, fact: int, scale: Term, share: Term, constant: Term, push: Term, argument: Argument
+    step: RecursionStep, fact: int, scale: Term, share: Term, constant: Term, push: Term, argument: Argument
 ) -> list[Term]:
     room = argument.make_evident(hypothesis(fact))
     if step.side == UPPER:
@@ -189,7 +196,7 @@ def _with_the_slack(
     ]
 
 
-def _bootstrapped(found: Powers, rate: Term, argument: Argument) -> Proof:
+def _bootstrapped(found: StepWithPowers, rate: Term, argument: Argument) -> Proof:
     """While the member is so small that its power at most doubles the growth, a linear recursion bounds it.
     That bound has the claimed rate, which is small enough.
     """
@@ -216,7 +223,7 @@ def _bootstrapped(found: Powers, rate: Term, argument: Argument) -> Proof:
     return _carried(argument, found, span, bound, ending)
 
 
-def _drained(found: Powers, rate: Term, argument: Argument) -> Proof:
+def _drained(found: StepWithPowers, rate: Term, argument: Argument) -> Proof:
     """Either the member under the power is below the barrier already, or the power takes away enough."""
     step, index, [(power, weight)] = found.step, found.step.span.index, found.powers
     (under, exponent), span = power.args, step.span
@@ -265,7 +272,7 @@ def _below(formulas: list[int], facts: list[int], argument: Argument) -> Proof:
     return argument.finished([*facts[:1], *formulas])
 
 
-def _cap(argument: Argument, line: int, span: Span, drain: Term, member: Term) -> None:
+def _cap(argument: Argument, line: int, span: IndexSpan, drain: Term, member: Term) -> None:
     """Without a base case: the first step cannot take away more than there is."""
     with giving_way():
         fact = argument.state(line, span.first)
@@ -273,7 +280,7 @@ def _cap(argument: Argument, line: int, span: Span, drain: Term, member: Term) -
         argument.name_constant(argument.follows(Claim(member, "<~", ONE), [small]), is_general=False)
 
 
-def keep_small(argument: Argument, rows: Sequence[Row]) -> bool:
+def keep_small(argument: Argument, rows: Sequence[RecursionRow]) -> bool:
     """From a small start, higher powers only help the member to shrink. That bound then takes their place."""
     for row, top in solved_rows(argument, rows, UPPER):
         found = powers_of(row, top, UPPER)
@@ -282,7 +289,7 @@ def keep_small(argument: Argument, rows: Sequence[Row]) -> bool:
     return False
 
 
-def _shrinking(found: Powers, argument: Argument) -> bool:
+def _shrinking(found: StepWithPowers, argument: Argument) -> bool:
     step, index, factor = found.step, found.step.span.index, found.step.earlier[0][1]
     span, before = (
         replace(step.span, first=collected(step.span.first - ONE)),

@@ -29,7 +29,7 @@ from bnd.search.recursions import (
 from bnd.search.recursions.concluding import concluded
 from bnd.search.recursions.early import separated
 from bnd.search.recursions.rows import rows_of
-from bnd.search.recursions.steps import Step, companions, levelled, steps_of
+from bnd.search.recursions.steps import RecursionStep, companions, levelled, steps_of
 from bnd.search.sequences.argument import DENIAL, Argument, adding, gap, hypothesis
 from bnd.search.sequences.elimination import by_substitution, settled
 from bnd.search.sequences.linearity import summands
@@ -114,7 +114,7 @@ def _sides(argument: Argument) -> list[str]:
     return [UPPER] * claim.left.has_unknown + [LOWER] * claim.right.has_unknown
 
 
-def _bears_on_the_goal(argument: Argument, step: Step) -> bool:
+def _bears_on_the_goal(argument: Argument, step: RecursionStep) -> bool:
     reached = unknowns(argument.goal.claim.free)
     lines = [line for line in map(argument.line, argument.lines) if not is_recursive(line)]
     claims = [*map(argument.fact, argument.facts), *[line.claim for line in lines]]
@@ -123,7 +123,7 @@ def _bears_on_the_goal(argument: Argument, step: Step) -> bool:
     return not reached.isdisjoint(step.subject.free)
 
 
-def _by_a_step(argument: Argument, step: Step) -> Iterator[Way]:
+def _by_a_step(argument: Argument, step: RecursionStep) -> Iterator[Way]:
     index = step.span.index
     is_plain = step.lags and all(
         index not in term.free for term in (step.source, *[w for _, w in step.earlier])
@@ -165,7 +165,7 @@ def _by_a_clock(iteration: autonomous.Iteration, side: str, argument: Argument) 
     return _from_the_lines(argument)
 
 
-def _claimed(argument: Argument, step: Step) -> Iterator[Term]:
+def _claimed(argument: Argument, step: RecursionStep) -> Iterator[Term]:
     """What the goal claims for the members of the subject, as a formula in the index."""
     claim = argument.goal.claim
     own, bound = (claim.left, claim.right) if step.side == UPPER else (claim.right, claim.left)
@@ -177,7 +177,7 @@ def _claimed(argument: Argument, step: Step) -> Iterator[Term]:
         yield substitute(bound, {name: step.span.index}) ** power
 
 
-def _rates(argument: Argument, step: Step) -> Iterator[Term]:
+def _rates(argument: Argument, step: RecursionStep) -> Iterator[Term]:
     """The parts of that, without their amplitudes."""
     index = step.span.index
     shapes = [separated(part, index).shape for own in _claimed(argument, step) for part in summands(own)]
@@ -190,16 +190,19 @@ def _rates(argument: Argument, step: Step) -> Iterator[Term]:
 
 
 def _by_a_rate(
-    step: Step, rates: eventual.EventualBarrier, pieces: list[eventual.Piece], argument: Argument
+    step: RecursionStep,
+    rates: eventual.EventualBarrier,
+    pieces: list[eventual.BarrierPiece],
+    argument: Argument,
 ) -> Proof:
     return concluded(argument, step, rates.proved(argument, pieces))
 
 
-def _by_a_barrier(step: Step, barrier: first_order.Barrier, argument: Argument) -> Proof:
+def _by_a_barrier(step: RecursionStep, barrier: first_order.Barrier, argument: Argument) -> Proof:
     return concluded(argument, step, first_order.prove_barrier(argument, step, barrier))
 
 
-def _by_a_companion(step: Step, argument: Argument) -> Proof:
+def _by_a_companion(step: RecursionStep, argument: Argument) -> Proof:
     position = step.proved(argument)
     for companion in companions(argument, step, position):
         for barrier in first_order.barriers(argument, companion):

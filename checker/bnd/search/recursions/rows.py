@@ -39,7 +39,7 @@ Use = Callable[[Argument, Term], int]  # states a fact, at a value of the index
 
 
 @dataclass(frozen=True)
-class Span:
+class IndexSpan:
     """The integers `index` from `first`, up to `last` if there is one."""
 
     index: Term
@@ -62,39 +62,39 @@ class Span:
         """For questions about an index in the range. Its steps are thrown away."""
         return argument.branch(entering(argument.context, self.goal(Claim(ZERO, "<=", ONE))))
 
-    def meeting(self, other: Span, argument: Argument) -> Span:
+    def meeting(self, other: IndexSpan, argument: Argument) -> IndexSpan:
         first = other.first if argument.seems(Claim(self.first, "<", other.first)) else self.first
         is_shorter = other.last and (not self.last or argument.seems(Claim(other.last, "<", self.last)))
-        return Span(self.index, first, other.last if is_shorter else self.last)
+        return IndexSpan(self.index, first, other.last if is_shorter else self.last)
 
 
 @dataclass(frozen=True)
-class Row:
+class RecursionRow:
     """`room` is not negative, by the facts that `uses` state at these formulas in the index."""
 
     room: Term
-    span: Span
+    span: IndexSpan
     uses: tuple[tuple[Use, Term], ...]
     lines: frozenset[int]
 
-    def at(self, value: Term, span: Span) -> Row:
+    def at(self, value: Term, span: IndexSpan) -> RecursionRow:
         uses = tuple((use, collected(self.span.at(place, value))) for use, place in self.uses)
-        return Row(self.span.at(self.room, value), span, uses, self.lines)
+        return RecursionRow(self.span.at(self.room, value), span, uses, self.lines)
 
-    def shifted(self, by: Term) -> Row:
+    def shifted(self, by: Term) -> RecursionRow:
         index, first, last = self.span.index, self.span.first, self.span.last
-        return self.at(index + by, Span(index, collected(first - by), last and collected(last - by)))
+        return self.at(index + by, IndexSpan(index, collected(first - by), last and collected(last - by)))
 
-    def reversed(self) -> Row | None:
+    def reversed(self) -> RecursionRow | None:
         """Counted down from its last index, which becomes 1."""
         index, first, last = self.span.index, self.span.first, self.span.last
         if not last or not is_integer(last):
             return None
-        return self.at(last + ONE - index, Span(index, ONE, collected(last + ONE - first)))
+        return self.at(last + ONE - index, IndexSpan(index, ONE, collected(last + ONE - first)))
 
-    def joined(self, other: Row, room: Term, argument: Argument) -> Row:
+    def joined(self, other: RecursionRow, room: Term, argument: Argument) -> RecursionRow:
         span = self.span.meeting(other.span, argument)
-        return Row(room, span, (*self.uses, *other.uses), self.lines | other.lines)
+        return RecursionRow(room, span, (*self.uses, *other.uses), self.lines | other.lines)
 
     def stated(self, argument: Argument) -> list[int]:
         return [use(argument, place) for use, place in self.uses]
@@ -104,7 +104,7 @@ class Row:
         return [atom for atom in unknown_atoms(self.room) if self.span.index in atom.free]
 
 
-def span_of(line: Hypothesis | Goal, index: Term) -> Span | None:
+def span_of(line: Hypothesis | Goal, index: Term) -> IndexSpan | None:
     """The range of one index of a line, where that starts somewhere."""
     lows = [claim for claim in line.within if claim.right is index and claim.free.isdisjoint(PLACEHOLDERS)]
     highs = [claim for claim in line.within if claim.left is index]
@@ -116,10 +116,10 @@ def span_of(line: Hypothesis | Goal, index: Term) -> Span | None:
     last = highs[0].right if highs else None
     if last and highs[0].op == "<":
         last = (last if is_integer(last) else ceil(last)) - ONE
-    return Span(index, first if is_integer(first) else ceil(first), last)
+    return IndexSpan(index, first if is_integer(first) else ceil(first), last)
 
 
-def rows_of(argument: Argument, index: Term) -> list[Row]:
+def rows_of(argument: Argument, index: Term) -> list[RecursionRow]:
     rows = []
     for position in argument.lines:
         line = argument.line(position)
@@ -128,7 +128,9 @@ def rows_of(argument: Argument, index: Term) -> list[Row]:
         if span and is_exact and not line.provided and not line.indices[1:]:
             room = span.at(line.claim.right - line.claim.left, index)
             use: Use = partial(line_at, position)
-            rows.append(Row(room, replace(span, index=index), ((use, index),), frozenset([position])))
+            rows.append(
+                RecursionRow(room, replace(span, index=index), ((use, index),), frozenset([position]))
+            )
     return [*rows, *[own for row in rows for own in _of_histories(row)], *_of_sizes(argument, rows)]
 
 
@@ -136,7 +138,7 @@ def line_at(position: int, argument: Argument, value: Term) -> int:
     return argument.state(position, value)
 
 
-def _of_histories(row: Row) -> Iterator[Row]:
+def _of_histories(row: RecursionRow) -> Iterator[RecursionRow]:
     """A sum up to the index grows by one term in each step."""
     index = row.span.index
     for whole in [atom for atom in row.atoms if atom.op == "sum"]:
@@ -146,14 +148,14 @@ def _of_histories(row: Row) -> Iterator[Row]:
             for side, sign in ((UPPER, ONE), (LOWER, -ONE)):
                 use: Use = partial(_last_term, longer, index, side)
                 room = sign * (shorter + body_at(longer, index) - longer)
-                yield Row(room, Span(index, low, None), ((use, index),), frozenset())
+                yield RecursionRow(room, IndexSpan(index, low, None), ((use, index),), frozenset())
 
 
 def _last_term(whole: Term, index: Term, side: str, argument: Argument, value: Term) -> int:
     return by_rule(argument, Axiom("sum_last", (substitute(whole, {index: value}), side)))
 
 
-def _of_sizes(argument: Argument, rows: list[Row]) -> Iterator[Row]:
+def _of_sizes(argument: Argument, rows: list[RecursionRow]) -> Iterator[RecursionRow]:
     """A linear equation between members of any sign bounds the size of each by those of the others."""
     for position, row in enumerate(rows):
         signed = [atom for atom in row.atoms if atom.function and atom.sign & NEGATIVE]
@@ -172,7 +174,7 @@ def _of_sizes(argument: Argument, rows: list[Row]) -> Iterator[Row]:
             )
             others = [own for i, own in enumerate(sizes) if i != newest]
             room = add(*others, size(rest)) - sizes[newest]
-            yield Row(room, row.span, (*row.uses, *twins[0].uses), row.lines | twins[0].lines)
+            yield RecursionRow(room, row.span, (*row.uses, *twins[0].uses), row.lines | twins[0].lines)
 
 
 def place(atom: Term, index: Term) -> Term | None:
@@ -184,7 +186,7 @@ def place(atom: Term, index: Term) -> Term | None:
     return found.pop() if len(found) == 1 else None
 
 
-def lag(atom: Term, other: Term, span: Span) -> int | None:
+def lag(atom: Term, other: Term, span: IndexSpan) -> int | None:
     """By how many steps the other is behind the atom, if they are one formula at two indices."""
     if atom.op != other.op or unknowns(atom.free) != unknowns(other.free):
         return None

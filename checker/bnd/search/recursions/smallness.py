@@ -10,7 +10,7 @@ from bnd.kernel.quantifiers import approach
 from bnd.kernel.rules import UPPER
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import TWO, ZERO, add
-from bnd.search.recursions.rows import Row
+from bnd.search.recursions.rows import RecursionRow
 from bnd.search.recursions.steps import solved_rows
 from bnd.search.sequences.argument import Argument
 from bnd.search.sequences.linearity import constant_part, linear_in, summands
@@ -28,7 +28,7 @@ def suppose(argument: Argument, claim: Claim) -> None:
     argument.show(claim)
 
 
-def suppose_small_steps(argument: Argument, rows: Sequence[Row]) -> None:
+def suppose_small_steps(argument: Argument, rows: Sequence[RecursionRow]) -> None:
     """Each coefficient, such as 1 - L*h, then has the sign of its constant part, and half of its size."""
     solved = list(solved_rows(argument, rows, UPPER, is_hopeful=True)) if has_a_threshold(argument) else []
     for row, _ in solved:

@@ -33,7 +33,7 @@ from bnd.kernel.terms import (
 )
 from bnd.search.analytic.ranges import BITS
 from bnd.search.analytic.ranges import value as value_at
-from bnd.search.recursions.rows import Row, Span, lag, line_at, place
+from bnd.search.recursions.rows import IndexSpan, RecursionRow, lag, line_at, place
 from bnd.search.sequences.argument import Argument
 from bnd.search.sequences.elimination import settled
 from bnd.search.sequences.linearity import (
@@ -51,17 +51,17 @@ _FAR = 10**9  # an index at which the places of a recursion are in their final o
 
 
 @dataclass(frozen=True)
-class Step:
+class RecursionStep:
     """The subject is bounded, on this side, by the source and multiples of its earlier values."""
 
-    row: Row  # from which that follows
+    row: RecursionRow  # from which that follows
     subject: Term
     side: str
     earlier: tuple[tuple[Term, Term], ...]  # a formula in the index, and its coefficient
     source: Term
 
     @property
-    def span(self) -> Span:
+    def span(self) -> IndexSpan:
         return self.row.span
 
     @property
@@ -88,12 +88,12 @@ class Step:
         argument.lines.remove(line)
         return line
 
-    def as_row(self, position: int) -> Row:
+    def as_row(self, position: int) -> RecursionRow:
         uses = ((partial(line_at, position), self.span.index),)
-        return Row(self.claim.right - self.claim.left, self.span, uses, self.row.lines)
+        return RecursionRow(self.claim.right - self.claim.left, self.span, uses, self.row.lines)
 
 
-def steps_of(argument: Argument, rows: Sequence[Row], side: str) -> Iterator[Step]:
+def steps_of(argument: Argument, rows: Sequence[RecursionRow], side: str) -> Iterator[RecursionStep]:
     """An unknown that some fact sums up is first kept, and then bounded term by term like the others."""
     binders = [p for p in subterms(*sides(*map(argument.fact, argument.facts))) if p.op in ("sum", "series")]
     summed = frozenset().union(*[unknowns(whole.free) for whole in binders])
@@ -107,8 +107,8 @@ def steps_of(argument: Argument, rows: Sequence[Row], side: str) -> Iterator[Ste
 
 
 def solved_rows(
-    argument: Argument, rows: Sequence[Row], side: str, is_hopeful: bool = False
-) -> Iterator[tuple[Row, Term]]:
+    argument: Argument, rows: Sequence[RecursionRow], side: str, is_hopeful: bool = False
+) -> Iterator[tuple[RecursionRow, Term]]:
     """Each with the atom that it bounds, and without its auxiliary sequences."""
     return chain.from_iterable(map(_Finder(argument, rows, side, frozenset(), is_hopeful).solved, rows))
 
@@ -117,7 +117,7 @@ class _Finder:
     def __init__(
         self,
         argument: Argument,
-        rows: Sequence[Row],
+        rows: Sequence[RecursionRow],
         side: str,
         kept: frozenset[Term],
         is_hopeful: bool = False,
@@ -126,14 +126,14 @@ class _Finder:
         self._is_hopeful = is_hopeful
         self._argument, self._rows, self._side, self._kept = argument, rows, side, kept
         self._way = NEGATIVE if side == UPPER else POSITIVE  # of a bounded atom in a row
-        self._probes: dict[Span, Argument] = {}
+        self._probes: dict[IndexSpan, Argument] = {}
 
-    def _probe(self, span: Span) -> Argument:
+    def _probe(self, span: IndexSpan) -> Argument:
         if span not in self._probes:
             self._probes[span] = span.probe(self._argument)
         return self._probes[span]
 
-    def _sign(self, row: Row, atom: Term) -> int:
+    def _sign(self, row: RecursionRow, atom: Term) -> int:
         """Of its coefficient."""
         own = linear_in(row.room, atom)
         sign = self._probe(row.span).likely_sign(own[0]) & NONZERO if own else NONZERO
@@ -141,18 +141,18 @@ class _Finder:
             return self._argument.likely_sign(constant_part(own[0])) & NONZERO or sign
         return sign
 
-    def solved(self, row: Row) -> Iterator[tuple[Row, Term]]:
+    def solved(self, row: RecursionRow) -> Iterator[tuple[RecursionRow, Term]]:
         for turned in filter(None, (row, row.reversed())):
             yield from (self._solved_for(*_aligned(turned, top)) for top in self._tops(turned))
 
-    def steps(self, row: Row) -> Iterator[Step]:
+    def steps(self, row: RecursionRow) -> Iterator[RecursionStep]:
         for solved, top in self.solved(row):
             if step := self._of_one_sequence(solved, top) or self._of_products(solved, top):
                 yield step
             else:
                 yield from filter(None, map(self._of_a_potential, self._weighted(solved, top)))
 
-    def _tops(self, row: Row) -> list[Term]:
+    def _tops(self, row: RecursionRow) -> list[Term]:
         """The bounded atoms that none is ahead of."""
         index = row.span.index
         places = {atom: own for atom in row.atoms if (own := place(atom, index))}
@@ -167,7 +167,7 @@ class _Finder:
         newest = [atom for atom in places if sizes[atom] == max(sizes.values())]
         return sorted((a for a in newest if self._sign(row, a) == self._way), key=lambda atom: atom.size)[:2]
 
-    def _solved_for(self, row: Row, top: Term) -> tuple[Row, Term]:
+    def _solved_for(self, row: RecursionRow, top: Term) -> tuple[RecursionRow, Term]:
         """With each auxiliary sequence at the bound that another line gives it."""
         for _ in range(_MOST_ELIMINATIONS):
             states = self._states(row, top)
@@ -182,7 +182,7 @@ class _Finder:
             row = fewer
         return self._by_young(row, top), top
 
-    def _by_young(self, row: Row, top: Term) -> Row:
+    def _by_young(self, row: RecursionRow, top: Term) -> RecursionRow:
         """Where a square is bounded, a term in the member itself goes into the square and the source."""
         before, probe = row.span.at(top, row.span.index - ONE), self._probe(row.span)
         is_a_square = top.op == "pow" and top.args[1] is TWO and self._side == UPPER and before in row.atoms
@@ -203,7 +203,7 @@ class _Finder:
                 row = replace(row, room=own[1] + share * square + own[0] ** TWO / (number(4) * share))
         return row
 
-    def _share(self, row: Row, excess: Term) -> Term:
+    def _share(self, row: RecursionRow, excess: Term) -> Term:
         """By so much the factor may rise: it then grows or decays at the same order as before."""
         probe = self._probe(row.span)
         if probe.seems(Claim(excess, "<", ZERO)):
@@ -216,14 +216,14 @@ class _Finder:
             else ONE / (row.span.index + ONE) ** TWO
         )
 
-    def _states(self, row: Row, top: Term) -> list[Term]:
+    def _states(self, row: RecursionRow, top: Term) -> list[Term]:
         """The top, and the other bounded atoms whose previous values are in the row too."""
         before = row.span.index - ONE
         recurring = [a for a in row.atoms if row.span.at(a, before) in row.atoms and a is not top]
         beside = [a for a in recurring if place(a, row.span.index) is place(top, row.span.index)]
         return [top, *[atom for atom in beside if self._sign(row, atom) == self._way]]
 
-    def _without(self, row: Row, atom: Term, top: Term) -> Iterator[Row]:
+    def _without(self, row: RecursionRow, atom: Term, top: Term) -> Iterator[RecursionRow]:
         probe, index = self._probe(row.span), row.span.index
         for part in dict.fromkeys((atom, *[m for m in members(atom) if index in m.free])):
             way = (
@@ -238,7 +238,7 @@ class _Finder:
                 if (is_level or not is_own_step) and not is_lost:
                     yield row.joined(other, room, self._argument)
 
-    def _bounds(self, part: Term, way: int) -> Iterator[tuple[Row, Term]]:
+    def _bounds(self, part: Term, way: int) -> Iterator[tuple[RecursionRow, Term]]:
         """The rows that bound it from above, if the way is up, and else from below."""
         for row in sorted((row for row in self._rows if row.lines), key=lambda row: len(row.atoms)):
             for atom in row.atoms:
@@ -263,7 +263,7 @@ class _Finder:
                 ):
                     yield moved, value if atom is part else value ** (ONE / atom.args[1])
 
-    def _split(self, row: Row, atoms: Sequence[Term]) -> tuple[list[Term], Term] | None:
+    def _split(self, row: RecursionRow, atoms: Sequence[Term]) -> tuple[list[Term], Term] | None:
         """Their coefficients, and the rest without the unknowns that only help."""
         weights, rest = [], row.room
         for atom in atoms:
@@ -284,7 +284,7 @@ class _Finder:
         is_linear = not any(part.function in unknowns(a.free) or part is a for a in atoms for part in moving)
         return (weights, rest) if is_linear else None
 
-    def _of_one_sequence(self, row: Row, top: Term) -> Step | None:
+    def _of_one_sequence(self, row: RecursionRow, top: Term) -> RecursionStep | None:
         index = row.span.index
         values = {atom: index - number(by) for atom in row.atoms if (by := lag(top, atom, row.span))}
         if top.function and place(top, index) is index:
@@ -303,9 +303,9 @@ class _Finder:
         earlier = [
             (value, _over(weight, -lead)) for value, weight in zip(values.values(), weights, strict=True)
         ]
-        return Step(row, top, self._side, tuple(earlier), _over(rest, -lead))
+        return RecursionStep(row, top, self._side, tuple(earlier), _over(rest, -lead))
 
-    def _of_products(self, row: Row, top: Term) -> Step | None:
+    def _of_products(self, row: RecursionRow, top: Term) -> RecursionStep | None:
         """A potential in which unknowns are multiplied, as theta[k]^2*gap[k] + r[k] is."""
         span, newest = row.span, place(top, row.span.index)
         parts = [part for part in summands(row.room) if part.has_unknown and span.index in part.free]
@@ -319,10 +319,10 @@ class _Finder:
             factor = normal(-sign * part / summands(before)[0]).term
             source = normal(-sign * (row.room - sign * subject) - factor * before).term
             if not factor.has_unknown and unknowns(source.free).isdisjoint(subject.free):
-                return Step(row, subject, self._side, ((span.index - ONE, factor),), source)
+                return RecursionStep(row, subject, self._side, ((span.index - ONE, factor),), source)
         return None
 
-    def _partners(self, row: Row, known: Sequence[Term]) -> list[tuple[Row, Term]]:
+    def _partners(self, row: RecursionRow, known: Sequence[Term]) -> list[tuple[RecursionRow, Term]]:
         """The recursions of the other sequences whose previous values it has."""
         found = []
         for atom in row.atoms:
@@ -334,7 +334,7 @@ class _Finder:
                 found += [pair for pair in pairs if lag(pair[1], atom, row.span) == 1][:1]
         return found
 
-    def _weighted(self, row: Row, top: Term) -> Iterator[Row]:
+    def _weighted(self, row: RecursionRow, top: Term) -> Iterator[RecursionRow]:
         """The row itself or, if it is one of a coupled system, sums of that system's rows."""
         system = {top: row}
         for _ in range(_MOST_COUPLED):
@@ -348,14 +348,14 @@ class _Finder:
         splits = [self._split(r, [own, *before]) for own, r in system.items()]
         table = [[_over(w, -split[0][0]) for w in split[0][1:]] for split in splits if split]
         for weights in _left_vectors(self._probe(row.span), table) if all(splits) else ():
-            total = Row(ZERO, row.span, (), frozenset())
+            total = RecursionRow(ZERO, row.span, (), frozenset())
             for weight, r, split in zip(weights, system.values(), splits, strict=True):
                 assert split
                 lead = split[0][0] if self._side == LOWER else -split[0][0]
                 total = total.joined(r, total.room + times(_over(weight, lead), r.room), self._argument)
             yield total
 
-    def _of_a_potential(self, row: Row) -> Step | None:
+    def _of_a_potential(self, row: RecursionRow) -> RecursionStep | None:
         """A weighted sum of several atoms, which changes by the worst of their factors."""
         span, probe = row.span, self._probe(row.span)
         tops = [
@@ -374,14 +374,14 @@ class _Finder:
         ]
         subject = add(*map(times, weights, tops))
         worst = _worst(probe, factors, self._side)
-        return Step(row, subject, self._side, ((span.index - ONE, worst),), times(-sign, split[1]))
+        return RecursionStep(row, subject, self._side, ((span.index - ONE, worst),), times(-sign, split[1]))
 
 
 def _over(term: Term, divisor: Term) -> Term:
     return times(term, ONE / (times(-ONE, -divisor) if divisor.op == "mul" else divisor))
 
 
-def _aligned(row: Row, top: Term) -> tuple[Row, Term]:
+def _aligned(row: RecursionRow, top: Term) -> tuple[RecursionRow, Term]:
     """Shifted so that the top stands at the index itself, if it stands near it."""
     index = row.span.index
     ahead = collected((place(top, index) or ZERO) - index)
@@ -432,7 +432,7 @@ def _damping_weights(table: list[list[fmpq]]) -> list[Term] | None:
     return [number(weight) for weight in weights] if min(weights) > 0 else None
 
 
-def levelled(argument: Argument, step: Step) -> Step | None:
+def levelled(argument: Argument, step: RecursionStep) -> RecursionStep | None:
     """Without its source, where a constant added to a multiple of the subject takes that up."""
     [(before, factor)], algebra = step.earlier, argument.algebra()
     excess = algebra.normal(factor - ONE)
@@ -447,10 +447,10 @@ def levelled(argument: Argument, step: Step) -> Step | None:
         probe.seems(Claim(ZERO, "<=", own)) for own in (excess.term, constant, divisor)
     ):
         return None
-    return Step(step.row, subject, UPPER, ((before, factor),), ZERO)
+    return RecursionStep(step.row, subject, UPPER, ((before, factor),), ZERO)
 
 
-def companions(argument: Argument, step: Step, position: int) -> Iterator[Step]:
+def companions(argument: Argument, step: RecursionStep, position: int) -> Iterator[RecursionStep]:
     """First-order steps for a weighted sum of the last few values, where the coefficients are fixed."""
     index, lags = step.span.index, step.lags
     if not lags or step.side == LOWER or any(index in weight.free for _, weight in step.earlier):
@@ -472,4 +472,4 @@ def companions(argument: Argument, step: Step, position: int) -> Iterator[Step]:
             ]
             values = [step.span.at(step.subject, index - number(i)) for i in range(1, depth)]
             subject = add(step.subject, *map(times, weights, values))
-            yield Step(step.as_row(position), subject, UPPER, ((index - ONE, rate),), step.source)
+            yield RecursionStep(step.as_row(position), subject, UPPER, ((index - ONE, rate),), step.source)

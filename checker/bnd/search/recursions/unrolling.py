@@ -27,7 +27,7 @@ _MOST_PLANS = 40  # enough for three substitutions with three lines to choose fr
 _LONGEST_PLAN = 6  # two steps of a recursion, each with its sum opened, a line and the hypothesis
 
 
-class Substitution(NamedTuple):
+class AtomBound(NamedTuple):
     """`room` is not negative, and bounds the atom. It comes from a line at these values, a fact or a rule."""
 
     atom: Term
@@ -83,9 +83,9 @@ def _coefficients(argument: Argument, term: Term) -> Iterator[tuple[Term, Term]]
     yield ONE, argument.algebra().normal(term).term
 
 
-def _plan(argument: Argument, earlier: list[int]) -> list[Substitution]:
+def _plan(argument: Argument, earlier: list[int]) -> list[AtomBound]:
     """The shortest one that leaves no coefficient negative."""
-    waiting: list[tuple[Term, list[Substitution]]] = [(gap(argument.goal.claim), [])]
+    waiting: list[tuple[Term, list[AtomBound]]] = [(gap(argument.goal.claim), [])]
     lines = [*earlier, *reversed(argument.lines)]
     for term, plan in islice(waiting, _MOST_PLANS):
         owed = [atom for atom, own in _coefficients(argument, term) if argument.likely_sign(own) & NEGATIVE]
@@ -98,7 +98,7 @@ def _plan(argument: Argument, earlier: list[int]) -> list[Substitution]:
     raise Undecided("no few lines give the claim")
 
 
-def _substituted(argument: Argument, term: Term, step: Substitution) -> tuple[Term, Term]:
+def _substituted(argument: Argument, term: Term, step: AtomBound) -> tuple[Term, Term]:
     """What is left of the term, and how many times the room was taken from it."""
     wanted, own = linear_in(term, step.atom), linear_in(step.room, step.atom)
     if not wanted or not own:
@@ -107,31 +107,29 @@ def _substituted(argument: Argument, term: Term, step: Substitution) -> tuple[Te
     return times(weight, -own[1]) + wanted[1], weight
 
 
-def _renamings(term: Term, atom: Term) -> list[Substitution]:
+def _renamings(term: Term, atom: Term) -> list[AtomBound]:
     """To the same sum with another letter for its index, as a lemma may have."""
     same = [own for own in unknown_atoms(term) if with_numbered_indices(own) is with_numbered_indices(atom)]
     same.remove(atom)
-    return [Substitution(atom, own - atom, Axiom("index_renamed", (atom, own))) for own in same]
+    return [AtomBound(atom, own - atom, Axiom("index_renamed", (atom, own))) for own in same]
 
 
-def _substitutions(
-    argument: Argument, atom: Term, lines: list[int], earlier: list[int]
-) -> list[Substitution]:
-    options = [Substitution(atom, gap(argument.fact(position)), position) for position in argument.facts]
+def _substitutions(argument: Argument, atom: Term, lines: list[int], earlier: list[int]) -> list[AtomBound]:
+    options = [AtomBound(atom, gap(argument.fact(position)), position) for position in argument.facts]
     for position in lines:
         line = argument.line(position)
         for values in dict.fromkeys(_instances(argument, position, atom) if line.claim.op == "<=" else ()):
             given = dict(zip(line.indices, values, strict=True))
             needs = tuple(claim.substituted(given) for claim in line.within)
-            options.append(Substitution(atom, gap(line.claim.substituted(given)), position, values, needs))
+            options.append(AtomBound(atom, gap(line.claim.substituted(given)), position, values, needs))
     options = [step for step in options if _is_apt(argument, step)]
     if atom.op == "sum" and all(step.source in earlier and step.values for step in options):
         bound, low, high, body = atom.args
         if argument.seems(has_terms := Claim(low, "<=", high)):
             room = summation(bound, low, high - ONE, body) + body_at(atom, high) - atom
-            options.append(Substitution(atom, room, Axiom("sum_last", (atom, UPPER)), (), (has_terms,)))
+            options.append(AtomBound(atom, room, Axiom("sum_last", (atom, UPPER)), (), (has_terms,)))
         else:
-            options.append(Substitution(atom, -atom, Axiom("sum_empty", (atom, UPPER))))
+            options.append(AtomBound(atom, -atom, Axiom("sum_empty", (atom, UPPER))))
     return options
 
 
@@ -148,7 +146,7 @@ def _instances(argument: Argument, position: int, atom: Term) -> Iterator[tuple[
             yield collected(moving + _place(atom) - _place(whole)), *kept
 
 
-def _is_apt(argument: Argument, step: Substitution) -> bool:
+def _is_apt(argument: Argument, step: AtomBound) -> bool:
     """It bounds the atom from above, by none that comes later."""
     own = linear_in(step.room, step.atom)
     if not own or own[0] is ZERO or holds_part(own[1], step.atom):
@@ -159,7 +157,7 @@ def _is_apt(argument: Argument, step: Substitution) -> bool:
     return is_latest and is_from_above and all(map(argument.seems, step.needs))
 
 
-def _followed(argument: Argument, plan: list[Substitution]) -> Proof:
+def _followed(argument: Argument, plan: list[AtomBound]) -> Proof:
     term, parts = gap(argument.goal.claim), []
     for step in plan:
         if isinstance(step.source, Axiom):

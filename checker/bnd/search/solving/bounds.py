@@ -34,8 +34,8 @@ from bnd.search.choices.choosing import case_of
 from bnd.search.proofs.proving import certified
 from bnd.search.recursions.early import Beginning
 from bnd.search.recursions.nonlinear import powers_of
-from bnd.search.recursions.rows import Row, Span, lag, place, rows_of
-from bnd.search.recursions.steps import Step, solved_rows, steps_of
+from bnd.search.recursions.rows import IndexSpan, RecursionRow, lag, place, rows_of
+from bnd.search.recursions.steps import RecursionStep, solved_rows, steps_of
 from bnd.search.sequences.argument import Argument, gap
 from bnd.search.sequences.linearity import linear_in, summands, times, unknown_atoms
 from bnd.search.solving.drains import Drain, Drained, drains_of
@@ -48,7 +48,7 @@ _STEPS = 60  # for comparing two terms
 
 
 class Solution(NamedTuple):
-    step: Step
+    step: RecursionStep
     bound: Term  # in the index, for the step's subject
 
 
@@ -79,7 +79,7 @@ class ClosedBounds:
         self._horizon = self.index  # at which a recursion is read
         self._waiting: list[Term] = []
 
-    def _stepped(self, position: int) -> Iterator[Row]:
+    def _stepped(self, position: int) -> Iterator[RecursionRow]:
         """A differential inequality reads as Euler's step of length 1."""
         line, index = self._argument.line(position), self.index
         time = line.indices[0]
@@ -94,7 +94,9 @@ class ClosedBounds:
             if part.op == "derivative"
         }
         room = replaced(room, slopes) if slopes else substitute(gap(line.claim), {time: index})
-        yield Row(room, Span(index, collected(starts[0] + ONE), None), (), frozenset([position]))
+        yield RecursionRow(
+            room, IndexSpan(index, collected(starts[0] + ONE), None), (), frozenset([position])
+        )
 
     def on(self, term: Term) -> Term:
         """A member that nothing bounds stays, if it is a starting value."""
@@ -153,7 +155,7 @@ class ClosedBounds:
         plain = self.on(body) if whole.op == "sum" and body.has_unknown and not self._waiting else None
         if plain and self._is_rough:
             self.termwise.append(
-                Span(self.index, low, high).goal(Claim(body, "<~", self.paces.defined(plain, low)))
+                IndexSpan(self.index, low, high).goal(Claim(body, "<~", self.paces.defined(plain, low)))
             )
         body = self._bound(body)
         if whole.op == "least":
@@ -230,7 +232,7 @@ class ClosedBounds:
                 self._waiting.pop()
         raise Undecided("no line bounds it")
 
-    def _covers(self, row: Row, value: Term) -> bool:
+    def _covers(self, row: RecursionRow, value: Term) -> bool:
         return all(self._argument.seems(claim.substituted({self.index: value})) for claim in row.span.within)
 
     def _isolated(self, name: Term, room: Term) -> Term:
@@ -264,7 +266,7 @@ class ClosedBounds:
                     return self._at(self._bound_root(bound, atom), values[0])
         raise Undecided("the recursion is not about this member")
 
-    def _steps(self, is_wanted: Callable[[Term], bool]) -> Iterator[Step]:
+    def _steps(self, is_wanted: Callable[[Term], bool]) -> Iterator[RecursionStep]:
         return (step for step in steps_of(self._argument, self._rows, UPPER) if is_wanted(step.subject))
 
     def _solved(self, function: Term) -> Solution:
@@ -280,7 +282,7 @@ class ClosedBounds:
                 return way()
         raise Undecided("no recursion was solved")
 
-    def _alone(self, row: Row, top: Term) -> Solution:
+    def _alone(self, row: RecursionRow, top: Term) -> Solution:
         lead, rest = linear_in(row.room, top) or (ZERO, ZERO)
         earlier = []
         for atom in row.atoms:
@@ -294,12 +296,12 @@ class ClosedBounds:
         source = times(rest, ONE / times(-ONE, lead))
         if any(m.function in top.free and self.index in m.free for m in members(source)):
             raise Undecided("it is not linear")
-        return self._linear(Step(row, top, UPPER, tuple(earlier), source))
+        return self._linear(RecursionStep(row, top, UPPER, tuple(earlier), source))
 
-    def _start(self, step: Step) -> Term:
+    def _start(self, step: RecursionStep) -> Term:
         return add(*dict.fromkeys(map(self._bound, Beginning(self._argument, step).starts)))
 
-    def _linear(self, step: Step) -> Solution:
+    def _linear(self, step: RecursionStep) -> Solution:
         probe = step.span.probe(self._argument)
         is_continuous = any(row.lines <= step.row.lines for row in self._in_time)
         earlier = tuple((own, substitute(self._bound(w), self._hidden)) for own, w in step.earlier)
@@ -314,7 +316,7 @@ class ClosedBounds:
         self.provisos += solver.provisos
         return Solution(step, bound)
 
-    def _with_powers(self, row: Row, top: Term) -> Solution:
+    def _with_powers(self, row: RecursionRow, top: Term) -> Solution:
         probe = row.span.probe(self._argument)
         found = powers_of(row, top, UPPER) or near_zero(row, top, UPPER, self.paces, probe)
         if not found:

@@ -25,7 +25,7 @@ from bnd.search.refutation.extremes import linear_bound
 from bnd.search.solving.bounds import Form
 from bnd.search.solving.refuting import may_wait_for_a_goal, reaching
 from bnd.search.solving.shapes import floors_of
-from bnd.search.solving.surrogates import Estimate, Surrogates
+from bnd.search.solving.surrogates import RegimeBounds, Surrogates
 from bnd.search.verdicts import refuted_jointly
 
 _STEPS = 1000  # for a plainer choice
@@ -96,7 +96,7 @@ def _with_plain_logs(piece: Piece, statement: Statement) -> Piece:
     return piece
 
 
-def _capped(piece: Piece, estimate: Estimate, caps: list[Choice], statement: Statement) -> Piece:
+def _capped(piece: Piece, estimate: RegimeBounds, caps: list[Choice], statement: Statement) -> Piece:
     when, choices = (*estimate.when, *piece.when), []
     for choice in piece.choices:
         limits = [cap.value for cap in caps if cap.scale is choice.scale and cap.value]

@@ -9,7 +9,7 @@ from bnd.analysis.members import members
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, ZERO, Term, add
 from bnd.search.budget import giving_way
-from bnd.search.recursions.rows import Row
+from bnd.search.recursions.rows import RecursionRow
 from bnd.search.sequences.argument import Argument
 from bnd.search.sequences.linearity import linear_in, times, unknown_atoms
 from bnd.search.solving.paces import Pace, Paces
@@ -24,7 +24,7 @@ class Potential(NamedTuple):
 class Drain(NamedTuple):
     """rate*atom + lead*potential <= carry*(the potential before) + source."""
 
-    row: Row
+    row: RecursionRow
     atom: Term
     rate: Term
     potentials: tuple[Potential, ...]
@@ -35,7 +35,7 @@ def base_and_power(atom: Term) -> tuple[Term, Term]:
     return (atom.args[0], atom.args[1]) if atom.op == "pow" else (atom, ONE)
 
 
-def drains_of(argument: Argument, rows: Sequence[Row], function: Term) -> Iterator[Drain]:
+def drains_of(argument: Argument, rows: Sequence[RecursionRow], function: Term) -> Iterator[Drain]:
     for row in (row for row in rows if row.lines and function in row.room.free):
         probe, rest, potentials = row.span.probe(argument), row.room, []
         for atom in row.atoms:

@@ -13,7 +13,7 @@ from bnd.kernel.statement import Claim
 from bnd.kernel.terms import HALF, ONE, TWO, ZERO, Term, add, exp, minimum, mul, number, substitute, variables
 from bnd.kernel.values import enclosure
 from bnd.search.budget import Undecided, giving_way
-from bnd.search.recursions.steps import Step
+from bnd.search.recursions.steps import RecursionStep
 from bnd.search.sequences.argument import Argument
 from bnd.search.sequences.linearity import summands, times
 from bnd.search.solving.paces import Pace, Paces, at_level, factors_of
@@ -54,7 +54,7 @@ class LinearSolver:
     def _normal(self, term: Term) -> Term:
         return self._probe.algebra().normal(term).term
 
-    def bound(self, step: Step, start: Term, source: Term) -> Term:
+    def bound(self, step: RecursionStep, start: Term, source: Term) -> Term:
         paces, lags = self._paces, step.lags
         starts, sources = paces.parts(start), paces.parts(source)
         weights = [weight for _, weight in step.earlier]
@@ -98,7 +98,7 @@ class LinearSolver:
             return self._normal((near + (near**TWO + number(4) * table[2]) ** HALF) / TWO)
         return _least_root([(weight, number(-lag)) for lag, weight in table.items()], is_a_power=False)
 
-    def _dividing(self, step: Step) -> tuple[Pace, int]:
+    def _dividing(self, step: RecursionStep) -> tuple[Pace, int]:
         """Akra and Bazzi's exponent: in k if the places are fractions of it, and in log(k) if roots."""
         paces = self._paces
         places = [paces.leading(place) for place, _ in step.earlier]

@@ -21,7 +21,7 @@ from bnd.search.sequences.linearity import summands
 from bnd.search.solving.bounds import Form
 from bnd.search.solving.choosing import without_caps
 from bnd.search.solving.shapes import floors_of
-from bnd.search.solving.surrogates import Estimate, Surrogates
+from bnd.search.solving.surrogates import RegimeBounds, Surrogates
 
 Prove = Callable[[Statement], Outcome]
 _FOR_WITNESSES = 0.8  # of the time that is left, so that the bounds are not lost with it
@@ -64,7 +64,7 @@ def proposed_rates(
 
 
 def _proposed(
-    surrogates: Surrogates, estimate: Estimate, target: Term, inputs: Sequence[Term]
+    surrogates: Surrogates, estimate: RegimeBounds, target: Term, inputs: Sequence[Term]
 ) -> list[BestRate]:
     """`certified` says only that no choice does better for the closed bounds."""
     if not surrogates.statement.choices and target in estimate.bounds:
@@ -100,7 +100,7 @@ class _Search:
         self._surrogates, self._statement, self._target = surrogates, statement, target
         self._inputs, self._prove = inputs, prove
 
-    def reached(self, estimate: Estimate) -> list[BestRate]:
+    def reached(self, estimate: RegimeBounds) -> list[BestRate]:
         regimes = _proposed(self._surrogates, estimate, self._target, self._inputs)
         lemmas = estimate.solver.termwise
         return [
@@ -123,7 +123,7 @@ class _Search:
         [piece] = outcome.pieces
         return replace(regime, choices=piece.choices, checked=replace(regime, choices=piece.checked))
 
-    def sharpest(self, estimate: Estimate, regimes: list[BestRate]) -> list[BestRate]:
+    def sharpest(self, estimate: RegimeBounds, regimes: list[BestRate]) -> list[BestRate]:
         """An exponential may only bound the power that the recursion reaches."""
         with giving_way():
             regimes = self._judged(estimate, regimes)
@@ -133,7 +133,7 @@ class _Search:
                         return self._judged(own, self.reached(own))
         return regimes
 
-    def _judged(self, estimate: Estimate, regimes: list[BestRate]) -> list[BestRate]:
+    def _judged(self, estimate: RegimeBounds, regimes: list[BestRate]) -> list[BestRate]:
         surrogates, target = self._surrogates, self._target
         floors = floors_of(surrogates, estimate, Budget())
         if not self._statement.choices and target in estimate.bounds:

@@ -8,15 +8,17 @@ from dataclasses import replace
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, ZERO, Term, add, collected, replaced
 from bnd.search.budget import Undecided
-from bnd.search.recursions.nonlinear import Powers
-from bnd.search.recursions.rows import Row
-from bnd.search.recursions.steps import Step
+from bnd.search.recursions.nonlinear import StepWithPowers
+from bnd.search.recursions.rows import RecursionRow
+from bnd.search.recursions.steps import RecursionStep
 from bnd.search.sequences.argument import Argument
 from bnd.search.sequences.linearity import linear_in
 from bnd.search.solving.paces import Pace, Paces
 
 
-def near_zero(row: Row, top: Term, side: str, paces: Paces, probe: Argument) -> Powers | None:
+def near_zero(
+    row: RecursionRow, top: Term, side: str, paces: Paces, probe: Argument
+) -> StepWithPowers | None:
     """A step such as a/(1 + a), by the leading power of what it takes from a small member."""
     index = row.span.index
     before, own = row.span.at(top, index - ONE), linear_in(row.room, top)
@@ -26,12 +28,12 @@ def near_zero(row: Row, top: Term, side: str, paces: Paces, probe: Argument) -> 
     if change.has_unknown or index in replaced(row.room, {before: ONE, top: ONE}).free:
         return None
     pace = paces.leading(probe.algebra().normal(change).term)
-    step = Step(row, top, side, ((index - ONE, ONE),), ZERO)
-    return Powers(step, ((before ** paces.tidy(-pace.powers[0]), pace.weight),))
+    step = RecursionStep(row, top, side, ((index - ONE, ONE),), ZERO)
+    return StepWithPowers(step, ((before ** paces.tidy(-pace.powers[0]), pace.weight),))
 
 
 def bound_with_powers(
-    found: Powers, start: Term, paces: Paces, probe: Argument, linear: Callable[[Step], Term]
+    found: StepWithPowers, start: Term, paces: Paces, probe: Argument, linear: Callable[[RecursionStep], Term]
 ) -> Term:
     """`linear` bounds a step without powers."""
     step, index = found.step, paces.index

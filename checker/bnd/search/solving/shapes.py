@@ -44,13 +44,13 @@ from bnd.search.solving.bounds import ClosedBounds, Solution
 from bnd.search.solving.drains import Drain, base_and_power
 from bnd.search.solving.floors import FAINT, Floors
 from bnd.search.solving.paces import OpenOrder, factors_of
-from bnd.search.solving.surrogates import Estimate, Surrogates
+from bnd.search.solving.surrogates import RegimeBounds, Surrogates
 
 _K = hole(1)
 _HASTE = (ONE, TWO, number(4))  # by so much a witness may fade faster than an exponential bound
 
 
-def floors_of(surrogates: Surrogates, estimate: Estimate, budget: Budget) -> dict[Term, Term]:
+def floors_of(surrogates: Surrogates, estimate: RegimeBounds, budget: Budget) -> dict[Term, Term]:
     """What each term is confirmed to reach: of the parts of its bound, or of ones a little lower."""
     found: dict[Term, Term] = {}
     with giving_way():
@@ -74,7 +74,7 @@ def _damping(factor: Term, index: Term) -> Term | None:
 
 
 class _Witnesses:
-    def __init__(self, surrogates: Surrogates, estimate: Estimate, budget: Budget) -> None:
+    def __init__(self, surrogates: Surrogates, estimate: RegimeBounds, budget: Budget) -> None:
         self._solver: ClosedBounds = estimate.solver
         self._has_choices = bool(surrogates.statement.choices)
         self._solutions = dict(self._solver.solutions)

@@ -22,7 +22,7 @@ from bnd.search.solving.regimes import by_regime
 _TRUE = Goal(Claim(ONE, "<~", ONE))  # keeps the place of a goal that is left out
 
 
-class Estimate(NamedTuple):
+class RegimeBounds(NamedTuple):
     """Where `when` holds and the scales meet the provisos of the `solver`, these bounds seem to hold."""
 
     when: tuple[Claim, ...]
@@ -74,12 +74,12 @@ class Surrogates:
         conditions = [Hypothesis(replace(claim, depends=None)) for claim in known if claim.varies]
         return replace(statement, hypotheses=(*statement.hypotheses, *conditions), choices=(), goals=())
 
-    def estimates(self, budget: Budget, form: Form = Form.ROUGH) -> Iterator[Estimate]:
+    def estimates(self, budget: Budget, form: Form = Form.ROUGH) -> Iterator[RegimeBounds]:
         def work(solver: ClosedBounds) -> tuple[dict[Term, Term], ClosedBounds]:
             return {term: solver.on(term) for term in self.terms}, solver
 
         goal = Goal(Claim(self.terms[0], "<~", ONE))
-        return (Estimate(when, *found) for when, found in by_regime(self.free, goal, work, budget, form))
+        return (RegimeBounds(when, *found) for when, found in by_regime(self.free, goal, work, budget, form))
 
     def target(self) -> Term:
         assert self._target

@@ -21,7 +21,7 @@ from bnd.search.special.kinds import powers_in, rounded_in
 from bnd.search.special.offers import OTHER_SIDE
 
 
-class Use(NamedTuple):
+class WeightedAxiom(NamedTuple):
     """An axiom, whose logs count with this weight."""
 
     axiom: Axiom
@@ -32,14 +32,19 @@ def unrounded(argument: Argument, product: Term, side: str) -> Iterator[Exchange
     """Each factor gives its value at u, and a power of some base with the exponent floor(u) - u."""
     rounded = rounded_in(product)[0]
     [exact] = rounded.args
-    bounds, bases, uses = [], [], list[Use]()
+    bounds, bases, uses = [], [], list[WeightedAxiom]()
     for factor, times in powers_in(product):
         way = side if times > 0 else OTHER_SIDE[side]
         if factor.op in ("binom", "Gamma") and rounded in subterms(factor):
             after = replaced(product, {factor: as_factorials(factor)})
             yield Exchange(
                 after,
-                partial(_by_logs, product, after, [Use(Axiom("in_factorials", (factor, way)), abs(times))]),
+                partial(
+                    _by_logs,
+                    product,
+                    after,
+                    [WeightedAxiom(Axiom("in_factorials", (factor, way)), abs(times))],
+                ),
             )
             return
         smooth = replaced(factor, {rounded: exact})
@@ -64,7 +69,7 @@ def unrounded(argument: Argument, product: Term, side: str) -> Iterator[Exchange
                 _learn_signs(argument, smooth.args[0])
                 distance = number(abs(fmpq(slope)))
                 uses.append(
-                    Use(
+                    WeightedAxiom(
                         Axiom("factorial_nearby", (factor.args[0], smooth.args[0], distance, way)), abs(times)
                     )
                 )
@@ -72,7 +77,9 @@ def unrounded(argument: Argument, product: Term, side: str) -> Iterator[Exchange
         bounds.append(smooth ** number(times))
     is_up, base = rounded.op == "ceil", mul(*bases)
     base = base if is_up == (side == UPPER) else ONE / base
-    uses.append(Use(Axiom("small_power", (base, rounded - exact if is_up else exact - rounded)), fmpq(1)))
+    uses.append(
+        WeightedAxiom(Axiom("small_power", (base, rounded - exact if is_up else exact - rounded)), fmpq(1))
+    )
     bound = mul(*bounds, ONE + base if side == UPPER else ONE / (ONE + base))
     yield Exchange(bound, partial(_by_logs, product, bound, uses))
 
@@ -84,7 +91,7 @@ def _learn_signs(argument: Argument, term: Term) -> None:
         argument.attempt(partial(Argument.show, claim=claim))
 
 
-def _by_logs(product: Term, bound: Term, uses: list[Use], argument: Argument, side: str) -> Fact:
+def _by_logs(product: Term, bound: Term, uses: list[WeightedAxiom], argument: Argument, side: str) -> Fact:
     def prove(inner: Argument) -> Proof:
         parts = [(by_axiom(inner, axiom)._replace(logs=True), number(weight)) for axiom, weight in uses]
         for term in (product, bound):

@@ -17,10 +17,10 @@ from bnd.search.sequences.argument import gap, hypothesis, product
 from bnd.search.sums.argument import Lemma, SumArgument
 from bnd.search.sums.atoms import atoms
 from bnd.search.sums.links import count
-from bnd.search.sums.setting import Move, SumSetting, Target, arranged
+from bnd.search.sums.setting import SumMove, SumSetting, Target, arranged
 
 
-def by_jensen(setting: SumSetting, target: Target) -> Iterator[Move]:
+def by_jensen(setting: SumSetting, target: Target) -> Iterator[SumMove]:
     """Of two sums, one has the terms w*x and the other w*f(x). Either may be the target."""
     summands = setting.summands
     others = [
@@ -57,7 +57,7 @@ def _value(argument: SumArgument, whole: Term) -> Term:
 
 def _by_the_tangent(
     setting: SumSetting, target: Target, weight: Term, member: Term, point: Term, formula: Term, sign: Term
-) -> Iterator[Move]:
+) -> Iterator[SumMove]:
     """With the sign 1, the formula has to be convex."""
     summands, argument, low, high = setting.summands, setting.argument, target.low, target.high
     probe = setting.probe(low, high)
@@ -90,11 +90,11 @@ def _by_the_tangent(
     sums = [(sign, curved), (rise, straight), *[(start, mass)] * (weight is not ONE)]
     lemma = setting.summed(low, high, sums, [start * setting.index] * (weight is ONE), pointwise)
     if straight not in atoms(mean) or (weight is not ONE and size is not mass):
-        yield Move((lemma,), absorbs=True)
+        yield SumMove((lemma,), absorbs=True)
         return
 
     def simplified(inner: SumArgument) -> Proof:
         return inner.closed_as(inner.make_evident(hypothesis(inner.claim(Goal(lemma.claim), lemma.prove))))
 
     claim = arranged([sign * curved, -sign * size * substitute(formula, {point: mean})])
-    yield Move((Lemma(claim, simplified),), absorbs=True)
+    yield SumMove((Lemma(claim, simplified),), absorbs=True)

@@ -31,7 +31,7 @@ from bnd.search.budget import Undecided
 from bnd.search.sequences.argument import gap, hypothesis, product
 from bnd.search.sums.argument import Lemma, SumArgument, by_rules, over
 from bnd.search.sums.kinds import centre_of
-from bnd.search.sums.setting import Move, SumSetting, Target
+from bnd.search.sums.setting import SumMove, SumSetting, Target
 from bnd.search.sums.summands import Summands
 from bnd.search.sums.termwise import replacing
 
@@ -151,7 +151,7 @@ def _is_rough(setting: SumSetting) -> bool:
     return setting.argument.goal.claim.op == "<~"
 
 
-def by_distances(setting: SumSetting, target: Target) -> Iterator[Move]:
+def by_distances(setting: SumSetting, target: Target) -> Iterator[SumMove]:
     """For a double sum."""
     summands, index = setting.summands, setting.index
     factors = summands.factors(target.body)

@@ -26,7 +26,7 @@ from bnd.search.sums.atoms import (
 )
 from bnd.search.sums.links import SIDES
 from bnd.search.sums.products import handles, with_factor
-from bnd.search.sums.setting import Instance, Move, SumSetting, Target
+from bnd.search.sums.setting import SummedInstance, SumMove, SumSetting, Target
 from bnd.search.sums.telescoping import bounded_terms
 
 
@@ -39,7 +39,7 @@ def state_ranges(argument: SumArgument, written: Sequence[Term]) -> None:
         argument.claim(over(claim, index, whole.args[1], whole.args[2]), lemma.prove)
 
 
-def by_a_line_with_sums(setting: SumSetting, need: Need, used: frozenset[int]) -> Iterator[Move]:
+def by_a_line_with_sums(setting: SumSetting, need: Need, used: frozenset[int]) -> Iterator[SumMove]:
     argument = setting.argument
     for position in [position for position in setting.lines if position not in used]:
         line = argument.line(position)
@@ -51,17 +51,17 @@ def by_a_line_with_sums(setting: SumSetting, need: Need, used: frozenset[int]) -
                 helps = opposite((pattern, need[1])) in needs(argument.context, gap(line.claim))
                 if helps and all(map(argument.seems, instance.within)):
                     claim = line.claim.substituted(dict(zip(line.indices, values, strict=True)))
-                    yield Move((Lemma(claim, partial(_stated, instance)),), position)
+                    yield SumMove((Lemma(claim, partial(_stated, instance)),), position)
 
 
-def _stated(instance: Instance, argument: SumArgument) -> Proof:
+def _stated(instance: SummedInstance, argument: SumArgument) -> Proof:
     return argument.by_adding(hypothesis(argument.state(instance.position, *instance.values)))
 
 
-def where_attained(need: Need) -> Move:
+def where_attained(need: Need) -> SumMove:
     whole, side = need[0], SIDES[need[1]]
     claim = bounded(whole, side, body_at(whole, attained_at(whole)))
-    return Move((by_rules(claim, Axiom("range_attains", (whole, side))),), absorbs=True)
+    return SumMove((by_rules(claim, Axiom("range_attains", (whole, side))),), absorbs=True)
 
 
 def _below_a_mean(
@@ -71,7 +71,7 @@ def _below_a_mean(
     ends: tuple[Term, Term],
     held: Sequence[Term],
     reason: Sequence[Lemma] = (),
-) -> Iterator[Move]:
+) -> Iterator[SumMove]:
     """The floor is at most the body all over the range. `reason` has lemmas for that."""
     summands, index = setting.summands, setting.index
     own = summands.split(body)
@@ -93,7 +93,7 @@ def _below_a_mean(
                 continue
             power, (constant, mass) = floor ** summands.scalar(ratio), setting.summed_term(low, high, weight)
             pairs = [setting.sum_of(low, high, part), (-power * constant, mass)]
-            yield Move((setting.summed(low, high, pairs, (), lambda inner: inner.locally(reason)),))
+            yield SumMove((setting.summed(low, high, pairs, (), lambda inner: inner.locally(reason)),))
 
 
 def _inner(setting: SumSetting, end: Term, other: Term | None, steps: int, is_high: int) -> Term:
@@ -103,12 +103,12 @@ def _inner(setting: SumSetting, end: Term, other: Term | None, steps: int, is_hi
     return end if setting.argument.seems(at_most(*((end, other) if is_high else (other, end)))) else other
 
 
-def least_below_a_mean(setting: SumSetting, whole: Term, held: Sequence[Term]) -> Iterator[Move]:
+def least_below_a_mean(setting: SumSetting, whole: Term, held: Sequence[Term]) -> Iterator[SumMove]:
     ends = whole.args[1], whole.args[2]
     return _below_a_mean(setting, whole, body_at(whole, setting.index), ends, held)
 
 
-def floors_below_a_mean(setting: SumSetting, held: Sequence[Term]) -> Iterator[Move]:
+def floors_below_a_mean(setting: SumSetting, held: Sequence[Term]) -> Iterator[SumMove]:
     """A line keeps the terms above a bound that does not move, as while an algorithm has not stopped."""
     summands = setting.summands
     for instance in setting.single_lines():
@@ -150,7 +150,7 @@ def _starts_of_a_fall(setting: SumSetting, body: Term, end: Term) -> Iterator[Te
     return (low for low in dict.fromkeys(starts) if setting.probe(low, end - ONE).seems(falls))
 
 
-def last_below_a_mean(setting: SumSetting, last: Term, held: Sequence[Term]) -> Iterator[Move]:
+def last_below_a_mean(setting: SumSetting, last: Term, held: Sequence[Term]) -> Iterator[SumMove]:
     """Of a sequence that decreases."""
     if not last.function or last.indices[1:] or not last.indices[0].varies:
         return
@@ -160,7 +160,7 @@ def last_below_a_mean(setting: SumSetting, last: Term, held: Sequence[Term]) -> 
         yield from _below_a_mean(setting, last, body, (low, end), held, reason)
 
 
-def by_a_falling_factor(setting: SumSetting, target: Target) -> Iterator[Move]:
+def by_a_falling_factor(setting: SumSetting, target: Target) -> Iterator[SumMove]:
     """In a tail, a member of a decreasing sequence is at most the one before the tail (Stechkin's lemma)."""
     summands, index, sign = setting.summands, setting.index, setting.argument.context.region.sign
     falling = [base for base in target.part.powers if base.indices == (index,) and target.sign is ONE]
@@ -181,4 +181,4 @@ def by_a_falling_factor(setting: SumSetting, target: Target) -> Iterator[Move]:
                 claim = at_most(factor, exchanged(factor, {base: first}))
                 [lemma] = with_factor(setting, target, Lemma(claim, below), term).lemmas
                 means = [move.lemmas for move in last_below_a_mean(setting, first, target.held)]
-                yield Move((lemma, *(means[0] if means else ())))
+                yield SumMove((lemma, *(means[0] if means else ())))

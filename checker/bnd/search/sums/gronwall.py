@@ -16,20 +16,22 @@ from bnd.search.sequences.argument import DENIAL, adding, hypothesis, product
 from bnd.search.sums.argument import Lemma, SumArgument, by_rules
 from bnd.search.sums.atoms import Need, atoms, recursive_functions
 from bnd.search.sums.links import peeling
-from bnd.search.sums.setting import Instance, Move, SumSetting, Target
+from bnd.search.sums.setting import SummedInstance, SumMove, SumSetting, Target
 
 
 class _Growth(NamedTuple):
     """The line times the weight gives x[k] <= (1 + rate)*x[k - 1] + source. None of them is negative."""
 
-    instance: Instance
+    instance: SummedInstance
     later: Term  # x[k]
     weight: Term
     rate: Term
     source: Term
 
 
-def _growth(setting: SumSetting, instance: Instance, later: Term, low: Term, high: Term) -> _Growth | None:
+def _growth(
+    setting: SumSetting, instance: SummedInstance, later: Term, low: Term, high: Term
+) -> _Growth | None:
     summands, earlier = setting.summands, setting.summands.shifted(later, -1)
     parts = summands.parts(instance.gap)
     own = [part for part in parts if later.function in summands.term(part).free]
@@ -47,7 +49,7 @@ def _growth(setting: SumSetting, instance: Instance, later: Term, low: Term, hig
     return None
 
 
-def by_gronwall(setting: SumSetting, need: Need) -> Iterator[Move]:
+def by_gronwall(setting: SumSetting, need: Need) -> Iterator[SumMove]:
     """On the last member."""
     last = need[0]
     if not last.function or last.indices[1:] or not last.indices[0].varies or need[1] != POSITIVE:
@@ -57,10 +59,10 @@ def by_gronwall(setting: SumSetting, need: Need) -> Iterator[Move]:
         low, high = setting.ends(instance)[0], last.indices[0]
         growth = low and _growth(setting, instance, later, low, high)
         if low and growth and setting.summands.is_moving(growth.rate):
-            yield Move((_lemma(setting, growth, low, high, ZERO),), instance.position)
+            yield SumMove((_lemma(setting, growth, low, high, ZERO),), instance.position)
 
 
-def by_what_it_spends(setting: SumSetting, target: Target) -> Iterator[Move]:
+def by_what_it_spends(setting: SumSetting, target: Target) -> Iterator[SumMove]:
     """On the sum of what each step takes away, as in the lemma of Robbins and Siegmund."""
     summands, low, high = setting.summands, target.low, target.high
     for instance in setting.instances(target.body, target.used) if target.sign is ONE else ():
@@ -75,7 +77,7 @@ def by_what_it_spends(setting: SumSetting, target: Target) -> Iterator[Move]:
                     index, _, _, body = target.whole.args
                     fresh = setting.argument.new_index(index, setting.index, body)
                     spent = share * summation(fresh, low, setting.index, body_at(target.whole, fresh))
-                    yield Move(
+                    yield SumMove(
                         (_lemma(setting, growth, low, high, spent, share * target.whole),), instance.position
                     )
 

@@ -17,7 +17,7 @@ from bnd.search.sums.atoms import exchanged, is_count, needs, sign_if_defined
 from bnd.search.sums.links import count
 from bnd.search.sums.products import holder_move, sized, sizes
 from bnd.search.sums.ranges import side_of
-from bnd.search.sums.setting import Move, SumSetting, Target
+from bnd.search.sums.setting import SumMove, SumSetting, Target
 from bnd.search.sums.summands import Summands
 from bnd.search.sums.termwise import substituted
 
@@ -52,7 +52,7 @@ def has_a_fixed_factor(setting: SumSetting, target: Target) -> bool:
     return any(_fixed_factor(setting, inner)[0] is not ONE for inner in _inner_sums(target))
 
 
-def by_pulling_out(setting: SumSetting, target: Target) -> Iterator[Move]:
+def by_pulling_out(setting: SumSetting, target: Target) -> Iterator[SumMove]:
     """The factors that do not move with the inner index."""
     values, given = {}, []
     for inner in _inner_sums(target):
@@ -62,10 +62,10 @@ def by_pulling_out(setting: SumSetting, target: Target) -> Iterator[Move]:
             at_most(rest.args[1] - ONE, rest.args[2])
         )
         values[inner] = factor * (count(*rest.args[1:3]) if is_plain else rest)
-    yield Move((_replaced(setting, target, exchanged(target.body, values), given),))
+    yield SumMove((_replaced(setting, target, exchanged(target.body, values), given),))
 
 
-def by_an_inner_line(setting: SumSetting, target: Target) -> Iterator[Move]:
+def by_an_inner_line(setting: SumSetting, target: Target) -> Iterator[SumMove]:
     """A line with both indices bounds the terms of the inner sum."""
     probe = setting.probe(target.low, target.high)
     doubles = [position for position in setting.lines if setting.argument.line(position).indices[1:]]
@@ -78,10 +78,10 @@ def by_an_inner_line(setting: SumSetting, target: Target) -> Iterator[Move]:
                 sums = [(own.sign * factor, other), (-own.sign, inner)]
                 given = [within.summed(own.low, own.high, sums, (), SumArgument.locally)]
                 body = exchanged(target.body, {inner: factor * other})
-                yield Move((_replaced(setting, target, body, given),), position)
+                yield SumMove((_replaced(setting, target, body, given),), position)
 
 
-def by_swapping(setting: SumSetting, target: Target) -> Iterator[Move]:
+def by_swapping(setting: SumSetting, target: Target) -> Iterator[SumMove]:
     summands, argument, side = setting.summands, setting.argument, side_of(target.sign)
     inners = _inner_sums(target)
     if len(inners) != 1 or target.part.powers.get(inners[0]) != UNIT or _SWAP in target.used:
@@ -98,7 +98,7 @@ def by_swapping(setting: SumSetting, target: Target) -> Iterator[Move]:
     if is_integer(target.high):
         claim = bounded(double, side, swapped(argument.context, double))
         second = by_rules(claim, Axiom("sum_swapped", (double, side)))
-        yield Move((second,) if double is target.whole else (first, second), _SWAP)
+        yield SumMove((second,) if double is target.whole else (first, second), _SWAP)
 
 
 def _value(probe: SumArgument, whole: Term) -> Term | None:
@@ -112,7 +112,7 @@ def _value(probe: SumArgument, whole: Term) -> Term | None:
     return count(low, high) if body is ONE else None
 
 
-def by_inner_holder(setting: SumSetting, target: Target) -> Iterator[Move]:
+def by_inner_holder(setting: SumSetting, target: Target) -> Iterator[SumMove]:
     """(sum of K*b)^p <= (sum of K)^(p - 1) * (sum of K*b^p), where K is what moves with both indices."""
     summands, probe = setting.summands, setting.probe(target.low, target.high)
     for base, times in target.part.powers.items() if target.sign is ONE else ():
@@ -139,4 +139,4 @@ def by_inner_holder(setting: SumSetting, target: Target) -> Iterator[Move]:
                     bound = exchanged(bound, {other: value})
                     given += [Lemma(at_most(other, value), SumArgument.locally)] * (not is_count(other))
             body = summands.tidy(target.body / base ** summands.scalar(times) * summands.raised(bound, times))
-            yield Move((_replaced(setting, target, body, given),))
+            yield SumMove((_replaced(setting, target, body, given),))

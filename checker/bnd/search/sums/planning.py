@@ -26,9 +26,9 @@ from bnd.search.sums.atoms import (
     sum_matches,
 )
 from bnd.search.sums.gronwall import by_gronwall
-from bnd.search.sums.setting import Move, SumSetting, Target, sign_for
+from bnd.search.sums.setting import SumMove, SumSetting, Target, sign_for
 
-Moves = Callable[[SumSetting, Target], Iterator[Move]]
+Moves = Callable[[SumSetting, Target], Iterator[SumMove]]
 _DEEPEST = 9  # moves in a row. Schur's test takes eight
 _MOST_ATOMS = 60  # that are looked into
 
@@ -39,7 +39,7 @@ class Option(NamedTuple):
     gains_by: tuple[Need, ...]  # bounds that it can do without
 
 
-class Way(NamedTuple):
+class AtomRoute(NamedTuple):
     """How an atom was reached."""
 
     met: tuple[Need, ...]  # by the facts, and by the lemmas so far
@@ -57,14 +57,14 @@ class SumPlanner:
         goal = argument.goal.claim
         stated = [goal.left - goal.right, *[gap(argument.fact(position)) for position in argument.facts]]
         met = list(dict.fromkeys(opposite(need) for term in stated for need in needs(self._context, term)))
-        self._ties: dict[Need, list[Move]] = {}
+        self._ties: dict[Need, list[SumMove]] = {}
         for whole, way in [need for need in met if need[0].op == "sum" and is_over_unknowns(need[0])]:
             with giving_way():
                 for lemma in ranges.rearrangements(setting, whole, -sign_for(way)):
                     for need in self._met_by([lemma]):
                         if need[0] is not whole:
-                            self._ties.setdefault(need, []).append(Move((lemma,)))
-        self.start = Way(tuple(met))
+                            self._ties.setdefault(need, []).append(SumMove((lemma,)))
+        self.start = AtomRoute(tuple(met))
 
     def _needs(self, lemmas: Iterable[Lemma]) -> list[Need]:
         return list(dict.fromkeys(need for own in lemmas for need in needs(self._context, gap(own.claim))))
@@ -72,10 +72,10 @@ class SumPlanner:
     def _met_by(self, lemmas: Iterable[Lemma]) -> list[Need]:
         return list(map(opposite, self._needs(lemmas)))
 
-    def held(self, way: Way) -> list[Term]:
+    def held(self, way: AtomRoute) -> list[Term]:
         return [atom for atom, own in (*way.met, *self._ties) if own == POSITIVE and is_over_unknowns(atom)]
 
-    def explore(self, need: Need, way: Way) -> bool:
+    def explore(self, need: Need, way: AtomRoute) -> bool:
         """Whether some lemmas bound it."""
         if need not in self._options and way.depth <= _DEEPEST and len(self._options) < _MOST_ATOMS:
             self._setting.argument.budget.spend()
@@ -92,7 +92,7 @@ class SumPlanner:
             self._options[need] = found
         return bool(self._options.get(need))
 
-    def _candidates(self, need: Need, way: Way) -> Iterator[Callable[[], Iterable[Move]]]:
+    def _candidates(self, need: Need, way: AtomRoute) -> Iterator[Callable[[], Iterable[SumMove]]]:
         (atom, side), setting, held = need, self._setting, self.held(way)
         if atom.op == "sum":
             yield lambda: self._ties.get(need, ())
@@ -117,7 +117,7 @@ class SumPlanner:
             elif (atom.op == "least") == (side == NEGATIVE):
                 yield lambda: [extremes.where_attained(need)]
 
-    def option(self, move: Move, need: Need | None, way: Way) -> Option | None:
+    def option(self, move: SumMove, need: Need | None, way: AtomRoute) -> Option | None:
         """If all that the move leaves has a bound in turn."""
         wanted, met = self._needs(move.lemmas), self._met_by(move.lemmas)
         if (need and need[0].op == "sum" and need not in met) or self._context.holds(move.lemmas[0].claim):
@@ -126,7 +126,7 @@ class SumPlanner:
         inner = [own for lemma in move.lemmas for own in self._one_sided(lemma)]
         passed = [own for own in met if own != need or move.absorbs]
         used = way.used if move.line is None else way.used | {move.line}
-        onwards = Way((*way.met, *[own for own in passed if own in inner]), used, way.depth + 1)
+        onwards = AtomRoute((*way.met, *[own for own in passed if own in inner]), used, way.depth + 1)
         rests_on, gains_by = list[Need](), list[Need]()
         for own in [own for own in wanted if not need or own != opposite(need)]:
             if own == need and not move.absorbs:
@@ -164,7 +164,7 @@ class SumPlanner:
             if all(own.free.isdisjoint(line.indices) for own in atoms(gap(line.claim)) if own is not pattern)
         )
 
-    def _has_a_bound(self, need: Need, way: Way) -> bool:
+    def _has_a_bound(self, need: Need, way: AtomRoute) -> bool:
         """Whether a fact or a line could bound the member, without any adding up."""
         member, side = need
         is_any = any(map(is_picked, member.indices))

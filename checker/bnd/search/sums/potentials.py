@@ -34,12 +34,12 @@ from bnd.search.sequences.argument import gap
 from bnd.search.sums.argument import Lemma, SumArgument
 from bnd.search.sums.atoms import atoms, is_over_unknowns, recursive_functions, sign_if_defined
 from bnd.search.sums.links import peeled, peeling
-from bnd.search.sums.setting import Move, SumSetting, Target
+from bnd.search.sums.setting import SumMove, SumSetting, Target
 from bnd.search.sums.summands import Summands
 from bnd.search.sums.termwise import MULTIPLES
 
 
-def _with_potential(setting: SumSetting, sums: Weighted, potential: Sequence[Term]) -> Iterator[Move]:
+def _with_potential(setting: SumSetting, sums: Weighted, potential: Sequence[Term]) -> Iterator[SumMove]:
     """Over the whole range or, where the potential starts badly, after the first term."""
     argument, summands, (_, low, high, _) = setting.argument, setting.summands, sums[0][1].args
     for skipped in range(2 if potential else 1):
@@ -51,11 +51,11 @@ def _with_potential(setting: SumSetting, sums: Weighted, potential: Sequence[Ter
         if is_defined and setting.probe(start, high).survives(setting.step(start, tails, potential)):
             sides = [LOWER if argument.sign_of(weight) == POSITIVE else UPPER for weight, _ in sums]
             firsts = [peeling(s, 1, 0, side) for (_, s), side in zip(sums, sides, strict=True) if skipped]
-            yield Move((setting.summed(start, high, tails, potential, SumArgument.locally), *firsts))
+            yield SumMove((setting.summed(start, high, tails, potential, SumArgument.locally), *firsts))
             return
 
 
-def by_an_antiderivative(setting: SumSetting, target: Target) -> Iterator[Move]:
+def by_an_antiderivative(setting: SumSetting, target: Target) -> Iterator[SumMove]:
     """For an increment times a power of the running total, as in AdaGrad."""
     summands, argument = setting.summands, setting.argument
     recursive = {name for position in setting.lines for name in recursive_functions(argument.line(position))}
@@ -73,7 +73,7 @@ def by_an_antiderivative(setting: SumSetting, target: Target) -> Iterator[Move]:
                 break
 
 
-def from_the_goal(setting: SumSetting) -> Iterator[Move]:
+def from_the_goal(setting: SumSetting) -> Iterator[SumMove]:
     """The goal is linear in its sums, and it may hold term by term, or by induction on where they end."""
     claim, context = setting.argument.goal.claim, setting.argument.context
     wholes = [

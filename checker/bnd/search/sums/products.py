@@ -18,7 +18,7 @@ from bnd.kernel.theories.ranged_extremes import attained_at
 from bnd.search.sequences.argument import hypothesis, product
 from bnd.search.sums.argument import Lemma, SumArgument, by_rules, over
 from bnd.search.sums.atoms import sign_if_defined
-from bnd.search.sums.setting import Move, SumSetting, Target, flattened
+from bnd.search.sums.setting import SumMove, SumSetting, Target, flattened
 from bnd.search.sums.summands import Summands
 from bnd.search.sums.telescoping import bounded_terms
 
@@ -80,7 +80,7 @@ def holder_lemma(
     return Lemma(at_most(whole, mul(factor, *[own**weight for weight, own in sums])), prove)
 
 
-def holder_move(setting: SumSetting, target: Target, terms: Sequence[Term], shares: list[Scalar]) -> Move:
+def holder_move(setting: SumSetting, target: Target, terms: Sequence[Term], shares: list[Scalar]) -> SumMove:
     """What the terms leave of the summand goes into one more sum."""
     summands, whole, ties = setting.summands, target.whole, []
     pairs = [(sizes(summands, term), -share) for term, share in zip(terms, shares, strict=True)]
@@ -92,7 +92,7 @@ def holder_move(setting: SumSetting, target: Target, terms: Sequence[Term], shar
     if target.sign is not ONE:
         whole = summation(setting.index, target.low, target.high, -target.body)
         ties.append(setting.linear([(ONE, target.whole), (ONE, whole)]))
-    return Move((holder_lemma(setting, whole, ONE, weighted), *ties))
+    return SumMove((holder_lemma(setting, whole, ONE, weighted), *ties))
 
 
 def _has_room(setting: SumSetting, target: Target) -> bool:
@@ -101,7 +101,7 @@ def _has_room(setting: SumSetting, target: Target) -> bool:
     return target.part.constant is ONE and bool(sign & POSITIVE)
 
 
-def by_holder(setting: SumSetting, target: Target) -> Iterator[Move]:
+def by_holder(setting: SumSetting, target: Target) -> Iterator[SumMove]:
     """The members of the summand are a product of powers of those of other sums."""
     if not _has_room(setting, target):
         return
@@ -123,14 +123,14 @@ def by_holder(setting: SumSetting, target: Target) -> Iterator[Move]:
                     yield holder_move(setting, target, picked, shares)
 
 
-def on_the_count(setting: SumSetting, held: Sequence[Term]) -> Iterator[Move]:
+def on_the_count(setting: SumSetting, held: Sequence[Term]) -> Iterator[SumMove]:
     """Sums that are bounded cannot have many terms if their summands multiply to 1."""
     for low, high in dict.fromkeys(whole.args[1:3] for whole in held if whole.op == "sum"):
         _, ones = setting.summed_term(low, high, ONE)
         yield from by_holder(setting, setting.target((ones, POSITIVE), held, frozenset(setting.lines)))
 
 
-def by_holder_with_a_rest(setting: SumSetting, target: Target) -> Iterator[Move]:
+def by_holder_with_a_rest(setting: SumSetting, target: Target) -> Iterator[SumMove]:
     summands, sign = setting.summands, setting.argument.context.region.sign
     wanted = sizes(summands, target.body)
     for term in handles(setting, target) if _has_room(setting, target) else ():
@@ -157,7 +157,7 @@ def _solved(rows: list[list[Scalar]]) -> list[Scalar] | None:
     return None if any(row[-1] for row in rows) else [row[-1] for row in done]
 
 
-def by_the_largest_factor(setting: SumSetting, target: Target) -> Iterator[Move]:
+def by_the_largest_factor(setting: SumSetting, target: Target) -> Iterator[SumMove]:
     """The summand is a factor, times a term whose sum has a bound."""
     if not _has_room(setting, target):
         return
@@ -200,7 +200,7 @@ def _peaks(summands: Summands, term: Term) -> list[Term]:
     return []
 
 
-def _at_its_largest(setting: SumSetting, target: Target, rest: Term, term: Term) -> Iterator[Move]:
+def _at_its_largest(setting: SumSetting, target: Target, rest: Term, term: Term) -> Iterator[SumMove]:
     summands, index = setting.summands, setting.index
     probe = setting.probe(target.low, target.high)
     greatest = make("greatest", (index, target.low, target.high, rest))
@@ -215,7 +215,7 @@ def _at_its_largest(setting: SumSetting, target: Target, rest: Term, term: Term)
         yield with_factor(setting, target, below, term)
 
 
-def with_factor(setting: SumSetting, target: Target, below: Lemma, term: Term) -> Move:
+def with_factor(setting: SumSetting, target: Target, below: Lemma, term: Term) -> SumMove:
     def prove(argument: SumArgument) -> Proof:
         room = argument.make_evident(hypothesis(argument.claim(Goal(below.claim), below.prove)))
         argument.show(at_most(ZERO, term))
@@ -223,4 +223,4 @@ def with_factor(setting: SumSetting, target: Target, below: Lemma, term: Term) -
 
     constant, whole = setting.summed_term(target.low, target.high, term)
     sums = [(below.claim.right * constant, whole), (-target.sign, target.whole)]
-    return Move((setting.summed(target.low, target.high, sums, (), prove),))
+    return SumMove((setting.summed(target.low, target.high, sums, (), prove),))

@@ -13,7 +13,7 @@ from bnd.kernel.terms import ONE, Term, collected, is_integer, number, summation
 from bnd.kernel.theories.summing import reflected
 from bnd.search.sums.argument import Lemma, SumArgument, by_rules
 from bnd.search.sums.links import peeled, peeling
-from bnd.search.sums.setting import Move, SumSetting, Target
+from bnd.search.sums.setting import SumMove, SumSetting, Target
 from bnd.search.sums.summands import distance
 from bnd.search.sums.telescoping import added_up, starts_well, telescoped
 
@@ -44,25 +44,25 @@ def rearrangements(setting: SumSetting, whole: Term, sign: Term) -> Iterator[Lem
     yield from in_normal_form(setting, whole, sign)
 
 
-def by_rearranging(setting: SumSetting, target: Target) -> Iterator[Move]:
-    return (Move((lemma,)) for lemma in rearrangements(setting, target.whole, target.sign))
+def by_rearranging(setting: SumSetting, target: Target) -> Iterator[SumMove]:
+    return (SumMove((lemma,)) for lemma in rearrangements(setting, target.whole, target.sign))
 
 
-def by_moving_the_index(setting: SumSetting, target: Target) -> Iterator[Move]:
+def by_moving_the_index(setting: SumSetting, target: Target) -> Iterator[SumMove]:
     """Where the members run backwards, or from a start that is no number, as in a convolution."""
     index, whole, side = setting.index, target.whole, side_of(target.sign)
     for place in [place for base in target.part.powers for place in base.indices][:1]:
         centre, start = collected(place + index), collected(place - index)
         if index not in centre.free and is_integer(target.high):
             claim = bounded(whole, side, reflected(whole, centre))
-            yield Move((by_rules(claim, Axiom("sum_reflected", (whole, centre, side))),))
+            yield SumMove((by_rules(claim, Axiom("sum_reflected", (whole, centre, side))),))
         elif index not in start.free and start.op != "number":
             ends = collected(target.low + start), collected(target.high + start)
             moved = summation(index, *ends, setting.summands.at(target.body, index - start))
-            yield Move((setting.linear([(-target.sign, whole), (target.sign, moved)]),))
+            yield SumMove((setting.linear([(-target.sign, whole), (target.sign, moved)]),))
 
 
-def by_another_range(setting: SumSetting, target: Target) -> Iterator[Move]:
+def by_another_range(setting: SumSetting, target: Target) -> Iterator[SumMove]:
     """Towards the range of a written or a bounded sum of the same terms, or that of a line about them."""
     summands, ranges = setting.summands, []
     for other in dict.fromkeys(whole for whole in (*target.held, *setting.written) if whole.op == "sum"):
@@ -82,17 +82,17 @@ def by_another_range(setting: SumSetting, target: Target) -> Iterator[Move]:
     for cut in dict.fromkeys(map(collected, cuts)):
         is_far = None is distance(cut, target.low) is distance(cut, target.high)
         if is_far and is_integer(cut) and _is_ordered(setting, target.low - ONE, cut, target.high):
-            yield Move((_split(target.whole, cut, side_of(target.sign)),))
+            yield SumMove((_split(target.whole, cut, side_of(target.sign)),))
 
 
-def by_peeling(setting: SumSetting, target: Target) -> Iterator[Move]:
+def by_peeling(setting: SumSetting, target: Target) -> Iterator[SumMove]:
     """The few terms at the ends that a line does not reach, where they are not linear in its members."""
     for instance in setting.instances(target.body, target.used):
         first, last = setting.overhang(instance, target)
         is_linear = any(part.powers == target.part.powers for part in setting.summands.parts(instance.gap))
         may_help = 0 < first + last <= _MOST_PEELED and not is_linear and is_integer(target.high)
         if may_help and _is_ordered(setting, target.low + number(first + last - 1), target.high):
-            yield Move((peeling(target.whole, first, last, side_of(target.sign)),))
+            yield SumMove((peeling(target.whole, first, last, side_of(target.sign)),))
 
 
 def _is_ordered(setting: SumSetting, *ends: Term) -> bool:
@@ -105,7 +105,7 @@ def _split(whole: Term, cut: Term, side: str) -> Lemma:
     return by_rules(bounded(whole, side, both), Axiom("sum_split", (whole, cut, side)))
 
 
-def _towards(setting: SumSetting, target: Target, low: Term, high: Term) -> Iterator[Move]:
+def _towards(setting: SumSetting, target: Target, low: Term, high: Term) -> Iterator[SumMove]:
     whole, sign = target.whole, target.sign
     index, body = whole.args[0], whole.args[3]
     before, after = distance(target.low, low), distance(high, target.high)
@@ -119,7 +119,7 @@ def _towards(setting: SumSetting, target: Target, low: Term, high: Term) -> Iter
             wide = summation(index, core.args[1] - number(more[0]), core.args[2] + number(more[1]), body)
             lemmas = [peeling(whole, first, last, side_of(sign))] * bool(first + last)
             lemmas += [peeling(wide, *more, side_of(-sign))] * any(more)
-            yield Move((*lemmas, *in_normal_form(setting, wide, sign)))
+            yield SumMove((*lemmas, *in_normal_form(setting, wide, sign)))
             return
     other = summation(index, low, high, body)
     outer, inner = (other, whole) if sign is ONE else (whole, other)
@@ -129,10 +129,10 @@ def _towards(setting: SumSetting, target: Target, low: Term, high: Term) -> Iter
         for cut in _complements(setting, outer, inner):
             pieces = [summation(index, low, cut, body), summation(index, cut + ONE, high, body)]
             ties = [lemma for piece in pieces for lemma in in_normal_form(setting, piece, -sign)]
-            yield Move((_split(other, cut, LOWER), *ties, *in_normal_form(setting, other, sign)))
+            yield SumMove((_split(other, cut, LOWER), *ties, *in_normal_form(setting, other, sign)))
         if setting.probe(*outer.args[1:3]).sign_of(target.body) == POSITIVE:
             part = by_rules(at_most(inner, outer), Axiom("sum_part", (outer, *inner.args[1:3])))
-            yield Move((part, *in_normal_form(setting, other, sign)))
+            yield SumMove((part, *in_normal_form(setting, other, sign)))
 
 
 def _complements(setting: SumSetting, outer: Term, inner: Term) -> list[Term]:

@@ -32,12 +32,12 @@ from bnd.search.sequences.argument import gap
 from bnd.search.sequences.lines import matches
 from bnd.search.sums.argument import Lemma, SumArgument, by_rules, is_exact, over
 from bnd.search.sums.atoms import Need
-from bnd.search.sums.summands import Part, Summands, distance
+from bnd.search.sums.summands import SummandPart, Summands, distance
 
 Pointwise = Callable[[SumArgument], Proof]
 
 
-class Move(NamedTuple):
+class SumMove(NamedTuple):
     """Lemmas that together bound one atom."""
 
     lemmas: tuple[Lemma, ...]
@@ -53,12 +53,12 @@ class Target(NamedTuple):
     low: Term
     high: Term
     body: Term
-    part: Part
+    part: SummandPart
     held: Sequence[Term]  # the sums and extremes that have an upper bound already
     used: frozenset[int]  # the lines on the way here
 
 
-class Instance(NamedTuple):
+class SummedInstance(NamedTuple):
     """A line at values that may hold the setting's index."""
 
     position: int
@@ -116,7 +116,7 @@ class SumSetting:
         free = [index for index in liked if index not in taken]
         return free[0] if free else argument.new_index(variable("k", "index", True), *bodies, *written)
 
-    def _key(self, low: Term, high: Term, part: Part) -> tuple[object, Term]:
+    def _key(self, low: Term, high: Term, part: SummandPart) -> tuple[object, Term]:
         """Sums that are equal by a shift or a renaming have one key. With it comes one way to write them."""
         summands = self.summands
         body = part.explicit * summands.product(part.powers)
@@ -128,7 +128,7 @@ class SumSetting:
         powers = frozenset((with_numbered_indices(base), n) for base, n in summands.factors(body).items())
         return (collected(low), collected(high), powers), summation(self.index, low, high, body)
 
-    def sum_of(self, low: Term, high: Term, part: Part) -> tuple[Term, Term]:
+    def sum_of(self, low: Term, high: Term, part: SummandPart) -> tuple[Term, Term]:
         """Its sum over the range, as a weight and the one term for the rest."""
         key, whole = self._key(low, high, part)
         return part.constant, self._sums.setdefault(key, whole)
@@ -156,13 +156,13 @@ class SumSetting:
             self.doubtful.append((low, high))
         return is_sure
 
-    def instance(self, position: int, values: tuple[Term, ...]) -> Instance:
+    def instance(self, position: int, values: tuple[Term, ...]) -> SummedInstance:
         line = self.argument.line(position)
         given = dict(zip(line.indices, values, strict=True))
         within = tuple(claim.substituted(given) for claim in line.within)
-        return Instance(position, values, substitute(gap(line.claim), given), within)
+        return SummedInstance(position, values, substitute(gap(line.claim), given), within)
 
-    def instances(self, term: Term, used: frozenset[int] = frozenset()) -> Iterator[Instance]:
+    def instances(self, term: Term, used: frozenset[int] = frozenset()) -> Iterator[SummedInstance]:
         """Those that share a moving member with the term."""
         found = [
             (position, values)
@@ -174,11 +174,11 @@ class SumSetting:
         ]
         return (self.instance(*pair) for pair in dict.fromkeys(found))
 
-    def single_lines(self) -> list[Instance]:
+    def single_lines(self) -> list[SummedInstance]:
         single = [position for position in self.lines if len(self.argument.line(position).indices) == 1]
         return [self.instance(position, (self.index,)) for position in single]
 
-    def ends(self, instance: Instance) -> tuple[Term | None, Term | None]:
+    def ends(self, instance: SummedInstance) -> tuple[Term | None, Term | None]:
         """Between which values of the index it holds, as far as that is plain."""
         low = high = None
         for claim in instance.within:
@@ -189,7 +189,7 @@ class SumSetting:
                 high = rest
         return low, high
 
-    def overhang(self, instance: Instance, target: Target) -> tuple[int, int]:
+    def overhang(self, instance: SummedInstance, target: Target) -> tuple[int, int]:
         """How many terms at each end of the sum the line plainly misses."""
         low, high = self.ends(instance)
         missed = low and distance(low, target.low), high and distance(target.high, high)

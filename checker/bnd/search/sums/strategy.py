@@ -29,7 +29,7 @@ from bnd.search.sums.atoms import Need, atoms_of, is_over_unknowns
 from bnd.search.sums.explicit import estimates
 from bnd.search.sums.planning import Moves, SumPlanner
 from bnd.search.sums.series import series_in, through_partial_sums
-from bnd.search.sums.setting import Move, SumSetting
+from bnd.search.sums.setting import SumMove, SumSetting
 from bnd.search.sums.typical import at_a_typical_index
 
 _PLAIN_MOVES: tuple[Moves, ...] = (
@@ -170,7 +170,7 @@ def _rounds(setting: SumSetting) -> Iterator[Iterator[list[Lemma]]]:
     argument = setting.argument
     yield _first_try(setting)
     yield _round(setting, _PLAIN_MOVES, ())
-    guessed: list[Move] = []
+    guessed: list[SumMove] = []
     with giving_way():
         guessed += potentials.from_the_goal(setting)
     yield _round(setting, (*_FURTHER_MOVES, *_PLAIN_MOVES), guessed)
@@ -191,7 +191,7 @@ def _first_try(setting: SumSetting) -> Iterator[list[Lemma]]:
     return islice(planner.plans(urgent), int(any(found) or not found))
 
 
-def _round(setting: SumSetting, moves: Sequence[Moves], guessed: Sequence[Move]) -> Iterator[list[Lemma]]:
+def _round(setting: SumSetting, moves: Sequence[Moves], guessed: Sequence[SumMove]) -> Iterator[list[Lemma]]:
     planner, roots = SumPlanner(setting, moves, _WIDTH), _roots(setting)
     for need in roots:
         planner.explore(need, planner.start)

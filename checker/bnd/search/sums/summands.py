@@ -29,7 +29,7 @@ from bnd.kernel.terms import (
 )
 
 
-class Part(NamedTuple):
+class SummandPart(NamedTuple):
     constant: Term
     explicit: Term
     powers: Form
@@ -92,13 +92,13 @@ class Summands:
     def tidy(self, term: Term) -> Term:
         return self.product(self.factors(term))
 
-    def split(self, term: Term) -> Part:
+    def split(self, term: Term) -> SummandPart:
         groups: tuple[Form, Form, Form] = ({}, {}, {})
         for base, times in self.factors(term).items():
             groups[(self.index in base.free) + self.is_moving(base)][base] = times
-        return Part(self.product(groups[0]), self.product(groups[1]), groups[2])
+        return SummandPart(self.product(groups[0]), self.product(groups[1]), groups[2])
 
-    def term(self, part: Part) -> Term:
+    def term(self, part: SummandPart) -> Term:
         return mul(part.constant, part.explicit, self.product(part.powers))
 
     def spread(self, term: Term) -> list[Term]:
@@ -113,9 +113,9 @@ class Summands:
                     return [own for arg in base.args for own in self.spread(rest * arg)]
         return [self.product(powers)]
 
-    def parts(self, term: Term) -> list[Part]:
+    def parts(self, term: Term) -> list[SummandPart]:
         """Like terms are collected, and none is zero."""
-        groups: dict[object, list[Part]] = {}
+        groups: dict[object, list[SummandPart]] = {}
         for part in map(self.split, self.spread(term)):
             groups.setdefault(frozenset(part.powers.items()) or part.explicit, []).append(part)
         found = []

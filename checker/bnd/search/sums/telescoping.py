@@ -17,22 +17,22 @@ from bnd.search.sequences.argument import hypothesis, product
 from bnd.search.sums.argument import Lemma, SumArgument
 from bnd.search.sums.atoms import Need, recursive_functions, sign_if_defined
 from bnd.search.sums.links import SIDES, peeling
-from bnd.search.sums.setting import Instance, Move, Pointwise, SumSetting, Target, arranged, sign_for
-from bnd.search.sums.summands import Part, Summands
+from bnd.search.sums.setting import Pointwise, SummedInstance, SumMove, SumSetting, Target, arranged, sign_for
+from bnd.search.sums.summands import SummandPart, Summands
 
-Aim = tuple[Part, Target]  # a part of a line, and the sum whose terms the weight makes of it
+Aim = tuple[SummandPart, Target]  # a part of a line, and the sum whose terms the weight makes of it
 _FARTHEST = 3  # members of one sequence that are further apart than this are not made to cancel
 
 
 class Telescoped(NamedTuple):
     """A term as the rest, plus the potential at the index, minus the potential one step before."""
 
-    rest: list[Part]
+    rest: list[SummandPart]
     potential: list[Term]
     is_by_parts: bool  # the potential has an unknown factor that the term does not have one step before
 
 
-def telescoped(summands: Summands, term: Term, anchor: Part | None = None) -> Telescoped:
+def telescoped(summands: Summands, term: Term, anchor: SummandPart | None = None) -> Telescoped:
     """Each part moves down to the lowest that is like it, or to the anchor if that is like it."""
     parts = summands.parts(term)
     rest: list[Term] = []
@@ -62,7 +62,7 @@ def telescoped(summands: Summands, term: Term, anchor: Part | None = None) -> Te
     return Telescoped([*summands.parts(add(*rest)), *kept], potential, bool(crossed))
 
 
-def _steps_to(summands: Summands, part: Part, others: Sequence[Part]) -> int | None:
+def _steps_to(summands: Summands, part: SummandPart, others: Sequence[SummandPart]) -> int | None:
     """How far it is above the lowest of the others that is a shift of it."""
     shape = summands.product(part.powers) if part.powers else part.explicit
     shapes = [other.powers or summands.factors(other.explicit) for other in others]
@@ -75,7 +75,7 @@ def _steps_to(summands: Summands, part: Part, others: Sequence[Part]) -> int | N
     return None
 
 
-def _shared_factor(summands: Summands, part: Part, parts: Sequence[Part]) -> Term | None:
+def _shared_factor(summands: Summands, part: SummandPart, parts: Sequence[SummandPart]) -> Term | None:
     """As r[k] for r[k + 1]/h[k] beside r[k]/h[k]."""
     for base, times in part.powers.items():
         lower = summands.shifted(base, -1)
@@ -110,7 +110,7 @@ def starts_well(setting: SumSetting, found: Telescoped, low: Term) -> bool:
     return not found.is_by_parts and setting.argument.is_defined(start)
 
 
-def _by_the_line(instance: Instance, weight: Term) -> Pointwise:
+def _by_the_line(instance: SummedInstance, weight: Term) -> Pointwise:
     def prove(argument: SumArgument) -> Proof:
         stated = argument.make_evident(hypothesis(argument.state(instance.position, *instance.values)))
         argument.show(at_most(ZERO, weight))
@@ -119,7 +119,7 @@ def _by_the_line(instance: Instance, weight: Term) -> Pointwise:
     return prove
 
 
-def _first_line(setting: SumSetting, instance: Instance, weight: Term, low: Term) -> Lemma:
+def _first_line(setting: SumSetting, instance: SummedInstance, weight: Term, low: Term) -> Lemma:
     summands = setting.summands
     first = setting.instance(instance.position, tuple(summands.at(value, low) for value in instance.values))
     terms = [summands.at(term, low) for term in summands.spread(weight * instance.gap)]
@@ -127,7 +127,7 @@ def _first_line(setting: SumSetting, instance: Instance, weight: Term, low: Term
 
 
 def line_added_up(
-    setting: SumSetting, instance: Instance, weight: Term, low: Term, high: Term, aim: Aim | None = None
+    setting: SumSetting, instance: SummedInstance, weight: Term, low: Term, high: Term, aim: Aim | None = None
 ) -> tuple[Lemma, ...]:
     """Two lemmas if the first line has to stand alone, and none if the line does not cover the range."""
     summands, prove = setting.summands, _by_the_line(instance, weight)
@@ -143,7 +143,7 @@ def line_added_up(
     return added_up(setting, start, high, found, prove, more), *first
 
 
-def by_a_line(setting: SumSetting, target: Target) -> Iterator[Move]:
+def by_a_line(setting: SumSetting, target: Target) -> Iterator[SumMove]:
     """With the weight that turns a part of the line into the summand."""
     summands, argument = setting.summands, setting.argument
     probe, way = setting.probe(target.low, target.high), POSITIVE if target.sign is ONE else NEGATIVE
@@ -163,7 +163,7 @@ def by_a_line(setting: SumSetting, target: Target) -> Iterator[Move]:
             if found := line_added_up(setting, instance, summands.term(weight), *ends, (part, target)):
                 cut = first + len(found) - 1
                 peeled = (peeling(target.whole, cut, last, SIDES[way]),) if cut + last else ()
-                yield Move((*found, *peeled, *tied(setting, target, cut, last)), instance.position, True)
+                yield SumMove((*found, *peeled, *tied(setting, target, cut, last)), instance.position, True)
 
 
 def tied(setting: SumSetting, target: Target, first: int, last: int) -> tuple[Lemma, ...]:
@@ -175,14 +175,14 @@ def tied(setting: SumSetting, target: Target, first: int, last: int) -> tuple[Le
     return () if whole is own else (setting.linear([(-target.sign, own), (target.sign * weight, whole)]),)
 
 
-def _is_a_weight(weight: Part, part: Part, target: Target, recursive: Sequence[Term]) -> bool:
+def _is_a_weight(weight: SummandPart, part: SummandPart, target: Target, recursive: Sequence[Term]) -> bool:
     """It cancels a factor of the summand entirely, and has none of the members that are to telescope."""
     cancels = any(base in target.part.powers and base not in weight.powers for base in part.powers)
     is_partial = any(base in weight.powers and base in target.part.powers for base in part.powers)
     return cancels and not is_partial and all(base.free.isdisjoint(recursive) for base in weight.powers)
 
 
-def at_a_member(setting: SumSetting, need: Need, used: frozenset[int]) -> Iterator[Move]:
+def at_a_member(setting: SumSetting, need: Need, used: frozenset[int]) -> Iterator[SumMove]:
     """Adds a recursion up to the member, or from it on."""
     member, summands = need[0], setting.summands
     for instance in setting.single_lines() if member.indices[1:] == () and member.indices[0].varies else ():
@@ -203,10 +203,10 @@ def at_a_member(setting: SumSetting, need: Need, used: frozenset[int]) -> Iterat
                 continue
             for weight in weights(setting, instance):
                 if found := line_added_up(setting, instance, weight, *ends):
-                    yield Move(found, instance.position, True)
+                    yield SumMove(found, instance.position, True)
 
 
-def weights(setting: SumSetting, instance: Instance) -> list[Term]:
+def weights(setting: SumSetting, instance: SummedInstance) -> list[Term]:
     """Those with which a pair of neighbouring members cancels exactly, and 1."""
     summands, found = setting.summands, []
     parts = summands.parts(instance.gap)

@@ -15,7 +15,7 @@ from bnd.kernel.terms import HALF, ONE, TWO, ZERO, Term, add, mul, number, rebui
 from bnd.search.sums.argument import SumArgument
 from bnd.search.sums.atoms import atoms, exchanged, needs, recursive_functions
 from bnd.search.sums.products import handles, holder_lemma
-from bnd.search.sums.setting import Move, Pointwise, SumSetting, Target
+from bnd.search.sums.setting import Pointwise, SumMove, SumSetting, Target
 from bnd.search.sums.summands import Summands
 from bnd.search.sums.telescoping import Telescoped, added_up, starts_well, telescoped
 
@@ -24,12 +24,12 @@ MULTIPLES = (ONE, TWO, number(4))  # the constants in the comparisons that paper
 
 def replacing(
     setting: SumSetting, target: Target, body: Term, pointwise: Pointwise = SumArgument.locally
-) -> Move:
+) -> SumMove:
     summands = setting.summands
     found = telescoped(summands, target.sign * body)
     if not starts_well(setting, found, target.low):
         found = Telescoped(summands.parts(target.sign * body), [], False)
-    return Move(
+    return SumMove(
         (added_up(setting, target.low, target.high, found, pointwise, [(-target.sign, target.whole)]),)
     )
 
@@ -40,7 +40,7 @@ def _seems_a_bound(setting: SumSetting, target: Target, body: Term) -> bool:
     )
 
 
-def by_substituting(setting: SumSetting, target: Target) -> Iterator[Move]:
+def by_substituting(setting: SumSetting, target: Target) -> Iterator[SumMove]:
     for body, position in substituted(setting, target, with_whole_terms=False):  # `by_a_line` has those
         is_recursive = bool(recursive_functions(setting.argument.line(position)))
         yield replacing(setting, target, body)._replace(line=position, absorbs=is_recursive)
@@ -77,7 +77,7 @@ def _is_the_latest(summands: Summands, member: Term, term: Term) -> bool:
     return bool(own) and summands.offset(member) == max(own) and len(own) < len(offsets)
 
 
-def by_opening(setting: SumSetting, target: Target) -> Iterator[Move]:
+def by_opening(setting: SumSetting, target: Target) -> Iterator[SumMove]:
     """Puts something simpler for one factor of the summand."""
     summands = setting.summands
     is_bonus = target.sign is not ONE and setting.argument.context.holds(at_most(ZERO, target.whole))
@@ -134,7 +134,7 @@ def _is_curved(term: Term) -> bool:
     return any(part.args and part.has_unknown and part.op not in ("mul", "pow") for part in subterms(term))
 
 
-def by_comparing(setting: SumSetting, target: Target) -> Iterator[Move]:
+def by_comparing(setting: SumSetting, target: Target) -> Iterator[SumMove]:
     """With another function of the same members, or with its root."""
     summands, probe = setting.summands, setting.probe(target.low, target.high)
     bodies = [body_at(whole, setting.index) for whole in target.held if whole.op == "sum"]
@@ -151,5 +151,5 @@ def by_comparing(setting: SumSetting, target: Target) -> Iterator[Move]:
                     yield replacing(setting, target, multiple * term)
                 else:
                     shares = [(HALF, multiple * term), (HALF, ONE)]
-                    yield Move((holder_lemma(setting, target.whole, ONE, shares),))
+                    yield SumMove((holder_lemma(setting, target.whole, ONE, shares),))
                 break

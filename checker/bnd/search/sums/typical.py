@@ -12,13 +12,13 @@ from bnd.kernel.theories.holder import typical_index
 from bnd.kernel.theories.summing import term_at
 from bnd.search.sums.argument import by_rules
 from bnd.search.sums.products import handles
-from bnd.search.sums.setting import Move, SumSetting, Target
+from bnd.search.sums.setting import SumMove, SumSetting, Target
 
 _MOST_SUMS = 4
 _TYPICAL = -2  # stands among the lines that are used up, so that only one index is picked
 
 
-def at_a_typical_index(setting: SumSetting, target: Target) -> Iterator[Move]:
+def at_a_typical_index(setting: SumSetting, target: Target) -> Iterator[SumMove]:
     argument, whole = setting.argument, target.whole
     if _TYPICAL in target.used:
         return
@@ -32,4 +32,4 @@ def at_a_typical_index(setting: SumSetting, target: Target) -> Iterator[Move]:
             share = number(len(others)) * body_at(whole, index) * other
             claim = at_most(term_at(other, index, target.low) * whole, share)
             lemmas.append(by_rules(claim, Axiom("sum_typical", (place, whole, *others))))
-        yield Move(tuple(lemmas), _TYPICAL, absorbs=True)
+        yield SumMove(tuple(lemmas), _TYPICAL, absorbs=True)

@@ -58,7 +58,7 @@ def has_macros(excerpt: Excerpt) -> bool:
     return any(command in excerpt.macros or command in PRIMITIVES for command in commands)
 
 
-class Expansion:
+class MacroExpansion:
     """`lines` are as many as the excerpt's: a call over several lines is written out on its first."""
 
     def __init__(self, excerpt: Excerpt, file: str) -> None:

@@ -14,7 +14,7 @@ from bnd.syntax.manuscripts.builtins import PACKAGES, for_its_meaning, is_known,
 from bnd.syntax.manuscripts.conditionals import Branch, opens_branch, truth_of
 from bnd.syntax.manuscripts.cursor import COMMAND, Cursor, Mark
 from bnd.syntax.manuscripts.environments import COMMENT, OURS
-from bnd.syntax.manuscripts.expansion import Expansion
+from bnd.syntax.manuscripts.expansion import MacroExpansion
 from bnd.syntax.manuscripts.model import HEADING, Inclusion, Meanings, Part
 from bnd.syntax.spellings import ITEM_KEYWORDS
 
@@ -199,7 +199,7 @@ class Scan:
     def _expanded(self, text: str) -> str:
         with suppress(InputError):
             if "\\" in text:
-                return Expansion(Excerpt(1, [text], self._meanings.macros), self._part.file).lines[0]
+                return MacroExpansion(Excerpt(1, [text], self._meanings.macros), self._part.file).lines[0]
         return text
 
     def _comment(self, mark: Mark) -> None:
