@@ -197,3 +197,14 @@ def test_the_manuals_example(tmp_path, monkeypatch, capsys):
 )
 def test_constants_thresholds_and_remainders(lines, kind, source):
     assert (kind, source) in sources(lines)
+
+
+def test_a_choice_out_of_its_range_gets_the_condition_that_keeps_it_there():
+    source = (
+        "theorem t { large T, K; small eta; assume K >= 2; given R <= log(K)/eta + eta*T"
+        "; choose eta = sqrt(log(K)/T); show R <= 2*sqrt(T*log(K)) }"
+    )
+    [theorem] = advised(check(["t.bnd"], texts={"t.bnd": source})).theorems
+    first = theorem.advice[0]
+    assert (first.kind, first.source) == ("condition", "sqrt(ln(K)/T) <= 1")
+    assert check(["t.bnd"], texts={"t.bnd": edited(source, first.edits)}).ok

@@ -19,7 +19,7 @@ from bnd.derivation.repairs.causes import cause
 from bnd.derivation.repairs.choices import choices
 from bnd.derivation.repairs.conditions import conditions
 from bnd.derivation.repairs.hints import hint
-from bnd.derivation.repairs.numbers import coefficients, thresholds
+from bnd.derivation.repairs.numbers import coefficients, in_range, thresholds
 from bnd.derivation.repairs.rates import constants, rates, rates_by_regime, rests_on_a_recursion
 from bnd.derivation.repairs.sharpness import sharper, unused
 from bnd.derivation.repairs.trials import Trials
@@ -33,8 +33,9 @@ Finder = Callable[[Trials, int], Iterator[Advice]]
 MAX_BLOCKS, MAX_GOALS = 20, 4  # that get repairs in one run, and in one block
 ALLOWANCE = 2.0  # seconds on each core, for all the repairs of a run
 _SHARE = 0.5  # of what is left of it, for a block that others are waiting behind
+_DEAD_ENDS = (Undecided, Rejected, RecursionError, ArithmeticError)  # the floats that propose may overflow
 _KINDS: tuple[tuple[Finder, ...], ...] = (
-    (conditions, thresholds),
+    (conditions, thresholds, in_range),
     (endings,),
     (coefficients, orders, constants, rates),
 )  # the better first
@@ -69,7 +70,7 @@ def _repairs(trials: Trials) -> Iterator[Advice | None]:
     refuted = [index for index, result in enumerate(trials.outcome.goals) if result.verdict == REFUTED]
     for goal in refuted[:MAX_GOALS]:
         slip = None
-        with suppress(Undecided, Rejected, RecursionError):
+        with suppress(*_DEAD_ENDS):
             yield (slip := cause(trials, goal))
         kinds = _KINDS[-1:] if slip and slip.edits else _KINDS  # no condition is the cure for a slip
         if rests_on_a_recursion(trials, goal) and (rate := _first(trials, rates, goal)):
@@ -78,16 +79,16 @@ def _repairs(trials: Trials) -> Iterator[Advice | None]:
         for kind in kinds:
             yield (next(filter(None, (_first(trials, finder, goal) for finder in kind)), None))
     for goal in refuted[:1]:
-        with suppress(Undecided, Rejected, RecursionError):
+        with suppress(*_DEAD_ENDS):
             yield (next((advice for advice in choices(trials, goal) if trials.proves(advice.edits)), None))
     stuck = [index for index, result in enumerate(trials.outcome.goals) if result.stopped_by]
     for goal in stuck[:MAX_GOALS] if trials.outcome.verdict == UNKNOWN and trials.has_values else ():
-        with suppress(Undecided, Rejected, RecursionError):
+        with suppress(*_DEAD_ENDS):
             yield (hint(trials, goal))
 
 
 def _first(trials: Trials, finder: Finder, goal: int) -> Advice | None:
-    with suppress(Undecided, Rejected, RecursionError):
+    with suppress(*_DEAD_ENDS):
         return trials.first(finder(trials, goal))
     return None
 

@@ -114,6 +114,16 @@ def _numeral(value: Term) -> str:
     return decimal if value.value.q not in _DENOMINATORS and len(decimal) < _LONGEST else text(value)
 
 
+def in_range(trials: Trials, goal: int) -> Iterator[Advice]:
+    """Narrows the free scales to where a choice is in its range."""
+    origin, claim = trials.block.goals[goal], trials.block.statement.goals[goal].claim
+    chosen = {choice.scale for choice in trials.block.statement.choices}
+    if origin.role == "range" and claim.op == "<~" and chosen.isdisjoint(claim.free):
+        exact = Claim(claim.left, "<=", claim.right)
+        edit = trials.new_line(f"assume {text(exact)}")
+        yield Advice("condition", origin.span, text(exact), (edit,), goal, (exact,))
+
+
 def thresholds(trials: Trials, goal: int) -> Iterator[Advice]:
     """`n >= 59`, or `h <= 1/2`."""
     shown, statement = trials.shown(goal), trials.block.statement
@@ -123,7 +133,7 @@ def thresholds(trials: Trials, goal: int) -> Iterator[Advice]:
         if scale.op == "index":
             continue
         top = highest(statement, goal, scale if is_rising else -scale, trials.budget, failing=True)
-        if top is None or abs(top) < 1 / _UNBOUNDED:
+        if top is None or not 1 / _UNBOUNDED <= abs(top) < _UNBOUNDED:
             continue
         values = _above(top + _ROUNDING * abs(top) * 2 * (top == floor(top)))
         if scale.integer and values:
