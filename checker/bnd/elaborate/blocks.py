@@ -47,6 +47,9 @@ def elaborate(draft: Draft, applications: Sequence[Application]) -> Block:
     draft.stop_at_errors()
     make_positive(draft)
     lines = Lines(draft)
+    for application in applications:
+        names = {name: host.name for name, host in application.links.items()}
+        lines.evaluator.floors.add_step(application.summary.block.statement.terms(), names)
     for line in draft.source.lines:
         lines.read(line)
     lines.bound_named_terms()

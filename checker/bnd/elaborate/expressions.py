@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from typing import NamedTuple
 from bnd.diagnostics import InputError, Span
 from bnd.elaborate.binders import Reader, bound_term, with_its_reach
 from bnd.elaborate.draft import Draft, has, named
-from bnd.elaborate.exponent_logs import Powers, has_a_leading_term, without_floors
+from bnd.elaborate.exponent_logs import Floors, has_a_leading_term, without_floors
 from bnd.elaborate.index_logs import has_exact_index_log, indices_of
 from bnd.elaborate.known import Known
 from bnd.elaborate.scope import CONSTANT_ROLES, Symbol
@@ -89,8 +90,13 @@ def let_name(let: Let) -> str:
     return let.name.name + "[]" * bool(let.indices)
 
 
+class _EveryTerm:
+    def __contains__(self, term: object) -> bool:
+        return True
+
+
 class Evaluator:
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: Draft, keeps_floors: bool = False) -> None:
         self.draft, self.scope = draft, draft.scope
         self.spans: dict[Term, Span] = {}  # where the current line's terms were written
         self.let_spans: dict[Term, Span] = {}
@@ -101,7 +107,8 @@ class Evaluator:
         self._expanded: dict[tuple[str, Mode, tuple[Term, ...]], Term] = {}
         self.has_subtracted_log = False
         self._floored_by_hand: set[Term] = set()
-        self._powers = Powers(draft, self._floored_by_hand)
+        kept: Container[Term] = _EveryTerm() if keeps_floors else self._floored_by_hand
+        self.floors = Floors(draft, kept, self._with_all_floors, self._exceeds_one)
         self._open_lets: list[str] = []
         self._expansions_left = MAX_LET_EXPANSIONS
         self._polynomials = Expansions()
@@ -200,6 +207,7 @@ class Evaluator:
             arguments = tuple(self.term(arg, self._in_index(node, mode), local) for arg in args)
             if symbol.let:
                 return [self.expand(symbol.let, mode, arguments, node.span, local)]
+            arguments = tuple(self.floors.lowered(arg, (), None) for arg in arguments)
             (_check_argument if symbol.role == "family" else _check_indices)(symbol, arguments, node)
             return [terms.member(symbol.term, *arguments)]
         if isinstance(node, Indexed):
@@ -251,6 +259,11 @@ class Evaluator:
 
         read = Reader(index, lambda end: self.term(end, of_ends, local), body)
         whole = bound_term(node, read, self.scope)
+        if whole.op in ("add", "mul"):
+            whole = terms.rebuilt(
+                whole.op, tuple(self.floors.in_ends(half, mode.listed) for half in whole.args)
+            )
+        whole = self.floors.in_ends(whole, mode.listed)
         check_operands((whole,), node.span)
         for half in whole.args if whole.op in ("add", "mul") else ():
             self._placed(half, node.span)
@@ -259,7 +272,9 @@ class Evaluator:
     def _with_harmless_floors(self, op: str, body: Term, index: Term, start: Term | None, mode: Mode) -> Term:
         """A floor would give the term `log(1)` a size, and would be raised to a power by a product."""
         if op == "prod":
-            return without_floors(body, lambda log: index not in log.free, self._floored_by_hand)
+            factors = body.args if body.op == "mul" else (body,)
+            lowered = [self.floors.lowered(factor, (index,), mode.listed) for factor in factors]
+            return body if tuple(lowered) == factors else mul(*lowered)
         if op != "sum" or not start or not has_a_leading_term(body, index, lambda c: not mode.unlisted(c)):
             return body
 
@@ -296,6 +311,7 @@ class Evaluator:
             return self._exp(node.args[0], mode, local)
         if op == "!":  # in `k(n + 1)!`, it is of the last factor
             *before, last = self._factors(node.args[0], mode._replace(hides_factors=False), local)
+            last = self.floors.lowered(last, (), mode.listed)
             return mul(*before, self._placed(self._counted("factorial", [last], node.span), node.span))
         if op in ORDERS:
             return self._order(node, mode, local)
@@ -317,6 +333,8 @@ class Evaluator:
         if op == "/":
             self._check_quotient(node, args[1], mode, local)
             return mul(args[0], self._placed(power(args[1], MINUS_ONE), node.args[1].span))
+        if op in logs.FACTORIALS:
+            args = [self.floors.lowered(arg, args, mode.listed) for arg in args]
         if op in ("factorial", "binom"):
             return self._counted(op, args, node.span)
         if op == "poly":
@@ -391,13 +409,19 @@ class Evaluator:
             way = logs.growth(argument, lambda constant: self.is_above_zero(constant, True, mode.when))
             if way and (self._has_an_exact_index(argument, mode) or self._may_near_one(argument, mode)):
                 return terms.ln(argument)
-            if way and argument.op == "pow" and argument.args[1].plain and mode.unlisted(argument.args[1]):
+            if way and argument.op == "pow" and self._is_a_multiple(argument.args[0], argument.args[1], mode):
                 return argument.args[1] * self._log(argument.args[0], mode)
             if way == logs.GROWS:
                 return terms.floored_log(argument)
             if way == logs.SHRINKS:
                 return -terms.floored_log(logs.inverse(argument))
         return terms.ln(argument)
+
+    def _is_a_multiple(self, base: Term, exponent: Term, mode: Mode) -> bool:
+        """Whether `log(d^n)` has to be `n*log(d)`, since the two floors differ by a factor n."""
+        if exponent.plain:
+            return mode.unlisted(exponent)
+        return base.varies and not exponent.free <= base.free and self.floors.splits(base)
 
     def _has_an_exact_index(self, argument: Term, mode: Mode) -> bool:
         """One that may be negative does not grow, and a floor would change the value of a series."""
@@ -426,9 +450,29 @@ class Evaluator:
             return term.op != "number" and (known.is_evident(claim) if term.varies else known.holds(claim))
         return False
 
+    def _with_all_floors(self, node: Expression) -> Term | None:
+        with suppress(InputError):  # it is reported where the line is read
+            scratch = replace(self.draft, abbreviations={}, hidden_logs=[])
+            return Evaluator(scratch, keeps_floors=True).term(node, Mode(), {})
+        return None
+
+    def _exceeds_one(self, term: Term) -> bool:
+        with suppress(Rejected):
+            return self._assumed_of_scales.is_evident(Claim(ONE, "<", term))
+        return False
+
     @cached_property
     def _assumed(self) -> Known:
-        constants = {name: s for name, s in self.scope.names.items() if s.role in (*CONSTANT_ROLES, "let")}
+        return Known(tuple(claim for claim in self._stated(CONSTANT_ROLES) if claim.plain))
+
+    @cached_property
+    def _assumed_of_scales(self) -> Known:
+        claims = self._stated((*CONSTANT_ROLES, *SCALES))
+        return Known().narrowed(claim for claim in claims if not claim.has_unknown)
+
+    def _stated(self, roles: tuple[str, ...]) -> list[Claim]:
+        """The exact conditions on names with these roles."""
+        constants = {name: s for name, s in self.scope.names.items() if s.role in (*roles, "let")}
         claims = [Claim(ZERO, "<", symbol.term) for symbol in constants.values() if symbol.role == "slack"]
         other = Evaluator(self.draft)
         for line in self.draft.source.lines:
@@ -442,14 +486,13 @@ class Evaluator:
                     ):
                         with suppress(InputError):
                             left, right = (other.term(side, EXACT, {}) for side in (link.left, link.right))
-                            claim = ordered(left, link.op, right)
-                            claims += [claim] * claim.plain
-        return Known(tuple(claims))
+                            claims.append(ordered(left, link.op, right))
+        return claims
 
     def _exp(self, node: Expression, mode: Mode, local: Locals) -> Term:
         exponent = self.term(node, mode._replace(hides_factors=False, in_exponent=True), local)
         self._polynomials.measure(exponent, node.span)
-        return terms.exp(self._powers.with_harmless_floors(exponent, EULER))
+        return terms.exp(self.floors.in_exponent(exponent, (), mode.listed))
 
     def _power(self, node: Operation, mode: Mode, local: Locals) -> Term:
         """In `CM^2` and in `M(a + b)^2`, the power is of the last factor."""
@@ -464,9 +507,9 @@ class Evaluator:
         if run := self._unsigned_product(node.args[1], mode, local):
             x, first, rest = _bracketed(base), text(run[0]), _bracketed(mul(*run[1:]))
             raise _two_readings(node.span, f"`{x}^({text(exponent)})`", f"`{x}^{first} * {rest}`")
-        if exponent.varies:
-            base = self._powers.with_harmless_floors(base, exponent)
-        exponent = self._powers.with_harmless_floors(exponent, base)
+        if exponent.varies or (mode.unlisted(exponent) and not self.floors.is_outweighed(base, exponent)):
+            base = self.floors.lowered(base, (exponent,), mode.listed)
+        exponent = self.floors.in_exponent(exponent, (base,), mode.listed)
         raised = self._placed(power(base, exponent), node.span)
         return mul(*before, raised) if before else raised
 

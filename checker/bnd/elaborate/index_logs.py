@@ -19,9 +19,9 @@ def has_exact_index_log(draft: Draft) -> bool:
                 return True
             for link in (*line.comparisons, *line.provided):
                 is_rate = "~" in link.op or link.op == "->"
-                parts = _written_out(draft, (link.left, link.right))
+                parts = written_out(draft, (link.left, link.right))
                 exact += [p for p in parts if not is_rate or (isinstance(p, Operation) and p.op == "-")]
-    indices = [index for node in _written_out(draft, exact) for index in indices_of(draft, node)]
+    indices = [index for node in written_out(draft, exact) for index in indices_of(draft, node)]
     return _has_log(draft, indices)
 
 
@@ -32,7 +32,7 @@ def indices_of(draft: Draft, node: Expression) -> tuple[Expression, ...]:
     if isinstance(node, Indexed):
         return node.args * _is_member(draft, node)
     parts = children(node)
-    return parts[:-1] if any(_is_member(draft, part) for part in _written_out(draft, parts[-1:])) else ()
+    return parts[:-1] if any(_is_member(draft, part) for part in written_out(draft, parts[-1:])) else ()
 
 
 def _is_member(draft: Draft, node: Expression) -> bool:
@@ -43,10 +43,10 @@ def _is_member(draft: Draft, node: Expression) -> bool:
 
 
 def _has_log(draft: Draft, nodes: Iterable[Expression]) -> bool:
-    return any(isinstance(p, Operation) and p.op in ("log", "log2") for p in _written_out(draft, nodes))
+    return any(isinstance(p, Operation) and p.op in ("log", "log2") for p in written_out(draft, nodes))
 
 
-def _written_out(draft: Draft, nodes: Iterable[Expression]) -> Iterator[Expression]:
+def written_out(draft: Draft, nodes: Iterable[Expression]) -> Iterator[Expression]:
     """Each of their parts once, with those of the `let`s that they mention."""
     waiting, seen = list(nodes), set()
     while waiting:

@@ -134,7 +134,7 @@ class Lines:
         for quantity in _quantities(term):
             message = f"`{text(quantity)}` depends on the scales, so `{scale_name}` cannot be chosen from it"
             raise self.values.pop().places.error((quantity,), message, "choose it from the bound instead")
-        return term
+        return self.evaluator.floors.in_choice(scale_name, term)
 
     def _value(self, node: tree.Expression, mode: Mode) -> Term:
         places = self._new_places(node.span)

@@ -3,10 +3,12 @@ r"""In `\int_0^T \|u\|^2 dt`, a reader takes the norm to move with t, though it 
 from __future__ import annotations
 
 from collections.abc import Container, Iterator, Sequence
+from re import Match
 
 from bnd.diagnostics import InputError
 from bnd.elaborate.draft import Draft
 from bnd.elaborate.edits import added
+from bnd.elaborate.index_logs import written_out
 from bnd.elaborate.scope import Scope, Symbol
 from bnd.kernel.region import ANY
 from bnd.syntax import tree
@@ -15,25 +17,58 @@ from bnd.syntax.tree import Binder, Expression, Indexed, Name
 from bnd.syntax.walk import descendants, formulas, mentions
 
 _TIMES = ("t", "tau", "x")  # over s or p, a bound on one quantity is usual
-_AT_ONE_TIME = r"[_^(]\{?\s*[0T]|\\(sup|max|int)|\(0, ?T"  # as `\|u_0\|` and `\|u(T)\|` are
+_SCRIPT = r"[_^](?:\{(?:[^{}]|\{[^{}]*\})*\}|\\[A-Za-z]+|\w)"
+_GREEK = (
+    r"\\(?:var)?(?:alpha|beta|gamma|delta|epsilon|zeta|eta|theta|kappa|lambda|mu|nu|xi|pi|rho|sigma|tau|phi"
+    r"|chi|psi|omega|Gamma|Theta|Lambda|Xi|Sigma|Phi|Psi)(?![A-Za-z])"
+)
+_TIME = r"(?:(?<![A-Za-z\\])[tsT]|\\tau)(?![A-Za-z])"
+# What takes up the time: a supremum or an integral over it, or a norm in space and time.
+_OVER_TIME = (
+    rf"\\(?:sup|max)_(?:\{{[^}}]*)?{_TIME}.*|\\int.*d\}}?\s*(?:[ts]|\\tau)(?![A-Za-z])|\\int_\{{?0\}}?\^\{{?T.*"
+    r"|.*(?:\||Vert)_\{.*(?:[(\[]0, ?T|;|_\{?[tT]\b).*"
+)
+_NO_FUNCTION = (
+    rf"\\(?:mathbb|mathrm|operatorname|text)\s*(?:\{{\w*\}}|\w)|\bd[xy]\b|^[EP](?=[\[(|\\])|{_SCRIPT}"
+)
+_FUNCTION = rf"(?P<name>{_GREEK}|[^\W\d_]+)\}}?(?P<scripts>(?:{_SCRIPT}|')*)(?P<arguments>\([^()]*\))?"
+_AT_ONE_TIME = r"[_({,]\s*[0T]\s*(?:[,)}^_(]|$)|\^0"  # as `u_0` and `u(x, T)` are
 
 
 def require_arguments(draft: Draft, declared: Container[str]) -> None:
     """The lines have been resolved. `declared` are the named terms that a declaration has."""
     scope = draft.scope
+    templates = [symbol.template for symbol in scope.names.values() if "(#1)" in symbol.template]
+    outlines = set(map(_outline, templates))
     with_arguments = {
-        _outline(symbol.template) for symbol in scope.names.values() if "(#1)" in symbol.template
+        own["name"] for text in templates for own in _functions(text) if "#" in (own["arguments"] or "")
     }
     for t, roots in (own for line in draft.source.lines for own in _scopes(line)):
         is_written_out = any(_has_an_argument(root, t, scope) for root in roots)
-        for node in (node for root in roots for node in descendants(root)):
+        for node in reversed(list(written_out(draft, roots))):
             symbol = _quantity(node, scope)
-            if not symbol or symbol.name in declared or pattern(_AT_ONE_TIME).search(symbol.name):
+            if not symbol or symbol.name in declared or not (moving := _moving(symbol.name)):
                 continue
             is_undeclared = symbol.is_introduced or isinstance(node, Indexed)
-            if is_undeclared and (not is_written_out or _outline(symbol.name) in with_arguments):
+            has_it_elsewhere = _outline(symbol.name) in outlines or not moving.isdisjoint(with_arguments)
+            if is_undeclared and (not is_written_out or has_it_elsewhere):
                 with draft.attempt():
                     raise _two_readings(node, symbol, t, draft)
+
+
+def _functions(text: str) -> Iterator[Match[str]]:
+    """The letters of a named term, each with its scripts and arguments."""
+    pieces = pattern(rf"{_NO_FUNCTION}|(?!{_GREEK})\\[A-Za-z]+|{_FUNCTION}").finditer(text)
+    return (piece for piece in pieces if piece["name"])
+
+
+def _moving(text: str) -> set[str]:
+    """Those that nothing ties to one time. In `|u - u_0|`, it is the first u."""
+    return {
+        own["name"]
+        for own in _functions(pattern(_OVER_TIME).sub("", text))
+        if not pattern(_AT_ONE_TIME).search(own["scripts"] + (own["arguments"] or ""))
+    }
 
 
 def _outline(text: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import count
 from typing import NamedTuple
@@ -109,6 +110,8 @@ class Layout(ABC):
         """`exact_logs` is whether a term will stand in an exact line, or None if that is not known."""
         self.terms = sides(subject) if isinstance(subject, Claim) else [subject]
         self.exact_logs = subject.op not in ("<~", "->") if isinstance(subject, Claim) else exact_logs
+        self._magnifiers: frozenset[Term] = frozenset()  # the names in the powers around what is written
+        self._in_exponent = False
         self._listed = subject.depends if isinstance(subject, Claim) else None
 
     @cached_property
@@ -128,9 +131,11 @@ class Layout(ABC):
         way = None if is_read_exactly else logs.growth(argument, _looks_positive)
         if term.op == "ln":
             exact = self.call("ln", [self.write(argument)])
-            return Formula(f"{exact} - 0", SUM) if way and self.exact_logs is not None else Formula(exact)
+            is_marked = way and self.exact_logs is not None and not self._in_exponent
+            return Formula(f"{exact} - 0", SUM) if is_marked else Formula(exact)
         inner = self.write(ln(argument)) if way == logs.SHRINKS else self.call("log", [self.write(argument)])
-        if way == logs.GROWS and (self.exact_logs is None or argument not in self._exact):
+        is_floored = way == logs.GROWS and self._magnifiers <= argument.free
+        if is_floored and (self.exact_logs is None or argument not in self._exact):
             return Formula(inner)
         return Formula(self.call("max", ["1", inner]))
 
@@ -172,9 +177,24 @@ class Layout(ABC):
 
     def _order(self, name: str, size: Term) -> Formula:
         """Its logs are as in a `<~` line."""
-        outer, self.exact_logs = self.exact_logs, None
-        inner, self.exact_logs = self.write(size), outer
+        outer = self.exact_logs, self._magnifiers, self._in_exponent
+        self.exact_logs, self._magnifiers, self._in_exponent = None, frozenset(), False
+        inner = self.write(size)
+        self.exact_logs, self._magnifiers, self._in_exponent = outer
         return Formula(self.order(name, None if name == "o" else self._list()) + self.bracketed(inner))
+
+    @contextmanager
+    def _magnified(self, whole: Term, in_exponent: bool = False) -> Iterator[None]:
+        """Here a floor that other names magnify is not read, so it has to be written out."""
+        outer = self._magnifiers, self._in_exponent
+        if self.exact_logs is not None:
+            self._magnifiers |= {name for name in whole.free if name.varies or self._is_unlisted(name)}
+        self._in_exponent |= in_exponent
+        yield
+        self._magnifiers, self._in_exponent = outer
+
+    def _is_unlisted(self, name: Term) -> bool:
+        return self._listed is not None and name.op == "param" and name not in self._listed
 
     def formula(self, term: Term) -> Formula:
         if term.op in ORDERS:
@@ -192,7 +212,8 @@ class Layout(ABC):
             over, under = _over_and_under(term)
             return self.fraction(over, under) if under else self.factors(over)
         if term.function:
-            return Formula(self.member(term.name, term.indices), _binding(term.name))
+            with self._magnified(add(*term.indices)):
+                return Formula(self.member(term.name, term.indices), _binding(term.name))
         if not term.args:
             return Formula(self.name(term.name), _binding(term.name))
         if term.op == "add":
@@ -205,15 +226,20 @@ class Layout(ABC):
             low, high = ends(term)
             return self.ranged(RANGED[term.op], term.args[0], low, high or INFINITY, term.args[-1])
         if term.op == "factorial":
-            return Formula(self.operand(term.args[0], ATOM) + "!", FACTORIAL)
+            with self._magnified(term):
+                return Formula(self.operand(term.args[0], ATOM) + "!", FACTORIAL)
         if term.op in ("ln", "log"):
             return self._logarithm(term)
         if term.op != "pow":
-            return Formula(self.call(term.op, [self.write(arg) for arg in term.args]))
+            with self._magnified(term if term.op in ("exp", *logs.FACTORIALS) else ONE, term.op == "exp"):
+                return Formula(self.call(term.op, [self.write(arg) for arg in term.args]))
         base, exponent = term.args
         if exponent is HALF or exponent.op == "degree":
             return Formula(self.call("sqrt" if exponent is HALF else "poly", [self.write(base)]))
-        return Formula(f"{self.operand(base, ATOM)}^{self.exponent(exponent)}", POWER)
+        with self._magnified(term if exponent.varies else ONE):
+            written = self.operand(base, ATOM)
+            with self._magnified(term, in_exponent=True):
+                return Formula(f"{written}^{self.exponent(exponent)}", POWER)
 
     def _derivative(self, term: Term) -> Formula:
         index, point, body = term.args

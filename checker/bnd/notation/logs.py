@@ -8,6 +8,7 @@ from bnd.kernel.terms import MINUS_ONE, ONE, Term, mul, power, subterms
 
 GROWS, CONSTANT, SHRINKS = 1, 0, -1  # what shrinks is the inverse of something that grows
 LITERAL = "literal"  # names a log in prose, where `log` is always max(1, ln) and `ln` never
+FACTORIALS = ("factorial", "Gamma", "binom")
 IsPositive = Callable[[Term], bool]  # asked only of constants
 
 
