@@ -83,7 +83,7 @@ def page(report: Report, theorem: str | None = None, view: str | None = None) ->
         sections.append(
             f"<section><h2>{safe(heading)}</h2>{directory.prose(remark)}{''.join(bodies)}</section>"
         )
-        links.append(f"<div><h2>{safe(heading)}</h2>{''.join(map(directory.link, subjects))}</div>")
+        links.append(f"<div><h2>{safe(heading)}</h2>{''.join(map(directory.entry, subjects))}</div>")
     start = chosen or (report.theorems[0] if view == "derivation" else None)
     ending = "/derivation" if view == "derivation" else "/route" * (view == shown == "map")
     own = files(__name__)

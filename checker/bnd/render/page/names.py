@@ -86,6 +86,11 @@ class Directory:
         tag = self.tag(block)
         return f" <span class=tag>{tag}</span>" * bool(tag) + f" {ADDED}" * bool(self.added_behind(block))
 
+    def entry(self, subject: Block | Kind) -> str:
+        """In the list, where a tick beside a name alone would be taken for the printed result."""
+        tag = self.tag(subject) if isinstance(subject, Block) else ""
+        return self.link(subject).removesuffix("</a>") + f" <span class=tag>{tag}</span>" * bool(tag) + "</a>"
+
     def tagged_link(self, block: Block) -> str:
         return self.link(block) + self.tags(block)
 
