@@ -2,6 +2,7 @@
 
 import pytest
 
+from bnd.derivation.checking import check
 from bnd.elaborate.project import load
 from bnd.render.json_report import error_json
 
@@ -57,7 +58,7 @@ PASTED = [
 @pytest.mark.parametrize(("lines", "proposed"), PASTED)
 def test_one_error_proposes_all(lines, proposed):
     [error] = errors(block(lines))
-    assert error.hint.startswith(f"add {proposed};")
+    assert f"add {proposed};" in error.hint
     assert errors(applied(block(lines), error.fixes[0])) == []
 
 
@@ -79,7 +80,56 @@ def test_an_undeclared_constant_may_be_hidden(given, rewritten):
     [error] = errors(text)
     assert ("`<~`" in error.hint) == bool(rewritten)
     expected = [block(f"small h; given {rewritten}; show x <~ 1")] * bool(rewritten)
-    assert [applied(text, fix) for fix in error.fixes[1:]] == expected
+    assert [applied(text, fix) for fix in error.fixes[:-1]] == expected
+
+
+def test_a_generic_constant_is_one_error_and_is_first_offered_to_be_hidden():
+    text = block(r"small h; given x \le C h y; given y \le C h; show x \le C h^2")
+    [error] = errors(text)
+    assert error.hint.startswith("write `<~` in place of `C`")
+    assert [fix.title for fix in error.fixes] == ["Write `<~` in place of `C`", "Add `param C; assume C > 0`"]
+
+
+def test_the_constant_of_a_recursion_is_first_offered_as_a_parameter():
+    [error] = errors(block(r"quantity x_k; given x_{k+1} \le C x_k for k >= 0; show x_1 \le C x_0"))
+    assert error.fixes[0].title == "Add `param C; assume C > 0`"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        r"given X^2 \lesssim A X + B^2; show X \lesssim A + B",
+        r"given X^2 \le C (A X + B^2); show X \le C (A + B)",
+        "given X = O(A); show X = O(A + B)",
+        "given X <~ A^p; show X <~ A^p + B",
+        "small h; show A B <~ A^2 + B^2",
+        "param A, B; assume A, B > 0; given X^2 <~ A X + B^2; show X <~ A + B",
+        "param A, p, B; assume A, p, B > 0; given X <~ A^p; show X <~ A^p + B",
+        "param A, B; assume A, B > 0; show A B <~ A^2 + B^2",
+    ],
+)
+def test_what_a_constant_would_swallow_is_offered_as_a_scale(lines):
+    text = block(lines)
+    [error] = errors(text)
+    assert "positive A, B" in error.fixes[0].title
+    [checked] = check(["t.bnd"], texts={"t.bnd": applied(text, error.fixes[0])}).theorems
+    assert checked.verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("written", "readings"),
+    [
+        (r"\sqrt{\log K / T}", [r"\sqrt{\log(K)/T}", r"\sqrt{\log(K/T)}"]),
+        ("K^1/2", ["K^(1/2)", "(K^1)/2"]),
+        ("1/2T", ["(1/2)*T", "1/(2*T)"]),
+    ],
+)
+def test_each_of_two_readings_is_an_edit(written, readings):
+    text = block(f"large K, T; show {written} <~ K")
+    [error] = errors(text)
+    mended = [applied(text, fix) for fix in error.fixes]
+    assert mended == [text.replace(written, reading) for reading in readings]
+    assert errors(mended[0]) == []
 
 
 def test_a_misspelt_word_is_not_declared():

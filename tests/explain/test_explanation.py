@@ -20,6 +20,7 @@ from bnd.kernel.statement import Claim, Goal, Statement
 from bnd.kernel.terms import ONE, TWO, exp, floored_log, mul, number, variable
 from bnd.render.explanation import document, explain
 from bnd.render.explanation.sizes import Exponents, Sizes
+from bnd.render.failures import failures
 from bnd.search.decide import decide
 
 ROOT = Path(__file__).parents[2]
@@ -247,6 +248,40 @@ def test_a_ratio_that_is_called_bounded_is_bounded():
             called += 1
             assert decide(statement).verdict == "proved", ratio
     assert called > 30
+
+
+def test_the_latex_is_what_an_author_would_write():
+    tex = explained("small h, d; given E <~ h^2 + d/h; choose h = d^(1/3); show E <~ d^(2/3)", latex=True)
+    assert "\\begin{equation}\n  E \\lesssim h^{2} + \\frac{d}{h}. \\tag{H1}\n\\end{equation}" in tex
+    assert "Let $d \\le 1$ be" in tex and "for every positive real number $h \\le 1$" in tex
+    assert not re.search(r"skip|noindent|\\par|range|replaced", tex)
+
+
+def test_a_hypothesis_that_is_too_long_for_a_display_may_break():
+    terms = " + ".join(f"h^{n}" for n in range(1, 30))
+    assert r"\item[(H1)] $E" in explained(f"small h; given E <~ {terms}; show E <~ h", latex=True)
+
+
+def test_clamping_is_told_where_it_can_happen():
+    words = explained("small h, d; given E <~ h; choose h = 2*d; show E <~ d")
+    assert "A value of h above 1 is replaced by 1" in words and "Keeping to the range changes h" in words
+
+
+def test_a_repeated_parameter_is_a_power():
+    assert "x <= C^2 * h" in explained("param C; small h; given x <= C*C*h; show x <= C*C*h")
+
+
+@pytest.mark.parametrize(
+    ("body", "says"),
+    [
+        ("large K; small eta; choose eta = K; show eta <~ K", "`small eta` says that `eta` is at most 1"),
+        ("small h; large T; choose T = h; show h <~ T", "declare `positive T`"),
+        ("param A; assume A > 0; given X <~ A; show X <~[] A", "the constant of a given may grow"),
+    ],
+)
+def test_a_refutation_names_the_declaration_behind_it(body, says):
+    [checked] = check(["t.bnd"], texts={"t.bnd": f"theorem t {{ {body} }}"}).theorems
+    assert any(says in note for failure in failures(checked) for note in failure.notes)
 
 
 HOSTILE = r"<script>alert(1)</script> & 50% $x_1 ] \input{x} {0} #1 ^^M é ą 中 α ≤ 😀"

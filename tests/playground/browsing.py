@@ -60,7 +60,7 @@ class Visitor:
 
     def open_example(self, title):
         self.press("Examples")
-        self.tab.locator("#the-fields section").filter(has_not_text="Your work").get_by_text(title).click()
+        self.tab.locator("#the-fields section").get_by_text(title).click()
 
     def downloaded(self, words):
         with self.tab.expect_download() as download:

@@ -179,8 +179,9 @@ def test_an_empty_page_says_how_to_start(visitor):
 def test_the_proof_its_latex_the_derivation_and_the_report(visitor):
     tab = visitor.tab
     visitor.check(TRUE)
-    tab.click("#mine [data-part=proof] summary")
     visitor.press("Copy the proof as LaTeX")
+    tab.wait_for_selector("#the-notice:has-text('Copied')")
+    tab.click("#mine [data-part=proof] summary")
     [checked] = check(["t.bnd"], texts={"t.bnd": TRUE}).theorems
     assert tab.evaluate("navigator.clipboard.readText()") == explain(checked, latex=True)
     assert visitor.downloaded("Download .tex").startswith(b"\\documentclass")
@@ -188,7 +189,7 @@ def test_the_proof_its_latex_the_derivation_and_the_report(visitor):
     tab.wait_for_selector("#mine .picture .node.proved")
     visitor.check(TRUE.replace("err", "bias"))
     tab.wait_for_selector("#mine .picture:has-text('bias')")  # what was open stays open, and follows
-    assert b'<article id="mine" class="proved"' in visitor.downloaded("Report")
+    assert b'<article id="mine" class="proved"' in visitor.downloaded("Download proofs")
 
 
 def test_the_map_and_derive_with_the_library(visitor):
@@ -221,7 +222,21 @@ def test_a_dropped_manuscript(visitor):
 def test_a_manuscript_without_a_block_is_offered_one(visitor):
     drop(visitor, "bare.tex", MANUSCRIPT.replace("\\input{parts/rate}\n", "").encode())
     visitor.press("Insert a block")
-    assert visitor.settle() == "✓ 1 proved" and visitor.text().endswith("% \\end{bnd}\n\\end{document}\n")
+    assert "proved" not in visitor.settle() and visitor.text().endswith("% \\end{bnd}\n\\end{document}\n")
+
+
+def test_pasted_prose_is_offered_a_block_to_fill_in(visitor):
+    prose = r"\begin{lemma} If $E \lesssim h^2$, then $E \lesssim h$. \end{lemma}"
+    visitor.press("New")
+    assert visitor.check(prose) == ""
+    visitor.press("Insert a block")
+    assert "proved" not in visitor.settle() and visitor.text().startswith(prose)
+    visitor.tab.keyboard.insert_text(r"E \lesssim h^2")
+    visitor.tab.keyboard.press("ArrowDown")
+    visitor.tab.keyboard.press("End")
+    visitor.tab.keyboard.insert_text(r"E \lesssim h")
+    visitor.press("Add small h")
+    assert visitor.settle() == "✓ 1 proved"
 
 
 def test_an_overleaf_project_is_repaired_in_the_file_that_has_the_slip(visitor):
@@ -258,8 +273,8 @@ def test_text_from_a_link_stays_text(visitor):
     assert AWKWARD in tab.inner_text("#t h3") and AWKWARD in tab.inner_text("#t [data-part=trust]")
     tab.click("[data-panel=map]")
     tab.wait_for_selector("#the-own-map svg")
-    visitor.press("Examples")
-    tab.wait_for_selector("#the-fields .own")
+    visitor.press("My work")
+    tab.wait_for_selector("#the-own-documents .own")
     assert not tab.locator("img:not(.cm-widgetBuffer), #intruder").count()
     tab.goto(link[:-20])
     tab.wait_for_selector("#the-notice:has-text('damaged')")
@@ -312,7 +327,7 @@ def test_work_survives_a_reload_and_an_example(visitor):
     visitor.open_example("A slip to repair")
     tab.reload()
     assert "kernel_estimator" in visitor.text()
-    visitor.press("Examples")
+    visitor.press("My work")
     tab.click(".own .entry:has-text('My lemma')")
     assert visitor.settle() == "× 1 does not follow" and visitor.text() == FALSE
 

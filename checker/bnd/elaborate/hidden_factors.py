@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 
-from bnd.diagnostics import InputError
+from bnd.diagnostics import Edit, Fix, InputError
 from bnd.elaborate.domains import IMPROPER
 from bnd.elaborate.draft import has, named
 from bnd.kernel.binders import any_index, body_at
@@ -15,10 +15,12 @@ from bnd.kernel.symbols import SignOf
 from bnd.kernel.terms import MINUS_ONE, ONE, Term, add, make, rebuilt, subterms
 from bnd.kernel.theories.landau import ORDERS
 from bnd.notation import text
+from bnd.syntax import tree
 
 # A constant factor in an argument of one of these changes it by at most a constant factor.
 _STEADY = ("add", "min", "max", "ceil", "log")
 _LINEAR = ("sum", "series", "integral", "tail_integral", "greatest", "least")  # in their bodies
+_SCALES = "`positive`, `small` or `large`"
 
 
 def _may_diverge(term: Term) -> bool:
@@ -61,7 +63,25 @@ def hidden_factors(claim: Claim, depends: Collection[Term], sign: SignOf) -> lis
     return list(dict.fromkeys(found))
 
 
-def require_content(goal: Line, has_scale: bool, uses_scale: bool, sign: SignOf) -> None:
+def _as_scales(params: Sequence[Term], claim: Claim, block: tree.BlockSource) -> list[Fix]:
+    """The edit that declares them `positive`. Exponents stay parameters, if anything else can be a scale."""
+    raised = {name for part in subterms(*sides(claim)) if part.op == "pow" for name in part.args[1].free}
+    names = {param.name for param in [param for param in params if param not in raised] or params}
+    edits, moved = [], []
+    for line in block.lines:
+        if isinstance(line, tree.Declare) and line.role == "param" and not (line.integer or line.cite):
+            own = [name.typed or name.name for name in line.names if name.name in names]
+            rest = [name.typed or name.name for name in line.names if name.name not in names]
+            if own and not line.terms:
+                kept = f"param {', '.join(rest)}; " * bool(rest)
+                edits.append(Edit(line.span, f"{kept}positive {', '.join(own)}"))
+                moved += own
+    return [Fix(f"Declare `positive {', '.join(moved)}`", tuple(edits))] * bool(edits)
+
+
+def require_content(
+    goal: Line, has_scale: bool, uses_scale: bool, sign: SignOf, block: tree.BlockSource
+) -> None:
     """`has_scale` if the block declares one, and `uses_scale` if one of its lines has one too."""
     claim = goal.claim
     sizes = [part.args[0] for part in subterms(*sides(claim)) if part.op in ORDERS and part.op != "o"]
@@ -79,18 +99,19 @@ def require_content(goal: Line, has_scale: bool, uses_scale: bool, sign: SignOf)
     uniform = uniform if claim.op == "<~" else uniform.replace("`<~[]`", "`O[](...)`")
     if not claim.varies and not _may_diverge(claim.left):
         message = "both sides are constants, so this says nothing of their sizes"
-        hint = f"declare what varies as a scale (`small` or `large`), or {uniform}" if claim.free else ""
-        raise InputError(span, message, hint or "write `<=` to compare them exactly")
+        hint = f"declare what varies as a scale ({_SCALES}), or {uniform}" if claim.free else ""
+        fixes = _as_scales(named(("param",), *sides(claim)), claim, block)
+        raise InputError(span, message, hint or "write `<=` to compare them exactly").offering(*fixes)
     if has_scale or not names:
         return
     name = names[0]
     message = f"the constant may depend on `{name.name}`, and the block has no scale"
-    hint = f"declare `{name.name}` as a scale (`small` or `large`) if the rate is in it, or {uniform}"
+    hint = f"declare `{name.name}` as a scale ({_SCALES}) if the rate is in it, or {uniform}"
     if rest := _without(name, claim, sign):
         message = f"the constant may depend on `{name.name}`, so this says no more than `{text(rest)}`"
     elif claim.op == "<~":
         hint += f"; to let it depend on them, write `<~[{', '.join(n.name for n in goal.named('param'))}]`"
-    raise InputError(span, message, hint)
+    raise InputError(span, message, hint).offering(*_as_scales(names, claim, block))
 
 
 def _without(name: Term, claim: Claim, sign: SignOf) -> Claim | None:

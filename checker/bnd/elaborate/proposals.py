@@ -20,6 +20,7 @@ from bnd.elaborate.generic_constants import hidden_constant
 from bnd.elaborate.roles import ROLES, Uses, is_generic, ratio_of
 from bnd.elaborate.scope import Abandoned, Lack, Scope, listed, suggestion
 from bnd.elaborate.subscripts import LAST_INDICES
+from bnd.kernel.terms import SCALES
 from bnd.syntax import tree
 from bnd.syntax.names import pattern
 from bnd.syntax.parser import parse
@@ -52,7 +53,12 @@ def with_proposal(
         lack = draft.lacks[first]
         says_more = lack.kind != "name" or (lack.has_hint and lack.name in proposal.roles and not fixes[1:])
         hint = first.hint if says_more else proposal.hint()
-        return [replace(first, hint=hint, fixes=fixes) if error == first else error for error in draft.errors]
+        repeated = [e for e in proposal.causes if e != first and e.message == first.message]
+        return [
+            replace(first, hint=hint, fixes=fixes) if error == first else error
+            for error in draft.errors
+            if error not in repeated
+        ]
     span = min(cause.span for cause in proposal.causes)
     left = [error for error in latest.errors if error.span.file == span.file and error not in proposal.causes]
     return [Diagnostic(span, proposal.message(), proposal.hint(), (), fixes), *proposal.misspelt, *left]
@@ -63,6 +69,7 @@ class _Proposal:
         self.block, self.rows, self.uses = block, rows, Uses(block)
         self.declared = [name for name, symbol in draft.scope.names.items() if not symbol.is_introduced]
         self.known = list(draft.scope.names)
+        self._declares_scale = any(symbol.role in SCALES for symbol in draft.scope.names.values())
         self.roles: dict[str, tuple[str, str]] = {}  # by name: its role, and how it is declared
         self.ranges: dict[tuple[int, str], int] = {}  # by line and letter: where the index starts
         self.causes: list[Diagnostic] = []
@@ -153,11 +160,13 @@ class _Proposal:
         self._stand_ins += [name] * (name not in self._stand_ins)
 
     def _declarations(self, without: Sequence[str] = ()) -> list[str]:
+        params = [name for name, (role, _) in self.roles.items() if role == "param"]
+        has_scale = self._declares_scale or any(role.split()[0] in SCALES for role, _ in self.roles.values())
+        sizes = self.uses.sizes(params, has_scale, bool(without))
+        roles = self.roles | {name: ("positive", self.roles[name][1]) for name in sizes}
         lines = []
         for role in ROLES:
-            own = {
-                name: typed for name, (r, typed) in self.roles.items() if r == role and name not in without
-            }
+            own = {name: typed for name, (r, typed) in roles.items() if r == role and name not in without}
             if own:
                 lines.append(f"{role.split()[0]} {', '.join(own.values())}" + ": int" * role.endswith("int"))
             free = [typed for name, typed in own.items() if name not in self.uses.bounded]
@@ -200,22 +209,32 @@ class _Proposal:
         found = {name: hidden_constant(name, self.uses, self.rows) for name in self.roles if is_generic(name)}
         return {name: edits for name, edits in found.items() if edits}
 
-    def fixes(self) -> Iterator[Fix]:
+    def fixes(self) -> list[Fix]:
+        declaring, hiding = list(self._declaring()), list(self._hiding())
+        return hiding + declaring if self._prefers_hiding() else declaring + hiding
+
+    def _prefers_hiding(self) -> bool:
+        """In a recursion the size of the constant matters."""
+        return bool(self._hidden()) and not self.uses.stepping_letters()
+
+    def _declaring(self) -> Iterator[Fix]:
         yield Fix(f"Add {self._additions()}", self._edits())
         if self._doubted:
             other = copy(self)
             other.roles = self.roles | {name: ("quantity", self.roles[name][1]) for name in self._doubted}
             yield Fix(f"Add {other._additions()}", other._edits())
+
+    def _hiding(self) -> Iterator[Fix]:
         if hidden := self._hidden():
             own = dict.fromkeys(edit for edits in hidden.values() for edit in edits)
             edits = sorted((*self._edits(list(hidden)), *own))
-            title = f"Write `<~` in place of {listed(hidden)}" + ", and add the rest" * (
-                len(edits) > len(own)
-            )
+            rest = self._additions(list(hidden))
+            title = f"Write `<~` in place of {listed(hidden)}" + f", and add {rest}" * bool(rest)
             yield Fix(title, tuple(edits))
 
-    def _additions(self) -> str:
-        parts = [f"`{'; '.join(self._declarations())}`"] * bool(self.roles)
+    def _additions(self, without: Sequence[str] = ()) -> str:
+        declarations = self._declarations(without)
+        parts = [f"`{'; '.join(declarations)}`"] * bool(declarations)
         endings: dict[str, list[str]] = {}
         for (position, k), low in self.ranges.items():
             endings.setdefault(f"for {k} >= {low}", []).append(str(self.block.lines[position].span.line))
@@ -232,7 +251,10 @@ class _Proposal:
         parts = [f"add {self._additions()}", "check each guess, since it is part of the claim"]
         parts += ["write `quantity` for `real` where a value is never negative"] * bool(self._doubted)
         if hidden := self._hidden():
-            parts.append(
-                f"if {listed(hidden)} is just some constant in each line, leave it out and write `<~`"
-            )
+            names, rest = listed(hidden), self._additions(list(hidden))
+            if self._prefers_hiding():
+                opening = f"write `<~` in place of {names}" + f", and add {rest}" * bool(rest)
+                parts[0] = f"{opening}; or, for the same constant in each line, {parts[0]}"
+            else:
+                parts.append(f"if {names} is just some constant in each line, leave it out and write `<~`")
         return "; ".join(parts)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import pairwise, permutations
 
 from bnd.elaborate.scripted import typed_text
 from bnd.elaborate.subscripts import IMPLICIT_INDICES, LAST_INDICES, Letters, is_wordlike
+from bnd.kernel.theories.landau import ORDERS
 from bnd.syntax import tree
 from bnd.syntax.named_terms import Atom, after_group, atoms, identity, with_plain_scripts
 from bnd.syntax.names import pattern
@@ -75,6 +76,24 @@ class Uses:
         if name not in self.assumed and ((label == "star" and stem in ("f", "F")) or self._is_word(stem)):
             return "real" if label == "star" else "quantity"
         return "param"
+
+    def sizes(self, params: Collection[str], has_scale: bool, hides: bool) -> list[str]:
+        """Those of `params` that a goal is about, though its constant would swallow them.
+
+        `hides` if generic constants are to become `<~`.
+        """
+        found: list[str] = []
+        for line in (x for x in self.claims if x.keyword == "show" and not x.ranges and not x.limit):
+            for link in (link for link in line.comparisons if link.depends is None):
+                names = _names(link.left, link.right)
+                nodes = (*descendants(link.left), *descendants(link.right))
+                is_loose = link.op in ("<~", ">~", "~") or (hides and any(map(is_generic, names)))
+                is_loose |= any(isinstance(n, Operation) and n.op in ORDERS and n.op != "o" for n in nodes)
+                is_constant = names <= {*params} and not any(isinstance(n, NamedTerm) for n in nodes)
+                if is_loose and (is_constant or not has_scale):
+                    own = [x for x in params if x in names - self._constant and not is_generic(x)]
+                    found += [x for x in own if x in self._unraised] or own
+        return found
 
     def _is_word(self, stem: str) -> bool:
         return len(stem) > 1 and stem not in LETTER_COMMANDS

@@ -212,7 +212,7 @@ def check_lines(lines: Lines, known: Known, composition: Composition | None) -> 
             smaller = [o.claim.left for o, own in lines.bounds if own is places and o.role == "show"]
             _check_line(line, Surroundings(known, places, composition, line.role == "given", tuple(smaller)))
             known = known.narrowed([line.claim] if _narrows(line) else [])
-            require_content(line, has_scale, uses_scale, known.sign)
+            require_content(line, has_scale, uses_scale, known.sign, draft.source)
     scales = {chosen.value for chosen in draft.choices.values() if chosen.scale.op != "large"}
     for value in lines.values:
         term, site = value.term, Surroundings(known, value.places, composition)

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from itertools import count
+from itertools import count, groupby
 from typing import NamedTuple
 
 from bnd.kernel.binders import ends, has_range
@@ -87,10 +87,19 @@ def _looks_positive(constant: Term) -> bool:
     return unsigned(constant) is None and bool(shape_sign(constant) & POSITIVE)
 
 
+def _with_powers(factors: tuple[Term, ...]) -> list[Term]:
+    """`C*C` is written `C^2`."""
+    written: list[Term] = []
+    for factor, run in groupby(factors):
+        copies = list(run)
+        written += [factor ** number(len(copies))] if factor.op == "param" else copies
+    return written
+
+
 def _over_and_under(term: Term) -> tuple[list[Term], list[Term]]:
     over: list[Term] = []
     under: list[Term] = []
-    for factor in term.args if term.op == "mul" else (term,):
+    for factor in _with_powers(term.args) if term.op == "mul" else (term,):
         if factor.op == "number":
             over.append(number(int(factor.value.p)))
             under.append(number(int(factor.value.q)))

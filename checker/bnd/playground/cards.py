@@ -83,6 +83,8 @@ class Cards:
             html = f"<details data-part=imported><summary>{self._heading(block)}</summary></details>"
             return card | {"html": html, "serial": [hash(block), card["status"]], "isImported": True}
         statement, rest, serial = self._account(checked)
+        if card["status"] != WAITING and checked.verdict == PROVED and block.has_goals:
+            statement += f"<p class=buttons>{button('Copy the proof as LaTeX', 'copyLatex', card['id'])}</p>"
         html = f"<h3>{self._heading(block)} {place(block.span, self._file)}</h3>{statement}{rest}"
         return card | {"html": html, "serial": serial, "isExpected": checked.ok}
 
@@ -136,11 +138,13 @@ class Cards:
         return " ".join(badges)
 
     def part(self, address: str, name: str) -> str:
-        """Nothing if the block or the part is gone."""
+        """HTML, but for the part "latex". Nothing if the block or the part is gone."""
         outlines = Definitions()
         for block, checked in self._report.checked.items():
             if self._directory.ids[block] != address:
                 continue
+            if name == "latex":
+                return explain(checked, latex=True)
             if name == "imported":
                 return "".join(self._account(checked)[:2])
             if make := self._parts.makers(checked, outlines).get(name):

@@ -7,6 +7,9 @@ from typing import NamedTuple
 from bnd.derivation.results import Checked
 from bnd.diagnostics import Diagnostic, Span
 from bnd.elaborate.model import Block
+from bnd.kernel.statement import range_claim
+from bnd.kernel.terms import Term
+from bnd.notation import text
 from bnd.render import advice, messages
 from bnd.search.interface import PROVED, REFUTED, RULES, UNKNOWN, Counterexample, GoalOutcome
 
@@ -41,6 +44,36 @@ def counterexamples(checked: Checked) -> list[tuple[int, Counterexample]]:
     return found
 
 
+def scale_kept_in_range(block: Block, index: int) -> Term | None:
+    """The chosen scale whose declaration asks for this goal."""
+    claim = block.statement.goals[index].claim
+    scales = (c.scale for c in block.statement.choices if c.value and range_claim(c.scale, c.value) == claim)
+    return next(scales, None) if block.goals[index].role == "range" else None
+
+
+def causes(block: Block, index: int, example: Counterexample) -> list[str]:
+    """The declarations that a counterexample may owe itself to, each with its way out."""
+    found = []
+    if scale := scale_kept_in_range(block, index):
+        name, bound = text(scale), "at most" if scale.op == "small" else "at least"
+        way_out = f"; if it may have any size, declare `positive {name}`" * (not scale.integer)
+        found.append(f"`{scale.op} {name}` says that `{name}` is {bound} 1{way_out}")
+    givens = (*block.statement.hypotheses, *block.statement.general)
+    loose = [given.claim for given in givens if given.claim.op == "<~"]
+    moving = [
+        text(name)
+        for name, value in example.params.items()
+        if value.varies and any(claim.depends is None or name in claim.depends for claim in loose)
+    ]
+    if moving:
+        names = ", ".join(moving)
+        found.append(
+            f"this counterexample varies `{names}`, and the constant of a given may grow with a parameter; "
+            f"if it does not, declare `positive {names}`, or write `<~[]` in the givens too"
+        )
+    return found
+
+
 def _about_goal(
     block: Block, index: int, predicate: str, hint: str, *related: tuple[Span, str]
 ) -> Diagnostic:
@@ -61,6 +94,9 @@ def _refuted(checked: Checked, index: int, example: Counterexample) -> Failure:
     notes = messages.counterexample(block, index, example)
     if messages.shows_quantities(example) and not example.sequences:
         notes += messages.quantities(block, index, example)
+    notes += causes(block, index, example)
+    if scale_kept_in_range(block, index):
+        hint = ""
     if repairs := advice.repairs(checked, index):
         notes, hint = notes + repairs, ""
     return Failure(REFUTED, _about_goal(block, index, "does not follow", hint, *rivals), tuple(notes))

@@ -26,6 +26,7 @@ from bnd.search.outcome import (
 )
 from bnd.search.parameters.domain import Domain
 from bnd.search.solving.kinds import recurring
+from bnd.search.unclamped import may_leave_their_ranges
 from bnd.search.written import time_for
 
 if TYPE_CHECKING:
@@ -112,6 +113,7 @@ __all__ = [
     "is_soon_proved",
     "is_true",
     "limit_on",
+    "may_leave_their_ranges",
     "obstacle",
     "order_on",
     "proposed_rates",

@@ -103,6 +103,9 @@ def _bad_start(tokens: list[Token], start: str) -> InputError:
     hint = did_you_mean(token.text, keywords)
     if not hint and start == "line" and any(other.type in ("RELATION", "EQUAL") for other in tokens):
         hint = "start the line with `assume`, `given`, `show`, `let` or `choose`"
+    if not hint and start == "item" and token.text not in ITEM_KEYWORDS:
+        hint = "bnd does not read prose: paste its formulas into `theorem name { given ...; show ... }`"
+        hint += f"; a block or an import starts with one of: {', '.join(keywords)}"
     what = "a block or an import" if start == "item" else "a statement"
     hint = hint or f"{what} starts with one of: {', '.join(keywords)}"
     return InputError(token.span, f"expected {what}, found {_shown(token)}", hint)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Sequence
 
-from bnd.diagnostics import InputError, Span
+from bnd.diagnostics import Edit, Fix, InputError, Span
 from bnd.syntax.advice import did_you_mean
 from bnd.syntax.names import pattern
 from bnd.syntax.ornaments import without_ornaments
@@ -56,6 +56,12 @@ class Readings:
         message = f"`{self.quote(span)}` has two readings: `{one}` or `{other}`"
         return InputError(span, message, "write the one that you mean")
 
+    def _choice(self, span: Span, one: str, other: str) -> InputError:
+        """As `refuse`, where each reading can take the place of what was written."""
+        is_whole = span.line == span.end_line and self.quote(span) == self.source(span)
+        fixes = [Fix(f"Write `{reading}`", (Edit(span, reading),)) for reading in (one, other) if is_whole]
+        return self.refuse(span, one, other).offering(*fixes)
+
     def note_bare_call(self, function: str, head: Span, argument: Expression) -> None:
         self.bare_calls.setdefault(_end(argument), (function, head, argument))
 
@@ -64,7 +70,7 @@ class Readings:
             # LaTeX prints `\log{n}^2` as log n², while the braces suggest (log n)².
             f, _, x = self.quote(base.span)[:-1].partition("{")
             y = self.quote(exponent.span)
-            raise self.refuse(between(base.span, exponent.span), f"{f}({x})^{y}", f"{f}(({x})^{y})")
+            raise self._choice(between(base.span, exponent.span), f"{f}({x})^{y}", f"{f}(({x})^{y})")
         if isinstance(exponent, Number | Name) or _is(exponent, "neg") or self._is_one(exponent):
             self.bare_powers.setdefault(_end(exponent), (base, exponent))
 
@@ -74,7 +80,7 @@ class Readings:
             base, exponent = self.bare_powers[end]
             if self._is_one(exponent):
                 x, y = self.quote(base.span), self.quote(right.span)
-                raise self.refuse(between(base.span, right.span), f"{x}^(1/{y})", f"({x}^1)/{y}")
+                raise self._choice(between(base.span, right.span), f"{x}^(1/{y})", f"({x}^1)/{y}")
         if end in self.bare_calls:
             function, _, argument = self.bare_calls[end]
             # Nobody means log(n/n), or log(n/log n), by `log n/n` and `log n/log log n`.
@@ -96,14 +102,14 @@ class Readings:
             raise InputError(whole, f"this does not say how far `{x}` reaches", hint)
         if _is(right, "group") and pattern(r"\{\s*[-+]").match(inner := self.quote(right.span)):
             x = self.quote(left.span)  # LaTeX prints no braces
-            raise self.refuse(whole, f"{x} {inner[1:-1].strip()}", f"{x} * ({inner[1:-1].strip()})")
+            raise self._choice(whole, f"{x} {inner[1:-1].strip()}", f"{x} * ({inner[1:-1].strip()})")
         if end in self.bare_powers:
             self._check_exponent(*self.bare_powers[end], right)
         if end in self.bare_calls and not self._is_call(right):
             raise self._refuse_bare_call(end, "*", right)
         if dividend:
             x, y, z = self.quote(dividend), self.quote(left.span), self.quote(right.span)
-            raise self.refuse(between(dividend, right.span), f"({x}/{y})*{z}", f"{x}/({y}*{z})")
+            raise self._choice(between(dividend, right.span), f"({x}/{y})*{z}", f"{x}/({y}*{z})")
         if isinstance(right, Number):
             x, y = self.quote(left.span), self.quote(right.span)
             raise InputError(
@@ -111,7 +117,7 @@ class Readings:
             )
         if isinstance(left, Number) and self._is_numeric_fraction(right):
             x, y = self.quote(left.span), self.quote(right.span)
-            raise self.refuse(whole, f"{x} + {y}", f"{x} * {y}")
+            raise self._choice(whole, f"{x} + {y}", f"{x} * {y}")
         if isinstance(right, Name) and len(right.name) > 2 and right.name not in self.declared:
             self.words.append(right)
         gap = self.source(Span(whole.file, *end, right.span.line, right.span.column))
@@ -202,12 +208,12 @@ class Readings:
         first = self.line(right.span.line)[right.span.column - 1]
         if _is(exponent, "neg") or (first.isalpha() and self.source(exponent.span)[0] != "\\"):
             x, y, z = self.quote(base.span), self.quote(exponent.span), self.quote(right.span)
-            raise self.refuse(between(base.span, right.span), f"{x}^({y}*{z})", f"{x}^{y} * {z}")
+            raise self._choice(between(base.span, right.span), f"{x}^({y}*{z})", f"{x}^{y} * {z}")
 
     def _refuse_bare_call(self, end: tuple[int, int], sign: str, right: Expression) -> InputError:
         _, head, argument = self.bare_calls[end]
         f, x, y = self.quote(head), self.quote(argument.span), self.quote(right.span)
-        return self.refuse(between(head, right.span), f"{f}({x}){sign}{y}", f"{f}({x}{sign}{y})")
+        return self._choice(between(head, right.span), f"{f}({x}){sign}{y}", f"{f}({x}{sign}{y})")
 
     def _is_call(self, node: Expression) -> bool:
         """Whether it starts with a function, which ends the argument of a function without brackets."""

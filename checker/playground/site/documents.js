@@ -6,6 +6,12 @@ const PREFIX = "bnd:document:", CURRENT = "bnd:current", SECONDS = "bnd:seconds"
 export const isManuscript = name => /\.(tex|ltx|latex|md|markdown|qmd|rmd)$/i.test(name);
 export const isCheckable = name => isManuscript(name) || /\.bnd$/i.test(name);
 
+const BLOCK = /^\s*(import\s+["\w]|(theorem|refute|lemma|kind|estimate|arrow)\s[^$\n]*\{|(given|show|assume)\s)/m;
+const LATEX = /^[^#\n]*(\\begin\{|\\documentclass|\\\[|\\\(|\$[^$]+\$)/m;
+
+/** Whether a part of a paper was pasted where blocks are expected. */
+export const isPastedProse = (name, text) => !isManuscript(name) && LATEX.test(text) && !BLOCK.test(text);
+
 /** Only the fields of a document, from data that anyone may have written. Null if it is none. */
 export function asDocument(data) {
   const entries = Object.entries(data?.files ?? {});

@@ -20,8 +20,8 @@ export async function showExample(file, open) {
 }
 
 function entry(document, about, open) {
-  const onclick = () => {
-    the("gallery").close();
+  const onclick = ({ target }) => {
+    target.closest("dialog").close();
     open(structuredClone(document));
   };
   return element("button", { className: "entry", onclick }, element("b", {}, document.title), element("span", {}, ...withCode(about)));
@@ -43,9 +43,16 @@ function ownEntry(document, open) {
 
 const section = (heading, entries) => element("section", {}, element("h3", {}, heading), ...entries);
 
+export function showOwnWork(open) {
+  const own = ownDocuments().map(document => ownEntry(document, open));
+  const nothing = element("p", {}, "Nothing yet. A text is kept here as soon as you change it.");
+  the("own-documents").replaceChildren(own.length ? element("section", {}, ...own) : nothing);
+  the("own-work").showModal();
+}
+
 export async function showGallery(open) {
-  const own = ownDocuments().map(document => ownEntry(document, open)), shown = await examples();
-  the("fields").replaceChildren(...(own.length ? [section("Your work, kept in this browser", own)] : []));
+  const shown = await examples();
+  the("fields").replaceChildren();
   for (const [field, documents] of Object.entries(shown)) {
     the("fields").append(section(field, documents.map(({ about, ...document }) => entry(document, about, open))));
   }

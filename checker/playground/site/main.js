@@ -7,10 +7,10 @@ import firstView from "generated/firstView.json";
 import usualSeconds from "generated/seconds.json";
 import { Cards } from "./cards.js";
 import { Checker, Refusal } from "./checker.js";
-import { current, isCheckable, isManuscript, ownDocuments, remember, save, storeSeconds, storedSeconds } from "./documents.js";
+import { current, isCheckable, isManuscript, isPastedProse, ownDocuments, remember, save, storeSeconds, storedSeconds } from "./documents.js";
 import { copy, download, element, tell, the } from "./dom.js";
 import { Editor, changesOf } from "./editor.js";
-import { showExample, showGallery } from "./gallery.js";
+import { showExample, showGallery, showOwnWork } from "./gallery.js";
 import { documentOf, isLink, linkTo } from "./links.js";
 import { Panels } from "./panels.js";
 import { currentPhase, during, setPhase, showProgress } from "./status.js";
@@ -86,10 +86,12 @@ function fail(words) {
 function show(view) {
   stopSettling();
   shownFor = editor.view.state.doc;
+  const isProse = isPastedProse(work.file, editor.text);
+  if (isProse) view = { ...view, summary: "", cards: [], problems: [] };
   document.body.classList.remove("edited");
   the("summary").innerHTML = view.summary;
   the("no-blocks").hidden = view.cards.length > 0;
-  the("no-blocks").className = isManuscript(work.file) ? "in-manuscript" : "";
+  the("no-blocks").className = isProse || isManuscript(work.file) ? "in-manuscript" : "";
   editor.show(view, work.file);
   cards.show(view.cards);
   if (view.phase !== "checking") panels.refresh();
@@ -160,6 +162,14 @@ function openLink() {
 const openUploads = uploads => documentFrom([...uploads]).then(own => open(own, true), error => tell(error.message));
 const stem = () => work.file.replace(/^.*\/|\.\w+$/g, "");
 
+function reopenAsLatex() {
+  const { [work.file]: text, ...others } = work.files;
+  let file = work.file.replace(/\.\w+$/, ".tex");
+  while (Object.hasOwn(others, file)) file = file.replace(/\.tex$/, "-pasted.tex");
+  isUnsaved = false; // the text stays open
+  open({ ...work, file, files: { ...others, [file]: text } }, true);
+}
+
 const actions = {
   apply, append, copy, example: file => showExample(file, open),
   download: ({ name, text }) => download(name, text),
@@ -168,15 +178,25 @@ const actions = {
     if (span[0] !== work.file) openFile(span[0]);
     editor.reveal(span);
   },
+  copyLatex: address => during("Writing it out…", ask("part", { address, name: "latex" })).then(
+    latex => latex && copy(latex),
+    () => tell("The proof was not written out. Try again."),
+  ),
   insertBlock() {
-    const { doc, selection } = editor.view.state, isLatex = /tex$|ltx$/i.test(work.file);
-    const rows = ["theorem my_rate {", "  small h", "  given error <~ h^2", "  show error <~ h", "}"];
+    const { doc, selection } = editor.view.state;
+    if (!isManuscript(work.file)) reopenAsLatex();
+    const isLatex = /tex$|ltx$/i.test(work.file);
+    const rows = ["theorem my_claim {", "  # Paste a bound that you have after given, and your claim after show.", "  given ", "  show ", "}"];
     const block = isLatex ? ["\\begin{bnd}", ...rows, "\\end{bnd}"].map(row => `% ${row}`) : ["```bnd", ...rows, "```"];
     // Until the cursor is moved it stands before the preamble, where no macro is defined yet.
     const end = editor.text.lastIndexOf("\\end{document}"), from = selection.main.head || (end > 0 ? end - 1 : doc.length);
-    editor.change({ from: doc.lineAt(from).to, insert: `\n${block.join("\n")}` });
+    const line = doc.lineAt(from), blank = block.findIndex(row => row.endsWith("given "));
+    editor.change({ from: line.to, insert: `\n${block.join("\n")}` });
+    const place = [line.number + 1 + blank, block[blank].length + 1];
+    editor.reveal([work.file, ...place, ...place]);
   },
   gallery: () => showGallery(open),
+  ownWork: () => showOwnWork(open),
   upload: () => the("upload").click(),
   new() {
     open({ title: `Untitled ${ownDocuments().length + 1}`, file: "untitled.bnd", files: { "untitled.bnd": "" } });
@@ -191,9 +211,9 @@ const actions = {
     if (entries.length === 1) download(work.file, editor.text);
     else download(`${stem()}.zip`, zipSync(Object.fromEntries(entries.map(([name, text]) => [name, strToU8(text)]))));
   },
-  saveReport: () => during("Writing the report…", ask("report")).then(
+  saveReport: () => during("Writing the proofs…", ask("report")).then(
     html => download(`${stem()}-report.html`, html),
-    error => tell(error instanceof Refusal ? plainText(error.message) : "The report was not finished."),
+    error => tell(error instanceof Refusal ? plainText(error.message) : "The proofs were not finished."),
   ),
   stop() {
     if (typing) check();
@@ -233,7 +253,7 @@ addEventListener("keydown", event => {
   event.preventDefault();
   isUnsaved = false;
   keep();
-  if (!isUnsaved) tell("Your work is kept in this browser as you type. Download gives you a file.");
+  if (!isUnsaved) tell("Your work is kept in this browser as you type. Download text gives you a file.");
 });
 addEventListener("hashchange", openLink);
 addEventListener("beforeunload", event => isUnsaved && event.preventDefault());

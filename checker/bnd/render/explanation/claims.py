@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 
 from bnd.derivation.results import Checked
+from bnd.kernel.context import Assumed
 from bnd.kernel.quantifiers import approach
 from bnd.kernel.region import ANY, NONNEGATIVE, POSITIVE
-from bnd.kernel.statement import Claim, Goal, Hypothesis, sides
+from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement, sides
 from bnd.kernel.terms import ONE, SCALES, ZERO, Term, floored_log, ln, maximum, subterms, variable, variables
 from bnd.render import messages
 from bnd.render.explanation.citing import Labels
@@ -25,7 +26,7 @@ from bnd.render.explanation.prose import (
 )
 from bnd.render.explanation.spelling import Spelling, used_hypotheses
 from bnd.render.statement import as_written, once
-from bnd.search.interface import PROVED
+from bnd.search.interface import PROVED, may_leave_their_ranges
 
 _DECLARED = ("param", *SCALES)
 _SIGNS = {POSITIVE: "positive", ANY: "real"}  # of the quantities that are not merely nonnegative
@@ -70,14 +71,24 @@ def _numbered(
     }
 
 
-def _declared(names: list[Term]) -> Iterator[Part]:
+def _declared(names: list[Term], is_quantified: bool = False) -> Iterator[Part]:
+    """To follow "Let", or else "for"."""
     for role, integer in dict.fromkeys((name.op, name.integer) for name in names if name.op in _DECLARED):
         group = [name for name in names if (name.op, name.integer) == (role, integer)]
         *most, last = group
         bound = {"small": Claim(last, "<=", ONE), "large": Claim(ONE, "<=", last)}.get(role, last)
         noun = "positive " * (role in ("small", "positive")) + ("integer" if integer else "real number")
         kind = f"{noun}s" if most else f"{'an' if noun == 'integer' else 'a'} {noun}"
-        yield say("{} be {}", joined([*most, bound], ", "), kind)
+        own = joined([*most, bound], ", ")
+        if is_quantified:
+            yield say("{} {}", f"all {noun}s" if most else f"every {noun}", own)
+        else:
+            yield say("{} be {}", own, kind)
+
+
+def clamped_scales(statement: Statement) -> list[Term]:
+    """Those whose chosen value may be outside their range."""
+    return list(may_leave_their_ranges(statement, Assumed(statement.assumptions)))
 
 
 def statement_of(checked: Checked, labels: Labels, spelling: Spelling | None = None) -> list[Paragraph]:
@@ -106,9 +117,11 @@ def statement_of(checked: Checked, labels: Labels, spelling: Spelling | None = N
         name for name in dict.fromkeys((*block.variables, *present)) if name in present and name not in chosen
     ]
     constants = list(_declared([name for name in names if not name.varies]))
+    # The hypotheses hold for each value of a scale that is chosen afterwards.
+    later = [choice.scale for choice in statement.choices if choice.value or givens]
     opening = [
         say("Let {}{}.", listed(constants), optional(" with {}", statement.assumptions)) if constants else "",
-        optional("Let {}.", _declared([name for name in names if name.varies])),
+        optional("Let {}.", _declared([name for name in names if name.varies and name not in later])),
     ]
     if any(part.op == "log" for part in subterms(*terms)):
         x = variable("x", "positive")
@@ -120,14 +133,15 @@ def statement_of(checked: Checked, labels: Labels, spelling: Spelling | None = N
         opening.append(
             optional(f"Let {{}} be {adjective}.", [name for name in unknowns if name.sign == sign])
         )
-    supposing = ""
+    supposing: Part = ""
     if givens:
         wording = (
             "nonnegative quantities satisfy"
             if len(signs) == 1
             else "all other quantities are nonnegative, and"
         )
-        supposing = f"Suppose that {wording}" if NONNEGATIVE in signs else "Suppose that"
+        ranging = optional(", for {},", _declared([name for name in names if name in later], True))
+        supposing = say("Suppose that{}{}", ranging, f" {wording}" * (NONNEGATIVE in signs))
     rows = []
     for given, origin, label in givens:
         slack = [name for name in variables(given.claim.left, given.claim.right) if name.op == "slack"]
@@ -143,15 +157,25 @@ def statement_of(checked: Checked, labels: Labels, spelling: Spelling | None = N
     before, after = respelled([Paragraph(joined(opening))], spelling), list(_conclusion(checked, labels))
     stated_rows, conclusion = respelled(rows, spelling), respelled(after, spelling)
     definitions = optional("Put {}.", spelling.defined(mentions([*stated_rows, *conclusion])))
-    return [Paragraph(joined([before[0].words, definitions, supposing]), stated_rows), *conclusion]
+    preamble = Paragraph(
+        joined([before[0].words, definitions, supposing] if any(opening) else [definitions, supposing]),
+        stated_rows,
+    )
+    return [preamble, *conclusion] if preamble.words.parts else list(conclusion)
 
 
 def _conclusion(checked: Checked, labels: Labels) -> Iterator[Paragraph]:
     block, outcome, choices = checked.block, checked.outcome, checked.block.statement.choices
     written = [Claim(choice.scale, "=", choice.value) for choice in choices if choice.value]
     rounded = optional(", with {} rounded up", [c.scale for c in choices if c.value and c.scale.integer])
-    has_range = any(c.scale.op in ("small", "large") for c in choices if c.value)
-    in_range = " A value outside its range is replaced by 1." * has_range
+    clamped = clamped_scales(block.statement)
+    in_range = joined(
+        [
+            optional(f" A value of {{}} {side} 1 is replaced by 1.", [s for s in clamped if s.op == role])
+            for role, side in (("small", "above"), ("large", "below"))
+        ],
+        "",
+    )
     choosing = say("Choose {}{}.{}", listed(written), rounded, in_range) if written else ""
     open_scales = optional(", for a suitable choice of {},", [c.scale for c in choices if not c.value])
     rows = [

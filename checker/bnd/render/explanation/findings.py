@@ -10,7 +10,7 @@ from bnd.kernel.terms import Term, variables
 from bnd.kernel.values import enclosure
 from bnd.render.explanation.citing import Labels
 from bnd.render.explanation.prose import Paragraph, Part, joined, listed, optional, say
-from bnd.render.failures import counterexamples
+from bnd.render.failures import counterexamples, scale_kept_in_range
 from bnd.render.messages import as_printed
 from bnd.search.interface import BestRate, Counterexample, Members, Outcome
 
@@ -65,8 +65,10 @@ def refutations(checked: Checked, labels: Labels, is_brief: bool = False) -> Ite
             among = optional("choice of {}", scales) or "degree of the polynomial factors"
             finding = say("For no {} do the hypotheses give {}.", among, listed(goals))
         else:
-            needed = ("proved", index) not in labels
-            finding = say("The hypotheses do not give {}{}.", listed(goals), ", which is needed" * needed)
+            needed: Part = ", which is needed" * (("proved", index) not in labels)
+            if scale := scale_kept_in_range(checked.block, index):
+                needed = say(", which is needed because {} is declared {}", scale, scale.op)
+            finding = say("The hypotheses do not give {}{}.", listed(goals), needed)
         limit = say(", and let {} tend to infinity", example.along) if example.along else ""
         point = _equations(example.params | example.scales)
         quantities = _telling(claim, example) if is_brief else example.quantities

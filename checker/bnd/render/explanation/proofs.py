@@ -18,6 +18,7 @@ from bnd.kernel.terms import TWO, ZERO, Term, ln, subterms
 from bnd.kernel.theories.logic import asked
 from bnd.render.explanation.argument import Narrator
 from bnd.render.explanation.citing import Labels, Notes, all_within, axioms_of
+from bnd.render.explanation.claims import clamped_scales
 from bnd.render.explanation.names import Names
 from bnd.render.explanation.prose import (
     Definition,
@@ -90,8 +91,11 @@ class Telling:
         shown = [goal.claim for p, goal in enumerate(context.statement.goals) if ("proved", p) in self.labels]
         loose = any(claim.op == "<~" for claim in shown)
         known = [s for s in context.values if loose and ln(s) in sizes.known and s.op != "positive"]
-        rounding = " and rounding change" if any(scale.integer for scale in known) else " changes"
-        yield optional(f"Keeping to the range{rounding} {{}} by a constant factor at most.", known)
+        leaving = [s for s in (*found, *clamped_scales(self.block.statement)) if s in known and not s.integer]
+        rounded = [s for s in known if s.integer]
+        cause = "Keeping to the range changes" if leaving else "Rounding changes"
+        cause = "Keeping to the range and rounding change" if leaving and rounded else cause
+        yield optional(f"{cause} {{}} by a constant factor at most.", [*leaving, *rounded])
         degrees = [name for name in context.region.limits if name.op == "degree"]
         polys = [scale for name in degrees for scale, value in context.values.items() if name in value.free]
         if len(set(polys)) > 1 and len(degrees) > 1:

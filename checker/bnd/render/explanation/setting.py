@@ -6,6 +6,8 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator
+from itertools import groupby, starmap
+from typing import NamedTuple
 
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import Term
@@ -18,6 +20,7 @@ _WIDTH = 100
 _SHORT_CHAIN, _LONG_CHAIN = 60, 85  # in characters: what fits in a sentence, and on a line of its own
 _INLINE, _ROW = 36, 64  # the same for LaTeX, in symbols
 _DEEPEST = 5  # further cases are told apart by their numbers alone
+_DEEPEST_LIST = 2  # in LaTeX, where each list takes room from the displays
 _GLUE = "\0"  # a space within a formula, where a line of text does not break
 _SIGNS = {"<~": r"\lesssim", "~": r"\asymp", "<=": r"\le", ">=": r"\ge"}
 _PREAMBLE = r"""\documentclass{article}
@@ -88,6 +91,12 @@ def _inline(formula: str) -> str:
     return "$" + (formula.replace(r" \, ", r" \,\allowbreak ") if long else formula) + "$"
 
 
+class _Passage(NamedTuple):
+    label: str
+    words: str
+    depth: int
+
+
 class Text:
     def __init__(self, names: Names) -> None:
         self.names = names
@@ -127,7 +136,10 @@ class Text:
             return "\n" + _GLUE * 2 + _GLUE.join(rows) + "\n"
         return "\n" + _GLUE * 2 + ("\n" + _GLUE * 4).join(rows) + "\n"
 
-    def paragraphs(self, paragraphs: Iterable[Paragraph], depth: int = 0, outer: str = "") -> Iterator[str]:
+    def paragraphs(self, paragraphs: Iterable[Paragraph]) -> Iterator[str]:
+        return starmap(self.paragraph, self.rows(paragraphs))
+
+    def rows(self, paragraphs: Iterable[Paragraph], depth: int = 0, outer: str = "") -> Iterator[_Passage]:
         cases = 0
         for words, below, label in paragraphs:
             number = outer
@@ -137,8 +149,8 @@ class Text:
                 label = f"{CASE} {number}"
             # Punctuation belongs to the display before it.
             written = re.sub(r"\s*\n([,.;]) ?", r"\1\n", self.write(words)).strip()
-            yield self.paragraph(label, written, min(depth, _DEEPEST))
-            yield from self.paragraphs(below, depth + 1, number)
+            yield _Passage(label, written, min(depth, _DEEPEST))
+            yield from self.rows(below, depth + 1, number)
 
     def paragraph(self, label: str, words: str, depth: int) -> str:
         margin = "  " * (depth + 1)
@@ -182,15 +194,57 @@ class Latex(Text):
             room -= width
         return "\n\\begin{align*}\n" + " \\\\\n".join(rows) + "\n" + _GLUE
 
-    def paragraph(self, label: str, words: str, depth: int) -> str:
-        words = re.sub(f"\n{_GLUE}([,.;]?) ?", r"\1\n\\end{align*}\n", words).strip()
-        style = "textit" if label.startswith(CASE) else "textup"
-        words = rf"\{style}{{{label}}} {words}" if label else words
-        if not (depth or label):
-            return rf"\noindent {words}\par"
-        return rf"\smallskip{{\leftskip={depth}em \rightskip=0pt plus 8em \noindent {words}\par}}"
-
     def section(self, kind: str, title: Part, body: Iterable[Paragraph]) -> str:
         words = self.write(title)
-        lines = [rf"\begin{{{kind}}}" + (f"[{{{words}}}]" if words else r"\relax"), *self.paragraphs(body)]
-        return re.sub(r"[^\0-\x7f]", _for_pdflatex, "\n".join(lines).rstrip() + f"\n\\end{{{kind}}}")
+        rows = [
+            _Passage(label, re.sub(f"\n{_GLUE}([,.;]?) ?", r"\1\n\\end{align*}\n", own).strip(), depth)
+            for label, own, depth in self.rows(body)
+        ]
+        content = _in_lists(rows, 0, kind in ("theorem", "claim"))
+        option = f"[{{{words}}}]" if "]" in words else f"[{words}]" if words else ""
+        option = option or r"\relax" * content.startswith("[")
+        return re.sub(r"[^\0-\x7f]", _for_pdflatex, f"\\begin{{{kind}}}{option}\n{content}\n\\end{{{kind}}}")
+
+
+def _displayed(rows: list[_Passage]) -> str:
+    """Formulas with their labels as tags. Nothing if one is too long, since a display does not break."""
+    lines = []
+    for position, (label, words, _) in enumerate(rows, 1):
+        found = re.fullmatch(r"\$((?:\\.|[^$\\])*)\$ ?(.*)", words)
+        if not found or not label.startswith("("):
+            return ""
+        formula, rest = found.groups()
+        if _symbols(formula) + _symbols(rest) + rest.count(" ") // 2 > _ROW:
+            return ""
+        ending = rf" \quad \text{{{rest}}}" * bool(rest) + ("," if position < len(rows) else ".")
+        lines.append(rf"  {formula}{ending} \tag{{{label[1:-1]}}}")
+    name = "gather" if lines[1:] else "equation"
+    return f"\\begin{{{name}}}\n" + " \\\\\n".join(lines) + f"\n\\end{{{name}}}"
+
+
+def _in_lists(rows: list[_Passage], depth: int, is_statement: bool) -> str:
+    """Rows at this depth and below. Those of a theorem run on, and those of a proof are paragraphs."""
+    parts = []
+    for is_deeper, run in groupby(rows, lambda row: row.depth > depth and depth < _DEEPEST_LIST):
+        own = list(run)
+        if not is_deeper:
+            parts += [_opening(row, depth) + row.words for row in own if row.label or row.words]
+        elif display := is_statement and _displayed(own):
+            parts.append(display)
+        elif own[0].label and all(row.label for row in own if row.depth == depth + 1):
+            inner = _in_lists(own, depth + 1, is_statement)
+            parts.append(f"\\begin{{description}}\n{inner}\n\\end{{description}}")
+        else:  # running text, which is no list
+            lifted = [row._replace(depth=row.depth - 1) for row in own]
+            parts.append(_in_lists(lifted, depth, is_statement))
+    return re.sub(r"\n(\n\\(item|begin))", r"\1", ("\n" if is_statement else "\n\n").join(parts))
+
+
+def _opening(row: _Passage, depth: int) -> str:
+    if not row.label:
+        return ""
+    if depth and row.depth == depth:
+        return rf"\item[{row.label}] "
+    if not row.words and not row.label.startswith(CASE):
+        return rf"\emph{{Proof of {row.label}.}}"
+    return rf"\emph{{{row.label}}} " if row.label.startswith(CASE) else f"{row.label} "

@@ -16,7 +16,7 @@ from bnd.render.explanation.findings import best_rate, obstacles, refutations
 from bnd.render.explanation.names import Names
 from bnd.render.explanation.prose import Paragraph, Part, listed, mapped, mentions, optional, respelled, say
 from bnd.render.explanation.spelling import Spelling
-from bnd.render.failures import counterexamples
+from bnd.render.failures import causes, counterexamples
 from bnd.render.graph.kinds import route
 from bnd.render.page.additions import added_givens
 from bnd.render.page.mathml import mathml, safe
@@ -137,6 +137,8 @@ class Articles:
         if outcome.verdict == REFUTED:
             why = respelled(refutations(checked, labels, is_brief=True), Spelling(checked, is_verbatim=True))
             yield page.section("remark", "Why it does not follow", why)
+            found = (cause for own in counterexamples(checked) for cause in causes(block, *own))
+            yield "".join(f"<p>{full_sentence(cause)}</p>" for cause in dict.fromkeys(found))
             yield items([*self.mended_in(block), *self.repairs(checked)])
             yield from (ratio_plot(example) for _, example in counterexamples(checked))
         elif outcome.verdict == UNKNOWN:
