@@ -106,7 +106,7 @@ def test_the_parts_of_a_theorem_open_as_mathematics(opened, report_of):
 def test_the_keyboard_alone(opened, report_of):
     tab = opened(report_of(COMMENTED))
     tab.keyboard.type("/4.2")
-    assert tab.locator("nav a:visible").all_inner_texts() == ["✓Theorem 4.2"]
+    assert tab.locator("nav a:visible").all_inner_texts() == ["✓Theorem 4.2 mended"]
     tab.keyboard.press("Enter")
     assert at(tab, "theorem_4_2")
     tab.keyboard.press("j")
