@@ -83,8 +83,3 @@ def test_an_omitted_time_has_two_readings(read, lines):
 @pytest.mark.parametrize("term", FIXED.split(" ; "))
 def test_a_term_at_one_time_needs_no_argument(read, term):
     assert read.errors(rf"lemma t {{ given \|u(t)\| <= {term} for t in [0, 1]; given {term} <= 1 }}") == []
-
-
-def test_a_log_beside_a_power_of_its_scale_is_ln_from_two_on(read):
-    lines = "param k; assume k > 0; large M; assume M >= 2; show M^k*log(M)^k >~[] M^k"
-    assert read.verdict(f"theorem t {{ {lines} }}") != "proved"

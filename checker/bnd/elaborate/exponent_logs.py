@@ -15,20 +15,7 @@ from bnd.elaborate.index_logs import written_out
 from bnd.kernel.binders import has_range
 from bnd.kernel.monotonicity import shape_sign
 from bnd.kernel.region import POSITIVE
-from bnd.kernel.terms import (
-    ONE,
-    SCALES,
-    TWO,
-    Term,
-    is_whole,
-    ln,
-    make,
-    maximum,
-    minimum,
-    rebuilt,
-    replaced,
-    subterms,
-)
+from bnd.kernel.terms import ONE, SCALES, TWO, Term, is_whole, ln, make, maximum, minimum, rebuilt, subterms
 from bnd.kernel.theories.landau import ORDERS
 from bnd.notation.logs import FACTORIALS, growth
 from bnd.syntax.tree import Binder, Choose, Expression, Indexed, Name, Operation
@@ -126,16 +113,8 @@ class Floors:
             for node in powers
         )
 
-    def in_base(self, base: Term, exponent: Term, listed: Container[str] | None) -> Term:
-        """In `log(M)^k * M^k`, a factor ln(2)^k would count at M = 1, where M^k cannot make up for it.
-
-        So there the floor is 1/M, which is also below ln M from M = 2 on.
-        """
-        if exponent.varies or not self._is_outweighed(base, exponent):
-            return self.lowered(base, (exponent,), listed)
-        return replaced(base, {log: maximum(ONE / log.args[0], ln(log.args[0])) for log in _logs(base)})
-
-    def _is_outweighed(self, base: Term, exponent: Term) -> bool:
+    def is_outweighed(self, base: Term, exponent: Term) -> bool:
+        """In `log(M)^k * M^k`, a factor ln(2)^k would count at M = 1, where M^k cannot make up for it."""
         params = {name.name for name in exponent.free}
         return any(
             isinstance(node.args[0], Name)

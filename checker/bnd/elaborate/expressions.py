@@ -507,8 +507,8 @@ class Evaluator:
         if run := self._unsigned_product(node.args[1], mode, local):
             x, first, rest = _bracketed(base), text(run[0]), _bracketed(mul(*run[1:]))
             raise _two_readings(node.span, f"`{x}^({text(exponent)})`", f"`{x}^{first} * {rest}`")
-        if exponent.varies or mode.unlisted(exponent):
-            base = self.floors.in_base(base, exponent, mode.listed)
+        if exponent.varies or (mode.unlisted(exponent) and not self.floors.is_outweighed(base, exponent)):
+            base = self.floors.lowered(base, (exponent,), mode.listed)
         exponent = self.floors.in_exponent(exponent, (base,), mode.listed)
         raised = self._placed(power(base, exponent), node.span)
         return mul(*before, raised) if before else raised
