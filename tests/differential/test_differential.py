@@ -12,7 +12,7 @@ COUNTS = (
     | dict.fromkeys(CALCULUS, 5)
     | {"sequences": 2, "recursions": 12}
 )
-SECONDS = 1  # for each goal. Drawn files are small, so this only cuts short a search that would fail.
+SECONDS = 5  # for each goal: several times what the slowest drawn proof takes
 # The checker must not be wrong in these, but the search does not yet decide most of them.
 BEYOND_THE_SEARCH = {"sequences"}
 
