@@ -38,6 +38,7 @@ FALSE = [
     f"{K} show sum(k = 0..n*log(d), 2^k) >~ 2^n",
     f"{A} assume N >= 2; given x <~[] exp(-a*log(N)); show x <~[] exp(-a)",
     f"{A} show log(N)^a >~[] 1",
+    f"{A} assume N >= 2; show N^a*log(N)^a >~[] N^a",
 ]
 
 
@@ -49,6 +50,14 @@ def test_what_is_true_from_two_on_is_proved(read, lines):
 @pytest.mark.parametrize("lines", FALSE)
 def test_what_is_false_at_two_is_not_proved(read, lines):
     assert read.verdict(f"theorem t {{ {lines} }}", 1) in ("refuted", "unknown")
+
+
+@pytest.mark.parametrize(
+    ("goal", "verdict"),
+    [("(d*log(d))^n >~ 1", "unknown"), ("log(d)^n <~ (d/2)^n", "unknown"), ("log(d)^n >~ 1", "refuted")],
+)
+def test_no_counterexample_rests_on_the_floor_at_two(read, goal, verdict):
+    assert read.verdict(f"theorem t {{ large n, d; show {goal} }}", 2) == verdict
 
 
 @pytest.mark.parametrize("use", ["use decay(L = n*log(d))", "large L; use decay; choose L = n*log(d)"])

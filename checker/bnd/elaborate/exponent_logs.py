@@ -42,9 +42,9 @@ class Floors:
         draft: Draft,
         kept: Container[Term],
         value: Callable[[Expression], Term | None],
-        exceeds_one: Callable[[Term], bool],
+        reaches_two: Callable[[Term], bool],
     ) -> None:
-        self._draft, self._kept, self._value, self._exceeds_one = draft, kept, value, exceeds_one
+        self._draft, self._kept, self._value, self._reaches_two = draft, kept, value, reaches_two
         lines = (line for line in draft.source.lines if isinstance(line, Choose))
         self._in_steps: list[set[str]] = []
         self._choices = {own.name.name: own.value for line in lines for own in line.bindings if own.value}
@@ -115,6 +115,8 @@ class Floors:
 
     def is_outweighed(self, base: Term, exponent: Term) -> bool:
         """In `log(M)^k * M^k`, a factor ln(2)^k would count at M = 1, where M^k cannot make up for it."""
+        if all(self._reaches_two(log.args[0]) for log in _logs(base)):
+            return False
         params = {name.name for name in exponent.free}
         return any(
             isinstance(node.args[0], Name)
@@ -134,7 +136,7 @@ class Floors:
             argument = self._lowered(term.args[0], moving, False)
             may_be_negative = in_root and _logs(term.args[0])
             is_free = may_vanish and not may_be_negative and term not in self._clamped
-            return ln(argument) if is_free or self._exceeds_one(argument) else maximum(ln(TWO), ln(argument))
+            return ln(argument) if is_free or self._reaches_two(argument) else maximum(ln(TWO), ln(argument))
         if term.op == "pow":
             base, exponent = term.args
             is_root = in_root or not is_whole(exponent)

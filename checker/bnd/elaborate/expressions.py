@@ -108,7 +108,7 @@ class Evaluator:
         self.has_subtracted_log = False
         self._floored_by_hand: set[Term] = set()
         kept: Container[Term] = _EveryTerm() if keeps_floors else self._floored_by_hand
-        self.floors = Floors(draft, kept, self._with_all_floors, self._exceeds_one)
+        self.floors = Floors(draft, kept, self._with_all_floors, self._reaches_two)
         self._open_lets: list[str] = []
         self._expansions_left = MAX_LET_EXPANSIONS
         self._polynomials = Expansions()
@@ -456,9 +456,9 @@ class Evaluator:
             return Evaluator(scratch, keeps_floors=True).term(node, Mode(), {})
         return None
 
-    def _exceeds_one(self, term: Term) -> bool:
+    def _reaches_two(self, term: Term) -> bool:
         with suppress(Rejected):
-            return self._assumed_of_scales.is_evident(Claim(ONE, "<", term))
+            return self._assumed_of_scales.at_most(terms.TWO, term)
         return False
 
     @cached_property

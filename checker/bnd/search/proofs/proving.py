@@ -183,6 +183,8 @@ class Attempts:
             is_doubted = not main and place == 1 and not goal.when  # many more styles keep to the list
             if is_doubted and self._sample and give_up(doubt := Stuck(context, self._sample, {}), False):
                 return doubt
+            if place and style == Style() and (uniform := self._with_a_number(context, budget)) is not None:
+                return uniform
             is_costly = style.effort == Effort.EXACT or (style.effort and self._is_about_powers(goal.claim))
             if main and is_costly and stuck and not expands and give_up(stuck, False):
                 return stuck
@@ -211,6 +213,16 @@ class Attempts:
                 return found
             stuck = found if isinstance(found, Stuck) else stuck
         return stuck or found
+
+    def _with_a_number(self, context: Context, budget: Budget) -> Proof | None:
+        """The last attempt to keep a constant to its list."""
+        assert context.goal
+        if context.goal.claim.depends is None or not self.proofs or budget.depth:
+            return None
+        from bnd.search.strategies.uniform import with_a_number
+
+        proof = with_a_number(context, budget)
+        return proof if proof is not None and self._is_within_its_list(proof) else None
 
     def _by_an_early_strategy(
         self, context: Context, budget: Budget, give_up: GiveUp

@@ -94,7 +94,7 @@ def _along_parameters(
 
 
 def _tight(statement: Statement, values: Values, scales: list[Term], curves: list[Curve]) -> Iterator[Curve]:
-    """These curves, with each scale that a condition ties to the parameters just within that condition."""
+    """These curves, with each scale that a condition ties to a number or a parameter just within it."""
     conditions = [given.claim for given in statement.hypotheses if not given.claim.has_unknown]
     seen = []
     for curve in curves:
@@ -103,11 +103,13 @@ def _tight(statement: Statement, values: Values, scales: list[Term], curves: lis
             own = [scale for scale in scales if scale in claim.free]
             for scale in sorted(own, key=lambda scale: tied[scale] is not curve[scale])[:1]:
                 there = claim.substituted({other: tied[other] for other in own if other is not scale})
-                ends = [end for end in roots(scale, there.left, there.right) if ALONG in end.free]
-                if ends:
+                every = list(roots(scale, there.left, there.right))
+                if ends := [end for end in every if ALONG in end.free]:
                     is_low = trend(there.right - there.left, scale) & POSITIVE
                     inside = simplified(ends[0] * (ONE if claim.op == "=" else TWO if is_low else HALF))
                     tied[scale] = ceil(inside) if scale.integer else inside
+                elif every and claim.op == "<=":
+                    tied[scale] = simplified(ceil(every[0]) if scale.integer else every[0])
         if tied != curve and tied not in seen:
             seen.append(tied)
             yield tied
