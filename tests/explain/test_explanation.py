@@ -110,6 +110,11 @@ PROOFS = [
         "param p; assume p > 1; large n: int; given e <~ sum(j = 1..n, n/j + j^-p + j); show e <~ n^2",
         ["sum(j = 1..n, 1/j) <~ log(n)", "<~ 1 (as p - 1 > 0)", "sum(j = 1..n, j) <~ n^2"],
     ),
+    (
+        "large n: int; given e*sum(k = 1..n, k^(-1/2)) <~ sum(k = 1..n, 1/k); show e <~ log(n)/sqrt(n)",
+        ["sum(k = 1..n, 1/k) <~ log(n)", "sqrt(n) <~ sum(k = 1..n, k^(-1/2))"],
+    ),
+    ("large n: int; given e <~ n; show e <~ sum(k = 1..n, k)/n", ["using n^2 <~ sum(k = 1..n, k)"]),
     ("param eta; assume eta > 0; large N; show log(log(N)) <~ log(N)^eta", ["Take eta_1 > 0 small"]),
     ("small h; given x <= x/2 + h + h^2; show x <~ h", ["absorbs the multiple of x), x <~ h"]),
     (
@@ -231,6 +236,16 @@ def test_a_refuted_block_gets_its_counterexample(body, said):
     assert words.startswith("Claim t.")
     assert "Proof" not in words
     assert said in words
+
+
+def test_a_refuted_recursion_has_only_its_own_hypotheses_and_a_sentence_for_its_floor():
+    words = explained(
+        "small h; large n: int; quantity e[k]; given e[k + 1] <= (1 - h)*e[k] + h^2 for k >= 0\n"
+        "given e[0] <~ 1; choose h = log(n)/n; show e[n] <~ 1/n",
+        "refute",
+    )
+    assert "(H2)" in words and "(H3)" not in words
+    assert "meet the hypotheses have exp(-h * n) + h <~ e[n] far out." in " ".join(words.split())
 
 
 def test_a_ratio_that_is_called_bounded_is_bounded():

@@ -6,12 +6,13 @@ import pytest
 from flint import arb
 
 from bnd.analysis.tidying import balanced, compacted, without_neutrals
+from bnd.derivation import found_formulas
 from bnd.derivation.checking import check
-from bnd.kernel.statement import Claim
+from bnd.kernel.statement import Claim, Goal, Statement
 from bnd.kernel.terms import ONE, TWO, ZERO, exp, floored_log, ln, rebuilt, variable
 from bnd.kernel.values import enclosure
 from bnd.notation import text
-from bnd.search.interface import tidy
+from bnd.search.interface import Counterexample, GoalOutcome, Outcome, tidy
 
 a, n, x = variable("a", "param"), variable("n", "large"), variable("x", "positive")
 
@@ -75,3 +76,11 @@ def test_a_witness_has_no_neutral_part():
     body = "param s; assume s >= 0; large T; given e <~ s/sqrt(T) + 1/T; show e <~ s/sqrt(T)"
     [goal] = outcome_of(body).goals
     assert [text(value) for value in goal.counterexample.quantities.values()] == ["1/T"]
+
+
+def test_a_witness_is_not_tidied_into_another_value(monkeypatch):
+    monkeypatch.setattr(found_formulas, "without_neutrals", lambda term: TWO if term.op == "pow" else term)
+    statement = Statement((), (), (), (Goal(Claim(x, "<~", ONE)),))
+    example = Counterexample("curve", {}, {}, {x: n**ZERO * n})
+    outcome = Outcome("refuted", (GoalOutcome("refuted", counterexample=example),))
+    assert found_formulas.with_tidy_formulas(statement, outcome) == outcome

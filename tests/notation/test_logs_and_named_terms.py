@@ -10,7 +10,7 @@ from bnd.elaborate.project import load
 from bnd.kernel.region import NONNEGATIVE
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, floored_log, function, ln, maximum, member, number, quantity, variable
-from bnd.notation import latex, text
+from bnd.notation import latex, prose, text
 
 N, M, h = variable("N", "large"), variable("M", "large"), variable("h", "small")
 q = quantity("q", NONNEGATIVE)
@@ -43,6 +43,12 @@ def floor_of(x):
 )
 def test_a_log_reads_back(op, printed, read):
     assert read_back(Claim(q, op, printed)).right is read
+
+
+def test_only_source_marks_an_exact_log():
+    claim = Claim(q, "<~", ln(N) * floored_log(N) / M)
+    assert prose(claim) == "q <~ ln(N) * log(N) / M"
+    assert latex(claim) == r"q \lesssim \frac{\ln(N) \, \log(N)}{M}"
 
 
 def test_a_member_is_printed_as_it_was_typed():

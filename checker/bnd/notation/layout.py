@@ -114,6 +114,7 @@ class Layout(ABC):
     """Walks a term; a subclass supplies the spelling."""
 
     infinity: str
+    is_source = False  # it has to read back. Elsewhere `ln` is exact as it stands.
 
     def __init__(self, subject: Term | Claim, exact_logs: bool | None) -> None:
         """`exact_logs` is whether a term will stand in an exact line, or None if that is not known."""
@@ -129,7 +130,7 @@ class Layout(ABC):
 
     @cached_property
     def _exact(self) -> frozenset[Term]:
-        return logs.arguments(self.terms, "ln")
+        return logs.arguments(self.terms if self.is_source else (), "ln")
 
     def _logarithm(self, term: Term) -> Formula:
         """`log` and `ln` are one function to the language, which floors it only in some places."""
@@ -140,7 +141,7 @@ class Layout(ABC):
         way = None if is_read_exactly else logs.growth(argument, _looks_positive)
         if term.op == "ln":
             exact = self.call("ln", [self.write(argument)])
-            is_marked = way and self.exact_logs is not None and not self._in_exponent
+            is_marked = self.is_source and way and self.exact_logs is not None and not self._in_exponent
             return Formula(f"{exact} - 0", SUM) if is_marked else Formula(exact)
         inner = self.write(ln(argument)) if way == logs.SHRINKS else self.call("log", [self.write(argument)])
         is_floored = way == logs.GROWS and self._magnifiers <= argument.free

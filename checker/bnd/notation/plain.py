@@ -66,6 +66,15 @@ class _Plain(Layout):
         return f"{value} is an integer"
 
 
+class _Source(_Plain):
+    is_source = True
+
+
 def text(subject: Term | Claim, exact_logs: bool | None = None) -> str:
     """.bnd source that reads back with the same meaning. For a term, say whether its line is an exact one."""
+    return _Source(subject, exact_logs).write(subject)
+
+
+def prose(subject: Term | Claim, exact_logs: bool | None = None) -> str:
+    """The same for a reader, to whom `ln` is the exact logarithm in a rate too."""
     return _Plain(subject, exact_logs).write(subject)

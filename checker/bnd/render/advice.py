@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from bnd.derivation.results import Advice, Checked
+from bnd.notation import prose
 from bnd.render.messages import counted, values
 from bnd.render.statement import goal_text
 
@@ -61,7 +62,7 @@ def what_to_try(checked: Checked, goal: int) -> list[str]:
     lines = [
         "the search stuck at the goal itself"
         if is_the_goal
-        else f"the search stuck at `{goal_text(found.goal)}`",
+        else f"the search stuck at `{goal_text(found.goal, prose)}`",
         _sampled(found.evidence),
     ]
     if hint.edits:

@@ -14,7 +14,7 @@ from bnd.kernel.quantifiers import TOLERANCE
 from bnd.kernel.region import NONNEGATIVE, NONPOSITIVE
 from bnd.kernel.statement import Choice, Claim, sides
 from bnd.kernel.terms import ONE, Term, subterms, variables
-from bnd.notation import text
+from bnd.notation import prose
 from bnd.render.coverage import gaps
 from bnd.render.statement import choice_text, clause, goal_text, listed
 from bnd.search.interface import PROVED, BestRate, Counterexample, Members, Outcome
@@ -31,7 +31,7 @@ def verdict(checked: Checked) -> str:
 
 
 def values(assignment: Mapping[Term, Term]) -> str:
-    return ", ".join(f"{text(name)} = {text(value)}" for name, value in assignment.items())
+    return ", ".join(f"{prose(name)} = {prose(value)}" for name, value in assignment.items())
 
 
 def path(block: Block) -> str:
@@ -45,7 +45,7 @@ def path(block: Block) -> str:
 def goal(block: Block, index: int) -> str:
     """What goal number `index` asks, and why, if the author did not write it as a `show`."""
     origin, asked = block.goals[index], block.statement.goals[index]
-    claim = f"`{goal_text(asked)}`"
+    claim = f"`{goal_text(asked, prose)}`"
     if origin.role == "show":
         return claim
     if origin.role == "range":
@@ -69,12 +69,12 @@ def _curve(block: Block, example: Counterexample) -> str:
         name: value for name, value in example.params.items() if value.varies
     }
     if example.along is None or not moving:
-        return f" as {text(example.along)} -> infinity" if example.along and _mentions_along(example) else ""
+        return f" as {prose(example.along)} -> infinity" if example.along and _mentions_along(example) else ""
     [(scale, value), *others] = moving.items()
     is_outwards = value.varies and not any(part.op in ("add", "min") for part in subterms(value))
     if not others and is_outwards and scale.op in ("small", "large") and not _mentions_along(example):
-        return f" as {text(scale)} -> {'0' if scale.op == 'small' else 'infinity'}"
-    return f" along {values(moving)}, as {text(example.along)} -> infinity"
+        return f" as {prose(scale)} -> {'0' if scale.op == 'small' else 'infinity'}"
+    return f" along {values(moving)}, as {prose(example.along)} -> infinity"
 
 
 def _mentions_along(example: Counterexample) -> bool:
@@ -91,7 +91,7 @@ def shows_quantities(example: Counterexample) -> bool:
 
 def as_printed(claim: Claim, values: tuple[str, str]) -> tuple[str, str]:
     """`8 <= x` is printed as `x >= 8`, and its sides change places."""
-    return (values[1], values[0]) if text(claim).startswith(f"{text(claim.right)} >") else values
+    return (values[1], values[0]) if prose(claim).startswith(f"{prose(claim.right)} >") else values
 
 
 def _at_a_point(block: Block, claim: Claim, example: Counterexample) -> str:
@@ -107,10 +107,10 @@ def _along_a_curve(block: Block, claim: Claim, example: Counterexample) -> str:
     chosen = listed(choice.scale for choice in block.statement.constants if not choice.value)
     whatever = f"whatever is chosen for {chosen}, " if chosen else ""
     if example.dominant_size and example.allowed_size:
-        sizes = text(example.dominant_size), text(example.allowed_size)
-        return f"{whatever}{text(claim.left)} is of the order {sizes[0]}, not {sizes[1]},"
+        sizes = prose(example.dominant_size), prose(example.allowed_size)
+        return f"{whatever}{prose(claim.left)} is of the order {sizes[0]}, not {sizes[1]},"
     if claim.op == "<~" and not block.statement.constants:
-        return f"{text(claim.left / claim.right)} is unbounded"
+        return f"{prose(claim.left / claim.right)} is unbounded"
     return f"{whatever}it fails"
 
 
@@ -123,7 +123,7 @@ def counterexample(block: Block, index: int, example: Counterexample) -> list[st
         )
         return [*counterexample(block, index, replace(example, unclamped=())), cause]
     if example.rounded:
-        places = [f"{text(name)} = {float(example.params[name].value):.12f}" for name in example.rounded]
+        places = [f"{prose(name)} = {float(example.params[name].value):.12f}" for name in example.rounded]
         remark = f"this stands for the root at {', '.join(places)}, to 12 places"
         return [*counterexample(block, index, replace(example, rounded=())), remark]
     claim = block.statement.goals[index].claim
@@ -134,30 +134,30 @@ def counterexample(block: Block, index: int, example: Counterexample) -> list[st
     curve = _curve(block, example)
     if example.kind == "dual":
         open_scales = listed(choice.scale for choice in block.statement.choices if choice.value is None)
-        wanted = [f"`{text(block.statement.goals[other].claim)}`" for other in example.conflict or (index,)]
+        wanted = [f"`{prose(block.statement.goals[other].claim)}`" for other in example.conflict or (index,)]
         together = " together" if len(wanted) > 1 else ""
         return [f"no choice of {open_scales or 'degree'} gives {' and '.join(wanted)}{together}{curve}{at}"]
     if not example.dominant_term:
         return [_along_a_curve(block, claim, example) + curve + at, *sequences]
     if not (example.dominant_size and example.allowed_size and example.excess):
-        return [f"{text(claim.left / claim.right)} is unbounded{curve}{at}"]
+        return [f"{prose(claim.left / claim.right)} is unbounded{curve}{at}"]
     if unbounded := _without_upper_bound(block, example.dominant_term):
         return [f"no given bounds {listed(unbounded)} from above"]
-    dominant, size, allowed = map(text, (example.dominant_term, example.dominant_size, example.allowed_size))
-    right = text(claim.right)
+    dominant, size, allowed = map(prose, (example.dominant_term, example.dominant_size, example.allowed_size))
+    right = prose(claim.right)
     finding = f"{dominant} {'can be' if example.dominant_term.op == 'quantity' else 'is'} {size}"
     if dominant == size:
         finding = f"{dominant} outgrows {right}" + ("" if right == allowed else f", which is {allowed}")
     else:
         finding += f", not {allowed}" if right == allowed else f", but {right} is {allowed}"
-    excess = f"too large by the factor {text(example.excess)}{curve}"
+    excess = f"too large by the factor {prose(example.excess)}{curve}"
     return [*sequences, finding + at, excess, *_provisos(block, example.dominant_term)]
 
 
 def _provisos(block: Block, dominant: Term) -> list[str]:
     """A quantity that is itself to blame may have lost its bound to a `provided` or a `when`."""
     return [
-        f"`{text(given.claim)}` is known only where {listed(given.provided + given.when)}"
+        f"`{prose(given.claim)}` is known only where {listed(given.provided + given.when, prose)}"
         for given in block.statement.hypotheses
         if dominant.op == "quantity" and dominant in given.claim.left.free and (given.provided or given.when)
         if not dominant.function or dominant.function is not given.claim.right.function  # a mere tie
@@ -194,13 +194,13 @@ def quantities(block: Block, index: int, example: Counterexample) -> list[str]:
 
 def run_text(run: Members) -> str:
     """`a[k] = 1/k for k = 1..n`."""
-    lows = {claim.right: text(claim.left) for claim in run.within if claim.right.op == "index"}
-    highs = {claim.left: text(claim.right) for claim in run.within if claim.left in lows}
+    lows = {claim.right: prose(claim.left) for claim in run.within if claim.right.op == "index"}
+    highs = {claim.left: prose(claim.right) for claim in run.within if claim.left in lows}
     ranges = [
-        f"{text(k)} = {low}..{highs[k]}" if k in highs else f"{text(k)} >= {low}" for k, low in lows.items()
+        f"{prose(k)} = {low}..{highs[k]}" if k in highs else f"{prose(k)} >= {low}" for k, low in lows.items()
     ]
     return (
-        f"{text(run.member)} {run.op} {run.digits or text(run.value)}"
+        f"{prose(run.member)} {run.op} {run.digits or prose(run.value)}"
         + f" for {', '.join(ranges)}" * bool(ranges)
     )
 
@@ -227,7 +227,7 @@ def constants(block: Block, outcome: Outcome) -> list[str]:
     lines = [] if params is None else [depends_on(params)]
     for asked, origin, result in zip(block.statement.goals, block.goals, outcome.goals, strict=True):
         if origin.role == "show" and result.constant:
-            lines.append(f"`{goal_text(asked)}` holds with the constant {text(result.constant)}")
+            lines.append(f"`{goal_text(asked, prose)}` holds with the constant {prose(result.constant)}")
     return lines
 
 
@@ -252,16 +252,16 @@ def constants_found(block: Block, outcome: Outcome) -> list[str]:
     moving = [
         (c.scale, trend(c.value, BOUND, sign)) for c in outcome.constants if c.value and c.scale.op == "param"
     ]
-    words = " and ".join(f"{text(name)} {ways[way]} enough" for name, way in moving if way in ways)
+    words = " and ".join(f"{prose(name)} {ways[way]} enough" for name, way in moving if way in ways)
     found = f"{words}, as in " * bool(words) + _chosen(outcome.constants)
     named = {name for choice in outcome.constants if choice.value for name in choice.value.free}
     tolerance = outcome.certificate.tolerance if outcome.certificate else None
     named |= tolerance.free if tolerance else set()
     givens = (*block.statement.hypotheses, *block.statement.general)
-    found += f", for any {text(BOUND)} >= 2 above the givens' constants" * (BOUND in named)
+    found += f", for any {prose(BOUND)} >= 2 above the givens' constants" * (BOUND in named)
     if tolerance and (threshold := threshold_at(tolerance)) in named:
-        found += f", where beyond {text(threshold)} the givens hold"
-        found += f" to within {text(tolerance)}" * any(TOLERANCE in given.claim.free for given in givens)
+        found += f", where beyond {prose(threshold)} the givens hold"
+        found += f" to within {prose(tolerance)}" * any(TOLERANCE in given.claim.free for given in givens)
     return [f"choose {found}"]
 
 
@@ -272,7 +272,7 @@ def hidden_logs(block: Block, outcome: Outcome) -> list[str]:
             + (
                 "needs to hide no log"
                 if factor is ONE
-                else f"needs to hide no more than {text(factor, False)}"
+                else f"needs to hide no more than {prose(factor, False)}"
             )
             for origin, result in zip(block.goals, outcome.goals, strict=True)
             for factor in result.logs
@@ -287,7 +287,7 @@ def regime(target: Term, best: BestRate) -> str:
     looseness = " up to logs, slack and poly" if best.loose else ""
     reached = f", by {_chosen(best.choices)}" if best.choices else ""
     return (
-        f"{quality}{looseness}: {text(Claim(target, '<~', best.bound))}{clause('when', best.when)}{reached}"
+        f"{quality}{looseness}: {prose(Claim(target, '<~', best.bound))}{clause('when', best.when)}{reached}"
     )
 
 

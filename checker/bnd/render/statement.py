@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import zip_longest
@@ -21,6 +21,7 @@ BOUND_IN_A_LINE = ("index", "slack")
 _DECLARED = ("param", "slack", "small", "large", "positive", "quantity", "real")
 _Line = TypeVar("_Line", Hypothesis, Goal)
 _Extra = TypeVar("_Extra")
+_Write = Callable[[Term | Claim], str]
 
 
 class Provenance(NamedTuple):
@@ -30,12 +31,12 @@ class Provenance(NamedTuple):
     source: str
 
 
-def listed(subjects: Iterable[Term | Claim]) -> str:
-    return ", ".join(map(text, subjects))
+def listed(subjects: Iterable[Term | Claim], write: _Write = text) -> str:
+    return ", ".join(map(write, subjects))
 
 
-def clause(keyword: str, claims: tuple[Claim, ...]) -> str:
-    return f" {keyword} {listed(claims)}" if claims else ""
+def clause(keyword: str, claims: tuple[Claim, ...], write: _Write = text) -> str:
+    return f" {keyword} {listed(claims, write)}" if claims else ""
 
 
 def as_written(line: _Line) -> _Line:
@@ -53,12 +54,12 @@ def as_written(line: _Line) -> _Line:
     )
 
 
-def hypothesis_text(hypothesis: Hypothesis) -> str:
-    return _as_it_stands(_with_clear_indices(as_written(hypothesis)))
+def hypothesis_text(hypothesis: Hypothesis, write: _Write = text) -> str:
+    return _as_it_stands(_with_clear_indices(as_written(hypothesis)), write)
 
 
-def goal_text(goal: Goal) -> str:
-    return _as_it_stands(_with_clear_indices(as_written(goal)))
+def goal_text(goal: Goal, write: _Write = text) -> str:
+    return _as_it_stands(_with_clear_indices(as_written(goal)), write)
 
 
 def choice_text(choice: Choice) -> str:
@@ -66,14 +67,14 @@ def choice_text(choice: Choice) -> str:
     return text(choice.scale) + (f" = {text(value)}" if value else "")
 
 
-def _as_it_stands(line: Hypothesis | Goal) -> str:
+def _as_it_stands(line: Hypothesis | Goal, write: _Write = text) -> str:
     provided = line.provided if isinstance(line, Hypothesis) else ()
     limits = tuple(claim for claim in (*line.within, *provided) if approach(claim))
     within, provided = (tuple(c for c in claims if c not in limits) for claims in (line.within, provided))
     scales = {name for claim in (line.claim, *provided) for name in claim.free if name.op in SCALES}
     is_uniform = limits and isinstance(line, Hypothesis) and scales.difference(*[c.free for c in limits])
     ending = _ranges(replace(line, within=within)) + clause("as", limits) + " uniformly" * bool(is_uniform)
-    return text(line.claim) + ending + clause("provided", provided) + clause("when", line.when)
+    return write(line.claim) + ending + clause("provided", provided, write) + clause("when", line.when)
 
 
 def _ranges(line: Hypothesis | Goal) -> str:

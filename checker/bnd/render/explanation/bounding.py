@@ -82,6 +82,7 @@ class Bounding:
         self._context, self._products = exponents.context, ProductSteps(exponents, sizes)
         self._targets: list[list[Term]] = []  # the right side is at least the least product of any list
         self._endings: dict[Term, Ending | None] = {}
+        self._of_the_right: dict[tuple[Term, bool], Part] = {}  # the remarks on its sums
 
     def told(self) -> tuple[Paragraph, ...]:
         """Nothing, if the claim does not yield to this."""
@@ -141,11 +142,15 @@ class Bounding:
         links = links[:-1] if self._limit else links
         links = [term for term, _ in groupby((left, *links))][1:] or links[-1:]
         chain = Chain(left, tuple(("<~", term) for term in links))
-        rounding = ["that rounding up adds less than 1"] * has(lambda part: part.op == "ceil")
+        rounding = ["that rounding up adds between 0 and 1"] * has(lambda part: part.op == "ceil")
         stated = [Claim(one, "<~", other) for one, other in pairwise((left, *links))]
-        remarks = optional(
-            ", using {}", [*[own for own in products.remarks.values() if own not in stated], *rounding]
+        above_them, left_over = (
+            set(subterms(upper, *[own for row in rows for own in row])),
+            set(subterms(*rows[-1])),
         )
+        orders = [why for (part, _), why in products.remarks.items() if part in above_them]
+        orders += [why for (part, _), why in self._of_the_right.items() if part not in left_over]
+        remarks = optional(", using {}", [*[own for own in orders if own not in stated], *rounding])
         opening = optional("By {},", sources) or "We have"
         reasons = self._reasons(rows[-1], ends[0], len(links) > 1)
         if self._limit:
@@ -208,9 +213,11 @@ class Bounding:
 
     def _from_below(self, lower: Term) -> list[list[Term]]:
         products, targets = self._products, []
+        products.remarks.clear()
         for option in products.expanded(products.with_known_sums(lower), False):
-            own = [products.chosen(products.closed(product)) for product in option]
+            own = [products.chosen(products.closed(product, False)) for product in option]
             targets += [option, *products.expanded(minimum(*own), False)]
+        self._of_the_right = dict(products.remarks)
         return [list(option) for option in dict.fromkeys(map(tuple, targets))]
 
     def _rows(self, upper: Term, is_shared: bool) -> list[list[Term]] | None:
@@ -225,7 +232,7 @@ class Bounding:
                 [products.with_floored_logs, products.with_plain_logs],
             ):
                 products.remarks.clear()
-                steps = [products.termwise, products.closed, products.chosen, *logs]
+                steps: list[Step] = [products.termwise, products.closed, products.chosen, *logs]
                 if len(first) <= _MOST_TERMS and (rows := self._each(first, steps)):
                     rows = [products.leading(row) for row in (first, *rows)]
                     return [*rows[:3], rows[-1]]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 
 from bnd.derivation.results import Checked
+from bnd.elaborate.model import Block
 from bnd.kernel.context import Assumed
 from bnd.kernel.quantifiers import approach
 from bnd.kernel.region import ANY, NONNEGATIVE, POSITIVE
@@ -36,9 +37,10 @@ def stated_labels(checked: Checked) -> dict[tuple[str, object], str]:
     """Names the goals that the author wrote, and the hypotheses but for the givens that no proof uses."""
     block = checked.block
     shown = {position for position, origin in enumerate(block.hypotheses) if origin not in block.general}
+    shown = {p for p in shown if not _is_a_tie(block, p)}
     general = list(range(len(block.general)))
     if (used := used_hypotheses(checked)) is not None:
-        shown = used - Spelling(checked).renamings
+        shown = {p for p in used - Spelling(checked).renamings if not _is_a_tie(block, p)}
         # Of a family, only the instances that the proof uses are stated.
         general = [
             p for p in general if any(index.op == "index" for index in block.statement.general[p].indices)
@@ -58,6 +60,11 @@ def stated_labels(checked: Checked) -> dict[tuple[str, object], str]:
                 dict.fromkeys(labels["general", p] for p in general if block.general[p] == origin)
             )
     return labels | _numbered("G", {("proved", p): block.statement.goals[p] for p in goals})
+
+
+def _is_a_tie(block: Block, position: int) -> bool:
+    """Whether the hypothesis only says that two members are equal where their indices are."""
+    return (block.hypotheses[position].role, block.hypotheses[position].owner) == ("proved", block.name)
 
 
 def _numbered(

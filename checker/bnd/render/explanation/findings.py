@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+from bnd.analysis.tidying import compacted
 from bnd.derivation.results import Checked
 from bnd.kernel.statement import Claim, Statement
 from bnd.kernel.terms import Term, variables
@@ -15,6 +16,7 @@ from bnd.render.messages import as_printed
 from bnd.search.interface import BestRate, Counterexample, Members, Outcome
 
 _FEW = 3  # quantities
+_FAR_OUT = ("Some sequences that meet the hypotheses have {} far out.", "Far out, this gives {}.")
 _BITS = 20  # enough for four digits
 
 
@@ -25,7 +27,7 @@ def _equations(values: Mapping[Term, Term]) -> list[Claim]:
 def _members(run: Members) -> Part:
     if run.op != "=":
         ends = (run.member, run.value) if run.op == "<~" else (run.value, run.member)
-        return say("thus {} far out", Claim(ends[0], "<~", ends[1]))
+        return Claim(ends[0], "<~", ends[1])
     equation = say("{} near {}", run.member, run.digits) if run.digits else Claim(run.member, "=", run.value)
     return joined([equation, optional("for {}", run.within)])
 
@@ -74,14 +76,14 @@ def refutations(checked: Checked, labels: Labels, is_brief: bool = False) -> Ite
         quantities = _telling(claim, example) if is_brief else example.quantities
         is_free = example.kind == "curve" and not example.dominant_term and not example.sequences
         free = _without_a_bound(statement, claim) if is_free else []
+        values = [*_equations(quantities), *[_members(run) for run in example.sequences if run.op == "="]]
+        orders = [_members(run) for run in example.sequences if run.op != "="]
         words = [
             finding,
             optional("The bound on the left side rests on {}, which nothing bounds from above.", free),
             say("Take {}{}.", listed(point), limit) if point else "",
-            optional(
-                "The hypotheses allow {}.",
-                [*_equations(quantities), *map(_members, example.sequences)],
-            ),
+            optional("The hypotheses allow {}.", values),
+            optional(_FAR_OUT[bool(values)], orders),
             _excess(claim, example),
         ]
         yield Paragraph(joined(words))
@@ -106,7 +108,7 @@ def _excess(claim: Claim, example: Counterexample) -> Part:
             return "Then it fails."
         return say("Then the left side is {} and the right side is {}.", *as_printed(claim, sides))
     if not (example.dominant_term and example.dominant_size and example.allowed_size and example.excess):
-        return say("Then {} is unbounded.", claim.left / claim.right)
+        return say("Then {} is unbounded.", compacted(claim.left / claim.right))
     return say(
         "Then {} is of order {}, where the right side allows {}: it is too large by the factor {}.",
         example.dominant_term,

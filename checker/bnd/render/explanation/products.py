@@ -60,7 +60,8 @@ class ProductSteps:
         self._orders: dict[Term, Form] = {}  # of the products that were written here
         self.whole: set[Term] = set()  # sums and extremes that are not to be taken apart
         self.open_signs: list[Term] = []  # that would decide the order of a sum
-        self.remarks: dict[Term, Part] = {}  # on each sum and log that has given way to its order
+        # The bound on each sum and log that has given way to its order, by whether it is an upper one.
+        self.remarks: dict[tuple[Term, bool], Part] = {}
         ours = [
             *context.values.values(),
             *[t for g in context.statement.goals for t in (g.claim.left, g.claim.right)],
@@ -217,18 +218,30 @@ class ProductSteps:
         summand = self.context.forms.log(body_at(whole, hole(1)))
         return self._sums.setdefault((*whole.args[1:-1], frozenset(summand.items())), whole)
 
-    def closed(self, product: Term) -> Term:
+    def closed(self, product: Term, is_upper: bool = True) -> Term:
         """With the order of each geometric sum, and of each sum of powers, in its place."""
-        form = self.order(product)
-        sums = {
-            atom: self._order_of(atom.args[0])
-            for atom in form
-            if atom.op == "ln" and atom.args[0].op in _SUMS
-        }
-        return self.written(put_in(form, {atom: self.order(size) for atom, size in sums.items() if size}))
+        form, sizes = self.order(product), {}
+        for atom, amount in form.items():
+            if atom.op != "ln" or (whole := atom.args[0]).op not in _SUMS:
+                continue
+            rise = amount if is_upper else -amount
+            sides = [side for side in (True, False) if not self.exponents.has_sign(-rise if side else rise)]
+            if found := self._order_of(whole):
+                size, signed = found
+                sizes[atom] = self.order(size)
+                for side in sides:
+                    ends = (whole, self.tidied(size))[:: 1 if side else -1]
+                    self.remarks[whole, side] = self._as(Claim(ends[0], "<~", ends[1]), signed)
+        return self.written(put_in(form, sizes))
 
-    def _order_of(self, whole: Term) -> Term | None:
-        """For a summand exp(rate*k) * k^degree * log(k)^logs."""
+    def _as(self, claim: Claim, signed: Scalar) -> Part:
+        """With the positive exponent that it rests on."""
+        if type(signed) is not Ratio or self.context.region.sign(signed) == NIL:
+            return claim
+        return say("{} (as {})", claim, *self.exponents.worded([self.exponents.said(signed, True)]))
+
+    def _order_of(self, whole: Term) -> tuple[Term, Scalar] | None:
+        """From both sides, for a summand exp(rate*k) * k^degree * log(k)^logs; and what decides it."""
         (low, high), context, has_sign = ends(whole), self.context, self.exponents.has_sign
         if (
             low.varies
@@ -262,14 +275,7 @@ class ProductSteps:
             term = self._writer.term(signed)
             self.open_signs += [term] * (term.plain and term not in self.open_signs)
             return None
-        why = Claim(whole, "<~", self.tidied(size))
-        is_told = type(signed) is Ratio and context.region.sign(signed) != NIL
-        self.remarks[whole] = (
-            say("{} (as {})", why, *self.exponents.worded([self.exponents.said(signed, True)]))
-            if is_told
-            else why
-        )
-        return size
+        return size, signed
 
     def _is_tame(self, atom: Term, amount: Scalar, whole: Term) -> bool:
         """Whether it is a power of the index plus a constant, or a positive one of the log of that."""
@@ -342,7 +348,7 @@ class ProductSteps:
                 scales = dict.fromkeys(scales_behind(atom.args[0], near))
                 if scales and ONE not in scales and is_wanted(atom.args[0]):
                     logs[atom.args[0]] = add(*[floored_log(outwards(scale)) for scale in scales])
-        self.remarks |= {log: Claim(log, "<~", plain) for log, plain in logs.items() if plain is not log}
+        self.remarks |= {(log, True): Claim(log, "<~", own) for log, own in logs.items() if own is not log}
         return replaced(product, logs)
 
 

@@ -10,7 +10,7 @@ from bnd.derivation.results import Checked
 from bnd.elaborate.model import Block, Kind
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import Term
-from bnd.notation import latex, text
+from bnd.notation import latex, prose
 from bnd.render.terminal.style import harmless
 from bnd.search.interface import PROVED, REFUTED, UNKNOWN
 
@@ -126,7 +126,7 @@ def signed(status: str, words: str, size: float = 11, bold: bool = False) -> Lin
 
 
 def formula(subject: Term | Claim, marked: bool = False) -> Run:
-    return Run(text(subject), latex(subject), marked=marked)
+    return Run(prose(subject), latex(subject), marked=marked)
 
 
 def joined(parts: Sequence[Line], separator: Run) -> Line:

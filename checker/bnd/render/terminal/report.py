@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from bnd.derivation.results import Checked, Report
 from bnd.diagnostics import Diagnostic
 from bnd.elaborate.model import Project
+from bnd.notation import prose
 from bnd.render import advice, messages
 from bnd.render.failures import counterexamples, failures
 from bnd.render.statement import hypothesis_text, statement_lines
@@ -48,7 +49,7 @@ def _details(checked: Checked) -> Iterator[str]:
 def _trust(givens: list[Given]) -> Iterator[str]:
     yield f"trusts {messages.counted(len(givens), 'given')}" + (":" if givens else "")
     for given in givens:
-        yield f"  {hypothesis_text(given.hypothesis)}"
+        yield f"  {hypothesis_text(given.hypothesis, prose)}"
         cite = f'cites "{given.cite}"' if given.cite else "no citation"
         yield f"    in {given.owner}, {given.span.file}:{given.span.line}, {cite}"
 
