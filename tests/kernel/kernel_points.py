@@ -7,6 +7,7 @@ from kernel_kit import L, N, a, b, c, claim, h, i, j, k, n, q, u, x, y
 from mpmath import MPContext
 
 from bnd.kernel.field import Ratio
+from bnd.kernel.polynomials import power_in
 from bnd.kernel.region import NEGATIVE, NIL, POSITIVE
 from bnd.kernel.symbols import OPERATORS
 from bnd.kernel.terms import ceil, rebuilt, summation
@@ -148,7 +149,7 @@ def scalar_value(scalar, point):
     for factor, times in scalar.powers:
         symbols = {s: value(factor.field.symbols[s], point, True) for s in factor.symbols}
         monomials = [
-            math.prod(alike([Fraction(str(amount)), *[v ** powers[s] for s, v in symbols.items()]]))
+            math.prod(alike([Fraction(str(amount)), *[v ** power_in(powers, s) for s, v in symbols.items()]]))
             for powers, amount in factor.poly.items()
         ]
         parts.append(_power(sum(alike(monomials)), Fraction(times)))

@@ -12,7 +12,7 @@ from bnd.analysis.length import is_negative, sorted_factors, sorted_sum
 from bnd.kernel.context import Context
 from bnd.kernel.field import UNIT, Factor, Ratio, Scalar, product
 from bnd.kernel.forms import Form, Forms
-from bnd.kernel.polynomials import Polynomial
+from bnd.kernel.polynomials import Polynomial, powers_in
 from bnd.kernel.region import NEGATIVE, NONPOSITIVE, NONZERO
 from bnd.kernel.symbols import OPERATORS
 from bnd.kernel.terms import (
@@ -151,7 +151,7 @@ class TermWriter:
         monomials = []
         unsigned: dict[Term, list[Term]] = {}  # the arguments of logs that have no known sign, by cofactor
         for counts, amount in poly.items():
-            powers = {self._field.symbols[i]: n for i, n in enumerate(counts) if n}
+            powers = {self._field.symbols[i]: n for i, n in powers_in(counts)}
             log = next((s for s, n in powers.items() if n == 1 and self._is_unsigned_log(s)), None)
             factors = [self._symbol(s) ** number(n) for s, n in powers.items() if s is not log]
             written = mul(number(amount), *sorted_factors(factors))

@@ -12,7 +12,7 @@ from bnd.analysis.tidying import without_neutrals
 from bnd.kernel.context import Context
 from bnd.kernel.field import NOUGHT, UNIT, Factor, Ratio, Scalar, total
 from bnd.kernel.forms import is_negation, is_scalar
-from bnd.kernel.polynomials import Polynomial
+from bnd.kernel.polynomials import Polynomial, generator, powers_in
 from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import MINUS_ONE, ONE, Term, add, make, rebuilt
@@ -151,7 +151,7 @@ class Simplifier(TermWriter):
 
     @staticmethod
     def _size(factor: Factor) -> int:
-        return sum(max(1, sum(map(bool, monomial))) for monomial in factor.poly)
+        return sum(max(1, len(powers_in(monomial))) for monomial in factor.poly)
 
     def _halves(self, scalar: Scalar) -> Iterator[tuple[Scalar, Scalar]]:
         """Divides the longest factor above the line by a parameter, or by a factor below the line."""
@@ -161,7 +161,7 @@ class Simplifier(TermWriter):
             return
         rest = scalar / factor_power(longest, 1)
         divisors = [factor.poly for factor, times in powers.items() if times < 0 and len(factor.poly) > 1]
-        for divisor in (*[self._field.gens[i] for i in longest.symbols], *divisors):
+        for divisor in (*map(generator, longest.symbols), *divisors):
             _, remainder = divmod(longest.poly, divisor)
             if remainder and remainder != longest.poly and len(remainder) <= len(longest.poly):
                 yield (

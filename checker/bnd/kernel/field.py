@@ -6,23 +6,27 @@ A symbol is a parameter, or a constant such as `ln(rho)` of which the field know
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import reduce
-from itertools import compress, count
+from math import gcd, lcm
 from typing import Any
 
 from flint import fmpq
 
-from bnd.kernel.polynomials import Polynomial, collect, generators, proposed_factors
+from bnd.kernel.polynomials import (
+    MAX_POWER,
+    Polynomial,
+    combination,
+    constant,
+    generator,
+    has_a_common_symbol,
+    is_plainly_irreducible,
+    powers_in,
+    proposed_factors,
+)
+from bnd.kernel.polynomials import Rejected as Rejected
 from bnd.kernel.terms import Term, add, is_whole, mul, number, power
 
 LIMITS = ("slack", "degree", "tiny")
-MAX_WORK = 20_000  # pairs of monomials in one product
-MAX_POWER = 2000
 NOUGHT, UNIT = fmpq(0), fmpq(1)
-
-
-class Rejected(Exception):
-    """The kernel does not accept this step."""
 
 
 class Factor:
@@ -32,7 +36,7 @@ class Factor:
 
     def __init__(self, field: Field, poly: Polynomial, symbols: tuple[int, ...]) -> None:
         self.field, self.poly, self.serial, self.symbols = field, poly, len(field.factors), symbols
-        self.has_limit = any(field.symbols[i].has_limit for i in symbols)
+        self.has_limit = not field.limited.isdisjoint(symbols)
         self.term: Term | None = None
 
 
@@ -54,22 +58,16 @@ class Ratio:
         return hash(self.powers)
 
     def __mul__(self, other: Scalar) -> Scalar:
-        if not isinstance(other, Ratio):
+        if type(other) is not Ratio:
             return (
                 self if other is UNIT else Ratio(self.coefficient * other, self.powers) if other else NOUGHT
             )
-        if self.powers[-1][0].serial < other.powers[0][0].serial:
-            return Ratio(self.coefficient * other.coefficient, self.powers + other.powers)
-        if other.powers[-1][0].serial < self.powers[0][0].serial:
-            return Ratio(self.coefficient * other.coefficient, other.powers + self.powers)
-        merged = dict(self.powers)
-        for factor, times in other.powers:
-            merged[factor] = merged.get(factor, 0) + times
-        return _ratio(self.coefficient * other.coefficient, merged)
+        amount, powers = self.coefficient * other.coefficient, _merged(self.powers, other.powers)
+        return Ratio(amount, powers) if powers else amount
 
     def __pow__(self, times: int) -> Scalar:
-        if not times:
-            return UNIT
+        if times in (0, 1):
+            return self if times else UNIT
         return Ratio(self.coefficient**times, tuple([(factor, own * times) for factor, own in self.powers]))
 
     def __neg__(self) -> Ratio:
@@ -97,11 +95,25 @@ class Ratio:
 Scalar = Any  # fmpq | Ratio; the stubs of fmpq do not know that it defers to Ratio
 
 
-def _ratio(coefficient: fmpq, powers: dict[Factor, int]) -> Scalar:
-    kept = [item for item in powers.items() if item[1]]
-    if len(kept) > 1:
-        kept.sort(key=lambda item: item[0].serial)
-    return Ratio(coefficient, tuple(kept)) if kept else coefficient
+def _merged(left: Powers, right: Powers) -> Powers:
+    """Their product. Powers are in the order in which the field met their factors."""
+    if not left or not right or left[-1][0].serial < right[0][0].serial:
+        return left + right
+    if right[-1][0].serial < left[0][0].serial:
+        return right + left
+    merged = dict(left)
+    for factor, times in right:
+        if factor not in merged:
+            merged[factor] = times
+        elif both := merged[factor] + times:
+            merged[factor] = both
+        else:
+            del merged[factor]
+    return tuple(sorted(merged.items(), key=_serial) if len(merged) > 1 else merged.items())
+
+
+def _serial(item: tuple[Factor, int]) -> int:
+    return item[0].serial
 
 
 def total(scalars: Iterable[Scalar]) -> Scalar:
@@ -109,19 +121,31 @@ def total(scalars: Iterable[Scalar]) -> Scalar:
     like: dict[Powers, fmpq] = {}
     for scalar in scalars:
         powers, amount = (scalar.powers, scalar.coefficient) if type(scalar) is Ratio else ((), scalar)
-        like[powers] = like[powers] + amount if powers in like else amount
-    parts = [(powers, amount) for powers, amount in like.items() if amount]
-    if len(parts) < 2:
-        return NOUGHT if not parts else Ratio(parts[0][1], parts[0][0]) if parts[0][0] else parts[0][1]
-    field = (parts[0][0] or parts[1][0])[0][0].field
-    shared = _shared([powers for powers, _ in parts])
-    if shared:
-        inverse = Ratio(UNIT, tuple([(factor, -times) for factor, times in shared]))
-        parts = [(powers_of(Ratio(UNIT, own) * inverse if own else inverse), amount) for own, amount in parts]
-    found = field.factored(
-        collect([(m, c * amount) for own, amount in parts for m, c in field.expanded(own).items()])
-    )
-    return Ratio(UNIT, shared) * found if shared else found
+        if powers not in like:
+            like[powers] = amount
+        else:
+            like[powers] += amount
+    if not all(like.values()):
+        like = {powers: amount for powers, amount in like.items() if amount}
+    if len(like) < 2:
+        powers, amount = like.popitem() if like else ((), NOUGHT)
+        return Ratio(amount, powers) if powers else amount
+    field = next(filter(None, like))[0][0].field
+    shared = _shared(list(like))
+    inverse = tuple([(factor, -times) for factor, times in shared]) if shared else ()
+    below, amounts = _over_one_denominator(like.values())
+    parts = [field.expanded(_merged(own, inverse) if shared else own) for own in like]
+    amount, powers = field.split(combination(zip(parts, amounts, strict=True)))
+    powers = _merged(shared, powers) if amount else ()
+    return Ratio(fmpq(amount, below), powers) if powers else fmpq(amount, below)
+
+
+def _over_one_denominator(amounts: Iterable[Any]) -> tuple[int, list[int]]:
+    pairs = [(int(amount.numerator), int(amount.denominator)) for amount in amounts]
+    below = 1
+    for _, own in pairs:
+        below = lcm(below, own)
+    return below, [above * (below // own) for above, own in pairs]
 
 
 def powers_of(scalar: Scalar) -> Powers:
@@ -132,98 +156,95 @@ def _shared(products: list[Powers]) -> Powers:
     """The least power of each factor, where a product that lacks it has the power 0."""
     least = dict(products[0])
     for powers in products[1:]:
-        both = {f: n for f, n in least.items() if n < 0}
+        both = {}
+        for factor, times in least.items():
+            if times < 0:
+                both[factor] = times
         for factor, times in powers:
             before = least.get(factor, 0)
-            both[factor] = before if before < times else times
+            if lower := before if before < times else times:
+                both[factor] = lower
         least = both
-    return powers_of(_ratio(UNIT, least))
+    return tuple(sorted(least.items(), key=_serial) if len(least) > 1 else least.items())
 
 
 class Field:
     def __init__(self) -> None:
-        self.gens = generators(8)  # with room for more symbols
         self.symbols: list[Term] = []
+        self.limited: set[int] = set()  # the positions of the symbols that have a limit variable
         self.factors: list[Factor] = []
         self._by_symbol: dict[Term, Scalar] = {}
-        self._factored: dict[frozenset[Any], Scalar] = {}
-        self._expanded: dict[Powers, Polynomial] = {}
+        self._factored: dict[frozenset[Any], tuple[int, Powers]] = {}
+        self._expanded: dict[Powers, Polynomial] = {(): constant(1)}
         self._read: dict[Term, Scalar] = {}
 
     def symbol(self, term: Term) -> Scalar:
         if term not in self._by_symbol:
-            if len(self.symbols) == len(self.gens):
-                self.gens = generators(2 * len(self.gens))
-                self._expanded, self._factored = {}, {}
-                for factor in self.factors:
-                    factor.poly = self.fitted(factor.poly)
-                    self._factored[self._key(factor.poly)] = Ratio(UNIT, ((factor, 1),))
+            poly = generator(position := len(self.symbols))
             self.symbols.append(term)
-            poly = self.gens[position := len(self.symbols) - 1]
-            self._by_symbol[term] = self._factored[self._key(poly)] = self._entered(poly, (position,))
+            if term.has_limit:
+                self.limited.add(position)
+            powers = self._entered(poly, (position,))
+            self._factored[frozenset(poly.items())], self._by_symbol[term] = (1, powers), Ratio(UNIT, powers)
         return self._by_symbol[term]
-
-    def fitted(self, poly: Polynomial) -> Polynomial:
-        """The same polynomial, with room for all the symbols that there are now."""
-        padding = (0,) * (len(self.gens) - len(next(iter(poly), self.gens)))
-        return Polynomial({m + padding: c for m, c in poly.items()}) if padding else poly
-
-    def constant(self, value: fmpq) -> Polynomial:
-        return Polynomial({(0,) * len(self.gens): value} if value else {})
 
     def expanded(self, powers: Powers) -> Polynomial:
         if powers not in self._expanded:
             poly = None
             for factor, times in powers:
                 for _ in range(times):
-                    poly = factor.poly if poly is None else multiplied(poly, factor.poly)
-            self._expanded[powers] = self.constant(UNIT) if poly is None else poly
+                    poly = factor.poly if poly is None else poly * factor.poly
+            self._expanded[powers] = constant(1) if poly is None else poly
         return self._expanded[powers]
 
-    @staticmethod
-    def _key(poly: Polynomial) -> frozenset[Any]:
-        return frozenset(zip(poly, map(int, poly.values()), strict=True))
+    def factored(self, poly: Polynomial) -> Scalar:
+        below, amounts = _over_one_denominator(poly.values())
+        amount, powers = self.split(Polynomial(zip(poly, amounts, strict=True)))
+        return Ratio(fmpq(amount, below), powers) if powers else fmpq(amount, below)
 
-    def factored(self, poly: Polynomial, irreducible: bool = False) -> Scalar:
-        if not poly or not any(leading := max(poly)):
-            return next(iter(poly.values()), NOUGHT)
-        content = reduce(fmpq.gcd, poly.values(), NOUGHT)
-        if poly[leading] < NOUGHT:
-            content = -content
-        is_primitive = content == UNIT
-        if not is_primitive:
-            poly = poly.scaled(UNIT / content)
-        key = self._key(poly)
+    def split(self, poly: Polynomial, irreducible: bool = False) -> tuple[int, Powers]:
+        """A polynomial with integer coefficients, as a number times powers of factors."""
+        if not poly or not (highest := max(poly)):
+            return poly.get(0, 0), ()
+        content = gcd(*poly.values()) if poly[highest] > 0 else -gcd(*poly.values())
+        if content != 1:
+            poly = Polynomial({monomial: amount // content for monomial, amount in poly.items()})
+        key = frozenset(poly.items())
         if key not in self._factored:
-            self._factored[key] = self._split(poly, irreducible)
-        return self._factored[key] if is_primitive else self._factored[key] * content
+            self._factored[key] = self._split_anew(poly, key, irreducible)
+        sign, powers = self._factored[key]
+        return sign * content, powers
 
-    def _is_left_whole(self, poly: Polynomial, columns: list[tuple[int, ...]]) -> bool:
-        """Factoring is slow. It finds nothing if a symbol stands once, to the first power, and none divides
-        all terms; and with a limit variable, only the coefficients of its powers matter.
-        """
-        if len(poly) == 1:
-            return sum(next(iter(poly))) == 1
-        return not any(map(all, columns)) and (
-            1 in map(sum, columns) or any(s.op in LIMITS for s in compress(self.symbols, map(any, columns)))
-        )
+    def _is_left_whole(self, poly: Polynomial, symbols: tuple[int, ...]) -> bool:
+        """Factoring is slow. With a limit variable, only the coefficients of its powers matter."""
+        if has_a_common_symbol(poly):
+            return False
+        has_limit = any(self.symbols[i].op in LIMITS for i in self.limited.intersection(symbols))
+        return has_limit or is_plainly_irreducible(poly, symbols)
 
-    def _split(self, poly: Polynomial, irreducible: bool) -> Scalar:
+    def _split_anew(self, poly: Polynomial, key: frozenset[Any], irreducible: bool) -> tuple[int, Powers]:
         """FLINT proposes the factors, which are multiplied back."""
-        columns = list(zip(*poly, strict=True))
-        symbols = tuple(compress(count(), map(any, columns)))
-        if not (irreducible or self._is_left_whole(poly, columns)) and (
-            found := proposed_factors(poly, symbols)
-        ):
-            whole = product([self.factored(part, irreducible=True) ** times for part, times in found])
-            if self.expanded(whole.powers).scaled(whole.coefficient) != poly:
-                raise Rejected("a factorisation did not multiply back")
-            return whole
-        return self._entered(poly, symbols)
+        symbols, sign = poly.symbols(), 1
+        is_whole = irreducible or poly.degree() == 1 or self._is_left_whole(poly, symbols)
+        if is_whole or not (found := proposed_factors(key, symbols)):
+            if min(poly.values()) < 0 and poly[poly.leading()] < 0:
+                sign, poly = -1, -poly
+            return sign, self._entered(poly, symbols)
+        powers: Powers = ()
+        for terms, times in found:
+            _, amounts = _over_one_denominator([amount for _, amount in terms])
+            _, own = self.split(
+                Polynomial(zip([m for m, _ in terms], amounts, strict=True)), irreducible=True
+            )
+            powers = _merged(powers, tuple([(factor, n * times) for factor, n in own]))
+        whole = self.expanded(powers)
+        if whole != poly and -whole != poly:
+            raise Rejected("a factorisation did not multiply back")
+        return 1 if whole == poly else -1, powers
 
-    def _entered(self, poly: Polynomial, symbols: tuple[int, ...]) -> Scalar:
-        self.factors.append(Factor(self, poly, symbols))
-        return Ratio(UNIT, ((self.factors[-1], 1),))
+    def _entered(self, poly: Polynomial, symbols: tuple[int, ...]) -> Powers:
+        self.factors.append(factor := Factor(self, poly, symbols))
+        return ((factor, 1),)
 
     def read(self, term: Term) -> Scalar:
         """The inverse of `term`: arithmetic is done, and all else is a symbol."""
@@ -252,23 +273,14 @@ class Field:
         if factor.term is None:
             factor.term = add(
                 *[
-                    mul(
-                        number(amount),
-                        *[power(self.symbols[i], number(m[i])) for i in factor.symbols if m[i]],
-                    )
-                    for m, amount in sorted(factor.poly.items(), reverse=True)
+                    mul(number(amount), *[power(self.symbols[i], number(n)) for i, n in powers_in(m)])
+                    for m, amount in factor.poly.in_order()
                 ]
             )
         return factor.term
 
     def symbols_in(self, scalar: Scalar) -> list[Term]:
         return [self.symbols[i] for i in sorted({i for f, _ in powers_of(scalar) for i in f.symbols})]
-
-
-def multiplied(left: Polynomial, right: Polynomial) -> Polynomial:
-    if len(left) * len(right) > MAX_WORK or sum(max(left, default=())) > MAX_POWER:
-        raise Rejected("a polynomial in the parameters grew too large")
-    return left * right
 
 
 def product(scalars: Sequence[Scalar]) -> Scalar:

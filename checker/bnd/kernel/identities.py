@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from bnd.kernel.field import MAX_POWER, MAX_WORK, UNIT, Ratio, Scalar, product, raised
-from bnd.kernel.polynomials import Polynomial
+from bnd.kernel.field import UNIT, Ratio, Scalar, product, raised
+from bnd.kernel.polynomials import MAX_POWER, MAX_WORK, Polynomial
 from bnd.kernel.region import POSITIVE
 from bnd.kernel.rules import require
 from bnd.kernel.signs import Signs

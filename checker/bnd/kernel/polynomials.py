@@ -1,60 +1,161 @@
 """Polynomials over the rationals, as tables that the kernel can read monomial by monomial.
 
 Most have two or three terms, so handing them to a library costs more than the arithmetic. FLINT divides and
-factors them.
+factors them. A monomial is one integer, with a digit for each symbol's power: to multiply two, add them.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cache, lru_cache
-from operator import add
+from functools import lru_cache
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-Monomial = tuple[int, ...]  # the power of each symbol
-Terms = tuple[tuple[Monomial, fmpq], ...]
+Monomial = int
+Coefficient = Any  # int | fmpq: never divide two
+Terms = tuple[tuple[Monomial, Coefficient], ...]
+MAX_WORK = 20_000  # pairs of monomials in one product
+MAX_POWER = 2000  # of the total degree. No digit carries in a product of two such monomials
+_BITS = 13
+_DIGIT = (1 << _BITS) - 1
 _HIGHEST_IN_TWO = 20  # the degree in two symbols at once, up to which a polynomial is factored in full
+_TOO_LARGE = "a polynomial in the parameters grew too large"
 
 
-class Polynomial(dict[Monomial, fmpq]):
-    """No coefficient is zero, and all monomials have one length. It is not changed once it is made."""
+class Rejected(Exception):
+    """The kernel does not accept this step."""
+
+
+def monomial_of(symbol: int, power: int = 1) -> Monomial:
+    return power << _BITS * symbol
+
+
+def power_in(monomial: Monomial, symbol: int) -> int:
+    return monomial >> _BITS * symbol & _DIGIT
+
+
+@lru_cache(8192)
+def powers_in(monomial: Monomial) -> tuple[tuple[int, int], ...]:
+    """The position of each symbol that it has, in order, with its power."""
+    found = []
+    while monomial:
+        last = (monomial.bit_length() - 1) // _BITS
+        found.append((last, power := monomial >> _BITS * last))
+        monomial -= power << _BITS * last
+    return tuple(reversed(found))
+
+
+def degree_of(monomial: Monomial) -> int:
+    """The sum of its digits."""
+    return monomial % _DIGIT
+
+
+def precedence(monomial: Monomial) -> list[tuple[int, int]]:
+    """Sorts lexicographically, with the first symbol weightiest."""
+    return [(-symbol, power) for symbol, power in powers_in(monomial)]
+
+
+class Polynomial(dict[Monomial, Coefficient]):
+    """No coefficient is zero. It is not changed once it is made."""
 
     __slots__ = ()
 
     def __neg__(self) -> Polynomial:
-        return Polynomial({monomial: -amount for monomial, amount in self.items()})
+        return self.scaled(-1)
 
     def __add__(self, other: Polynomial) -> Polynomial:
-        return collect([*self.items(), *other.items()])
+        return combination(((self, 1), (other, 1)))
 
     def __sub__(self, other: Polynomial) -> Polynomial:
-        return self + -other
+        return combination(((self, 1), (other, -1)))
 
     def __mul__(self, other: Polynomial) -> Polynomial:
-        if len(other) == 1:  # then no two products are alike
-            [(n, b)] = other.items()
-            return Polynomial({tuple(map(add, m, n)): a * b for m, a in self.items()})
-        return collect([(tuple(map(add, m, n)), a * b) for m, a in self.items() for n, b in other.items()])
+        if len(self) * len(other) > MAX_WORK:
+            raise Rejected(_TOO_LARGE)
+        found = Polynomial()
+        for m, a in self.items():
+            for n, b in other.items():
+                if (both := m + n) in found:
+                    found[both] += a * b
+                elif both % _DIGIT <= MAX_POWER:
+                    found[both] = a * b
+                else:
+                    raise Rejected(_TOO_LARGE)
+        return _without_zeros(found)
 
     def __divmod__(self, other: Polynomial) -> tuple[Polynomial, Polynomial]:
-        ring = fmpq_mpoly_ctx.get(("x", len(next(iter(other)))), "lex")
-        quotient, remainder = divmod(ring.from_dict({**self}), ring.from_dict({**other}))
-        return Polynomial(_terms(quotient)), Polynomial(_terms(remainder))
+        symbols = tuple(sorted({*self.symbols(), *other.symbols()}))
+        quotient, remainder = divmod(_for_flint(self.items(), symbols), _for_flint(other.items(), symbols))
+        return Polynomial(_from_flint(quotient, symbols)), Polynomial(_from_flint(remainder, symbols))
 
-    def scaled(self, times: fmpq) -> Polynomial:
-        return Polynomial({monomial: amount * times for monomial, amount in self.items() if times})
+    def scaled(self, times: Coefficient) -> Polynomial:
+        return Polynomial({monomial: amount * times for monomial, amount in self.items()} if times else {})
 
     def coefficient(self, symbol: int, power: int) -> Polynomial:
         """Of this power of the symbol at this position."""
-        return Polynomial(
-            {(*m[:symbol], 0, *m[symbol + 1 :]): c for m, c in self.items() if m[symbol] == power}
-        )
+        shift = _BITS * symbol
+        return Polynomial({m - (power << shift): c for m, c in self.items() if m >> shift & _DIGIT == power})
+
+    def symbols(self) -> tuple[int, ...]:
+        """The positions of those that it has, in order."""
+        present = 0
+        for monomial in self:
+            present |= monomial
+        return tuple([symbol for symbol, _ in powers_in(present)])
+
+    def degree(self) -> int:
+        return max(map(_DIGIT.__rmod__, self), default=0)
+
+    def leading(self) -> Monomial:
+        rivals = list(self)
+        for symbol in self.symbols() if len(rivals) > 1 else ():
+            digit = _DIGIT << _BITS * symbol
+            highest = max(map(digit.__and__, rivals))
+            if len(rivals := [m for m in rivals if m & digit == highest]) == 1:
+                break
+        return rivals[0]
+
+    def in_order(self) -> list[tuple[Monomial, Coefficient]]:
+        """Its terms, the leading one first."""
+        return sorted(self.items(), key=lambda term: precedence(term[0]), reverse=True)
 
 
-def _terms(poly: Any) -> Terms:
-    return tuple((tuple(map(int, monomial)), amount) for monomial, amount in poly.terms())
+def constant(value: Coefficient) -> Polynomial:
+    return Polynomial({0: value} if value else {})
+
+
+def generator(symbol: int) -> Polynomial:
+    return Polynomial({1 << _BITS * symbol: 1})
+
+
+def combination(parts: Iterable[tuple[Polynomial, Coefficient]]) -> Polynomial:
+    """The sum of multiples of polynomials."""
+    found = Polynomial()
+    for poly, times in parts:
+        for monomial, amount in poly.items():
+            if monomial in found:
+                found[monomial] += amount * times
+            else:
+                found[monomial] = amount * times
+    return _without_zeros(found)
+
+
+def _without_zeros(poly: Polynomial) -> Polynomial:
+    return poly if all(poly.values()) else Polynomial({m: c for m, c in poly.items() if c})
+
+
+def _for_flint(terms: Iterable[tuple[Monomial, Coefficient]], symbols: tuple[int, ...]) -> Any:
+    """With just these symbols, since FLINT pays for each."""
+    shifts = [_BITS * symbol for symbol in symbols or (0,)]
+    ring = fmpq_mpoly_ctx.get(("x", len(shifts)), "lex")
+    return ring.from_dict({tuple([m >> shift & _DIGIT for shift in shifts]): amount for m, amount in terms})
+
+
+def _from_flint(poly: Any, symbols: tuple[int, ...]) -> Terms:
+    if poly.total_degree() > MAX_POWER:  # as a remainder's can be
+        raise Rejected(_TOO_LARGE)
+    return tuple((sum(map(monomial_of, symbols, map(int, powers))), c) for powers, c in poly.terms())
 
 
 def factored(poly: Any) -> tuple[fmpq, list[tuple[Any, int]]]:
@@ -64,35 +165,40 @@ def factored(poly: Any) -> tuple[fmpq, list[tuple[Any, int]]]:
     return found
 
 
-def proposed_factors(poly: Polynomial, symbols: tuple[int, ...]) -> list[tuple[Polynomial, int]]:
-    """With their powers, up to a number. There are none if the polynomial is irreducible.
+def has_a_common_symbol(poly: Polynomial) -> bool:
+    return 0 not in poly and any(
+        all(map((_DIGIT << _BITS * i).__and__, poly)) for i, _ in powers_in(min(poly))
+    )
 
-    `symbols` are the positions that it uses: FLINT pays for each of the others too.
+
+def is_plainly_irreducible(poly: Polynomial, symbols: tuple[int, ...]) -> bool:
+    """For one that no symbol divides. Where x has the degree 1 in a*x + b, a factor without x has only
+    symbols that both a and b have.
     """
-    narrow = frozenset((tuple([m[i] for i in symbols]), int(amount)) for m, amount in poly.items())
-    places = [symbols.index(i) if i in symbols else -1 for i in range(len(next(iter(poly))))]
-    return [
-        (Polynomial({tuple(map((*m, 0).__getitem__, places)): amount for m, amount in part}), times)
-        for part, times in _factors(narrow)
-    ]
+    present = 0
+    for monomial in poly:
+        present |= monomial
+    linear = [symbol for symbol, digit in powers_in(present) if digit == 1]
+    elsewhere, settled = set(symbols), linear[:1]  # the symbols that another factor than x's may have
+    for x in settled:
+        bit, with_x, without = 1 << _BITS * x, 0, 0
+        for monomial in poly:
+            if monomial & bit:
+                with_x |= monomial
+            else:
+                without |= monomial
+        elsewhere = {i for i in elsewhere if power_in(with_x, i) and power_in(without, i)}
+        if not elsewhere:
+            return True
+        settled += [i for i in linear if i not in elsewhere and i not in settled]
+    return False
 
 
 @lru_cache(512)
-def _factors(terms: frozenset[tuple[Monomial, int]]) -> tuple[tuple[Terms, int], ...]:
-    ring = fmpq_mpoly_ctx.get(("x", len(next(iter(terms))[0])), "lex")
-    _, found = factored(ring.from_dict(dict(terms)))
-    return tuple((_terms(part), int(n)) for part, n in found) if sum(n for _, n in found) > 1 else ()
-
-
-def collect(terms: Iterable[tuple[Monomial, fmpq]]) -> Polynomial:
-    """The sum of the terms."""
-    found = Polynomial()
-    for monomial, amount in terms:
-        found[monomial] = found[monomial] + amount if monomial in found else amount
-    return found if all(found.values()) else Polynomial({m: c for m, c in found.items() if c})
-
-
-@cache
-def generators(size: int) -> tuple[Polynomial, ...]:
-    """Each of so many symbols, as a polynomial."""
-    return tuple(Polynomial({tuple(int(j == i) for j in range(size)): fmpq(1)}) for i in range(size))
+def proposed_factors(
+    terms: frozenset[tuple[Monomial, int]], symbols: tuple[int, ...]
+) -> tuple[tuple[Terms, int], ...]:
+    """With their powers, up to a number. There are none if the polynomial is irreducible."""
+    _, found = factored(_for_flint(terms, symbols))
+    is_proper = sum(n for _, n in found) > 1
+    return tuple((_from_flint(part, symbols), int(n)) for part, n in found) if is_proper else ()

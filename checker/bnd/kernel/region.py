@@ -7,14 +7,12 @@ it, or is "any" number >= 0. A proof asks for finitely many signs, so some value
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import compress, count
-from math import gcd, prod
+from math import gcd
 
 from flint import fmpq
 
 from bnd.kernel.field import (
     LIMITS,
-    MAX_WORK,
     NOUGHT,
     UNIT,
     Factor,
@@ -23,9 +21,20 @@ from bnd.kernel.field import (
     Ratio,
     Rejected,
     Scalar,
-    multiplied,
 )
-from bnd.kernel.polynomials import Monomial, Polynomial, collect
+from bnd.kernel.polynomials import (
+    MAX_WORK,
+    Coefficient,
+    Monomial,
+    Polynomial,
+    combination,
+    constant,
+    degree_of,
+    generator,
+    monomial_of,
+    power_in,
+    powers_in,
+)
 from bnd.kernel.terms import Term, is_integer
 
 NEGATIVE, NIL, POSITIVE = 1, 2, 4
@@ -120,7 +129,9 @@ class Region:
             (_, kind), i = max(
                 (self.limits[symbols[i]], i) for i in factor.symbols if symbols[i].op in LIMITS
             )
-            degrees = sorted({0, *(monomial[i] for monomial in factor.poly)}, reverse=kind == "large")
+            degrees = sorted(
+                {0, *[power_in(monomial, i) for monomial in factor.poly]}, reverse=kind == "large"
+            )
             self._by_limit[factor] = (
                 kind,
                 [self.field.factored(factor.poly.coefficient(i, n)) for n in degrees],
@@ -137,30 +148,7 @@ class Region:
         return sign
 
     def shifted(self, poly: Polynomial) -> Polynomial:
-        if max(map(sum, poly), default=0) > 1:
-            images = self.images
-            sizes = (
-                [len(images[i]) ** m[i] * m[i] for i in compress(count(), m) if i in images] for m in poly
-            )
-            if sum(map(prod, sizes)) > 10 * MAX_WORK:
-                raise Rejected("a polynomial in the parameters is too large to shift")
-        return self._substituted(poly, self.images)
-
-    def _substituted(self, poly: Polynomial, images: dict[int, Polynomial]) -> Polynomial:
-        terms: list[tuple[Monomial, fmpq]] = []
-        for monomial, amount in self.field.fitted(poly).items():
-            if moved := [i for i in compress(count(), monomial) if i in images]:
-                kept = list(monomial)
-                part = None
-                for i in moved:
-                    image, kept[i] = self.field.fitted(images[i]), 0
-                    for _ in range(monomial[i]):
-                        part = image if part is None else multiplied(part, image)
-                assert part is not None
-                terms += (part * Polynomial({tuple(kept): amount})).items()
-            else:
-                terms.append((monomial, amount))
-        return collect(terms)
+        return _substituted(poly, self.images)
 
     def sign_of_polynomial(self, scalar: Scalar) -> int:
         """By its coefficients alone, whatever the facts say of its factors."""
@@ -174,12 +162,12 @@ class Region:
         except Rejected:
             return ANY
 
-    def monomial_sign(self, monomial: tuple[int, ...], amount: fmpq) -> int:
-        sign = sign_of(amount)
-        for i in compress(count(), monomial):
+    def monomial_sign(self, monomial: Monomial, amount: Coefficient) -> int:
+        sign = POSITIVE if amount > 0 else NEGATIVE
+        for i, power in powers_in(monomial):
             own = self.shifted_signs.get(i, ANY)
             if own != POSITIVE:
-                sign = times(sign, own if monomial[i] % 2 else own & NIL | POSITIVE)
+                sign = times(sign, own if power % 2 else own & NIL | POSITIVE)
         return sign
 
     def assuming(self, scalar: Scalar, sign: int) -> Region:
@@ -216,16 +204,14 @@ class Region:
         symbols = [self.field.symbols[i] for factor, _ in powers for i in factor.symbols]
         if sign != NIL and all(map(is_integer, symbols)):
             # Between integers, 2k - 1 > 0 is k - 1 >= 0.
-            constant = poly.get((0,) * len(self.field.gens), fmpq(0))
-            moving = poly - self.field.constant(constant)
-            step = gcd(*[int(amount.p) for amount in moving.values()])
-            floor = ((constant - (UNIT if sign == POSITIVE else 0)) / step).floor()
-            poly, sign = moving.scaled(UNIT / step) + self.field.constant(fmpq(floor)), NONNEGATIVE
-            tight = self.field.factored(poly)
+            step = gcd(*[amount for monomial, amount in poly.items() if monomial])
+            floor = (poly.get(0, 0) - (sign == POSITIVE)) // step
+            poly = Polynomial({m: amount // step for m, amount in poly.items() if m}) + constant(floor)
+            sign, tight = NONNEGATIVE, self.field.factored(poly)
             if all(exponent <= 2 for _, exponent in tight.powers):
                 own = times(sign_of(tight.coefficient), NONNEGATIVE)
                 self.facts[tight.powers] = own & self.facts.get(tight.powers, ANY) or own
-        if len(poly) <= _LONGEST_SHIFT and max(map(sum, poly)) <= _LONGEST_SHIFT // 2:
+        if len(poly) <= _LONGEST_SHIFT and poly.degree() <= _LONGEST_SHIFT // 2:
             self._shift(poly, sign)
 
     def _shift(self, poly: Polynomial, sign: int) -> None:
@@ -233,19 +219,36 @@ class Region:
         poly = self.shifted(poly)
         options = []
         for monomial, amount in poly.items():
-            i = monomial.index(max(monomial))
-            if sum(monomial) == 1 and sum(1 for other in poly if other[i]) == 1:
-                rest = (self.monomial_sign(*item) for item in poly.items() if item[0] != monomial)
-                tightens = amount > 0 and not plus(rest) & POSITIVE
+            i = powers_in(monomial)[0][0] if degree_of(monomial) == 1 else None
+            others = [term for term in poly.items() if term[0] != monomial] if i is not None else []
+            if i is not None and not any(power_in(other, i) for other, _ in others):
+                tightens = amount > 0 and not plus([self.monomial_sign(*term) for term in others]) & POSITIVE
                 if i not in self.shifted_signs or tightens or sign == NIL:
-                    options.append((i in self.shifted_signs, not tightens, amount < 0, i, amount))
+                    options.append((i in self.shifted_signs, not tightens, amount < 0, i, amount, others))
         if options:
-            *_, i, amount = min(options)
-            symbol = self.field.gens[i]
-            others = poly - symbol.scaled(amount)
-            step = {i: (-others if sign == NIL else symbol - others).scaled(1 / amount)}
+            *_, i, amount, others = min(options)
+            inverse = amount if amount in (1, -1) else UNIT / amount
+            step = {i: combination([(generator(i), inverse * (sign != NIL)), (Polynomial(others), -inverse)])}
             images = step | {
-                j: self._substituted(image, step) if any(m[i] for m in self.field.fitted(image)) else image
+                j: _substituted(image, step) if any(power_in(m, i) for m in image) else image
                 for j, image in self.images.items()
             }
             self.images, self.shifted_signs = images, self.shifted_signs | {i: sign}
+
+
+def _substituted(poly: Polynomial, images: dict[int, Polynomial]) -> Polynomial:
+    parts, work = [], 0
+    for monomial, amount in poly.items():
+        kept, size, moved = monomial, 1, []
+        for i, power in powers_in(monomial):
+            if i in images:
+                kept -= monomial_of(i, power)
+                size *= len(images[i]) ** power * power
+                moved += [images[i]] * power
+        if (work := work + size) > 10 * MAX_WORK:
+            raise Rejected("a polynomial in the parameters is too large to shift")
+        part = moved.pop(0) if moved and not kept else Polynomial({kept: 1})
+        for image in moved:
+            part *= image
+        parts.append((part, amount))
+    return combination(parts)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from threading import get_ident
 from typing import Any
 
+from bnd.kernel.polynomials import powers_in
 from bnd.kernel.region import NEGATIVE, NIL, POSITIVE, Region
 from bnd.kernel.terms import is_integer
 
@@ -27,7 +28,9 @@ def ask(region: Region, integers: bool) -> tuple[str, dict[int, Any]]:
     for powers, sign in region.facts.items():
         value = z3.Sum(
             [
-                z3.Product([z3.RealVal(str(amount), context), *[names[i] for i in used for _ in range(m[i])]])
+                z3.Product(
+                    [z3.RealVal(str(amount), context), *[names[i] for i, n in powers_in(m) for _ in range(n)]]
+                )
                 for m, amount in region.field.expanded(powers).items()
             ]
         )

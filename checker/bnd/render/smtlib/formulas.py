@@ -7,9 +7,9 @@ from fractions import Fraction
 
 from flint import fmpq
 
-from bnd.kernel.field import Powers, Ratio, Scalar
+from bnd.kernel.field import UNIT, Powers, Ratio, Scalar
 from bnd.kernel.forms import Forms
-from bnd.kernel.polynomials import Polynomial
+from bnd.kernel.polynomials import Polynomial, power_in, powers_in
 from bnd.kernel.region import ANY, EXACT, NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Limits
 from bnd.kernel.symbols import OPERATORS, SignOf
 from bnd.kernel.terms import ONE, Term, is_integer
@@ -51,8 +51,8 @@ def _factored(scalar: Scalar) -> tuple[fmpq, Powers]:
 
 def polynomial(poly: Polynomial, name: Callable[[int], str]) -> str:
     terms = [
-        [_numeral(amount)] + [name(i) for i, n in enumerate(powers) for _ in range(n)]
-        for powers, amount in sorted(poly.items(), reverse=True)
+        [_numeral(fmpq(amount))] + [name(i) for i, n in powers_in(powers) for _ in range(n)]
+        for powers, amount in poly.in_order()
     ]
     return applied("+", (applied("*", factors, "1.0") for factors in terms), "0.0")
 
@@ -138,7 +138,7 @@ class Formulas:
 
     def _above_zero(self, poly: Polynomial, strict: bool) -> str:
         """A formula without limit variables that implies the sign. They go one by one, the last first."""
-        present = {i for powers in poly for i, n in enumerate(powers) if n}
+        present = poly.symbols()
         ranked = [
             (self.limits[self.field.symbols[i]], i) for i in present if self.field.symbols[i] in self.limits
         ]
@@ -146,11 +146,11 @@ class Formulas:
             value = next(iter(poly.values()), 0)
             return _truth(value > 0 if strict else value >= 0)
         if not ranked:
-            if max(map(sum, poly)) > 1 and len(poly) > 2:
-                self.nonlinear.setdefault(self.polynomial(poly.scaled(1 / poly[max(poly)])), poly)
+            if poly.degree() > 1 and len(poly) > 2:
+                self.nonlinear.setdefault(self.polynomial(poly.scaled(UNIT / poly[poly.leading()])), poly)
             return f"({'>' if strict else '>='} {self.polynomial(poly)} 0.0)"
         (_, kind), i = max(ranked)
-        degrees = sorted({0, *(powers[i] for powers in poly)}, reverse=kind == "small")
+        degrees = sorted({0, *(power_in(powers, i) for powers in poly)}, reverse=kind == "small")
         *lighter, last = (poly.coefficient(i, degree) for degree in degrees)
         if kind == "any":  # every value >= 0, even one that depends on the variables before it
             constant, *others = (*lighter, last)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from bnd.kernel.field import UNIT
-from bnd.kernel.polynomials import Polynomial
+from bnd.kernel.polynomials import Polynomial, degree_of, monomial_of
 from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Region, plus
 from bnd.render.smtlib.formulas import Formulas, every, obligation, polynomial
 
@@ -28,7 +28,7 @@ def _by_factors(formulas: Formulas, region: Region, poly: Polynomial) -> list[st
     signs = {i: region.factor_sign(factor) for i, (factor, _) in enumerate(whole.powers)}
     if len(parts) < 2 or not all(sign in _RELATIONS for sign in signs.values()):
         return []
-    form = Polynomial({tuple(times for _, times in whole.powers): whole.coefficient})
+    form = Polynomial({sum(monomial_of(i, n) for i, (_, n) in enumerate(whole.powers)): whole.coefficient})
     lines = [line for part in parts.values() if len(part) > 2 for line in _shifted(formulas, region, part)]
     return [*lines, *_questions(formulas, poly, region.sign(whole), form, parts, signs)]
 
@@ -36,7 +36,7 @@ def _by_factors(formulas: Formulas, region: Region, poly: Polynomial) -> list[st
 def _shifted(formulas: Formulas, region: Region, poly: Polynomial) -> list[str]:
     """A sign that does not show in the region's own shift may show in that of a wider one."""
     meanings, form = _shifted_variables(region), region.shifted(poly)
-    used = sorted({i for monomial in form for i, power in enumerate(monomial) if power})
+    used = form.symbols()
     sign = plus(region.monomial_sign(*item) for item in form.items())
     if sign in _RELATIONS and all(i in meanings for i in used):
         return list(
@@ -74,6 +74,6 @@ def _shifted_variables(region: Region) -> dict[int, Polynomial]:
     for powers in region.facts:
         poly = region.field.expanded(powers)
         for monomial, amount in shifted.items() if len(shifted := region.shifted(poly)) == 1 else ():
-            if sum(monomial) == 1 and region.shifted_signs.get(monomial.index(1)) in _RELATIONS:
-                found[monomial.index(1)] = poly.scaled(UNIT / amount)
+            if degree_of(monomial) == 1 and region.shifted_signs.get(i := shifted.symbols()[0]) in _RELATIONS:
+                found[i] = poly.scaled(UNIT / amount)
     return found

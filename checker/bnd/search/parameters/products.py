@@ -11,7 +11,7 @@ from flint import fmpq
 
 from bnd.kernel.certificate import Products
 from bnd.kernel.field import NOUGHT, UNIT, Ratio, Scalar, product, total
-from bnd.kernel.polynomials import Polynomial
+from bnd.kernel.polynomials import Polynomial, constant
 from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Region, plus
 from bnd.search.budget import Budget, OutOfSteps
 from bnd.search.simplex import Simplex
@@ -29,11 +29,11 @@ def refute_by_products(region: Region, budget: Budget, depth: int) -> Products |
     for stage in _stages(region, depth):
         for part in stage if len(parts) + len(stage) <= _MAX_PRODUCTS or not parts else ():
             poly = _shifted(region, product(part))
-            row = simplex.add({monomial: -amount for monomial, amount in poly.items() if any(monomial)})
+            row = simplex.add({monomial: fmpq(-amount) for monomial, amount in poly.items() if monomial})
             margin = _STRICTLY if _is_strict(region, part) else 0
-            simplex.switch_on(row, poly.get((0,) * len(region.field.gens), NOUGHT) - margin)
+            simplex.switch_on(row, poly.get(0, NOUGHT) - margin)
             parts[row] = part
-            for monomial in [m for m in poly if any(m) and m not in monomials]:
+            for monomial in [m for m in poly if m and m not in monomials]:
                 monomials.add(monomial)
                 if not (sign := region.monomial_sign(monomial, UNIT)) & NEGATIVE:
                     simplex.switch_on(
@@ -57,7 +57,7 @@ def _is_strict(region: Region, part: Part) -> bool:
 
 def _shifted(region: Region, scalar: Scalar) -> Polynomial:
     if type(scalar) is not Ratio:
-        return region.field.constant(scalar)
+        return constant(scalar)
     return region.shifted(region.field.expanded(scalar.powers)).scaled(scalar.coefficient)
 
 
@@ -72,7 +72,7 @@ def _nonnegative_facts(region: Region) -> Iterator[Scalar]:
 def _stages(region: Region, depth: int) -> Iterator[list[Part]]:
     """Ever larger products. Each holds a fact or a square whose sign does not show in its coefficients."""
     polys = {fact: _shifted(region, fact) for fact in _nonnegative_facts(region)}
-    degree = {fact: max(map(sum, poly), default=0) for fact, poly in polys.items()}
+    degree = {fact: poly.degree() for fact, poly in polys.items()}
     hard = [
         fact
         for fact, poly in polys.items()
@@ -82,15 +82,8 @@ def _stages(region: Region, depth: int) -> Iterator[list[Part]]:
     top = max([degree[fact] for fact in hard], default=0)
     if top < 2:
         return
-    bent = {
-        i
-        for fact in hard
-        if degree[fact] > 1
-        for monomial in polys[fact]
-        for i, n in enumerate(monomial)
-        if n
-    }
-    near = [fact for fact, poly in polys.items() if any(monomial[i] for monomial in poly for i in bent)]
+    bent = {i for fact in hard if degree[fact] > 1 for i in polys[fact].symbols()}
+    near = [fact for fact, poly in polys.items() if not bent.isdisjoint(poly.symbols())]
     # A fact that is one shifted variable gives the monomials to multiply by.
     factors = [fact for fact in near if fact in hard or len(polys[fact]) == 1]
     field = region.field

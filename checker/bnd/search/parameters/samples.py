@@ -12,7 +12,7 @@ from flint import arb, ctx, fmpq
 from bnd.kernel.context import Context
 from bnd.kernel.field import NOUGHT, UNIT, Factor, Ratio, Scalar
 from bnd.kernel.forms import Forms
-from bnd.kernel.polynomials import Polynomial
+from bnd.kernel.polynomials import Polynomial, power_in, powers_in
 from bnd.kernel.region import ANY, NIL, NONNEGATIVE, POSITIVE, Region, sign_of
 from bnd.kernel.terms import Term, number
 from bnd.kernel.values import enclosure, rational_value
@@ -110,9 +110,8 @@ class Sample:
 def evaluated(poly: Polynomial, values: dict[int, fmpq]) -> fmpq:
     result = NOUGHT
     for monomial, amount in poly.items():
-        for i, exponent in enumerate(monomial):
-            if exponent:
-                amount = amount * values.get(i, UNIT) ** exponent
+        for i, exponent in powers_in(monomial):
+            amount = values.get(i, UNIT) ** exponent * amount
         result += amount
     return result
 
@@ -136,13 +135,7 @@ def _from_offsets(context: Context, offsets: list[fmpq]) -> Sample:
 def _shifted_signs(context: Context) -> list[tuple[bool, int]]:
     """A symbol that does not move the parameters counts as fixed."""
     region = context.region
-    moving = {
-        i
-        for image in region.images.values()
-        for monomial in image
-        for i, power in enumerate(monomial)
-        if power
-    }
+    moving = {i for image in region.images.values() for i in image.symbols()}
     return [
         (symbol.integer, region.shifted_signs.get(i, ANY) if symbol.op == "param" or i in moving else NIL)
         for i, symbol in enumerate(context.forms.field.symbols)
@@ -185,7 +178,9 @@ def _repaired(region: Region, sample: Sample, turn: int) -> Sample:
             break
         factor = fact.powers[step % len(fact.powers)][0]
         movable = [
-            i for i in factor.symbols if symbols[i].op == "param" and all(m[i] < 2 for m in factor.poly)
+            i
+            for i in factor.symbols
+            if symbols[i].op == "param" and all(power_in(m, i) < 2 for m in factor.poly)
         ]
         if not movable:
             break

@@ -13,6 +13,7 @@ from bnd.kernel.certificate import Axiom
 from bnd.kernel.context import Context
 from bnd.kernel.field import Factor, Rejected
 from bnd.kernel.forms import Form
+from bnd.kernel.polynomials import degree_of, powers_in
 from bnd.kernel.region import NEGATIVE, NIL, POSITIVE
 from bnd.kernel.terms import ONE, Term, is_integer, ln, mul, number
 from bnd.kernel.theories.extremes import candidates
@@ -112,7 +113,7 @@ def further_facts(context: Context, symbols: list[Term], factors: list[Factor]) 
 
 def _power_compared(factor: Factor) -> list[tuple[Term, Term]]:
     """2^d - 4 has the sign of a comparison between the logs of its terms."""
-    amounts = {sum(monomial): amount for monomial, amount in factor.poly.items()}
+    amounts = {degree_of(monomial): amount for monomial, amount in factor.poly.items()}
     [power, *others] = [factor.field.symbols[position] for position in factor.symbols]
     if others or power.op not in ("pow", "exp") or amounts.keys() != {0, 1} or amounts[0] * amounts[1] > 0:
         return []
@@ -125,8 +126,9 @@ def _products_compared(context: Context, factor: Factor) -> list[tuple[Term, Ter
     symbols = factor.field.symbols
     sides: tuple[Form, Form] = ({}, {})
     for monomial, amount in factor.poly.items():
-        if sum(monomial) != 1 or symbols[monomial.index(1)].op != "ln" or abs(amount) > 8:
+        symbol = symbols[powers_in(monomial)[0][0]] if degree_of(monomial) == 1 else None
+        if not symbol or symbol.op != "ln" or abs(amount) > 8:
             return []
-        sides[amount > 0][symbols[monomial.index(1)]] = abs(amount)
+        sides[amount > 0][symbol] = fmpq(abs(amount))
     left, right = map(TermWriter(context).monomial, sides)
     return [(left, right), (right, left)] if len(factor.poly) > 1 else []
