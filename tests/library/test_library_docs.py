@@ -74,6 +74,15 @@ def test_the_loss_in_the_docs_breaks_the_printed_theorem_3_11():
     assert f"{gap:.2e}, {bound:.2e}" == "1.99e-05, 3.53e-06"
 
 
+@pytest.mark.parametrize("n", [1, 2, 7, 40])
+def test_the_trusted_moments_of_a_sum_of_signs(n):
+    first, second, fourth = (
+        sum(math.comb(n, k) * abs(2 * k - n) ** p for k in range(n + 1)) for p in (1, 2, 4)
+    )
+    assert (second, fourth) == (n * 2**n, (n + 3 * n * (n - 1)) * 2**n)
+    assert second**3 <= first**2 * fourth
+
+
 def test_the_five_line_estimate_gets_a_theorem_for_each_target(library, tmp_path):
     path = tmp_path / "mine.bnd"
     path.write_text(PAPER.partition("```bnd\n")[2].partition("```")[0], "utf-8")

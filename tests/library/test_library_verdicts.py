@@ -8,6 +8,8 @@ import pytest
 from bnd.derivation.checking import check
 from bnd.kernel.terms import SCALES
 from bnd.notation import text
+from bnd.render.page.names import Directory
+from bnd.render.page.remarks import MENDED, MENDED_PROOF, PRINTED, READING, REPAIR
 from bnd.render.trust import trusted_givens
 
 TARGETS = ("space_time", "pinn", "fno", "deeponet", "physics_informed_fno", "physics_informed_deeponet")
@@ -96,13 +98,18 @@ def test_the_theorems_in_full_trust_the_recursions_and_no_bound_that_follows_fro
         ]
 
 
-def test_each_refutation_names_the_theorem_that_mends_it(library, checked):
-    source = "".join(library.project.texts.values())
-    comments = re.findall(r"(?m)((?:^#.*\n)*)refute ", source)
-    assert len(comments) == sum(result.verdict == "refuted" for result in checked.values())
-    for comment in comments:
-        [name] = re.findall(r"(\w+) mends", comment.replace("\n#", ""))
-        assert checked[name].verdict == "proved"
+def test_each_refutation_names_the_theorem_that_mends_it(library):
+    directory = Directory(library, [])
+    for block in (result.block for result in library.theorems if result.verdict == "refuted"):
+        mended = directory.mentioned(directory.remarks.labelled(block.span, REPAIR))
+        assert {directory.status(own) for own in mended} == {"proved"}, block.name
+
+
+def test_what_fails_or_is_mended_has_the_printed_claim_beside_it(library):
+    directory = Directory(library, [])
+    for block, result in library.checked.items():
+        if result.verdict == "refuted" or directory.tag(block) in (MENDED, MENDED_PROOF, READING):
+            assert directory.remarks.labelled(block.span, PRINTED).lines, block.name
 
 
 def test_an_import_reads_only_the_blocks_that_are_used(tmp_path):

@@ -7,7 +7,12 @@ import pytest
 
 from bnd.render import messages
 from bnd.render.explanation import explain
+from bnd.render.graph.kinds import kinds_in, map_picture, reached
+from bnd.render.graph.model import plain
 from bnd.render.page import page
+from bnd.render.page.articles import Articles
+from bnd.render.page.names import Directory
+from bnd.render.page.trusted import Trust
 
 SOURCE = """# Preface: Transcribed from a draft.
 #
@@ -85,6 +90,70 @@ def test_a_counterexample_has_its_sides_as_they_are_written(report_of):
 def test_a_name_is_not_set_as_an_operator(report_of):
     markup = page(report_of("theorem t { small h; given sup_error <~ h; show sup_error <~ 1 }"))
     assert "<mtext>sup_error</mtext>" in markup and "<mi>sup</mi>" not in markup
+
+
+LABELLED = r"""# title: Grids
+# Letters:
+#   h  the step
+#   y  the error,
+#     in $L^2$
+
+# Trusted: that the grid is regular.
+lemma grid { small h; given y <~ h^2; given z <~ h }
+theorem right { small h; use grid(y = y); show y + grid.z <~ h }
+theorem other_one { small h; show h <~ 1 }
+theorem put_right { small h; show h^2 <~ h }
+
+# It is the other way round, unlike other_one. That costs $5 or $6, and `$x$` stays.
+# Printed: $$h \le h^2$$ for $h<1$.
+# Repair: see put_right.
+# Letters:
+#   h  any small number
+refute wrong { small h; show h <~ h^2 }
+"""
+
+
+def test_the_printed_claim_stands_beside_its_refutation_and_its_repair(report_of):
+    markup = page(report_of(LABELLED))
+    for place in ("the-refuted", "wrong"):
+        said = words(markup, place)
+        assert re.search(r"restatedh≤h2 for h<1\..*other way round.*RepairSee Put right", said)
+        assert "costs $5 or $6, and $x$ stays" in said
+    assert re.search("Mended in ✓ Put right(?!,)", words(markup, "wrong"))
+
+
+def test_the_nearest_meaning_of_a_name_stands_under_the_statement(report_of):
+    markup = page(report_of(LABELLED))
+    assert "h: the stepy: the error, in L2grid.z: as in Grid" in words(markup, "right")
+    assert "h: any small number" in words(markup, "wrong") and "Letters" not in words(markup, "wrong")
+
+
+def test_what_is_trusted_in_words_is_listed_with_all_that_rests_on_it(report_of):
+    report = report_of(LABELLED)
+    assert "In GridThat the grid is regular." in words(page(report), "the-trusted")
+    trust = Trust(Directory(report, []))
+    assert [block.name for block in report.checked if "is regular" in trust.of(block)] == ["grid", "right"]
+
+
+def test_a_theorem_that_goes_on_from_its_path_is_not_about_the_end_of_it(report_of):
+    report = report_of("""kind net { error }
+        estimate start: net { small h; given error <~ h }
+        lemma doubled { quantity x; given y <= 2*x }
+        theorem stays { path start; show error <~ 1 }
+        theorem leaves { path start; use doubled(x = error); show doubled.y <~ 1 }""")
+    markup = page(report)
+    assert "About Net" in words(markup, "stays") and "About" not in words(markup, "leaves")
+    assert "Stays" in words(markup, "kind-net") and "Leaves" not in words(markup, "kind-net")
+    assert "1 theorem" in " ".join(map(plain, map_picture(report).lines()))
+
+
+def test_each_name_of_the_library_has_a_meaning_and_each_formula_is_typeset(library_report):
+    articles = Articles(Directory(library_report, kinds_in(library_report)))
+    for block, checked in library_report.checked.items():
+        markup = articles.block(checked, [])
+        assert not re.search(r"[$\\]|: (as in <|a quantity<|a parameter<|a scale )", markup), block.name
+    going_on = {block.name for block in library_report.checked if block.path and not reached(block)}
+    assert {"theorem_4_5_deeponet_as_printed", "corollary_3_8_as_printed"} <= going_on
 
 
 def test_the_library_is_told_without_gaps(library_report):

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from bnd.derivation.results import Checked, Report
 from bnd.elaborate.model import Block, Kind
+from bnd.kernel.terms import variables
 from bnd.render.graph.model import (
     DECIDING,
     INK,
@@ -41,6 +42,18 @@ def route(block: Block) -> list[Block]:
     while _is_theorem(block):
         block, arrows[:0] = block.path[0], block.path[1:]
     return [block, *arrows] if block.keyword in _STEPS else []
+
+
+def reached(block: Block) -> Kind | None:
+    """Its target, unless it goes on from the end of its path to bound something else."""
+    if not _is_theorem(block):
+        return block.target
+    on_path = {step.name for step in block.path}
+    aliases = {use.alias for use in block.proposition.uses if use.proposition.name in on_path}
+    goals = zip(block.statement.goals, block.goals, strict=True)
+    bounded = variables(*[goal.claim.left for goal, origin in goals if origin.role == "show"])
+    owners = {name.name.partition(".")[0] for name in bounded if name.op == "quantity"}
+    return block.target if owners <= aliases else None
 
 
 def kinds_in(report: Report) -> list[Kind]:
@@ -99,7 +112,9 @@ def map_picture(report: Report, chosen: Block | None = None) -> Picture:
     theorems = [c for c in report.checked.values() if _is_theorem(c.block)]
     ending: dict[Kind | None, list[Checked]] = {}
     for checked in report.checked.values():
-        ending.setdefault(checked.block.target, []).append(checked)
+        block = checked.block  # one that is named is named where its path ends
+        kind = reached(block) if checked.ok and block is not chosen else block.target
+        ending.setdefault(kind, []).append(checked)
     boxes = {kind: _box(kind, ending.get(kind, []), chosen) for kind in kinds_in(report)}
     picture = Picture("map", "Map of kinds and arrows", list(boxes.values()))
     banded = [chosen] if chosen else [checked.block for checked in theorems if status_of(checked) == PROVED]

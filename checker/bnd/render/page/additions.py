@@ -5,7 +5,7 @@ from __future__ import annotations
 from bnd.derivation.results import Report
 from bnd.elaborate.model import Block, Origin
 from bnd.render.explanation.spelling import used_hypotheses
-from bnd.render.page.remarks import Remarks
+from bnd.render.page.remarks import ADDITION, Remarks
 
 
 def _is_added(origin: Origin, owner: Block) -> bool:
@@ -23,7 +23,7 @@ class Additions:
         self._report = report
         self._below: dict[Block, list[Block]] = {}  # the blocks that add one, among it and all its steps
         for block in report.project.blocks:
-            adds = remarks.added(block.span).lines or added_givens(block)
+            adds = remarks.labelled(block.span, ADDITION).lines or added_givens(block)
             inherited = [own for step in (*block.path, *block.uses) for own in self._below[step]]
             self._below[block] = list(dict.fromkeys([*inherited, *[block] * bool(adds)]))
 

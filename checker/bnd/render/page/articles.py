@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 
 from bnd.derivation.results import Advice, Checked
 from bnd.elaborate.model import Block, Kind
 from bnd.kernel.statement import Claim
-from bnd.kernel.terms import Term, variable
+from bnd.kernel.terms import variable
 from bnd.render import advice, messages
 from bnd.render.coverage import gaps
 from bnd.render.explanation.claims import stated_labels, statement_of
 from bnd.render.explanation.findings import best_rate, obstacles, refutations
 from bnd.render.explanation.names import Names
-from bnd.render.explanation.prose import Paragraph, Part, listed, mapped, mentions, optional, respelled, say
+from bnd.render.explanation.prose import Paragraph, Part, listed, mapped, optional, respelled, say
 from bnd.render.explanation.spelling import Spelling
 from bnd.render.failures import causes, counterexamples
-from bnd.render.graph.kinds import route
+from bnd.render.graph.kinds import reached, route
 from bnd.render.page.additions import added_givens
+from bnd.render.page.letters import Letters
 from bnd.render.page.mathml import mathml, safe
 from bnd.render.page.names import WORDS, Directory, badge
 from bnd.render.page.plots import ratio_plot
-from bnd.render.page.remarks import Remark
+from bnd.render.page.remarks import ADDITION, PRINTED, REPAIR, UNSTATED, Remark
 from bnd.render.page.setting import Html, full_sentence, items, sentence
 from bnd.render.page.steps import bindings, passed_on
 from bnd.render.page.trusted import stated
@@ -91,11 +91,13 @@ class Articles:
 
     def __init__(self, directory: Directory, control: Callable[[Advice], str] = lambda _: "") -> None:
         self._directory, self._report, self._control = directory, directory.report, control
+        self._letters = Letters(directory)
 
     def mended(self, block: Block) -> list[Block]:
-        """The proved blocks that its comment names, or else the one whose name starts its own."""
+        """The proved blocks that its repair or comment names, or else the one whose name starts its own."""
         directory = self._directory
-        named = directory.mentioned(directory.remarks.above(block.span)[1])
+        repair = directory.remarks.labelled(block.span, REPAIR)
+        named = directory.mentioned(repair if repair.lines else directory.remarks.above(block.span)[1])
         named = [own for own in named if directory.status(own) == PROVED and own not in block.uses]
         stems = [
             own
@@ -114,6 +116,8 @@ class Articles:
         found = [own for own in checked.advice if own.edits and not own.obstacle]
         # Where one case of a printed claim is refuted, a larger number there mends nothing.
         found = [own for own in found if not checked.ok or goals[own.goal or 0].claim.right.free]
+        if checked.ok and self._directory.remarks.labelled(checked.block.span, REPAIR).lines:
+            found = [own for own in found if not own.pieces]  # its author has said which choice to make
         worded = {_repair(own, page, spelling): own for own in found}
         return [words + self._control(own) for words, own in worded.items()]
 
@@ -169,23 +173,11 @@ class Articles:
             steps = " → ".join(on_path)
             address = safe(self._directory.ids[block])
             on_map = f' (<a href="#{address}/route">on the map</a>)' * bool(block.path and route(block))
-            parts.append(f"About {link(block.target)}{f', by {steps}' * bool(steps)}{on_map}.")
+            opening = "About" if reached(block) else "Goes on from the bounds for"
+            parts.append(f"{opening} {link(block.target)}{f', by {steps}' * bool(steps)}{on_map}.")
         if block.uses:
             parts.append(f"Uses {', '.join(dict.fromkeys(used))}.")
         return f"<p class=rests>{' '.join(parts)}</p>" * bool(parts)
-
-    def _prefixes(self, block: Block, paragraphs: list[Paragraph]) -> str:
-        """Whose the quantities with a dot in their names are."""
-        names = sorted(own.name for own in mentions(paragraphs) if isinstance(own, Term))
-        prefixes = dict.fromkeys(found[1] for name in names if (found := re.match(r"(\w+)\.", name)))
-        owners: dict[str, Block | Kind] = {step.name: step for step in (*block.path, *block.uses)}
-        owners |= {"source": block.source} if block.source else {}
-        words = [
-            f"<code>{safe(prefix)}.</code>, of {self._directory.link(owners[prefix], is_signed=False)}"
-            for prefix in prefixes
-            if prefix in owners
-        ]
-        return f"<p class=rests>Whose quantity a name is: after {'; after '.join(words)}.</p>" * bool(words)
 
     def account(self, checked: Checked) -> tuple[str, str]:
         """Its statement, and what was found."""
@@ -198,13 +190,15 @@ class Articles:
             claims += [Paragraph(say("With the steps that it uses, this gives"), tuple(bounds))] * bool(
                 bounds
             )
-        statement = self._foundations(block, page) + page.body(claims) + self._prefixes(block, claims)
+        statement = (
+            self._foundations(block, page) + page.body(claims) + self._letters.of_statement(block, claims)
+        )
         return statement, "".join(self._findings(checked, page, labels))
 
     def addition(self, block: Block) -> str:
         """What it adds: in its author's words, or else by the citations of its givens."""
         cites = [own.cite for own in added_givens(block)]
-        words = self._directory.remarks.added(block.span).lines or tuple(dict.fromkeys(cites))
+        words = self._directory.remarks.labelled(block.span, ADDITION).lines or tuple(dict.fromkeys(cites))
         return self._directory.prose(Remark("", words))
 
     def _additions(self, block: Block) -> str:
@@ -217,10 +211,26 @@ class Articles:
             words += f"<h4>Assumed here, beyond the source</h4>{self.addition(block)}"
         return f"<div class=addition>{words}</div>" * bool(words)
 
+    def comment(self, block: Block, finding: str = "") -> str:
+        """What the source prints stands beside what is said of it here. `finding` ends that."""
+        directory, remarks = self._directory, self._directory.remarks
+        printed, repair = (directory.prose(remarks.labelled(block.span, own)) for own in (PRINTED, REPAIR))
+        here = directory.prose(remarks.above(block.span)[1]) + finding
+        here += f"<h4>Repair</h4>{repair}" * bool(repair)
+        if not printed:
+            return here
+        ours = f"<div><h4>What is found here</h4>{here}</div>" * bool(here)
+        theirs = f"<div class=printed><h4>What the source says, restated</h4>{printed}</div>"
+        return f"<div class=beside>{theirs}{ours}</div>"
+
+    def _unstated(self, block: Block) -> str:
+        words = self._directory.prose(self._directory.remarks.labelled(block.span, UNSTATED))
+        return f"<div class=addition><h4>Trusted here, outside any inequality</h4>{words}</div>" * bool(words)
+
     def block(self, checked: Checked, parts: list[str]) -> str:
         """`parts` names those that open on demand."""
         directory, block = self._directory, checked.block
-        loose, own = directory.remarks.above(block.span)
+        loose = directory.remarks.above(block.span)[0]
         status, heading = directory.status(block), directory.heading(block)
         address, steps = safe(directory.ids[block]), " ".join(directory.ids[step] for step in route(block))
         cite = f"{safe(block.cite)} · " * (block.cite not in heading)
@@ -230,7 +240,7 @@ class Articles:
             f'<h3><a href="#{address}">{safe(heading)}</a> {badge(status, WORDS[status])}'
             f"{directory.tags(block)}</h3>"
             f"<p class=place>{cite}<code>{safe(block.name)}</code></p>"
-            f"{directory.prose(own)}{self._additions(block)}"
+            f"{self.comment(block)}{self._additions(block)}{self._unstated(block)}"
             f"{''.join(self.account(checked))}{folded(parts)}</article>"
         )
 
@@ -238,12 +248,12 @@ class Articles:
         directory = self._directory
         loose, own = directory.remarks.above(kind.span)
         address, fields = safe(directory.ids[kind]), ", ".join(kind.fields).replace("_", " ")
-        ending = ", ".join(directory.link(block) for block in self._report.checked if block.target is kind)
+        ending = ", ".join(directory.link(block) for block in self._report.checked if reached(block) is kind)
         return (
             f'{directory.prose(loose)}<article id="{address}" tabindex=-1>'
             f'<h3><a href="#{address}">{safe(directory.heading(kind))}</a></h3>{directory.prose(own)}'
             + f"<p>Its error is {mathml(kind.loss, kind.loss)}.</p>" * bool(kind.loss)
-            + f"<p>Bounds are kept on: {safe(fields)}.</p>"
+            + f"<p>Bounds are kept on: {safe(fields)}.</p>{self._letters.of_kind(kind)}"
             + f"<p class=rests>Reached by {ending}.</p>" * bool(ending)
             + "</article>"
         )

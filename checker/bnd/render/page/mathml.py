@@ -20,6 +20,7 @@ from bnd.render.graph.model import legible
 _TAGS = re.compile("m(row|[ino]|text|space|frac|sqrt|root|sub|sup|subsup|over|under|underover|table|t[rd])")
 _ATTRIBUTES = ("stretchy", "accent", "linethickness", "mathvariant")
 _BREAKS = frozenset("=<>≤≥≲≳≍→+−")
+_FUNCTIONS = ("ln", "log", "exp", "sin")  # set apart from the letters beside them
 _LONG = 24  # parts of a row, from which on a line may break inside it
 
 
@@ -51,6 +52,8 @@ def _markup(element: Element) -> str:
         return parts[0]
     content, kept = _content(element), (name for name in _ATTRIBUTES if name in element.attrib)
     attributes = "".join(f' {name}="{escape(element.attrib[name])}"' for name in kept)
+    if content in _FUNCTIONS and not parts:
+        return f'<mo lspace=".1em" rspace=".1em">{content}</mo>'
     attributes += " lspace=0 rspace=0" * (tag == "mo" and content in ("/", ".", "‖", "|", "max", "min"))
     return f"<{tag}{attributes}>{safe(content)}{''.join(parts)}</{tag}>"
 

@@ -11,12 +11,14 @@ from bnd.derivation.results import Report
 from bnd.elaborate.model import Block, Kind
 from bnd.render.graph.model import LOOKS, TRUSTED, UNEXPECTED, status_of
 from bnd.render.page.additions import Additions
-from bnd.render.page.mathml import safe
-from bnd.render.page.remarks import READING, Remark, Remarks
+from bnd.render.page.mathml import mathml, safe
+from bnd.render.page.remarks import MENDED, READING, Remark, Remarks
 from bnd.render.page.setting import sentence
 from bnd.search.interface import PROVED, REFUTED, UNKNOWN
 
 DOUBT = "reading"
+# As in Pandoc, a dollar sign with a space on its inner side, or that closes before a digit, is only money.
+_CODE_OR_FORMULA = re.compile(r"(`[^`]+`|\$\$[^$`]+\$\$|\$(?!\s)[^$`]+(?<!\s)\$(?!\d))")
 ADDED = '<span class="tag added">added assumption</span>'
 WORDS = {
     PROVED: "proved",
@@ -63,6 +65,9 @@ class Directory:
     def heading(self, subject: Block | Kind) -> str:
         words = _in_words(subject.name)
         if isinstance(subject, Block) and subject.keyword == "arrow":
+            for kind in filter(None, (subject.source, subject.target)):
+                if kind.title.lower() == kind.name:  # it has the capitals that the name lacks
+                    words = re.sub(rf"(?i)\b{re.escape(kind.name)}\b", kind.title, words)
             return f"Arrow {subject.title}: {words}" if subject.title else f"Arrow: {words}"
         if isinstance(subject, Kind) or subject.title or not subject.cite:
             return subject.title or words
@@ -99,12 +104,24 @@ class Directory:
         words = re.findall(r"\w+_\w+|(?<=`)\w+(?=`)", " ".join(remark.lines))
         return [self._named[word] for word in dict.fromkeys(words) if word in self._named]
 
-    def prose(self, remark: Remark) -> str:
-        """Indented lines keep their layout, and the names of blocks become links."""
-        links = {block.name: self.link(block, is_signed=False) for block in self.mentioned(remark)}
+    def inline(self, words: str) -> str:
+        """LaTeX between dollar signs is typeset, and the names of blocks become links."""
+        mentioned = self.mentioned(Remark("", (words,)))
+        links = {
+            block.name: self.link(block, is_signed=False) + f" ({MENDED})" * (self.tag(block) == MENDED)
+            for block in mentioned
+        }
         parts = []
-        for kind, run in groupby(remark.lines, lambda line: line and ("pre" if line[0].isspace() else "p")):
-            words = sentence("\n".join(run))
-            words = re.sub(r"\w+", lambda found: links.get(found[0], found[0]), words)
-            parts += [f"<{kind} class=remark>{words}</{kind}>"] * bool(kind)
+        for position, part in enumerate(_CODE_OR_FORMULA.split(words)):
+            if position % 2 and part.startswith("$"):
+                typeset = mathml(part, part)
+                parts.append(f"<span class=display>{typeset}</span>" if part.startswith("$$") else typeset)
+            else:
+                parts.append(re.sub(r"\w+", lambda found: links.get(found[0], found[0]), sentence(part)))
         return "".join(parts)
+
+    def prose(self, remark: Remark) -> str:
+        """Indented lines keep their layout."""
+        runs = groupby(remark.lines, lambda line: line and ("pre" if line[0].isspace() else "p"))
+        paragraphs = [(kind, self.inline("\n".join(run))) for kind, run in runs if kind]
+        return "".join(f"<{kind} class=remark>{words}</{kind}>" for kind, words in paragraphs)

@@ -10,7 +10,7 @@ from bnd.render.graph.model import TRUSTED, UNEXPECTED
 from bnd.render.page.articles import Articles
 from bnd.render.page.mathml import mathml, safe
 from bnd.render.page.names import ADDED, DOUBT, WORDS, Directory, badge
-from bnd.render.page.remarks import BEYOND, MENDED, MENDED_PROOF, READING
+from bnd.render.page.remarks import BEYOND, MENDED, MENDED_PROOF, PRINTED, READING, REPAIR
 from bnd.render.page.setting import items
 from bnd.search.interface import PROVED, REFUTED, UNKNOWN
 
@@ -68,10 +68,14 @@ def _key(directory: Directory) -> str:
 
 def _failure(checked: Checked, directory: Directory, articles: Articles) -> str:
     block = checked.block
-    reason = directory.prose(directory.remarks.above(block.span)[1])
-    if checked.verdict == REFUTED:
-        why = f'<a href="#{safe(directory.ids[block])}">counterexample</a>'
-        reason += f"<p>The hypotheses do not give {articles.failing_claims(checked)} ({why}).</p>"
+    if checked.verdict != REFUTED:
+        return f"<h3>{directory.link(block)}</h3>{articles.comment(block)}"
+    why = f'<a href="#{safe(directory.ids[block])}">counterexample</a>'
+    finding = f"<p>The hypotheses do not give {articles.failing_claims(checked)} ({why}).</p>"
+    if directory.remarks.labelled(block.span, PRINTED).lines:  # which has the claim in the source's letters
+        finding = f"<p class=rests>See the checked statement and its {why}.</p>"
+    reason = articles.comment(block, finding)
+    if not directory.remarks.labelled(block.span, REPAIR).lines:
         reason += items(articles.mended_in(block) or articles.repairs(checked))
     return f"<h3>{directory.link(block)}</h3>{reason}"
 
@@ -91,7 +95,7 @@ def _departures(directory: Directory, articles: Articles) -> Iterator[str]:
         ("read", "Where the source is read one way", (READING,)),
     ):
         entries = [
-            f"<h3>{directory.tagged_link(block)}</h3>{directory.prose(directory.remarks.above(block.span)[1])}"
+            f"<h3>{directory.tagged_link(block)}</h3>{articles.comment(block)}"
             for block in checked
             if directory.tag(block) in tags and block not in told
         ]
@@ -109,6 +113,25 @@ def _departures(directory: Directory, articles: Articles) -> Iterator[str]:
     yield _section("added", "Assumptions added to the source", entries)
 
 
+def _proved(directory: Directory) -> str:
+    """The results come before the steps that lead to them."""
+    checked = directory.report.checked
+    steps = {step for block in checked for step in (*block.path, *block.uses)}
+    groups: dict[str, list[str]] = {
+        "Results": [],
+        "Steps that other results use": [],
+        "Beyond the source": [],
+    }
+    results, used, beyond = groups.values()
+    for block in (own.block for own in directory.report.theorems if directory.status(own.block) == PROVED):
+        is_cited_theorem = block.cite.startswith("Theorem") and directory.heading(block) == block.cite
+        is_step = block in steps and not is_cited_theorem
+        group = beyond if directory.tag(block) == BEYOND else used if is_step else results
+        group.append(directory.tagged_link(block))
+    lists = {heading: items(links) for heading, links in groups.items() if links}
+    return "".join(f"<h3>{heading}</h3>" * (len(lists) > 1) + links for heading, links in lists.items())
+
+
 def overview(directory: Directory, articles: Articles, trusted: str, picture: str) -> Iterator[str]:
     theorems = directory.report.theorems
     yield f"<section id=the-verdicts><h2>What the verdicts mean</h2>{_key(directory)}</section>"
@@ -117,10 +140,10 @@ def overview(directory: Directory, articles: Articles, trusted: str, picture: st
         yield _section(status, heading, own)
     yield from _departures(directory, articles)
     if picture:
-        words = "Each box and each arrow leads to its statement."
+        words = (
+            "Each box and each arrow leads to its statement. On a narrow screen, the map scrolls sideways."
+        )
         yield f"<section id=the-map><h2>The map</h2><p>{words}</p>{picture}</section>"
-    proved = [checked.block for checked in theorems if directory.status(checked.block) == PROVED]
-    proved.sort(key=lambda block: directory.tag(block) == BEYOND)
-    if links := items(directory.tagged_link(block) for block in proved):
+    if links := _proved(directory):
         yield f"<section id=the-proved class=columns><h2>What holds</h2>{links}</section>"
     yield f"<section id=the-trusted><h2>What is trusted</h2>{items(_TRUST)}{trusted}</section>"

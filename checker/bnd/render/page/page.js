@@ -58,7 +58,7 @@ const plain = words => words.toLowerCase().replace(/[\s_.()[\]–-]+/g, " ").tri
 const words = (root, selector) => plain(all(selector, root).map(own => own.textContent).join(" "));
 const places = [
   article => words(article, "h3, :scope > .place"),
-  article => words(article, ":scope > :is(p, pre, ul, div)"),
+  article => words(article, ":scope > :is(p, pre, ul, div):not(.letters)"),
   article => words(article.parentNode, ":scope > :is(h2, .remark)"),
 ];
 function find() {
@@ -70,7 +70,8 @@ function find() {
   count.textContent = wanted ? `${found.length} found` : "";
   list(Boolean(wanted));
   const isExact = link => [plain(target(link).id), words(target(link), "h3 > a:first-child")].some(own => own.endsWith(wanted));
-  return wanted && (found.find(isExact) ?? found[0]);
+  const opensWithIt = link => words(target(link), "h3 > a:first-child").startsWith(wanted);
+  return wanted && (found.find(isExact) ?? found.find(opensWithIt) ?? found[0]);
 }
 
 function step(by) {
@@ -110,6 +111,7 @@ addEventListener("click", ({ target: from }) => {
   else if (from.id === "the-proofs") for (const details of all("[data-part=proof]")) details.open = true;
 });
 addEventListener("toggle", ({ target: details }) => details.open && details.dataset.part && fill(details), true);
+addEventListener("beforeprint", () => all("#the-trusted details").forEach(details => (details.open = true)));
 addEventListener("hashchange", () => follow());
 search.addEventListener("input", find);
 search.form.addEventListener("submit", event => {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from itertools import groupby, takewhile
@@ -16,7 +17,10 @@ from bnd.notation import latex_name
 MENDED, BEYOND, READING = "mended", "beyond the paper", "a reading"
 MENDED_PROOF = "mended proof"
 _TAG = re.compile(f"({MENDED}|{MENDED_PROOF}|{BEYOND}|{READING}):\\s*", re.IGNORECASE)
-_ADDED, _PREFACE = "added assumption:", "preface:"
+ADDITION, PRINTED, REPAIR, UNSTATED = "added assumption", "printed", "repair", "trusted"
+_PREFACE, _LETTERS = "preface", "letters"
+_OF_A_BLOCK, _OF_A_FILE = (ADDITION, PRINTED, REPAIR, UNSTATED, _LETTERS), (_PREFACE, _LETTERS)
+_ENTRY = re.compile(r"(?m)^ *([\w.']+(?:, [\w.']+)*)  +(\S.*(?:\n {4,}\S.*)*)")
 _COMMENT = re.compile(r"\s*(?:%\s*)?# ?(.*)")
 _TITLE = re.compile(r"(?mi)^# title: *(.+)")
 _MANUSCRIPT_TITLE = re.compile(r"(?m)^[^%\n]*\\title\{([^{}\\]+)\}|\A\s*# (.+)")
@@ -34,7 +38,7 @@ class Remark(NamedTuple):
 
 def _capitalized(words: str) -> str:
     """Not if they start with a name, since `c` is not `C` and `delta` is not `Delta`."""
-    first = re.match(r"a(?= [a-z]{2})|[a-z]{2,}(?=[\s,:]|$)", words)
+    first = re.match(r"a(?= [A-Za-z]{2})|[a-z]{2,}(?=[\s,:]|$)", words)
     is_word = first and (first[0] == "a" or latex_name(first[0]).startswith(r"\mathrm"))
     return words[:1].upper() + words[1:] if is_word else words
 
@@ -46,18 +50,24 @@ def _remark(lines: Sequence[str]) -> Remark:
     return Remark(found[1].lower() if found else "", tuple(words.split("\n")) * bool(words))
 
 
-def _parted(lines: Sequence[str], opening: str) -> tuple[list[str], Remark]:
-    """The other lines, and the paragraphs that start with these words."""
-    others: list[str] = []
-    marked: list[str] = []
-    is_marked = False
+def _parted(lines: Sequence[str], labels: Sequence[str]) -> defaultdict[str, list[str]]:
+    """The paragraphs that start with each label. All other lines have the empty one."""
+    parts: defaultdict[str, list[str]] = defaultdict(list)
+    label = ""
     for line in lines:
-        if line.lower().startswith(opening):
-            is_marked, line = True, _capitalized(line[len(opening) :].strip())
-            marked.append("")
-        is_marked = is_marked and bool(line)
-        (marked if is_marked else others).append(line)
-    return others, Remark("", tuple(marked[1:]))
+        start, colon, rest = line.partition(":")
+        if colon and start.lower() in labels:
+            label, line = start.lower(), _capitalized(rest.strip())
+            parts[label] += [""] * bool(parts[label])
+        elif not line:
+            label = ""
+        parts[label].append(line)
+    return parts
+
+
+def _glossary(lines: Sequence[str]) -> dict[str, str]:
+    entries = _ENTRY.findall("\n".join(lines))
+    return {name: " ".join(words.split()) for names, words in entries for name in names.split(", ")}
 
 
 class Remarks:
@@ -66,6 +76,8 @@ class Remarks:
         self.lines = cache(lambda file: [line.rstrip() for line in project.texts[file].split("\n")])
         spans = [block.span for block in project.blocks] + [kind.span for kind in project.kinds]
         self._starts = {(span.file, span.line) for span in spans}
+        self._comments, self._opening = cache(self._comments_above), cache(self._first_comment)
+        self.letters_of_file, self.common_letters = cache(self._letters_of_file), cache(self._common_letters)
         self._root = commonpath([dirname(abspath(file)) for file in project.files])
 
     def title(self) -> str:
@@ -82,8 +94,8 @@ class Remarks:
         is_inside = whole.startswith(self._root)
         return relpath(whole, self._root) if is_inside else f"{basename(dirname(whole))}/{basename(whole)}"
 
-    def _opening(self, file: str) -> list[str]:
-        """The first comment, unless it is that of a block."""
+    def _first_comment(self, file: str) -> list[str]:
+        """Unless it is that of a block."""
         found = list(takewhile(bool, map(_COMMENT.fullmatch, self.lines(file))))
         is_its_own = file.endswith(".bnd") and (file, len(found) + 1) not in self._starts
         return [own[1] for own in found if own and is_its_own]
@@ -91,11 +103,11 @@ class Remarks:
     def preface(self) -> Remark:
         """What the opening comments say of the whole."""
         lines = [line for file in self._project.files for line in (*self._opening(file), "")]
-        return _parted(lines, _PREFACE)[1]
+        return Remark("", tuple(_parted(lines, _OF_A_FILE)[_PREFACE]))
 
     def of_file(self, file: str) -> tuple[str, Remark]:
         """Its heading, and the rest."""
-        opening = _parted(self._opening(file), _PREFACE)[0]
+        opening = _parted(self._opening(file), _OF_A_FILE)[""]
         tag, lines = _remark([line for line in opening if not _TITLE.match(f"# {line}")])
         first, *rest = _SENTENCE_END.split("\n".join(lines), maxsplit=1)
         if not first or len(first) > _LONGEST_HEADING:
@@ -103,17 +115,33 @@ class Remarks:
         return " ".join(first.split()), Remark(tag, _remark(rest).lines)
 
     def above(self, span: Span) -> tuple[Remark, Remark]:
-        """The comments that stand loose before a block, and its own but for the assumptions that it adds."""
+        """The comments that stand loose before a block, and its own but for the labelled paragraphs."""
         loose, own = self._comments(span)
-        return _remark(loose), _remark(_parted(own, _ADDED)[0])
+        return _remark(loose), _remark(own[""])
 
-    def added(self, span: Span) -> Remark:
-        return _parted(self._comments(span)[1], _ADDED)[1]
+    def labelled(self, span: Span, label: str) -> Remark:
+        return Remark("", tuple(self._comments(span)[1][label]))
 
-    def _comments(self, span: Span) -> tuple[list[str], list[str]]:
+    def letters(self, span: Span) -> dict[str, str]:
+        return _glossary(self.labelled(span, _LETTERS).lines)
+
+    def _letters_of_file(self, file: str) -> dict[str, str]:
+        return _glossary(_parted(self._opening(file), _OF_A_FILE)[_LETTERS])
+
+    def _common_letters(self, file: str) -> dict[str, str]:
+        """Those of the file in its folder that has the title."""
+        folder = dirname(abspath(file))
+        for other in self._project.texts:
+            if dirname(abspath(other)) == folder and any(
+                _TITLE.match(f"# {own}") for own in self._opening(other)
+            ):
+                return self.letters_of_file(other)
+        return {}
+
+    def _comments_above(self, span: Span) -> tuple[list[str], defaultdict[str, list[str]]]:
         before = self.lines(span.file)[len(self._opening(span.file)) : span.line - 1]
         near = list(takewhile(lambda line: not line or _COMMENT.fullmatch(line), reversed(before)))[::-1]
         runs = [[_COMMENT.sub(r"\1", line) for line in run] for _, run in groupby(near, bool)]
         own = runs.pop() if near and near[-1] else []
         loose = [line for run in runs for line in run] if span.file.endswith(".bnd") else []
-        return loose, own
+        return loose, _parted(own, _OF_A_BLOCK)

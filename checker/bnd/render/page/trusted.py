@@ -12,6 +12,7 @@ from bnd.render.explanation.prose import Paragraph, endings, joined, optional
 from bnd.render.graph.model import TRUSTED
 from bnd.render.page.mathml import safe
 from bnd.render.page.names import Directory
+from bnd.render.page.remarks import UNSTATED
 from bnd.render.page.setting import Html
 from bnd.render.trust import Given, trusted_givens
 from bnd.search.interface import PROVED
@@ -37,8 +38,19 @@ class Trust:
             owners.setdefault(self._blocks[given.owner, given.span.file], []).append(given)
         return owners
 
-    def of(self, block: Block) -> str:
+    def _unstated(self, blocks: Iterable[Block]) -> str:
+        """What the comments of these blocks, and of their steps, say is trusted outside any inequality."""
+        directory, below = self._directory, set(blocks)
+        for block in reversed(directory.report.project.blocks):
+            below.update((*block.path, *block.uses) if block in below else ())
         return "".join(
+            f"<h4>In {directory.link(block, is_signed=False)}</h4>{directory.prose(remark)}"
+            for block in directory.report.checked
+            if block in below and (remark := directory.remarks.labelled(block.span, UNSTATED)).lines
+        )
+
+    def of(self, block: Block) -> str:
+        return self._unstated([block]) + "".join(
             f"<h4>{self._directory.link(owner, is_signed=False)}</h4>{_formulas(owner, givens)}"
             for owner, givens in self._by_owner(self.givens[block]).items()
         )
@@ -59,7 +71,14 @@ class Trust:
                 cites = "; ".join(dict.fromkeys(given.cite for given in owners[owner] if given.cite))
                 words = f"In {safe(self._directory.heading(owner))}: {safe(cites) or 'its hypotheses'}"
                 partly.append(f"<details><summary>{words}</summary>{formulas}<p>{link(owner)}</p></details>")
-        return f"<h3>Statements taken on trust ({len(whole)})</h3>{''.join(whole)}" * bool(whole) + (
-            "<h3>Hypotheses of proved steps</h3><p>Each of these steps starts from inequalities that it "
-            f"only quotes. Its tick is for what it derives from them.</p>{''.join(partly)}"
-        ) * bool(partly)
+        unstated = self._unstated(standing)
+        opening = f"<h3>Outside any inequality</h3>{unstated}" * bool(unstated)
+        return (
+            opening
+            + f"<h3>Statements taken on trust ({len(whole)})</h3>{''.join(whole)}" * bool(whole)
+            + (
+                "<h3>Hypotheses of proved steps</h3><p>Each of these steps starts from inequalities that it "
+                f"only quotes. Its tick is for what it derives from them.</p>{''.join(partly)}"
+            )
+            * bool(partly)
+        )
