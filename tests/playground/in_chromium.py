@@ -189,7 +189,7 @@ def test_the_proof_its_latex_the_derivation_and_the_report(visitor):
     tab.wait_for_selector("#mine .picture .node.proved")
     visitor.check(TRUE.replace("err", "bias"))
     tab.wait_for_selector("#mine .picture:has-text('bias')")  # what was open stays open, and follows
-    assert b'<article id="mine" class="proved"' in visitor.downloaded("Download proofs")
+    assert b'<article id="mine" class="proved"' in visitor.downloaded("Download proofs (HTML)")
 
 
 def test_the_map_and_derive_with_the_library(visitor):
@@ -329,6 +329,21 @@ def test_work_survives_a_reload_and_an_example(visitor):
     assert "kernel_estimator" in visitor.text()
     visitor.press("My work")
     tab.click(".own .entry:has-text('My lemma')")
+    assert visitor.settle() == "× 1 does not follow" and visitor.text() == FALSE
+
+
+def test_text_typed_over_another_is_a_new_document(visitor):
+    tab, titles = visitor.tab, {}
+    visitor.open_example("A slip to repair")
+    tab.wait_for_selector("#kernel_estimator")
+    for text in (FALSE, TRUE):
+        visitor.check(text)
+        titles[text] = tab.input_value("#the-title")
+        assert titles[text].startswith("Untitled") and tab.input_value("#the-file") == "untitled.bnd"
+    tab.keyboard.type("# more")
+    assert visitor.settle() == "✓ 1 proved" and tab.input_value("#the-title") == titles[TRUE] != titles[FALSE]
+    visitor.press("My work")
+    tab.locator("#the-own-documents").get_by_text(titles[FALSE], exact=True).click()
     assert visitor.settle() == "× 1 does not follow" and visitor.text() == FALSE
 
 

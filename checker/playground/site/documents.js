@@ -67,6 +67,12 @@ export function ownDocuments() {
   return keys.map(key => read(() => localStorage, key)).filter(Boolean).sort((a, b) => b.saved - a.saved);
 }
 
+/** The first such title that no kept document has. */
+export function untitled() {
+  const taken = new Set(ownDocuments().map(document => document.title));
+  for (let number = 1; ; number++) if (!taken.has(`Untitled ${number}`)) return `Untitled ${number}`;
+}
+
 export const forget = ({ id }) => attempt(() => localStorage.removeItem(PREFIX + id));
 export const storedSeconds = () => Number(attempt(() => localStorage.getItem(SECONDS)));
 export const storeSeconds = seconds => attempt(() => localStorage.setItem(SECONDS, seconds));

@@ -13,6 +13,7 @@ import { all, element, withCode } from "./dom.js";
 import { highlighting, setSource } from "./highlighting.js";
 
 const TYPES = { field: "property", block: "method", kind: "class", library: "namespace" };
+const FEW_CHARACTERS = 20; // which are not yet a text
 const THEOREM = "theorem ${name} {\n\tsmall ${h}\n\tgiven ${error} <~ ${h}^2\n\tshow ${error} <~ ${h}\n}";
 
 function offset(doc, line, column) {
@@ -42,6 +43,14 @@ const meaning = word => all("[data-words]").find(row => row.dataset.words.split(
 function completion([label, sort]) {
   const own = { label, type: TYPES[sort] ?? sort, info: sort === "keyword" ? meaning(label) : undefined };
   return label === "theorem" ? snippetCompletion(THEOREM, own) : own;
+}
+
+/** Whether the user has typed over all of a text, pasted over it, or deleted it. */
+function isTypedOver({ changes, startState, transactions }) {
+  let kept = "";
+  changes.iterGaps((from, _, length) => (kept += startState.sliceDoc(from, from + length)));
+  const isByHand = transactions.some(own => own.isUserEvent("input") || own.isUserEvent("delete"));
+  return isByHand && !kept.trim() && startState.doc.toString().trim().length > FEW_CHARACTERS;
 }
 
 export class Editor {
@@ -79,8 +88,9 @@ export class Editor {
         { key: "Tab", run: view => acceptCompletion(view) || (moveCompletionSelection(true)(view) && acceptCompletion(view)) },
         ...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap,
       ]),
-      EditorView.updateListener.of(({ docChanged, selectionSet, state }) => {
-        if (docChanged) changed();
+      EditorView.updateListener.of(update => {
+        const { docChanged, selectionSet, state } = update;
+        if (docChanged) changed(isTypedOver(update));
         if (selectionSet) moved(state.doc.lineAt(state.selection.main.head).number);
       }),
     ];

@@ -7,7 +7,7 @@ import firstView from "generated/firstView.json";
 import usualSeconds from "generated/seconds.json";
 import { Cards } from "./cards.js";
 import { Checker, Refusal } from "./checker.js";
-import { current, isCheckable, isManuscript, isPastedProse, ownDocuments, remember, save, storeSeconds, storedSeconds } from "./documents.js";
+import { current, isCheckable, isManuscript, isPastedProse, remember, save, storeSeconds, storedSeconds, untitled } from "./documents.js";
 import { copy, download, element, tell, the } from "./dom.js";
 import { Editor, changesOf } from "./editor.js";
 import { showExample, showGallery, showOwnWork } from "./gallery.js";
@@ -41,7 +41,8 @@ const checker = new Checker({
 });
 
 const editor = new Editor(the("editor"), {
-  changed() {
+  changed(isTypedOver) {
+    if (isTypedOver && !(work.id && Object.keys(work.files).length > 1)) return startAnew();
     work.files[work.file] = editor.text;
     keep();
     outdate();
@@ -120,14 +121,36 @@ function openFile(file) {
   if (file === first.file && editor.text === first.files[file]) show(firstView);
 }
 
+function showNames() {
+  const names = Object.keys(work.files).filter(isCheckable);
+  the("title").value = work.title;
+  the("file").replaceChildren(...names.map(name => new Option(name, name)));
+  the("file").value = work.file;
+  the("file").disabled = names.length === 1;
+}
+
+function restart() {
+  typing = clearTimeout(typing);
+  outdate();
+  checker.open(work, seconds());
+  setPhase(checker.isReady ? "checking" : "loading");
+}
+
+/** What is typed over a whole text is a document of its own, so the earlier one stays as it was. */
+function startAnew() {
+  if (work.id && !isUnsaved) tell(`This is a new text. “${work.title}” is still under My work.`);
+  const isAlone = Object.keys(work.files).length === 1, file = isAlone ? work.file.replace(/^.*\./, "untitled.") : work.file;
+  work = { title: untitled(), file, files: { ...(isAlone ? {} : work.files), [file]: editor.text } };
+  showNames();
+  keep();
+  restart();
+}
+
 function open(next, isOwn = false) {
   if (isUnsaved && !confirm("This browser has not kept your text. Open another all the same?")) return;
   work = next;
   isUnsaved = false;
-  const names = Object.keys(work.files).filter(isCheckable);
-  the("title").value = work.title;
-  the("file").replaceChildren(...names.map(name => new Option(name, name)));
-  the("file").disabled = names.length === 1;
+  showNames();
   panels.show("verdicts");
   openFile(work.file);
   if (isOwn) keep();
@@ -199,7 +222,7 @@ const actions = {
   ownWork: () => showOwnWork(open),
   upload: () => the("upload").click(),
   new() {
-    open({ title: `Untitled ${ownDocuments().length + 1}`, file: "untitled.bnd", files: { "untitled.bnd": "" } });
+    open({ title: untitled(), file: "untitled.bnd", files: { "untitled.bnd": "" } });
     editor.view.focus();
   },
   share() {
@@ -265,10 +288,7 @@ the("title").oninput = ({ target }) => {
 };
 the("seconds").onchange = () => {
   storeSeconds(seconds());
-  typing = clearTimeout(typing);
-  outdate();
-  checker.open(work, seconds());
-  setPhase(checker.isReady ? "checking" : "loading");
+  restart();
 };
 
 const limits = [2, 10, usualSeconds, 120, 600];
