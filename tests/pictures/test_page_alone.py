@@ -130,7 +130,8 @@ def test_the_nearest_meaning_of_a_name_stands_under_the_statement(report_of):
 
 def test_what_is_trusted_in_words_is_listed_with_all_that_rests_on_it(report_of):
     report = report_of(LABELLED)
-    assert "In GridThat the grid is regular." in words(page(report), "the-trusted")
+    trusted = words(page(report), "the-trusted")
+    assert "In GridThat the grid is regular." in trusted and "h: the step" in trusted
     trust = Trust(Directory(report, []))
     assert [block.name for block in report.checked if "is regular" in trust.of(block)] == ["grid", "right"]
 

@@ -138,6 +138,17 @@ def test_a_tap_shows_its_result_on_a_phone_and_print_has_no_controls(opened, rep
     assert tab.is_visible("#balanced") and not tab.is_visible("nav")
 
 
+def test_a_number_finds_the_heading_that_opens_with_it_and_all_that_is_trusted_is_printed(opened, report_of):
+    source = """theorem near "Near (7), and beyond" { small h; given y <~ h^2; show y <~ h }
+        refute slip "(7) as printed" { small h; show h <~ h^2 }"""
+    tab = opened(report_of(source))
+    tab.fill("nav input", "(7)")
+    tab.keyboard.press("Enter")
+    assert at(tab, "slip") and not tab.is_visible("#the-trusted details math")
+    tab.pdf()
+    assert tab.is_visible("#the-trusted details math")
+
+
 def test_a_label_stays_text_on_the_page(opened, report_of, awkward):
     label, source = awkward
     tab = opened(report_of(source + f"\n# {label}\ntheorem u {{ small h; show h <~ 1 }}"), "t", "derivation")

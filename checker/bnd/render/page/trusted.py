@@ -10,6 +10,7 @@ from bnd.kernel.statement import Hypothesis
 from bnd.render.explanation.names import Names
 from bnd.render.explanation.prose import Paragraph, endings, joined, optional
 from bnd.render.graph.model import TRUSTED
+from bnd.render.page.letters import Letters
 from bnd.render.page.mathml import safe
 from bnd.render.page.names import Directory
 from bnd.render.page.remarks import UNSTATED
@@ -23,14 +24,15 @@ def stated(line: Hypothesis, cite: str) -> Paragraph:
     return Paragraph(joined([line.claim, provided, *endings(line), f"[{cite}]" * bool(cite)]))
 
 
-def _formulas(owner: Block, givens: Iterable[Given]) -> str:
-    return Html(Names(owner.statement)).body(stated(given.hypothesis, given.cite) for given in givens)
-
-
 class Trust:
     def __init__(self, directory: Directory) -> None:
         self._directory, self.givens = directory, trusted_givens(directory.report.project)
         self._blocks = {(block.name, block.span.file): block for block in directory.report.checked}
+
+    def _formulas(self, owner: Block, givens: Iterable[Given]) -> str:
+        lines = [stated(given.hypothesis, given.cite) for given in givens]
+        letters = Letters(self._directory).of_statement(owner, lines)
+        return Html(Names(owner.statement)).body(lines) + letters
 
     def _by_owner(self, givens: Iterable[Given]) -> dict[Block, list[Given]]:
         owners: dict[Block, list[Given]] = {}
@@ -51,7 +53,7 @@ class Trust:
 
     def of(self, block: Block) -> str:
         return self._unstated([block]) + "".join(
-            f"<h4>{self._directory.link(owner, is_signed=False)}</h4>{_formulas(owner, givens)}"
+            f"<h4>{self._directory.link(owner, is_signed=False)}</h4>{self._formulas(owner, givens)}"
             for owner, givens in self._by_owner(self.givens[block]).items()
         )
 
@@ -64,7 +66,7 @@ class Trust:
         owners = self._by_owner(given for block in ends for given in self.givens[block])
         whole, partly = [], []
         for owner in filter(owners.__contains__, standing):
-            formulas = f"<div class=d1>{_formulas(owner, owners[owner])}</div>"
+            formulas = f"<div class=d1>{self._formulas(owner, owners[owner])}</div>"
             if status(owner) == TRUSTED:
                 whole.append(f"<h4>{link(owner)}</h4>{formulas}")
             else:
