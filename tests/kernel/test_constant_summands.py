@@ -6,9 +6,10 @@ import bnd
 from bnd.kernel.certificate import Axiom
 from bnd.kernel.context import Assumed
 from bnd.kernel.field import Rejected
+from bnd.kernel.region import NIL, NONNEGATIVE, POSITIVE
 from bnd.kernel.terms import MINUS_ONE, ONE, TWO, ZERO, summation, variable
 
-K = variable("k", "index", True)
+K, N = variable("k", "index", True), variable("n", "large", True)
 RULES = [
     ("sum_trough", ("first",)),
     ("sum_term", (ONE,)),
@@ -41,3 +42,10 @@ def test_the_verdict_is_not_wrong(tmp_path, body, wrong):
     path = tmp_path / "sum.bnd"
     path.write_text(f"theorem t {{ {body} }}", "utf-8")
     assert bnd.check(path)["t"].verdict != wrong
+
+
+@pytest.mark.parametrize(
+    ("high", "sign"), [(ZERO, NIL), (ONE, POSITIVE), (N - ONE, NONNEGATIVE), (N, POSITIVE)]
+)
+def test_a_sum_is_zero_only_if_its_range_is_seen_to_be_empty(high, sign):
+    assert Assumed([]).sign(summation(K, ONE, high, K)) == sign

@@ -65,6 +65,9 @@ def test_the_terminal_json_and_python_tell_it(tmp_path, capsys):
         ("small x; assume x < 1; show sqrt(1 - x) <~ 1 - x", False),
         ("large n; show log(n)/n -> 0", True),
         ("quantity a[k]; given a[k + 1] <= a[k] for k >= 0; large n: int; show a[n] <= a[0]", None),
+        ("large n: int; show sum(k = 1..n - 1, 1/sqrt(n - k)) <~ sqrt(n)", True),
+        ("large n: int; show sum(k = 1..n - 1, 1/sqrt(k*(n - k))) <~ 1", True),
+        ("large n: int; show sum(k = 1..n - 1, 1/(n - k)) <~ 1", False),
     ],
 )
 def test_what_sampling_suggests(body, seems_true):

@@ -6,7 +6,7 @@ from sys import maxsize
 from typing import TYPE_CHECKING
 
 from bnd.kernel.binders import any_index, body_at, has_range, is_any_index
-from bnd.kernel.region import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE
+from bnd.kernel.region import ANY, NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE
 from bnd.kernel.rules import LOWER, UPPER, Clause, at_most, bounded, require, rule
 from bnd.kernel.statement import Claim
 from bnd.kernel.symbols import Operator, SignOf, declare
@@ -80,6 +80,8 @@ def named_term(context: Context, index: Term) -> Term:
 
 def _sum_sign(whole: Term, sign: SignOf) -> int:
     _, low, high, _ = whole.args
+    if sign(high - low) == NEGATIVE:
+        return NIL
     own = sign(body_at(whole, any_index(whole)))
     if own & NEGATIVE:
         return ANY if own & POSITIVE else NONPOSITIVE

@@ -44,6 +44,23 @@ class Logs(Enum):
     IGNORED = 2
 
 
+def _at_the_ends(ratio: Term, ranges: list[Claim]) -> list[Term]:
+    """No choice may see the index of a goal. A product of powers is largest at an end of its range."""
+    for index in [name for name in variables(ratio) if name.op == "index"]:
+        ends = [own.left for own in ranges if own.right is index] + [
+            o.right for o in ranges if o.left is index
+        ]
+        ends = [end if end.varies else ONE for end in ends if not end.has_limit]
+        if ends:
+            others = [own for own in ranges if index not in (own.left, own.right)]
+            return [
+                own
+                for end in dict.fromkeys(ends)
+                for own in _at_the_ends(substitute(ratio, {index: end}), others)
+            ]
+    return [ratio]
+
+
 class ChoiceSystem:
     """At one sample of the parameters. `trace` gathers the scalars whose signs there it relied on."""
 
@@ -76,7 +93,8 @@ class ChoiceSystem:
         values = inlined(in_order(written | extremes.values))
         self._theirs = {name for given in givens for name in given.claim.free}
         self._ratios = [substitute(claim.left / claim.right, values) for claim in claims]
-        self._ratios = [self._raised(ratio) for ratio in self._ratios]
+        ranges = [claim.substituted(values) for goal in statement.goals for claim in goal.within]
+        self._ratios = [self._raised(own) for ratio in self._ratios for own in _at_the_ends(ratio, ranges)]
         self._opened = frozenset(self.unknowns)
         # For a best bound, sums of free scales are taken apart too.
         self.options = all_bounded(self._ratios, self._is_open, self._sign)

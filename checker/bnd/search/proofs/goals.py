@@ -130,6 +130,8 @@ class GoalProver:
             return False
         if IF_ANY in term.free:
             return self._know_otherwise(walk, term, POSITIVE if needed.sign == NONZERO else needed.sign)
+        if term.op == "sum" and needed.sign == POSITIVE and self._has_a_term(walk, sample, term):
+            return True
         if shape_sign(term) == ANY and any(part.op == "add" for part in subterms(term)):
             from bnd.search.polynomials.refuting import learn_sign  # few goals have a difference
 
@@ -143,6 +145,13 @@ class GoalProver:
             return needed.sign == NONZERO and self._prove_nonzero(walk, term)
         finally:
             self._proving_signs.remove((term, needed.sign))
+
+    def _has_a_term(self, walk: Walk, sample: Sample, whole: Term) -> bool:
+        """Whether a sum is positive once its range is shown not to be empty."""
+        length = whole.args[2] - whole.args[1]
+        is_open = walk.context.signs.sign(length) & NEGATIVE and not whole.has_unknown
+        is_shown = is_open and self._establish(walk, sample, Unsettled(length, NONNEGATIVE))
+        return bool(is_shown) and walk.context.signs.sign(whole) == POSITIVE
 
     def _know_otherwise(self, walk: Walk, term: Term, sign: int) -> bool:
         prove, asked = self._otherwise, (term, sign)

@@ -240,6 +240,15 @@ class Pool:
         ):
             self.forks[Axiom("split", (term, ZERO))] = None
 
+    def _fork_on_its_range(self, whole: Term) -> None:
+        """The rules for the size of a sum pick one of its terms, so it must have one."""
+        length = whole.args[2] - whole.args[1]
+        sign = self.context.signs.sign(length)
+        if sign & NEGATIVE and sign != NEGATIVE:
+            self.forks[Axiom("split", (ZERO, length))] = None
+        elif sign != NEGATIVE and self.context.signs.sign(length + ONE) != POSITIVE:
+            self.unsettled.append(Unsettled(length + ONE, POSITIVE))
+
     def _want(self, atom: Term, upper: bool) -> None:
         if (atom, upper) not in self._wanted:
             self._wanted.add((atom, upper))
@@ -257,6 +266,8 @@ class Pool:
 
     def _explain_log(self, term: Term, upper: bool) -> None:
         effort = self.style.effort
+        if term.op == "sum" and effort and not term.has_unknown:
+            self._fork_on_its_range(term)
         for axiom in self._definitions.bounds(
             term, upper, bool(effort or self.style.whole), fine=bool(effort)
         ):

@@ -11,7 +11,9 @@ from bnd.kernel.binders import body_at
 from bnd.kernel.certificate import Proof
 from bnd.kernel.context import Context
 from bnd.kernel.entanglement import unknowns
+from bnd.kernel.monotonicity import trend
 from bnd.kernel.quantifiers import PLACEHOLDERS
+from bnd.kernel.region import NEGATIVE
 from bnd.kernel.rules import LOWER, UPPER
 from bnd.kernel.statement import Claim, Goal, sides
 from bnd.kernel.terms import ONE, Term, replaced, substitute, subterms, variable, variables
@@ -109,9 +111,17 @@ def _directly(goals: list[Goal], measure: Term, ending: direct.Ending, argument:
 
 
 def _sides(argument: Argument) -> list[str]:
-    """The goal's members are wanted from above if they stand on its left."""
-    claim = argument.goal.claim
-    return [UPPER] * claim.left.has_unknown + [LOWER] * claim.right.has_unknown
+    """The goal's members are wanted from above if they stand on its left, and their weights from below."""
+    claim, lines = argument.goal.claim, list(map(argument.line, argument.lines))
+    recurring = unknowns(frozenset().union(*[line.claim.free for line in lines if is_recursive(line)]))
+    links = [*map(argument.fact, argument.facts), *[line.claim for line in lines if not is_recursive(line)]]
+    is_weighted = recurring.isdisjoint(claim.free) and any(
+        member.function in recurring and trend(gap(link), member) & NEGATIVE
+        for link in links
+        if not unknowns(link.free).isdisjoint(claim.left.free)
+        for member in members(*sides(link))
+    )
+    return [UPPER] * claim.left.has_unknown + [LOWER] * (claim.right.has_unknown or is_weighted)
 
 
 def _bears_on_the_goal(argument: Argument, step: RecursionStep) -> bool:

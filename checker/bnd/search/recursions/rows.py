@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from bnd.analysis.members import members
+from bnd.analysis.members import members, on_a_grid
 from bnd.kernel.binders import body_at
 from bnd.kernel.certificate import Axiom
 from bnd.kernel.entanglement import unknowns
@@ -179,7 +179,8 @@ def _of_sizes(argument: Argument, rows: list[RecursionRow]) -> Iterator[Recursio
 
 def place(atom: Term, index: Term) -> Term | None:
     """The one subscript or upper end by which it moves with the index."""
-    found = {own for m in members(atom) for own in m.indices if index in own.free}
+    moving = (own for m in members(atom) for own in m.indices if index in own.free)
+    found = {grid[0] if (grid := on_a_grid(own, index)) else own for own in moving}
     found |= {collected(atom.args[2])} if atom.op == "sum" else set()
     if len(found) > 1 and all(is_whole(collected(own - index)) for own in found):
         return max(found, key=lambda own: collected(own - index).value)

@@ -18,14 +18,17 @@ from bnd.kernel.terms import (
     Term,
     ceil,
     floored_log,
+    is_integer,
     mul,
     number,
     rebuilt,
     substitute,
     subterms,
+    summation,
     variable,
 )
 from bnd.search.refutation.growth import ALONG
+from bnd.search.refutation.instances import is_whole_along, simplified
 from bnd.search.refutation.stretches import stretch_of
 
 TOTALS = [variable(f"total {n}", "param") for n in range(6)]  # each stands for some positive number
@@ -36,6 +39,14 @@ _WIDTHS = (ALONG, ALONG * _LOG, ALONG * _LOG * floored_log(_LOG), ONE)  # a sum,
 
 def _is_rough(term: Term) -> bool:
     return any(part.varies and part.op in ("ceil", "floor", "sum", "series") for part in subterms(term))
+
+
+def _from_the_other_end(whole: Term) -> Term:
+    """If its terms move only with their distance from the upper end, as in a convolution."""
+    index, low, *ends, body = whole.args
+    if not ends or body.free <= {index} or not (is_integer(low) and is_whole_along(ends[0])):
+        return whole
+    return summation(index, low, ends[0], simplified(substitute(body, {index: low + ends[0] - index})))
 
 
 class FarBounds:
@@ -89,7 +100,7 @@ class FarBounds:
 
     def _sum(self, whole: Term, upper: bool) -> Term:
         """By Stolz's theorem it is asymptotic to an unbounded G, if its terms are to the steps of G."""
-        index, low, *ends, body = whole.args
+        index, low, *ends, body = (whole := _from_the_other_end(whole)).args
         require(not low.free and body.free <= {index}, "the terms of a sum move")
         require(all(self.is_unbounded(self.bound(end, False)) for end in ends), "a sum does not grow")
         self._signs.check(whole)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 from functools import cache, partial
 from math import log
+from operator import sub
 
 from flint import arb, ctx
 
@@ -68,20 +69,29 @@ def _summed(whole: Term, known: dict[Term, arb], rough: bool) -> arb:
     }
     length = last.floor() - first + 1
     nested = any(part.op == "sum" and part not in names for part in subterms(body))
+
+    def at(place: arb) -> arb:
+        return evaluated(body, names | {index: place}, rough)
+
     if length.is_exact() and length <= (_SHORT_SUM if rough or nested else LONGEST_SUM):
-        places = [(first + i, arb(1)) for i in range(int(length.unique_fmpz() or 0))]
-    elif rough and not nested and length > 2 and length < arb(2) ** (_BITS - 100):  # or its ends would blur
-        count = int(float((length / 2).log()) / log(2))
-        # The first few blocks and the last are taken singly, and of the others one stands for 16.
-        steps = [arb(2) ** k for k in range(count + 1) if k < 6 or k % 16 == 0 or k == count]
-        places = [
-            (place, step * (16 if 32 < step < steps[-1] else 1))
-            for step in steps
-            for place in (first + step - 1, last - step + 1)
-        ]
-    else:
+        return sum((at(first + i) for i in range(int(length.unique_fmpz() or 0))), arb(0))
+    if not (rough and not nested and length > 2 and length < arb(2) ** (_BITS - 100)):  # its ends would blur
         return arb.nan()
-    return sum((evaluated(body, names | {index: place}, rough) * width for place, width in places), arb(0))
+    count = int(float((length / 2).log()) / log(2))
+    orders = [k for k in range(count + 1) if k < 6 or k % 16 == 0 or k > count - 4]
+    share = (length / 2 + 1) / 2**count - 1  # of the last block, which ends in the middle
+
+    def half(end: arb, way: int) -> arb:
+        blocks = [at(end + way * (2**k - 1)) * 2**k for k in orders]
+        return sum(map(_from_one_block, blocks, blocks[1:], map(sub, orders[1:], orders)), blocks[-1] * share)
+
+    return half(first, 1) + half(last, -1)
+
+
+def _from_one_block(first: arb, other: arb, distance: int) -> arb:
+    """The sum of the blocks up to the other, if they change by a fixed factor, as they do for a power."""
+    factor = (other / first) ** (1 / arb(distance)) if distance > 1 and first * other > 0 else arb(1)
+    return (other - first) / (factor - 1) if abs(factor - 1) > NOISE else first * distance
 
 
 class Growth:

@@ -29,7 +29,8 @@ def near_zero(
         return None
     pace = paces.leading(probe.algebra().normal(change).term)
     step = RecursionStep(row, top, side, ((index - ONE, ONE),), ZERO)
-    return StepWithPowers(step, ((before ** paces.tidy(-pace.powers[0]), pace.weight),))
+    power = before ** paces.tidy(-pace.powers[0])
+    return StepWithPowers(step, ((power, pace.weight),)) if power.has_unknown else None
 
 
 def bound_with_powers(
@@ -39,7 +40,7 @@ def bound_with_powers(
     step, index = found.step, paces.index
     factor, parts = probe.algebra().normal(step.earlier[0][1]).term, list[Pace]()
     for power, weight in found.powers:
-        exponent = power.args[1]
+        exponent = power.args[1] if power.op == "pow" else ONE
         is_a_drain, order = probe.seems(Claim(weight, "<=", ZERO)), paces.compare(exponent, ONE)
         size = paces.leading(probe.algebra().normal(-weight if is_a_drain else weight).term)
         root = ONE / (ONE - exponent) if order else ONE
