@@ -15,9 +15,9 @@ TRUE = [
     "large n, d; show exp(n*log(log(d))) <~ log(d)^n",
     "large n, d; show log(d)^n <~ exp(n*log(log(d)))",
     "large n, d; show exp(log(d))^n <~ d^n",
-    "large n, d; show log(d^n) ~ n*log(d)",
+    f"{D} show log(d^n) ~ n*log(d)",
     "large n, d; show log(d^n) <~ d^n",
-    "large n, d; given cost = O(n); show cost = O(log(d^n))",
+    f"{D} given cost = O(n); show cost = O(log(d^n))",
     "large n, d; show (1 + log(d))^n <~ d^n",
     "large n, d; given cost <= 2^O(n); show cost <= 2^O(n*log(d))",
     "large n, d; given cost <= n^O(1); show cost <= n^O(log(d))",
@@ -52,12 +52,38 @@ def test_what_is_false_at_two_is_not_proved(read, lines):
     assert read.verdict(f"theorem t {{ {lines} }}", 1) in ("refuted", "unknown")
 
 
+DISPUTED = [
+    "large n, d; show (d*log(d))^n >~ 1",
+    "large n, d; show log(d)^n <~ (d/2)^n",
+    "large n, d; show log(d)^n >~ 1",
+    "large n, d; show n <~ log(d^n)",
+    "large n, d; show n*log(d) <~ exp(n*log(d))",
+    f"{D} show n <~ log((d/2)^n)",
+    "large n, d, L; given c <~ 2^L; choose L = n*log(d); show c <~ 2^(n*log(d))",
+    f"{A} show log(N^a) ~[] a*log(N)",
+    f"{A} show a <~[] log(N^a)",
+]
+
+
+@pytest.mark.parametrize("lines", DISPUTED)
+def test_what_fails_only_below_three_has_no_verdict(read, lines):
+    assert read.verdict(f"theorem t {{ {lines} }}", 2) == "unknown"
+
+
+def test_what_fails_from_three_on_is_refuted(read):
+    assert read.verdict("theorem t { large n, d; show log(d)^n <~ 2^n }") == "refuted"
+
+
 @pytest.mark.parametrize(
-    ("goal", "verdict"),
-    [("(d*log(d))^n >~ 1", "unknown"), ("log(d)^n <~ (d/2)^n", "unknown"), ("log(d)^n >~ 1", "refuted")],
+    "lines",
+    [
+        "given b[k] <~ a[k]*log(k) for k >= 1; show sum(k = 1..n, b[k]) <~ sum(k = 1..n, a[k]*log(k))",
+        "show max(k = 1..n, a[k]*log(k)) <~ sum(k = 1..n, a[k]*log(k))",
+        "given a[k] <= 1 for k >= 1; show sum(k = 1..n, a[k]/log(k)) <~ n",
+    ],
 )
-def test_no_counterexample_rests_on_the_floor_at_two(read, goal, verdict):
-    assert read.verdict(f"theorem t {{ large n, d; show {goal} }}", 2) == verdict
+def test_the_log_of_an_index_has_one_value_in_a_block(read, lines):
+    assert read.verdict(f"theorem t {{ large n: int; quantity a[k], b[k]; {lines} }}") == "proved"
 
 
 @pytest.mark.parametrize("use", ["use decay(L = n*log(d))", "large L; use decay; choose L = n*log(d)"])

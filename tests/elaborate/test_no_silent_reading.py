@@ -63,10 +63,10 @@ let a_0 = 1; given a[k+1] <= a[k]/2 for k >= 0; show a[1] <= a[0]; show a[1] <= 
 large n: int; quantity T(n); let T_1 = 1; given T(n) <= T(n-1) + 1 for n >= 2; show T(n) <= n      ==> proved
 small h; param T; given \|e\| \le e^{T} h; show \|e\| <~ h                                         ==> proved
 large T; quantity \|u\|; given \int_0^T \|u\|^2 dt <= 1; show \|u\|^2 <= 1/T                       ==> proved
-large n, d; assume d >= 2; show exp(-n*log(d)) <~ exp(-n)                                          ==> refuted
+large n, d; assume d >= 2; show exp(-n*log(d)) <~ exp(-n)                                          ==> unknown
 large n, d; assume d >= 3; show exp(-n*log(d)) <~ exp(-n)                                          ==> proved
-large n, d; assume d >= 2; show exp(n/log(d)) <~ exp(n)                                            ==> refuted
-large n, d; assume d >= 2; show log(d)^n >~ 1                                                      ==> refuted
+large n, d; assume d >= 2; show exp(n/log(d)) <~ exp(n)                                            ==> unknown
+large n, d; assume d >= 2; show log(d)^n >~ 1                                                      ==> unknown
 large n: int; quantity a[k]; given sum(k = 1..n, a[k]*log(k)) <~ 1; show a[1] <~ 1                 ==> refuted
 large n: int; show sum(k = 1..n, log(k)) ~ n*log(n)                                                ==> proved
 large n: int; show log(n!) ~ n*log(n)                                                              ==> proved

@@ -66,7 +66,7 @@ def test_it_is_refused(read, lines, words):
         "show log(1 + 2^j) <~ 2^j for j = -inf..0",
         "large n: int; show 1 <~ log(j) for i = 0..n, j = i+1..n",
         "large N; show N + 1 <= poly(N)",
-        "param a; assume a > 0; large N; show log(N^a) ~[] a*log(N)",
+        "param a; assume a > 0; large N; assume N >= 3; show log(N^a) ~[] a*log(N)",
         r"param a; small h; real x; given x \ll_a h; show abs(x) <~ h",
         "large n, N; show exp(n*log(N)) <~ N^n",
         "large n, N; show n^log(N) ~ N^log(n)",

@@ -11,7 +11,7 @@ A = "param a; assume a > 0;"
         (f"{A} large N; assume N >= 2; show (N*log(N))^a >~[] 1", "proved"),
         (f"{A} large N; show (1 + a/N)^N <~[] exp(a)", "proved"),
         (f"{A} large N; assume N >= 2; show (N/3)^a >~[] 1", "refuted"),
-        (f"{A} large N: int; assume N >= 2; show log(N)^a >~[] 1", "refuted"),
+        (f"{A} large N: int; assume N >= 2; show (log(N)/2)^a >~[] 1", "refuted"),
         (f"{A} small h; assume h <= 1/2; show (3*h)^a <~[] 1", "refuted"),
     ],
 )

@@ -112,12 +112,15 @@ def _flaw(block: Block, outcome: Outcome | None) -> str:
 
 
 def _in_every_reading(block: Block, outcome: Outcome) -> Outcome:
-    """A witness does not count if it needs a term to be negative that may be meant as a square."""
-    if not block.doubtful_signs or outcome.verdict != REFUTED:
+    """A witness does not count if it makes a likely square negative, or takes a formula for a mere name."""
+    if not (block.doubtful_signs or block.lost_links) or outcome.verdict != REFUTED:
         return outcome
     doubts, goals = dict(block.doubtful_signs), list(outcome.goals)
+    lost = next(iter(block.lost_links), "")
     for position, goal in enumerate(goals):
         if example := goal.counterexample:
+            if lost and block.statement.goals[position].claim.has_unknown:
+                goals[position] = GoalOutcome(UNKNOWN, reason=lost)
             below = [name for name, value in example.quantities.items() if shape_sign(value) & NEGATIVE]
             for name in (*below, *example.negative):
                 if reason := doubts.get(name.function or name):

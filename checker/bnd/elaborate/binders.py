@@ -84,6 +84,7 @@ def _ceil(term: Term) -> Term:
 def _not_attained(node: Binder) -> InputError:
     side = "smaller" if node.op == "max" else "larger"
     message = f"over infinitely many values, `{node.op}` can only be a term of the {side} side of a bound"
+    message += f", with an index `{node.index.name}` that the line has nowhere else"
     return InputError(node.span, message, "name it as a quantity, and bound each value by it with `for`")
 
 
@@ -100,7 +101,9 @@ def with_extreme_as_range(line: Assert, endless_range: Callable[[Binder], Range 
                 continue
             rest = [root for root, _ in formulas(line) if root is not side]
             rest += [other for other in summands if other is not whole]
-            if (over := endless_range(whole)) and not any(_may_hold(root, over.index.name) for root in rest):
+            is_fresh = all(each.index.name != whole.index.name for each in line.ranges)
+            over = endless_range(whole) if is_fresh else None
+            if over and not any(_may_hold(root, over.index.name) for root in rest):
                 parts = tuple(whole.body if part is whole else part for part in summands)
                 new = Operation(side.span, "+", parts) if parts[1:] else whole.body
                 link = replace(link, left=new) if side is link.left else replace(link, right=new)

@@ -219,6 +219,7 @@ def _assemble(draft: Draft, proposition: Proposition, composition: Composition, 
         tuple(application.summary.block for application in applications if not application.on_path),
         tuple(draft.notes),
         tuple(dict.fromkeys(draft.hidden_logs)),
+        tuple(symbol.lost_link for symbol in symbols if symbol.lost_link),
         tuple((symbol.term, symbol.doubtful_sign) for symbol in symbols if symbol.doubtful_sign),
         tuple(draft.abbreviations),
     )

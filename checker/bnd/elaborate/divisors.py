@@ -71,11 +71,13 @@ def require_positive_quantities(lines: Lines, known: Known, results: frozenset[T
         if not need.sign & NIL
         and not is_idle(need, on_its_range(line, known).narrowed(line.when) if line else known)
     ]
-    draft = lines.draft
+    draft, given = lines.draft, [line.claim for line, _ in lines.bounds if line.role == "given"]
+    # After `A[0] = 0`, to divide by A[k] speaks of those members only.
+    vanishing = {claim.left.function for claim in given if claim.op in ("<=", "=") and claim.right is ZERO}
     positive = {
         symbol.name
         for symbol in draft.scope.quantities()
-        if symbol.term in found and symbol.term not in results
+        if symbol.term in found and symbol.term not in results and symbol.term not in vanishing
     }
     if not positive <= draft.positive:
         raise ReadAgain(draft.positive | positive)

@@ -18,7 +18,7 @@ from bnd.kernel.region import POSITIVE
 from bnd.kernel.terms import ONE, SCALES, TWO, Term, is_whole, ln, make, maximum, minimum, rebuilt, subterms
 from bnd.kernel.theories.landau import ORDERS
 from bnd.notation.logs import FACTORIALS, growth
-from bnd.syntax.tree import Binder, Choose, Expression, Indexed, Name, Operation
+from bnd.syntax.tree import Assert, Binder, Choose, Expression, Indexed, Name, Operation
 from bnd.syntax.walk import children, formulas, mentions
 
 _VARYING = (*SCALES, "index", "quantity")
@@ -102,15 +102,25 @@ class Floors:
             whole, (index, *[self.lowered(end, others, listed, may_vanish) for end in ends], body)
         )
 
-    def splits(self, base: Term) -> bool:
-        """Whether `log(d^n)` is `n*log(d)`: the block has `log(d)`, or no other varying power of d."""
-        inner = [_ungrouped(node.args[0]) for node in self._nodes if _is_a(node, "log", "log2")]
-        if any(self._mentioned([node]) == _names(base) for node in inner):
-            return True
-        powers = (node for node in self._nodes if _is_a(node, "^") and not any(node is own for own in inner))
-        return not any(
-            self._mentioned(node.args[1:]) and self._mentioned(node.args[:1]) & _names(base)
-            for node in powers
+    def weigh_members(self, body: Term, index: Term) -> bool:
+        """Whether `a[1]*log(1)` is 0 in a sum: nothing divides by that log, and no other line floors it."""
+        parts = [part for part in subterms(body) if index in part.free]
+        divides = any(p.op == "pow" and _logs(p.args[0]) and shape_sign(p.args[1]) != POSITIVE for p in parts)
+        return any(part.op == "quantity" for part in parts) and not (divides or self._floors_an_index)
+
+    @cached_property
+    def _floors_an_index(self) -> bool:
+        """Outside a sum. A step may do so too."""
+        lines = self._draft.source.lines
+        scopes = [(root, own.ranges) for own in lines if isinstance(own, Assert) for root, _ in formulas(own)]
+        scopes += [(n.body, (n.over,)) for n in self._nodes if isinstance(n, Binder) and n.op != "sum"]
+        return bool(self._in_steps) or any(
+            name.name == each.index.name
+            for root, ranges in scopes
+            for log in (written_out(self._draft, [root]) if ranges else ())
+            if _is_a(log, "log", "log2")
+            for name in mentions(log)
+            for each in ranges
         )
 
     def is_outweighed(self, base: Term, exponent: Term) -> bool:
@@ -225,10 +235,6 @@ def _is_a(node: Expression, *ops: str) -> TypeGuard[Operation]:
     return isinstance(node, Operation) and node.op in ops
 
 
-def _ungrouped(node: Expression) -> Expression:
-    return _ungrouped(node.args[0]) if _is_a(node, "group") else node
-
-
 def _logs(term: Term) -> list[Term]:
     return [part for part in subterms(term) if part.op == "log"]
 
@@ -248,8 +254,6 @@ def _is_steep(term: Term) -> bool:
 def has_a_leading_term(body: Term, index: Term, is_fixed: Callable[[Term], bool]) -> bool:
     """Whether one term of a sum may outweigh the next by more than a constant, as in that of `k^-n`."""
     for part in subterms(body):
-        if index in part.free and part.op == "quantity":
-            return True
         if index in part.free and (part.op == "exp" or (part.op == "pow" and part.args[1].free)):
             others = named(_VARYING, part) if part.args[-1].varies else []
             if any(name is not index for name in others) or not is_fixed(part.args[-1]):

@@ -275,7 +275,10 @@ class Evaluator:
             factors = body.args if body.op == "mul" else (body,)
             lowered = [self.floors.lowered(factor, (index,), mode.listed) for factor in factors]
             return body if tuple(lowered) == factors else mul(*lowered)
-        if op != "sum" or not start or not has_a_leading_term(body, index, lambda c: not mode.unlisted(c)):
+        if op != "sum" or not start:
+            return body
+        is_weighted = self.floors.weigh_members(body, index)
+        if not (is_weighted or has_a_leading_term(body, index, lambda c: not mode.unlisted(c))):
             return body
 
         def may_vanish(log: Term) -> bool:
@@ -409,19 +412,11 @@ class Evaluator:
             way = logs.growth(argument, lambda constant: self.is_above_zero(constant, True, mode.when))
             if way and (self._has_an_exact_index(argument, mode) or self._may_near_one(argument, mode)):
                 return terms.ln(argument)
-            if way and argument.op == "pow" and self._is_a_multiple(argument.args[0], argument.args[1], mode):
-                return argument.args[1] * self._log(argument.args[0], mode)
             if way == logs.GROWS:
                 return terms.floored_log(argument)
             if way == logs.SHRINKS:
                 return -terms.floored_log(logs.inverse(argument))
         return terms.ln(argument)
-
-    def _is_a_multiple(self, base: Term, exponent: Term, mode: Mode) -> bool:
-        """Whether `log(d^n)` has to be `n*log(d)`, since the two floors differ by a factor n."""
-        if exponent.plain:
-            return mode.unlisted(exponent)
-        return base.varies and not exponent.free <= base.free and self.floors.splits(base)
 
     def _has_an_exact_index(self, argument: Term, mode: Mode) -> bool:
         """One that may be negative does not grow, and a floor would change the value of a series."""
@@ -436,7 +431,7 @@ class Evaluator:
     def _may_near_one(self, argument: Term, mode: Mode) -> bool:
         """In `log(1 + a*N)`, the floor is a factor 1/a, which a constant that is free of a cannot hide."""
         if not mode.unlisted(argument) or argument.op != "add" or ONE not in argument.args:
-            return argument.op == "exp" and mode.unlisted(argument)
+            return argument.op in ("exp", "pow") and mode.unlisted(argument.args[-1])
         rest = terms.add(*[arg for arg in argument.args if arg is not ONE])
         return not self.is_above_zero(terms.ln(rest), False, mode.when)
 

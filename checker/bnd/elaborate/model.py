@@ -72,6 +72,7 @@ class Block:
     uses: tuple[Block, ...]
     notes: tuple[str, ...] = ()  # sentences that a reader of the verdict must see
     hidden_logs: tuple[Term, ...] = ()  # the factor that each `Otilde` stands for
+    lost_links: tuple[str, ...] = ()  # why a witness may break what a named term means
     doubtful_signs: tuple[tuple[Term, str], ...] = ()  # a witness that makes one negative does not count
     abbreviations: tuple[tuple[str, tuple[Term, ...], Term], ...] = ()  # each use of a `let`, and its value
     doubt: str = ""  # why the statement may be vacuous or ill-defined: then nothing in it counts as proved

@@ -25,7 +25,7 @@ from bnd.elaborate.subscripts import (
     without_a_range,
     word_or_index,
 )
-from bnd.elaborate.term_signs import doubtful_sign, is_probability, term_sign, upper_end
+from bnd.elaborate.term_signs import RANGED, doubtful_sign, is_probability, term_sign, upper_end
 from bnd.kernel.region import ANY, NONNEGATIVE
 from bnd.syntax.named_terms import (
     BAR,
@@ -80,6 +80,7 @@ class NamedTerms:
         self.letters = sorted((IMPLICIT_INDICES | block_indices) - set(self.scope.names))
         self._block_indices = block_indices - set(self.scope.names)
         self.occurrences: list[_Occurrence] = []
+        self.shared_parts: dict[Span, str] = {}  # of the extremes that are named terms
 
     @property
     def declared(self) -> set[str]:
@@ -294,7 +295,23 @@ class NamedTerms:
             doubt = f"`{first.text}` has two readings: with a power, or with a step; state its sign"
         if symbol.sign == ANY and all(occurrence.role != "real" for occurrence in group):
             symbol.doubtful_sign = doubt
+        if part := self._part_spoken_of(first):
+            symbol.lost_link = (
+                f"`{first.text}` is only a name here, with no link to `{part}`; "
+                "give it a range, or state the link with `given`"
+            )
         return self.scope.declare(name, symbol)
+
+    def _part_spoken_of(self, whole: _Occurrence) -> str:
+        """In a sum, an extreme or an integral: a function of its variable, or a norm that another one has."""
+        parts, names = whole.atoms, self.scope.names
+        for head, bracket, first in (
+            zip(parts, parts[1:], parts[2:], strict=False) if parts[0].text in RANGED else ()
+        ):
+            is_bound = first.name and first.name not in names and first.name not in whole.indices
+            if is_bound and bracket.text in ("(", "[", "_{") and self.scope.sequence(head.name):
+                return head.name
+        return self.shared_parts.get(whole.node.span, "")
 
     def _require_general(self, declared: _Occurrence, kept: list[int], example: _Occurrence) -> None:
         """The sign is that of the whole sequence, so the declaration has to speak of all its members."""

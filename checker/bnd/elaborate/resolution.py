@@ -182,8 +182,10 @@ class Resolution:
         if isinstance(node, Number):
             return node
         if isinstance(node, Binder):
-            text = self._lone_extreme(node)
-            return self._note(text, node.span, bound) if text else self._binder(node, bound)
+            if not (text := self._lone_extreme(node)):
+                return self._binder(node, bound)
+            self.terms.shared_parts[node.span] = self._shared_part(node, text)
+            return self._note(text, node.span, bound)
         return self._term(node, bound) if isinstance(node, NamedTerm) else self._applied(node, bound)
 
     def _binder(self, node: Binder, bound: Indices) -> Binder:
@@ -212,6 +214,17 @@ class Resolution:
         """Suprema that differ only in the letter of their index all get the text of the first."""
         text = self._text_of_extreme(node)
         return text and self._first_extremes.setdefault(self._blanked(text, node.index.name), text)
+
+    def _shared_part(self, node: Binder, text: str) -> str:
+        """The norm in a lone extreme, if an extreme with another text has it too."""
+        [own] = [part for part in descendants(node.body) if isinstance(part, NamedTerm)]
+        in_script = self.kinds.is_subscript(node.index.name, [own])
+        extremes = (n for n, _ in self.unknowns.nodes if isinstance(n, Binder) and n.op == node.op)
+        parts = (
+            p for other in extremes if self._lone_extreme(other) != text for p in descendants(other.body)
+        )
+        outlines = (_outline(part, in_script) for part in parts if isinstance(part, NamedTerm))
+        return own.text if _outline(own, in_script) in outlines else ""
 
     def _text_of_extreme(self, node: Binder) -> str:
         r"""The text of `\sup_{t \in [0, T]} \|u''(t)\|`, if the block says nothing else of that norm."""

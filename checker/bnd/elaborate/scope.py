@@ -52,6 +52,7 @@ class Symbol:
     integer_places: tuple[int, ...] = ()  # of a sequence: its indices that only integers can be
     is_introduced: bool = False  # by a given, with no declaration
     is_probability: bool = False
+    lost_link: str = ""  # why it is only a name, though the block says more of what it is made of
     doubtful_sign: str = ""  # why it is not known to be >= 0, though one of its readings is
     upper_ends: tuple[str, ...] = ()  # of an integral in it: the names whose sign its own rests on
     unsigned_members: tuple[tree.Indexed, ...] = ()  # such as E[X^2] among the E[X^k]

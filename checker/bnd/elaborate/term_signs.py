@@ -29,7 +29,7 @@ _SQUARE = r"(?:[xd]_*|x_*C|M_?[CGH]|[CGH])_?²_?"
 _MAYBE_SQUARE = r"(?:w+_*[CH]?|x_*H)_?²_?"
 _TERM = r"(?:[1S][_^²]*)*(?:(?:F[_^²]*)+|{})"
 _SUM = rf"{_TERM}(?:\+{_TERM})*(?:\|.+)?"
-_RANGED = (r"\sum", r"\sup", r"\max", r"\min", r"\inf", r"\int")
+RANGED = (r"\sum", r"\sup", r"\max", r"\min", r"\inf", r"\int")
 _OPERATORS = (r"\pm", r"\mp", r"\nabla", r"\partial")
 _FUNCTION_LETTERS = ("f", "g", "h", "ell", "phi", "varphi", "psi")
 _BRACKETS = ("(", "[", r"\{")
@@ -79,7 +79,7 @@ def _is_unsigned(outline: str, square: str) -> bool:
 
 def _argument(text: str, parts: list[Atom], declared: Container[str]) -> str:
     """The outline of what a mean is taken of, or of a whole sum, extreme or integral."""
-    if parts[0].text in _RANGED:
+    if parts[0].text in RANGED:
         inner = parts
     elif parts[0].text == MEAN or (parts[0].name in MEAN_LETTERS and parts[1:]):
         inner = _unbracketed(parts[after_group(parts, 1) if parts[1].text == "_{" else 1 :])
@@ -148,7 +148,7 @@ def _outline(parts: Sequence[Atom], touches: bool, declared: Container[str]) -> 
         return "C" if _are_arguments(list(parts[1:-1])) else "GH"[touches]
     if first.text in OPENING or first.text == "'":
         return "_" if first.text in ("_{", "'") else "G"
-    if first.text in (MEAN, BAR, "+", *_RANGED):
+    if first.text in (MEAN, BAR, "+", *RANGED):
         return {MEAN: "M", BAR: BAR, "+": "+"}.get(first.text, "S")
     if len(first.run) > len("xyz"):
         return "w"

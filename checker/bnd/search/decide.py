@@ -17,8 +17,8 @@ from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement
 from bnd.kernel.terms import Term
 from bnd.search.budget import Budget, Undecided
 from bnd.search.continuous import is_about_time
-from bnd.search.from_two import refuted_from_two_on
 from bnd.search.integrals.wanted import explicit_wholes
+from bnd.search.log_floors import in_both_readings
 from bnd.search.outcome import PROVED, REFUTED, UNKNOWN, BestRate, Outcome
 from bnd.search.proofs.proving import certified
 from bnd.search.solving.kinds import recurring
@@ -118,7 +118,7 @@ def _may_see_more(statement: Statement, refutation: Outcome) -> bool:
 def _decided_as_written(statement: Statement, seconds: float, refuting: bool) -> Outcome:
     outcome = _decided(statement, seconds, refuting)
     again = partial(_decided, seconds=seconds, refuting=refuting)
-    return (without_clamping if outcome.verdict == PROVED else refuted_from_two_on)(statement, outcome, again)
+    return (without_clamping if outcome.verdict == PROVED else in_both_readings)(statement, outcome, again)
 
 
 def _decided(statement: Statement, seconds: float, refuting: bool) -> Outcome:
