@@ -46,8 +46,6 @@ def ranges_under(op: str, pieces: Sequence[RangePiece], high: Expression | None)
         if len(last.signs) == 1 and isinstance(size, NamedTerm) and (k := _between_bars(size)):
             low = Operation(span, "neg", last.sides[1:])  # of `|k| <= n`
             return ranges([last._replace(sides=(low, k, last.sides[1]), signs=last.signs * 2)])
-        if len(last.signs) > 2:
-            return _chained(last)
     is_shared = all(not piece.signs for piece in pieces[1:-1]) and len(pieces) > 1
     if is_shared and all(len(p.signs) == 1 and p.signs[0] in _ORDERINGS for p in (first, last)):
         names = [first.sides[1], *(piece.sides[0] for piece in pieces[1:])]  # of `1 <= i, j <= n`
@@ -60,14 +58,6 @@ def _between_bars(term: NamedTerm) -> Name | None:
     parts = atoms(term.text)
     is_modulus = len(parts) == len("|k|") and parts[0].text == parts[2].text == BAR
     return Name(term.span, parts[1].name) if is_modulus and parts[1].name else None
-
-
-def _chained(piece: RangePiece) -> tuple[Range, ...]:
-    """In `1 <= i < j <= n`, j runs over the whole range, and i up to j."""
-    low, *sides = piece.sides
-    inner = zip(sides, sides[1:], piece.signs[1:], strict=False)
-    links = [RangePiece(piece.span, (low, index, end), (piece.signs[0], sign)) for index, end, sign in inner]
-    return ranges(links[::-1])
 
 
 def settle_starts(body: Expression, outer: Iterable[Range]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from bnd.syntax.ranges import RangePiece, ranges
 from bnd.syntax.spellings import ORDERS
 from bnd.syntax.tokens import Token, between
 from bnd.syntax.tree import Comparison, Expression, Name
+from bnd.syntax.walk import descendants
 
 _Depends = tuple[Name, ...] | None
 
@@ -192,8 +194,7 @@ class Builder(FormulaBuilder):
             lone: Expression = links[0]
             return lone
         self.readings.check_chain(links[2:-1:2])
-        earlier = [_link(*links[i : i + 3]) for i in range(0, len(links) - 3, 2)]
-        return [*earlier, self._against_an_order(*links[-3:]) or _link(*links[-3:])]
+        return [self._against_an_order(*link) or _link(*link) for link in _past_orders(links)]
 
     def _against_an_order(
         self, left: Expression, relation: _Relation, right: Expression
@@ -225,6 +226,22 @@ def _heading(children: Children, source: Name | None, target: Name | None) -> tr
     return tree.BlockSource(
         extent(children), keyword.value, name, source, target, (), children[-2], title or children[-3]
     )
+
+
+def _past_orders(links: Children) -> Iterator[tuple[Expression, _Relation, Expression]]:
+    """A side with an O term is no one number, so in `x = n + O(1) = O(n)` both links speak of x."""
+    left, before = links[0], None
+    for relation, right in zip(links[1::2], links[2::2], strict=True):
+        if before and before.token.value != "=":
+            ways = {own.token.value[0] for own in (before, relation)} - {"="}
+            if ways not in ({"<"}, {">"}):
+                hint = "write two claims"
+                raise InputError(relation.token.span, "this chain turns round after an O term", hint)
+            is_weaker = relation.token.value == "=" or ("~" in before.token.value and not relation.depends)
+            relation = before if is_weaker else relation
+        yield left, relation, right
+        has_order = any(isinstance(p, tree.Operation) and p.op in (*ORDERS, "o") for p in descendants(right))
+        left, before = (left, relation) if has_order else (right, None)
 
 
 def _link(left: Expression, relation: _Relation, right: Expression) -> Comparison:

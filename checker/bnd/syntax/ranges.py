@@ -30,7 +30,7 @@ class RangePiece(NamedTuple):
 def ranges(pieces: Sequence[RangePiece]) -> tuple[Range, ...]:
     found: list[Range] = []
     sharing: list[Name] = []  # i in `for i, j = 1..n`
-    waiting = list(pieces)
+    waiting = [link for piece in pieces for link in _links(piece)]
     while waiting:
         piece = waiting.pop(0)
         if not piece.signs:
@@ -48,6 +48,17 @@ def ranges(pieces: Sequence[RangePiece]) -> tuple[Range, ...]:
             hint = f"give it one, as in `for 1 <= {later.index.name} <= n`"
             raise InputError(later.span, f"`{later.index.name}` has two ranges", hint)
     return tuple(found)
+
+
+def _links(piece: RangePiece) -> list[RangePiece]:
+    """In `1 <= i < j <= n`, j runs over the whole range, and i up to j."""
+    if len(piece.signs) <= len("<<") or not set(piece.signs) <= {"<", "<="}:
+        return [piece]
+    low, *sides = piece.sides
+    inner = zip(sides, sides[1:], piece.signs[1:], strict=False)
+    return [RangePiece(piece.span, (low, index, end), (piece.signs[0], sign)) for index, end, sign in inner][
+        ::-1
+    ]
 
 
 def _range(piece: RangePiece, waiting: list[RangePiece]) -> Range:
