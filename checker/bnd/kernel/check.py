@@ -36,7 +36,7 @@ from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE
 from bnd.kernel.rules import require
 from bnd.kernel.statement import Choice, Claim, Statement
 from bnd.kernel.symbols import SORTS
-from bnd.kernel.terms import ZERO, Term, maximum, substitute, subterms
+from bnd.kernel.terms import ONE, ZERO, Term, maximum, substitute, subterms
 
 
 @dataclass(slots=True)
@@ -212,7 +212,8 @@ def _check_degrees(context: Context, ledgers: Sequence[Ledger], ledger: Ledger, 
     ledger.degrees = degrees_behind(names).union(*[ledgers[goal].degrees for goal in ledger.recalled])
     used = [statement.hypotheses[i] for i in ledger.hypotheses]
     used += [statement.general[i] for i in ledger.general]
-    for given in (given for given in used if any(name.op == "degree" for name in given.free)):
+    waiting = [given for given in used if given.provided or given.after]
+    for given in (given for given in waiting if any(name.op == "degree" for name in given.free)):
         before = degrees_behind(ledger.below_provisos) if given.provided else set()
         before.update(*[earlier.degrees for earlier in ledgers[: given.after]])
         for other in (*statement.hypotheses, *statement.general) if before else ():
@@ -372,6 +373,8 @@ def _note(context: Context, axiom: Axiom, ledger: Ledger) -> None:
 
 
 def _weight(context: Context, term: Term) -> tuple[Scalar, int]:
+    if term is ONE:
+        return UNIT, POSITIVE
     known = all(name.op == "param" or name in context.region.limits for name in term.free)
     require(known and is_scalar(term), "a weight is not a constant")
     weight = context.forms.field.read(term)

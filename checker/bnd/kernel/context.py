@@ -20,7 +20,9 @@ from bnd.kernel.symbols import SORTS
 from bnd.kernel.terms import ONE, SCALES, ZERO, Term, hole, subterms
 
 OFFSETS = ("offset", "inset")
+_ORDINARY = frozenset(("param", "quantity", "function", *SCALES))
 SIGN_OF_GAP = {"<": POSITIVE, "<=": NONNEGATIVE, "=": NIL, "!=": NONZERO}  # of right - left
+_DENIAL = Axiom("denial", ())
 
 
 class RuleInstance(NamedTuple):
@@ -66,6 +68,8 @@ class Context:
 
     def _admit_names(self, term: Term) -> None:
         for name in term.free:
+            if name.op in _ORDINARY:
+                continue
             require(name.op not in OFFSETS, "an offset stands outside the question of a sign")
             require(name not in PLACEHOLDERS, "a term holds a line's own constant")
             require(
@@ -116,7 +120,7 @@ class Context:
     def claim(self, fact: Fact) -> Claim:
         if (fact.axiom, fact.case) in self.assumed:
             return self.assumed[fact.axiom, fact.case]
-        clause = self.clause(fact.axiom)
+        clause = self.instance(fact.axiom).clause
         require(len(clause) == 1 and fact.case == 0, "a case is used where it is not assumed")
         return clause[0]
 
@@ -226,8 +230,8 @@ class Context:
     def aiming_at(self, goal: Goal) -> Context:
         context = self.with_signs(self.signs)
         context.goal, context.tolerance = goal, None
-        own = {Axiom("denial", ()), *[Axiom("goal_range", (i,)) for i in range(len(goal.within))]}
-        own.update(Axiom("goal_case", (i,)) for i in range(len(goal.when)))  # these now speak of this goal
+        own = {_DENIAL, *[Axiom("goal_range", (i,)) for i in range(len(goal.within))]}
+        own.update([Axiom("goal_case", (i,)) for i in range(len(goal.when))])  # these now speak of this goal
         context.assumed = {case: claim for case, claim in self.assumed.items() if case[0] not in own}
         context.constrained = self.constrained.union(*[claim.free for claim in goal.within])
         for claim in (*goal.when, *[claim for claim in goal.within if claim.free.isdisjoint(PLACEHOLDERS)]):

@@ -6,7 +6,8 @@ A symbol is a parameter, or a constant such as `ln(rho)` of which the field know
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from math import gcd, lcm
+from functools import reduce
+from math import gcd
 from typing import Any
 
 from flint import fmpq
@@ -18,15 +19,16 @@ from bnd.kernel.polynomials import (
     constant,
     generator,
     has_a_common_symbol,
-    is_plainly_irreducible,
     powers_in,
     proposed_factors,
+    separated,
+    symbols_apart,
 )
 from bnd.kernel.polynomials import Rejected as Rejected
-from bnd.kernel.terms import Term, add, is_whole, mul, number, power
+from bnd.kernel.terms import MINUS_ONE, ONE, ZERO, Term, add, is_whole, mul, number, power
 
 LIMITS = ("slack", "degree", "tiny")
-NOUGHT, UNIT = fmpq(0), fmpq(1)
+NOUGHT, UNIT, MINUS_UNIT = ZERO.value, ONE.value, MINUS_ONE.value
 
 
 class Factor:
@@ -62,16 +64,18 @@ class Ratio:
             return (
                 self if other is UNIT else Ratio(self.coefficient * other, self.powers) if other else NOUGHT
             )
-        amount, powers = self.coefficient * other.coefficient, _merged(self.powers, other.powers)
+        amount = self.coefficient if other.coefficient is UNIT else self.coefficient * other.coefficient
+        powers = _merged(self.powers, other.powers)
         return Ratio(amount, powers) if powers else amount
 
     def __pow__(self, times: int) -> Scalar:
         if times in (0, 1):
             return self if times else UNIT
-        return Ratio(self.coefficient**times, tuple([(factor, own * times) for factor, own in self.powers]))
+        amount = UNIT if self.coefficient is UNIT else self.coefficient**times
+        return Ratio(amount, tuple([(factor, own * times) for factor, own in self.powers]))
 
     def __neg__(self) -> Ratio:
-        return Ratio(-self.coefficient, self.powers)
+        return Ratio(MINUS_UNIT if self.coefficient is UNIT else -self.coefficient, self.powers)
 
     def __add__(self, other: Scalar) -> Scalar:
         return total((self, other))
@@ -125,11 +129,11 @@ def total(scalars: Iterable[Scalar]) -> Scalar:
             like[powers] = amount
         else:
             like[powers] += amount
-    if not all(like.values()):
+    if len(like) > 1 and not all(like.values()):
         like = {powers: amount for powers, amount in like.items() if amount}
     if len(like) < 2:
         powers, amount = like.popitem() if like else ((), NOUGHT)
-        return Ratio(amount, powers) if powers else amount
+        return Ratio(amount, powers) if powers and amount else amount
     field = next(filter(None, like))[0][0].field
     shared = _shared(list(like))
     inverse = tuple([(factor, -times) for factor, times in shared]) if shared else ()
@@ -137,15 +141,26 @@ def total(scalars: Iterable[Scalar]) -> Scalar:
     parts = [field.expanded(_merged(own, inverse) if shared else own) for own in like]
     amount, powers = field.split(combination(zip(parts, amounts, strict=True)))
     powers = _merged(shared, powers) if amount else ()
-    return Ratio(fmpq(amount, below), powers) if powers else fmpq(amount, below)
+    return _scalar(amount, below, powers)
+
+
+def _scalar(above: int, below: int, powers: Powers) -> Scalar:
+    """Most coefficients are 1, and arithmetic with that very object is skipped."""
+    amount = UNIT if above == below else MINUS_UNIT if above == -below else fmpq(above, below)
+    return Ratio(amount, powers) if powers else amount
 
 
 def _over_one_denominator(amounts: Iterable[Any]) -> tuple[int, list[int]]:
-    pairs = [(int(amount.numerator), int(amount.denominator)) for amount in amounts]
-    below = 1
-    for _, own in pairs:
-        below = lcm(below, own)
-    return below, [above * (below // own) for above, own in pairs]
+    below, found = 1, []
+    for amount in amounts:
+        if amount is UNIT or amount is MINUS_UNIT:
+            found.append(below if amount is UNIT else -below)
+            continue
+        if below % (own := int(amount.denominator)):
+            more = own // gcd(below, own)
+            below, found = below * more, [above * more for above in found]
+        found.append(int(amount.numerator) * (below // own))
+    return below, found
 
 
 def powers_of(scalar: Scalar) -> Powers:
@@ -200,7 +215,7 @@ class Field:
     def factored(self, poly: Polynomial) -> Scalar:
         below, amounts = _over_one_denominator(poly.values())
         amount, powers = self.split(Polynomial(zip(poly, amounts, strict=True)))
-        return Ratio(fmpq(amount, below), powers) if powers else fmpq(amount, below)
+        return _scalar(amount, below, powers)
 
     def split(self, poly: Polynomial, irreducible: bool = False) -> tuple[int, Powers]:
         """A polynomial with integer coefficients, as a number times powers of factors."""
@@ -211,33 +226,30 @@ class Field:
             poly = Polynomial({monomial: amount // content for monomial, amount in poly.items()})
         key = frozenset(poly.items())
         if key not in self._factored:
-            self._factored[key] = self._split_anew(poly, key, irreducible)
+            self._factored[key] = self._split_anew(poly, irreducible)
         sign, powers = self._factored[key]
         return sign * content, powers
 
-    def _is_left_whole(self, poly: Polynomial, symbols: tuple[int, ...]) -> bool:
-        """Factoring is slow. With a limit variable, only the coefficients of its powers matter."""
-        if has_a_common_symbol(poly):
-            return False
-        has_limit = any(self.symbols[i].op in LIMITS for i in self.limited.intersection(symbols))
-        return has_limit or is_plainly_irreducible(poly, symbols)
+    def _proposed_parts(self, poly: Polynomial, symbols: tuple[int, ...]) -> list[Powers]:
+        """None where it stays whole. With a limit variable, only the coefficients of its powers matter."""
+        if not has_a_common_symbol(poly):
+            if any(self.symbols[i].op in LIMITS for i in self.limited.intersection(symbols)):
+                return []
+            if (apart := symbols_apart(poly, symbols)) == 0:
+                return []
+            if apart and (pair := separated(poly, apart)):
+                return [self.split(part)[1] for part in sorted(pair, key=len)]
+        found = proposed_factors(frozenset(poly.items()), symbols)
+        return [own for part, times in found for own in [self.split(Polynomial(part), True)[1]] * times]
 
-    def _split_anew(self, poly: Polynomial, key: frozenset[Any], irreducible: bool) -> tuple[int, Powers]:
-        """FLINT proposes the factors, which are multiplied back."""
-        symbols, sign = poly.symbols(), 1
-        is_whole = irreducible or poly.degree() == 1 or self._is_left_whole(poly, symbols)
-        if is_whole or not (found := proposed_factors(key, symbols)):
+    def _split_anew(self, poly: Polynomial, irreducible: bool) -> tuple[int, Powers]:
+        """The factors that are proposed are multiplied back."""
+        symbols = poly.symbols()
+        if irreducible or poly.degree() == 1 or not (parts := self._proposed_parts(poly, symbols)):
             if min(poly.values()) < 0 and poly[poly.leading()] < 0:
-                sign, poly = -1, -poly
-            return sign, self._entered(poly, symbols)
-        powers: Powers = ()
-        for terms, times in found:
-            _, amounts = _over_one_denominator([amount for _, amount in terms])
-            _, own = self.split(
-                Polynomial(zip([m for m, _ in terms], amounts, strict=True)), irreducible=True
-            )
-            powers = _merged(powers, tuple([(factor, n * times) for factor, n in own]))
-        whole = self.expanded(powers)
+                return -1, self._entered(-poly, symbols)
+            return 1, self._entered(poly, symbols)
+        whole = self.expanded(powers := reduce(_merged, parts))
         if whole != poly and -whole != poly:
             raise Rejected("a factorisation did not multiply back")
         return 1 if whole == poly else -1, powers
@@ -264,7 +276,7 @@ class Field:
     def term(self, scalar: Scalar) -> Term:
         if type(scalar) is not Ratio:
             return number(scalar)
-        parts = [power(self.factor_term(factor), number(times)) for factor, times in scalar.powers]
+        parts = [_raised(factor.term or self.factor_term(factor), times) for factor, times in scalar.powers]
         term = mul(number(scalar.coefficient), *parts)
         self._read[term] = scalar
         return term
@@ -273,7 +285,7 @@ class Field:
         if factor.term is None:
             factor.term = add(
                 *[
-                    mul(number(amount), *[power(self.symbols[i], number(n)) for i, n in powers_in(m)])
+                    mul(number(amount), *[_raised(self.symbols[i], n) for i, n in powers_in(m)])
                     for m, amount in factor.poly.in_order()
                 ]
             )
@@ -283,10 +295,14 @@ class Field:
         return [self.symbols[i] for i in sorted({i for f, _ in powers_of(scalar) for i in f.symbols})]
 
 
+def _raised(base: Term, times: int) -> Term:
+    return base if times == 1 else power(base, number(times))
+
+
 def product(scalars: Sequence[Scalar]) -> Scalar:
     result: Scalar = UNIT
     for scalar in scalars:
-        result = scalar * result
+        result = result * scalar if type(result) is Ratio else scalar * result
     return result
 
 

@@ -10,7 +10,19 @@ from collections.abc import Iterable
 
 from flint import fmpq, fmpz
 
-from bnd.kernel.field import LIMITS, NOUGHT, UNIT, Field, Ratio, Rejected, Scalar, product, raised, total
+from bnd.kernel.field import (
+    LIMITS,
+    MINUS_UNIT,
+    NOUGHT,
+    UNIT,
+    Field,
+    Ratio,
+    Rejected,
+    Scalar,
+    product,
+    raised,
+    total,
+)
 from bnd.kernel.region import NONNEGATIVE, POSITIVE, Limits, Region
 from bnd.kernel.symbols import OPERATORS
 from bnd.kernel.terms import ONE, Term, add, collected, exp, is_whole, linear, ln, mul, number, power, rebuilt
@@ -23,15 +35,22 @@ def combined(parts: Iterable[tuple[Form, Scalar]]) -> Form:
     result: Form = {}
     repeated: dict[Term, list[Scalar]] = {}
     for form, weight in parts:
+        if weight is UNIT and not result:
+            result.update(form)
+            continue
         for atom, amount in form.items() if weight else ():
             if weight is not UNIT:
-                amount = amount * weight
-            if atom in result:
-                repeated.setdefault(atom, [result[atom]]).append(amount)
-            result[atom] = amount
+                amount = weight * amount if type(weight) is Ratio else amount * weight
+            if atom not in result:
+                result[atom] = amount
+            elif atom in repeated:
+                repeated[atom].append(amount)
+            else:
+                repeated[atom] = [result[atom], amount]
     for atom, amounts in repeated.items():
-        result[atom] = total(amounts)
-        if not result[atom]:
+        if summed := total(amounts):
+            result[atom] = summed
+        else:
             del result[atom]
     return result
 
@@ -86,6 +105,8 @@ class Forms:
                 found = total(map(self.scalar, term.args))
             elif term.op == "ln":
                 found = self.constant(self.log(term.args[0]))
+            elif term.op == "param":
+                found = self.field.symbol(term)
             elif term.op in ("mul", "pow", "exp"):
                 found = product([self._scalar_power(*item) for item in self.monomial(term).items()])
             else:
@@ -212,7 +233,9 @@ class Forms:
     def difference(self, left: Term, right: Term, logs: bool) -> Form:
         if (left, right, logs) not in self._differences:
             normal = self.log if logs else self.value
-            self._differences[left, right, logs] = combined([(normal(left), UNIT), (normal(right), -UNIT)])
+            self._differences[left, right, logs] = combined(
+                [(normal(left), UNIT), (normal(right), MINUS_UNIT)]
+            )
         return self._differences[left, right, logs]
 
     def log(self, term: Term) -> Form:
@@ -222,7 +245,7 @@ class Forms:
 
     def _log(self, term: Term) -> Form:
         if term.op == "mul":
-            return combined((self.log(arg), UNIT) for arg in term.args)
+            return combined([(self.log(arg), UNIT) for arg in term.args])
         if term.op == "exp":
             return self.value(term.args[0])
         if term.op == "pow":

@@ -7,7 +7,8 @@ factors them. A monomial is one integer, with a digit for each symbol's power: t
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -82,7 +83,7 @@ class Polynomial(dict[Monomial, Coefficient]):
                     found[both] = a * b
                 else:
                     raise Rejected(_TOO_LARGE)
-        return _without_zeros(found)
+        return found if all(found.values()) else _without_zeros(found)
 
     def __divmod__(self, other: Polynomial) -> tuple[Polynomial, Polynomial]:
         symbols = tuple(sorted({*self.symbols(), *other.symbols()}))
@@ -99,10 +100,10 @@ class Polynomial(dict[Monomial, Coefficient]):
 
     def symbols(self) -> tuple[int, ...]:
         """The positions of those that it has, in order."""
-        present = 0
-        for monomial in self:
-            present |= monomial
-        return tuple([symbol for symbol, _ in powers_in(present)])
+        return tuple([symbol for symbol, _ in powers_in(reduce(or_, self, 0))])
+
+    def has(self, symbol: int) -> bool:
+        return bool(reduce(or_, self, 0) >> _BITS * symbol & _DIGIT)
 
     def degree(self) -> int:
         return max(map(_DIGIT.__rmod__, self), default=0)
@@ -138,11 +139,11 @@ def combination(parts: Iterable[tuple[Polynomial, Coefficient]]) -> Polynomial:
                 found[monomial] += amount * times
             else:
                 found[monomial] = amount * times
-    return _without_zeros(found)
+    return found if all(found.values()) else _without_zeros(found)
 
 
 def _without_zeros(poly: Polynomial) -> Polynomial:
-    return poly if all(poly.values()) else Polynomial({m: c for m, c in poly.items() if c})
+    return Polynomial({m: c for m, c in poly.items() if c})
 
 
 def _for_flint(terms: Iterable[tuple[Monomial, Coefficient]], symbols: tuple[int, ...]) -> Any:
@@ -171,15 +172,13 @@ def has_a_common_symbol(poly: Polynomial) -> bool:
     )
 
 
-def is_plainly_irreducible(poly: Polynomial, symbols: tuple[int, ...]) -> bool:
-    """For one that no symbol divides. Where x has the degree 1 in a*x + b, a factor without x has only
-    symbols that both a and b have.
+def symbols_apart(poly: Polynomial, symbols: tuple[int, ...]) -> Monomial | None:
+    """For one that no symbol divides: the digits of the symbols that a second factor may have, if any.
+
+    Where x has the degree 1 in a*x + b, a factor without x has only symbols that both a and b have.
     """
-    present = 0
-    for monomial in poly:
-        present |= monomial
-    linear = [symbol for symbol, digit in powers_in(present) if digit == 1]
-    elsewhere, settled = set(symbols), linear[:1]  # the symbols that another factor than x's may have
+    linear = [symbol for symbol, digit in powers_in(reduce(or_, poly)) if digit == 1]
+    apart, settled = symbols, linear[:1]
     for x in settled:
         bit, with_x, without = 1 << _BITS * x, 0, 0
         for monomial in poly:
@@ -187,11 +186,20 @@ def is_plainly_irreducible(poly: Polynomial, symbols: tuple[int, ...]) -> bool:
                 with_x |= monomial
             else:
                 without |= monomial
-        elsewhere = {i for i in elsewhere if power_in(with_x, i) and power_in(without, i)}
-        if not elsewhere:
-            return True
-        settled += [i for i in linear if i not in elsewhere and i not in settled]
-    return False
+        apart = tuple([i for i in apart if with_x >> _BITS * i & _DIGIT and without >> _BITS * i & _DIGIT])
+        if not apart:
+            return 0
+        settled += [i for i in linear if i not in apart and i not in settled]
+    return sum([_DIGIT << _BITS * i for i in apart]) if linear else None
+
+
+def separated(poly: Polynomial, digits: Monomial) -> tuple[Polynomial, Polynomial] | None:
+    """Its factors in these symbols and in the others, if a multiple of it is the product of two such."""
+    first, amount = next(iter(poly.items()))
+    inside = Polynomial({m & digits: c for m, c in poly.items() if not (m ^ first) & ~digits})
+    outside = Polynomial({m & ~digits: c for m, c in poly.items() if not (m ^ first) & digits})
+    is_product = len(inside) * len(outside) == len(poly) and inside * outside == poly.scaled(amount)
+    return (inside, outside) if is_product and len(inside) > 1 and len(outside) > 1 else None
 
 
 @lru_cache(512)
@@ -200,5 +208,6 @@ def proposed_factors(
 ) -> tuple[tuple[Terms, int], ...]:
     """With their powers, up to a number. There are none if the polynomial is irreducible."""
     _, found = factored(_for_flint(terms, symbols))
-    is_proper = sum(n for _, n in found) > 1
-    return tuple((_from_flint(part, symbols), int(n)) for part, n in found) if is_proper else ()
+    if sum(n for _, n in found) < 2:
+        return ()
+    return tuple((tuple((m, int(c)) for m, c in _from_flint(part, symbols)), int(n)) for part, n in found)

@@ -133,6 +133,8 @@ class Prefix:
         rigid: set[Term] = set()
         for given in (*statement.hypotheses, *[g for g in statement.general if g.indices[0].op == "index"]):
             _, bound, *others = terms = sides(given.claim, *given.provided)
+            if not any(term.has_limit for term in terms):
+                continue
             names = variables(*[term for term in terms if term.has_limit])
             own, degrees = ([name for name in names if name.op == sort] for sort in ("slack", "degree"))
             slacks += own

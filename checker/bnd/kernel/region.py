@@ -49,6 +49,8 @@ def flipped(sign: int) -> int:
 
 
 def times(a: int, b: int) -> int:
+    if a == POSITIVE:
+        return b
     return (b if a & POSITIVE else 0) | (flipped(b) if a & NEGATIVE else 0) | (a & NIL)
 
 
@@ -76,6 +78,7 @@ class Region:
         # A change of variables, such as r = 3 + r', after which most signs show in the coefficients.
         self.images: dict[int, Polynomial] = {}
         self.shifted_signs: dict[int, int] = {}
+        self._moved: frozenset[int] = frozenset()  # the symbols that it writes otherwise than its parent does
 
     def sign(self, scalar: Scalar) -> int:
         """Where a denominator may vanish, nothing is known."""
@@ -84,8 +87,9 @@ class Region:
         sign, rest = self.unsettled(scalar)
         if not rest:
             return sign
-        if any(exponent < 0 and self.factor_sign(factor) & NIL for factor, exponent in scalar.powers):
-            return ANY
+        for factor, exponent in scalar.powers:
+            if exponent < 0 and self.factor_sign(factor) & NIL:
+                return ANY
         product = POSITIVE
         for factor, exponent in rest:
             own = self.factor_sign(factor)
@@ -94,7 +98,7 @@ class Region:
 
     def unsettled(self, scalar: Ratio) -> tuple[int, Powers]:
         """The sign of the factors whose sign is strict, and the others, each to the power 1 or 2."""
-        sign, rest = sign_of(scalar.coefficient), []
+        sign, rest = POSITIVE if scalar.coefficient is UNIT else sign_of(scalar.coefficient), []
         for factor, exponent in scalar.powers:
             own = self.factor_sign(factor)
             if own == POSITIVE:
@@ -112,13 +116,20 @@ class Region:
             if factor.has_limit:
                 sign = self._sign_in_the_limit(*self.by_limit(factor))
             else:
-                sign = self.facts.get(((factor, 1),), ANY)
-                if sign not in EXACT:
-                    sign = sign & self._sign_by_coefficients(factor.poly) or sign
-                if sign not in EXACT and self.parent:  # a shift can hide what showed before it
-                    sign = sign & self.parent.factor_sign(factor) or sign
+                sign = self._sign_of_a_plain(factor)
             self._signs[factor] = sign
         return self._signs[factor]
+
+    def _sign_of_a_plain(self, factor: Factor) -> int:
+        sign, parent = self.facts.get(alone := ((factor, 1),), ANY), self.parent
+        if sign in EXACT:
+            return sign
+        if parent and self._moved.isdisjoint(factor.symbols) and parent.facts.get(alone, ANY) == sign:
+            return parent.factor_sign(factor)
+        sign = sign & self._sign_by_coefficients(factor.poly) or sign
+        if sign not in EXACT and parent:  # a shift can hide what showed before it
+            sign = sign & parent.factor_sign(factor) or sign
+        return sign
 
     def by_limit(self, factor: Factor) -> tuple[str, list[Scalar]]:
         """The kind of the factor's last limit variable, and the coefficients of its powers,
@@ -158,7 +169,8 @@ class Region:
 
     def _sign_by_coefficients(self, poly: Polynomial) -> int:
         try:
-            return plus([self.monomial_sign(*item) for item in self.shifted(poly).items()])
+            poly = self.shifted(poly)
+            return plus(map(self.monomial_sign, poly, poly.values()))
         except Rejected:
             return ANY
 
@@ -182,6 +194,7 @@ class Region:
             region = object.__new__(Region)
             region.__dict__.update(self.__dict__)
             region.facts, region.parent, region._signs, region._parts = dict(self.facts), self, {}, {}
+            region._moved = frozenset()
             region._record(rest, sign)
             for factor, _ in rest if not sign & NIL and len(rest) > 1 else ():
                 region._record(((factor, 1),), NONZERO & self.factor_sign(factor) or NONZERO)
@@ -201,10 +214,10 @@ class Region:
         poly = self.field.expanded(powers)
         if sign & NEGATIVE:
             poly, sign = -poly, flipped(sign)
-        symbols = [self.field.symbols[i] for factor, _ in powers for i in factor.symbols]
-        if sign != NIL and all(map(is_integer, symbols)):
+        step = gcd(*[amount for monomial, amount in poly.items() if monomial])
+        symbols = (self.field.symbols[i] for factor, _ in powers for i in factor.symbols)
+        if (sign == POSITIVE or (sign != NIL and step > 1)) and all(map(is_integer, symbols)):
             # Between integers, 2k - 1 > 0 is k - 1 >= 0.
-            step = gcd(*[amount for monomial, amount in poly.items() if monomial])
             floor = (poly.get(0, 0) - (sign == POSITIVE)) // step
             poly = Polynomial({m: amount // step for m, amount in poly.items() if m}) + constant(floor)
             sign, tight = NONNEGATIVE, self.field.factored(poly)
@@ -229,11 +242,9 @@ class Region:
             *_, i, amount, others = min(options)
             inverse = amount if amount in (1, -1) else UNIT / amount
             step = {i: combination([(generator(i), inverse * (sign != NIL)), (Polynomial(others), -inverse)])}
-            images = step | {
-                j: _substituted(image, step) if any(power_in(m, i) for m in image) else image
-                for j, image in self.images.items()
-            }
-            self.images, self.shifted_signs = images, self.shifted_signs | {i: sign}
+            moved = {j: _substituted(own, step) for j, own in self.images.items() if own.has(i)}
+            self._moved = self._moved.union(step, moved)
+            self.images, self.shifted_signs = step | self.images | moved, self.shifted_signs | {i: sign}
 
 
 def _substituted(poly: Polynomial, images: dict[int, Polynomial]) -> Polynomial:

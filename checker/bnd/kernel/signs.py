@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Self
 
@@ -82,30 +82,34 @@ class Signs:
 
     def check(self, term: Term) -> None:
         """Raises unless the term is defined, and its normal forms are right."""
-        if not (term.args or term.function) or term in self.defined:
+        if term in self.defined or not (term.args or term.function):
             return
         operator = OPERATORS[term.op] if term.args else None
         for part in () if operator and operator.has_own_check else term.args or term.indices:
-            self.check(part)
+            if (part.args or part.function) and part not in self.defined:
+                self.check(part)
         if operator:
             operator.domain(term, self)
         self.defined.add(term)
 
     def sign(self, term: Term) -> int:
         """Of a term that has been checked."""
-        if term.sign in EXACT:
-            return term.sign
         if term not in self._signs:
-            self._signs[term] = sign = self.known.get(term, ANY)  # also ends a recursion through forms
-            if sign not in EXACT:
-                sign = sign & sign_by_parts(term, self._if_defined if _binds(term) else self.sign) or sign
-            if sign not in EXACT:
-                sign = sign & self._by_value(term) or sign
-            self._signs[term] = sign
+            self._signs[term] = term.sign if term.sign in EXACT else self._found(term)
         return self._signs[term]
+
+    def _found(self, term: Term) -> int:
+        self._signs[term] = sign = self.known.get(term, ANY)  # also ends a recursion through forms
+        if sign not in EXACT:
+            sign = sign & sign_by_parts(term, self._if_defined if _binds(term) else self.sign) or sign
+        if sign not in EXACT and (term.args or not term.varies):
+            sign = sign & self._by_value(term) or sign
+        return sign
 
     def sealed(self, term: Term) -> Term:
         """What to take the normal form of: x^n is not exp(n ln x) where x may be zero."""
+        if not term.args or not _moving_powers(term):
+            return term
         powers = [part for part in _moving_powers(term) if self.sign(part.args[0]) != POSITIVE]
         return replaced(term, {part: _sealed(part) for part in powers}) if powers else term
 
@@ -158,15 +162,23 @@ class Signs:
         return sign or ANY
 
 
-def positive_with(term: Term, sign: SignOf) -> Iterator[Term]:
+def positive_with(term: Term, sign: SignOf) -> list[Term]:
     """The term, and those of its factors that have to be positive if it is."""
-    yield term
-    if term.op == "pow" and sign(term.args[1]) == POSITIVE and not sign(term.args[0]) & NEGATIVE:
-        yield from positive_with(term.args[0], sign)
-    signed = [factor for factor in term.args if sign(factor) & NEGATIVE] if term.op == "mul" else []
-    for factor in term.args if term.op == "mul" else ():
-        if len(signed) == 1 or factor not in signed:
-            yield from positive_with(factor, sign)
+    found = [term]
+    for part in found:
+        if part.op == "mul":
+            signed = [factor for factor in part.args if sign(factor) & NEGATIVE]
+            found += (
+                part.args if len(signed) < 2 else [factor for factor in part.args if factor not in signed]
+            )
+        elif part.op == "pow" and _lifts_its_base(part, sign):
+            found.append(part.args[0])
+    return found
+
+
+def _lifts_its_base(power: Term, sign: SignOf) -> bool:
+    base, exponent = power.args
+    return base.sign != POSITIVE and not sign(base) & NEGATIVE and sign(exponent) == POSITIVE
 
 
 class Positivity:
@@ -191,6 +203,8 @@ class Positivity:
     def holds_for(self, term: Term) -> bool:
         if term in self._found or self._sign(term) == POSITIVE:
             return True
+        if not term.args:
+            return False
 
         @cache
         def sharper(part: Term) -> int:

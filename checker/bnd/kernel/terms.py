@@ -374,7 +374,10 @@ def _subterms(terms: tuple[Term, ...]) -> tuple[Term, ...]:
         part = stack.pop()
         if part not in seen:
             seen[part] = None
-            stack += ((part.function, *part.indices) if part.function else part.args)[::-1]
+            if part.args:
+                stack += part.args[::-1]
+            elif part.function:
+                stack += (*part.indices[::-1], part.function)
     return tuple(seen)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 from importlib import import_module
 from typing import NamedTuple
 
@@ -10,7 +11,8 @@ from bnd.kernel.certificate import Proof
 from bnd.kernel.check import Ledger, run
 from bnd.kernel.context import Context
 from bnd.kernel.forms import is_negation
-from bnd.kernel.terms import is_whole, subterms
+from bnd.kernel.statement import sides
+from bnd.kernel.terms import Term, is_whole, subterms
 from bnd.search.budget import Budget, giving_way
 from bnd.search.continuous import is_in_continuous_time
 from bnd.search.integrals.wanted import has_an_integral
@@ -24,6 +26,8 @@ from bnd.search.sequences.lines import (
 from bnd.search.solving.kinds import is_indirect, is_tuned
 from bnd.search.special.kinds import has_part_to_replace, is_on_a_special_size
 from bnd.search.sums.kinds import has_sums_that_cancel, has_unknown_rates, is_about_a_sum, may_rest_on_a_sum
+
+_ELEMENTARY = frozenset(("add", "mul", "pow", "log", "min", "max"))
 
 
 class Specialist(NamedTuple):
@@ -77,8 +81,27 @@ FIRST: tuple[Specialist, ...] = (
 )
 
 
+@lru_cache(256)
+def _are_elementary(*terms: Term) -> bool:
+    return all(
+        part.op in _ELEMENTARY and not (part.varies and is_negation(part))
+        if part.args
+        else part.op != "index" and all(index.plain for index in part.indices)
+        for part in subterms(*terms)
+    )
+
+
+def _is_elementary(context: Context) -> bool:
+    """Whether all is about sums of products of powers and floored logs, which is no specialist's business."""
+    if not context.goal or any(line.indices[0].op == "index" for line in context.statement.general):
+        return False
+    return _are_elementary(*context.statement.terms()) and _are_elementary(*sides(*context.goal.claims))
+
+
 def by_a_specialist(context: Context, budget: Budget) -> Proof | None:
     if context.goal and context.goal.claim.op in ("=", "!="):  # they all bound one side by the other
+        return None
+    if _is_elementary(context):
         return None
     fitting = [own for own in FIRST if own.module not in budget.busy and own.applies(context)]
     for specialist in {own.module: own for own in fitting}.values():

@@ -78,7 +78,7 @@ declare(
 def in_range(context: Context, term: Term) -> Clause:
     """A scale is on one side of 1. So are a positive integer, and some products of powers of scales."""
     context.need_sign(term, POSITIVE)
-    sign = context.signs.sign(ln(term))
+    sign = log_sign(term) if term.op in ("small", "large") else context.signs.sign(ln(term))
     require(sign & NONZERO != NONZERO, "not on one side of 1")
     # In the case that a large scale is 1, the claim stays what it was outside that case.
     return (at_most(ONE, term) if sign & POSITIVE or term.op == "large" else at_most(term, ONE),)

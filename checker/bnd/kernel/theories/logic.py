@@ -67,31 +67,35 @@ def _granted(
     tolerance: Term | None,
 ) -> Clause:
     """The tier of this level bounds the provisos, and sets the tolerance unless a limit variable does."""
-    has_constant = any(CONSTANT in own.free for own in (claim, *provisos))
-    require(claim.op != "<~" or not has_constant, "the line has two constants")
-    constant, threshold = hidden(line, position, level), hidden(f"{line}'s threshold", position, level)
-    if tolerance:
-        small = SMALL if SMALL in context.region.limits else TINY
-        require(
-            all(n.op in ("param", "tiny") for n in tolerance.free) and not tolerance.varies, "no tolerance"
-        )
-        context.need_sign(tolerance, POSITIVE)
-        if tolerance.op != "min" or small not in tolerance.args:
-            context.need_sign(small - tolerance, NONNEGATIVE)
-        first, last = threshold.indices
-        threshold = make("hidden", (), threshold.name, indices=(first, tolerance, last))
-    values = {
-        CONSTANT: exp(constant),
-        TOLERANCE: tolerance or exp(-tier(level)),
-        THRESHOLD: exp(threshold),
-    }
-    failures = [_stated(context, proviso.substituted(values), tier(level)).negated() for proviso in provisos]
-    claim = claim.substituted(values)
+    constant, failures = hidden(line, position, level), []
+    if provisos or tolerance or not PLACEHOLDERS.isdisjoint(claim.free):
+        has_constant = any(CONSTANT in own.free for own in (claim, *provisos))
+        require(claim.op != "<~" or not has_constant, "the line has two constants")
+        values = {
+            CONSTANT: exp(constant),
+            TOLERANCE: tolerance or exp(-tier(level)),
+            THRESHOLD: exp(_threshold(context, hidden(f"{line}'s threshold", position, level), tolerance)),
+        }
+        failures = [_stated(context, own.substituted(values), tier(level)).negated() for own in provisos]
+        claim = claim.substituted(values)
     if claim.op == "<~":
         context.signs.check(claim.right)
         if context.signs.sign(claim.right) in (NEGATIVE, NONPOSITIVE):  # a smaller constant weakens it
             return (*failures, at_most(-claim.right, exp(constant) * -claim.left))
     return (*failures, _stated(context, claim, constant))
+
+
+def _threshold(context: Context, threshold: Term, tolerance: Term | None) -> Term:
+    """There is one for each tolerance that is small enough."""
+    if not tolerance:
+        return threshold
+    small = SMALL if SMALL in context.region.limits else TINY
+    require(all(n.op in ("param", "tiny") for n in tolerance.free) and not tolerance.varies, "no tolerance")
+    context.need_sign(tolerance, POSITIVE)
+    if tolerance.op != "min" or small not in tolerance.args:
+        context.need_sign(small - tolerance, NONNEGATIVE)
+    first, last = threshold.indices
+    return make("hidden", (), threshold.name, indices=(first, tolerance, last))
 
 
 @rule("an earlier goal")
@@ -108,6 +112,8 @@ def proved(context: Context, position: int, level: int = 0, tolerance: Term | No
 
 def asked(context: Context, claim: Claim) -> Claim:
     """A part of the goal, with values for its placeholders."""
+    if PLACEHOLDERS.isdisjoint(claim.free):
+        return claim
     tolerance = context.tolerance or exp(-hidden("tolerance", 0, CONSTANT_TIER))
     return claim.substituted(
         {CONSTANT: exp(tier(CONSTANT_TIER)), TOLERANCE: tolerance, THRESHOLD: exp(tier(GOAL_TIER))}

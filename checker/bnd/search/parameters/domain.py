@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
 
 from bnd import clock
 from bnd.kernel.certificate import Axiom
@@ -12,7 +14,7 @@ from bnd.kernel.forms import Forms
 from bnd.kernel.region import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from bnd.kernel.signs import Unsettled
 from bnd.kernel.statement import Claim, Statement
-from bnd.kernel.terms import ONE, Term, subterms, variables
+from bnd.kernel.terms import ONE, Term, variables
 from bnd.search.budget import Budget, Undecided
 from bnd.search.parameters.regions import Inhabited, Walk, explore, inhabited
 from bnd.search.parameters.samples import Sample, simple_samples
@@ -36,6 +38,8 @@ def begin(statement: Statement, forms: Forms, budget: Budget, degrees: tuple[Ter
 
 def define(walk: Walk, term: Term) -> bool:
     """Proves the signs of constants that the term needs in order to be defined."""
+    if not term.args and not term.indices:
+        return True
     while not walk.context.absurd:
         try:
             walk.context.signs.check(term)
@@ -45,10 +49,17 @@ def define(walk: Walk, term: Term) -> bool:
         else:
             break
     # A power is defined where its base is zero too, but only that of a positive base has a logarithm.
-    for base in (part.args[0] for part in subterms(term) if part.op == "pow" and part.args[1].varies):
-        if base.plain and not walk.context.absurd and walk.context.signs.sign(base) == NONNEGATIVE:
+    for base in _bases_of_exponentials(term):
+        if not walk.context.absurd and walk.context.signs.sign(base) == NONNEGATIVE:
             establish(walk, base, POSITIVE)
     return True
+
+
+@lru_cache(4096)
+def _bases_of_exponentials(term: Term) -> tuple[Term, ...]:
+    inner = [part for part in term.args or term.indices if part.varies and (part.args or part.indices)]
+    own = term.args[:1] if term.op == "pow" and term.args[1].varies and term.args[0].plain else ()
+    return tuple(dict.fromkeys(chain(own, *map(_bases_of_exponentials, inner))))
 
 
 def establish(walk: Walk, term: Term, sign: int) -> bool:

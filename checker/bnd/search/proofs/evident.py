@@ -1,29 +1,55 @@
-"""A "<~" between products of powers of free scales, as the range of a choice is, needs only signs."""
+"""Goals that need only signs: a side condition on parameters, and a "<~" between products of powers of
+scales, as the range of a choice is.
+"""
 
 from __future__ import annotations
 
-from bnd.kernel.certificate import Axiom, Combination, Fact, Proof
-from bnd.kernel.context import Context
+from bnd.kernel.certificate import Axiom, Cases, Combination, Fact, Proof
+from bnd.kernel.context import SIGN_OF_GAP, Context
 from bnd.kernel.field import Rejected
 from bnd.kernel.region import NEGATIVE, POSITIVE
-from bnd.kernel.terms import ONE
+from bnd.kernel.statement import Claim, Goal, range_claim
+from bnd.kernel.terms import ONE, Term
 
 _DENIAL = Fact(Axiom("denial", ()), logs=True)
+_CONSTANTS = ("param", "degree")
 
 
 def by_signs(context: Context) -> Proof | None:
-    """The range of each scale cancels its log in the denial, if the exponent plainly has the right sign."""
     assert context.goal
     claim = context.goal.claim
-    if claim.op != "<~" or claim.depends is not None or context.goal.within:
+    if claim.depends is not None or context.goal.within:
         return None
-    if any(name.op not in ("small", "large", "param") or name in context.values for name in claim.free):
-        return None
-    parts = [(_DENIAL, ONE)]
     try:
-        [form] = context.forms_of([_DENIAL])
+        return _by_ranges(context, claim) if claim.op == "<~" else _by_assumptions(context, claim)
     except Rejected:
         return None
+
+
+def _by_assumptions(context: Context, claim: Claim) -> Proof | None:
+    if not claim.plain:
+        return None
+    denial = context.claim(_DENIAL)
+    if context.rules_out(denial):
+        return (Cases(_DENIAL.axiom, ((),)),)
+    is_possible = context.region.sign(context.gap(denial)) & SIGN_OF_GAP[denial.op]
+    return None if is_possible else (Cases(_DENIAL.axiom, (None,)),)
+
+
+def _is_in_its_range(context: Context, scale: Term) -> bool:
+    """As it was written, if it is chosen: no proof should rest on clamping."""
+    if scale.op not in ("small", "large") or scale not in context.values:
+        return scale.op in ("small", "large")
+    in_range, goals = Goal(range_claim(scale, context.values[scale])), context.statement.goals
+    return any(goals[position] == in_range for position in context.proved)
+
+
+def _by_ranges(context: Context, claim: Claim) -> Proof | None:
+    """The range of each scale cancels its log in the denial, if the exponent plainly has the right sign."""
+    if not all(name.op in _CONSTANTS or _is_in_its_range(context, name) for name in claim.free):
+        return None
+    parts = [(_DENIAL, ONE)]
+    [form] = context.forms_of([_DENIAL])
     if context.signs.sign(claim.left) != POSITIVE:
         return None
     for atom, amount in form.items():

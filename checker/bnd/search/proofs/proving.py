@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 from itertools import chain, islice
 
 from flint import fmpq
@@ -86,12 +87,16 @@ class Attempts:
         self.proofs: list[Proof | None] = []
         self.proved: frozenset[int] = frozenset()
         self._ledgers = [Ledger() for _ in context.statement.goals]
-        self._sample = sample or next(generic_samples(context, 12), None)
+        self._given_sample = sample
         self._effort: Effort | None = None
         self._prover = GoalProver(context, Budget(), _by_a_strategy if with_strategies else None)
         self._explicit = bool(context.statement.hypotheses) and all(
             given.claim.op != "<~" for given in context.statement.hypotheses
         )
+
+    @cached_property
+    def _sample(self) -> Sample | None:
+        return self._given_sample or next(generic_samples(self.context, 12), None)
 
     def moved_to(self, context: Context, goals: int) -> Attempts:
         """With the proofs of so many goals, and nothing that an interrupted attempt may have half changed."""
@@ -262,6 +267,8 @@ class Attempts:
         self._prover.budget = budget
         try:
             sample = sample or (None if context.goal and context.goal.when else self._sample)
+            if style.listed is not None and self.proofs:
+                return self._within_its_list(partial(self._prover.prove, context, style, sample))
             proof = self._prover.prove(context, style, sample, self.on_trust and style == Style())
             if context.goal and CONSTANT in context.goal.claim.free:
                 run(context, proof, Ledger())  # the simplex may misjudge the size of a formula in it
@@ -269,18 +276,23 @@ class Attempts:
             return failure
         except Rejected as fault:
             return Undecided(str(fault))
-        if style.listed is not None and self.proofs and not self._is_within_its_list(proof):
-            return Undecided("the constant depends on further parameters")
         return proof
 
-    def _is_within_its_list(self, proof: Proof) -> bool:
-        """Only the kernel knows all that a constant depends on."""
+    def _within_its_list(self, prove: Callable[[bool], Proof]) -> Proof | Undecided:
+        """The kernel is asked anyway, so it may as well see whether zeros need cases."""
+        for on_trust in (True, False)[not self.on_trust :]:
+            if (is_within := self._is_within_its_list(proof := prove(on_trust))) is not None:
+                break
+        return proof if is_within else Undecided("the constant depends on further parameters")
+
+    def _is_within_its_list(self, proof: Proof) -> bool | None:
+        """Only the kernel knows all that a constant depends on. None if it rejects the proof."""
         position = len(self.proofs) - 1
         ledger = self._ledgers[position] = Ledger()
         try:
             prove_goal(self.context, position, self.proved, proof, ledger)
         except Rejected:
-            return False
+            return None
         resolve(self.context, self._ledgers, position)
         return ledger.complete
 

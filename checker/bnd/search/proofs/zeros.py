@@ -13,22 +13,32 @@ from bnd.kernel.context import Context
 from bnd.kernel.field import Rejected
 from bnd.kernel.region import POSITIVE
 from bnd.kernel.signs import Signs
-from bnd.kernel.statement import Goal, Hypothesis, Statement
+from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement
 from bnd.kernel.terms import ZERO, Term, variables
 from bnd.search.budget import Budget, Undecided
 
 
 class _Hopeful(Signs):
-    def sign(self, term: Term) -> int:
-        sign = super().sign(term)
+    def _found(self, term: Term) -> int:
+        sign = super()._found(term)
         return POSITIVE if sign & POSITIVE and term.op == "quantity" else sign
 
 
 def are_zeros_harmless(statement: Statement) -> bool:
-    """Whether each line only bounds a quantity from above. Then a proof seldom needs a case for zero."""
+    """Whether each line bounds one quantity by products and sums of others, or a formula by a quantity. Then
+    a proof seldom needs a case for zero.
+    """
     lines: tuple[Hypothesis | Goal, ...] = (*statement.hypotheses, *statement.goals)
-    claims = [claim for line in lines for claim in line.claims if claim.has_unknown]
-    return all(claim.op == "<~" and claim.left.op == "quantity" for claim in claims)
+    return all(_is_a_bound(claim) for line in lines for claim in line.claims if claim.has_unknown)
+
+
+def _is_a_bound(claim: Claim) -> bool:
+    if claim.left.op == "quantity":
+        is_plain = claim.left not in claim.right.free and not any(
+            index.varies for index in claim.left.indices
+        )
+        return claim.op == "<~" or (claim.op == "<=" and is_plain)
+    return claim.op == "<~" and claim.right.op == "quantity" and not claim.left.has_unknown
 
 
 def proved_with_zeros(

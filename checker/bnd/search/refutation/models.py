@@ -66,7 +66,8 @@ _DEAD_ENDS = 40  # each may cost an attempt at a proof, of some tens of millisec
 
 def refuting_values(site: Site, worst: Values, excess: Term = UNBOUNDED[0]) -> Values | None:
     quantities = completed(site, worst) if breaks_the_goal(site, worst, excess) else None
-    return _shown(quantities) if quantities is not None and refutes(site, quantities, excess) else None
+    is_confirmed = quantities is worst or (quantities is not None and refutes(site, quantities, excess))
+    return _shown(quantities) if quantities is not None and is_confirmed else None
 
 
 def forcing_values(site: Site, worst: Values, claim: Claim | None = None) -> tuple[Values, list[int]] | None:

@@ -51,6 +51,7 @@ from bnd.search.refutation.estimates import TOTALS, FarBounds
 from bnd.search.refutation.extremes import in_order
 from bnd.search.refutation.growth import ALONG, LONGEST_SUM, WHOLE_ALONG
 from bnd.search.refutation.instances import Values, constant_demands, is_whole_along, without_slack
+from bnd.search.refutation.power_laws import Exponents, exponents_of
 from bnd.search.refutation.stretches import OFFSETS, anchored, with_size
 from bnd.search.special.closed_forms import without_products
 from bnd.search.special.kinds import has_special
@@ -303,6 +304,8 @@ class Site:
 
     def _is_at_most(self, claim: Claim, within: Sequence[Claim] = ()) -> bool:
         bounds = Claim(ZERO, "<=", claim.right), replace(claim, op="<=")
+        if claim.left is claim.right:
+            return self.holds_within(bounds[0], within)
         return all(self.holds_within(bound, within) for bound in bounds)
 
     def holds_within(self, claim: Claim, within: Sequence[Claim]) -> bool:
@@ -412,6 +415,9 @@ class Site:
         is_bound = claim.op == "<~" and (claim.depends is not None or self.constants)
         if ALONG not in claim.free or any(name.op != "param" or is_bound for name in others):
             return None
+        smaller = self._exponents(claim.left) if claim.op == "<~" else None
+        if smaller and (larger := self._exponents(claim.right)):
+            return smaller <= larger
         estimates = FarBounds(self._with_totals.context.signs)
         for is_worst in (
             True,
@@ -427,6 +433,9 @@ class Site:
                 if is_exact or (answer == is_worst and claim.op in ("<", "<=", "<~")):
                     return answer
         return None
+
+    def _exponents(self, term: Term) -> Exponents | None:
+        return exponents_of(term, lambda constant: self.assumed.holds(Claim(ZERO, "<", constant)))
 
     @cached_property
     def _with_totals(self) -> Assumed:
@@ -583,6 +592,8 @@ def placed(scales: Values) -> tuple[Values, Values]:
 
 def _on_the_range(scale: Term, value: Term) -> Term | None:
     """The value that a choice gives its scale, where it is plain to see that this is one of its values."""
+    if value is ONE:
+        return value
     if not value.free:
         value, holds = clamped(scale, value), Assumed(()).holds
         require(not holds(Claim(value, "<=", ZERO)), "a scale is not positive")
