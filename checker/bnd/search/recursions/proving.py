@@ -30,6 +30,7 @@ from bnd.search.recursions import (
 )
 from bnd.search.recursions.concluding import concluded
 from bnd.search.recursions.early import separated
+from bnd.search.recursions.last_node import at_the_node, last_nodes
 from bnd.search.recursions.rows import rows_of
 from bnd.search.recursions.steps import RecursionStep, companions, levelled, steps_of
 from bnd.search.sequences.argument import DENIAL, Argument, adding, gap, hypothesis
@@ -54,6 +55,8 @@ def prove(context: Context, budget: Budget) -> Proof | None:
 def _ways(argument: Argument, index: Term) -> Iterator[Way]:
     claim = argument.goal.claim
     is_exact = claim.op != "<~" and claim.free.isdisjoint(PLACEHOLDERS)
+    for name, node in dict.fromkeys(last_nodes(argument)):
+        yield partial(at_the_node, name, node)
     lemmas.cancel_common_factors(argument)
     smallness.suppose_small_steps(argument, rows_of(argument, index))
     if parts.has_parts(claim):
