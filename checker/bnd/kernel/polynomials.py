@@ -21,6 +21,7 @@ MAX_POWER = 2000  # of the total degree. No digit carries in a product of two su
 _BITS = 13
 _DIGIT = (1 << _BITS) - 1
 _HIGHEST_IN_TWO = 20  # the degree in two symbols at once, up to which a polynomial is factored in full
+_HIGHEST = 300  # likewise in one symbol
 _TOO_LARGE = "a polynomial in the parameters grew too large"
 
 
@@ -162,6 +163,7 @@ def _from_flint(poly: Any, symbols: tuple[int, ...]) -> Terms:
 def factored(poly: Any) -> tuple[fmpq, list[tuple[Any, int]]]:
     """FLINT cannot be interrupted, and takes half a minute over x^30 - y^30 - 1. Such a one stays whole."""
     is_slow = len(poly) > 2 and sum(degree > _HIGHEST_IN_TWO for degree in poly.degrees()) > 1
+    is_slow |= max(poly.degrees(), default=0) > _HIGHEST
     found: tuple[fmpq, list[tuple[Any, int]]] = poly.factor_squarefree() if is_slow else poly.factor()
     return found
 

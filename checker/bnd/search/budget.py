@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from copy import copy
+from dataclasses import dataclass, field
 from enum import IntEnum
 from math import inf
+from typing import TypeVar
 
 from bnd.analysis.undecided import Undecided as Undecided
 from bnd.kernel.field import Rejected
+
+_Found = TypeVar("_Found")
 
 
 class OutOfSteps(Undecided):
@@ -36,10 +40,23 @@ def giving_way() -> Iterator[None]:
         return
 
 
+@dataclass(slots=True)
+class _Meter:
+    """What all parts of a budget have done."""
+
+    steps: int = 0
+    work: int = 0
+    next_pause: float = inf
+    pause: Callable[[], None] = lambda: None
+    failed: set[Hashable] = field(default_factory=set)
+
+
 class Budget:
+    """Steps limit an attempt. Work also counts what takes longer than a step: 5,000 are about a second."""
+
     def __init__(self) -> None:
         self._steps = inf
-        self._taken, self._cap = [0], inf  # the count is shared with every part
+        self._meter, self._cap, self._most_work = _Meter(), inf, inf
         self.hard_cases = True  # whether a case on the parameters may take long products, or z3
         self.depth = 0  # how many strategies are waiting for this search
         self.busy: tuple[str, ...] = ()  # the specialists that are, and that take no second goal
@@ -53,8 +70,29 @@ class Budget:
     def capped(self, steps: float) -> Budget:
         """Like `limited`, but the steps of all attempts within count, whatever their own limits."""
         part = copy(self)
-        part._cap = min(self._cap, self._taken[0] + steps)
+        part._cap = min(self._cap, self._meter.steps + steps)
         return part
+
+    def for_work(self, work: float) -> Budget:
+        part = copy(self)
+        part._most_work = min(self._most_work, self._meter.work + work)
+        return part
+
+    def pause_after(self, work: int, pause: Callable[[], None]) -> None:
+        """Calls it from within the search after so much work, and whenever the work has doubled."""
+        self._meter.next_pause, self._meter.pause = work, pause
+
+    def once(self, key: Hashable, attempt: Callable[[], _Found | None]) -> _Found | None:
+        """An attempt that has failed is not made again, unless it was cut short."""
+        if key in self._meter.failed:
+            return None
+        found = attempt()
+        if found is None and not self._is_spent():
+            self._meter.failed.add(key)
+        return found
+
+    def _is_spent(self) -> bool:
+        return self._steps < 0 or self._meter.steps > self._cap or self._meter.work > self._most_work
 
     def unlimited(self) -> Budget:
         return self.limited(inf)
@@ -80,8 +118,17 @@ class Budget:
         part.hard_cases = False
         return part
 
-    def spend(self, steps: int = 1) -> None:
+    def spend(self, steps: int = 1, work: int = 0) -> None:
+        meter = self._meter
         self._steps -= steps
-        self._taken[0] += steps
-        if self._steps < 0 or self._taken[0] > self._cap:
+        meter.steps += steps
+        meter.work += steps + work
+        if self._is_spent():
             raise OutOfSteps("there are too many cases")
+        if meter.work > meter.next_pause:
+            meter.next_pause *= 2
+            meter.pause()
+
+    def note(self, work: int) -> None:
+        """It counts at the next step."""
+        self._meter.work += work

@@ -25,7 +25,13 @@ from bnd.search.sequences.lines import (
 )
 from bnd.search.solving.kinds import is_indirect, is_tuned
 from bnd.search.special.kinds import has_part_to_replace, is_on_a_special_size
-from bnd.search.sums.kinds import has_sums_that_cancel, has_unknown_rates, is_about_a_sum, may_rest_on_a_sum
+from bnd.search.sums.kinds import (
+    has_sums_that_cancel,
+    has_unknown_rates,
+    is_about_a_sum,
+    is_below_a_mean,
+    may_rest_on_a_sum,
+)
 
 _ELEMENTARY = frozenset(("add", "mul", "pow", "log", "min", "max"))
 
@@ -67,6 +73,7 @@ FIRST: tuple[Specialist, ...] = (
     Specialist(is_in_continuous_time, "continuous.proving", is_reentrant=False),
     Specialist(has_unknown_rates, "sums.strategy", is_reentrant=False),
     Specialist(is_tuned, "solving.proving", is_reentrant=False),
+    Specialist(is_below_a_mean, "sums.strategy", is_reentrant=False),
     Specialist(bounds_a_member, "recursions.proving"),
     Specialist(is_indirect, "solving.proving", is_reentrant=False),
     Specialist(is_about_a_sum, "sums.strategy", is_reentrant=False),

@@ -9,6 +9,8 @@ from itertools import islice, permutations
 from time import thread_time
 from typing import TYPE_CHECKING
 
+from flint import ctx
+
 from bnd import clock
 from bnd.kernel.certificate import Certificate, Goals
 from bnd.kernel.check import check, with_degrees
@@ -38,6 +40,7 @@ _MAX_ORDERS = 6
 _FULL_GOALS = 2  # once a block has used the time of this many goals, its other goals get little
 _LITTLE = 0.05  # of a goal's time
 _TURN = 2000  # steps towards a counterexample before the proof has its turn again: about half a second
+_PATIENCE = 7500  # of work on a proof, after which it pauses for a turn: few true goals take so much
 _CIRCULAR = (
     "the degree of a given may depend on the constant in its condition, which here depends on a degree"
 )
@@ -115,6 +118,10 @@ def _pass(
     return replace(outcome, is_in_range=is_in_range)
 
 
+class _Overtaken(Exception):
+    """A counterexample was found while the proof paused."""
+
+
 class _Goal:
     """The next goal: attempts at a proof take turns with attempts at a counterexample."""
 
@@ -128,6 +135,9 @@ class _Goal:
         self._has_sequences = self._is_in_time or _is_about_sequences(statement, self._position)
         self._tried: list[tuple[Point, Care]] = []
         self._found: Counterexample | None = None
+        self._stuck: Stuck | None = None  # where the proof last was
+        self._for_pauses = [Care.GLANCE, Care.LOOK] + [Care.THOROUGH] * (not self._has_sequences)
+        self._bits = ctx.prec
 
     def failure(self) -> GoalOutcome | None:
         try:
@@ -137,13 +147,18 @@ class _Goal:
             if self._found:
                 self._attempts.proofs.append(None)
                 return refuted(self._attempts.context.statement, self._found)
-            failure = self._attempts.next_goal(self._budget, self._is_refuted)
+            proving = Budget()
+            if self._refuting:
+                proving.pause_after(_PATIENCE, self._meanwhile)
+            failure = self._attempts.next_goal(proving, self._is_refuted)
             if failure is None:
                 return None
             if isinstance(failure, Stuck):
                 self._refute_finally(failure)
             else:
                 self._refute_anywhere()
+        except _Overtaken:
+            failure = None
         except (Undecided, Rejected) as fault:
             return GoalOutcome(UNKNOWN, reason=str(fault), stopped_by=LIMITS)
         if self._found:
@@ -157,13 +172,28 @@ class _Goal:
             self._refute_anywhere()
         return refuted(self._attempts.context.statement, self._found) if self._found else _LATE
 
-    def _refute_anywhere(self) -> None:
+    def _anywhere(self) -> list[Stuck]:
         context, _ = self._attempts.entered(self._position)
-        for sample in islice(generic_samples(context), 1):
-            self._refute_finally(Stuck(context, sample, {}))
+        return [Stuck(context, sample, {}) for sample in islice(generic_samples(context), 1)]
+
+    def _refute_anywhere(self) -> None:
+        for stuck in self._anywhere():
+            self._refute_finally(stuck)
+
+    def _meanwhile(self) -> None:
+        """One strategy may search for seconds, and does not ask whether the goal is false."""
+        with giving_way(), ctx.workprec(self._bits):
+            for stuck in [self._stuck] if self._stuck else self._anywhere():
+                untried = [own for own in self._for_pauses if (stuck.sample.params, own) not in self._tried]
+                for care in untried[:2]:
+                    self._for_pauses.remove(care)
+                    self._refute(stuck, care, self._budget.capped(_TURN).for_work(_TURN))
+        if self._found:
+            raise _Overtaken
 
     def _is_refuted(self, stuck: Stuck, thorough: bool) -> bool:
         """Each time that it is asked, it looks a little longer."""
+        self._stuck = stuck
         untried = [care for care in Care if (stuck.sample.params, care) not in self._tried]
         for care in untried if thorough else [care for care in untried if care != Care.THOROUGH][:1]:
             self._refute(stuck, care, self._budget.capped(_TURN))

@@ -46,11 +46,11 @@ def by_contradiction(planner: Planner, aim: Aim) -> Iterator[Move]:
     """For a fact such as t <= a*ln(t), which gives no edge as it stands: the denial of the aim may."""
     within, denial = aim.within, KnownSign(-aim.term, not aim.strict)
     name = next(iter(within.last_first(aim.term)), None)
-    if not name or name in within.chosen or not solutions(aim.term, name):
+    if not name or name in within.chosen or within.denials >= _MOST_DENIALS or not solutions(aim.term, name):
         return
     for fact in within.implicit(name):
         opposite = Aim(planner.case(within, denial, fact), -fact.term, not fact.strict)
-        if opposite.within.points and within.denials < _MOST_DENIALS:
+        if opposite.within.points:
             opposite.within.denials = within.denials + 1
             yield Move([aim.at(*fact), opposite], None, partial(_contradict, aim, fact, opposite))
 

@@ -153,7 +153,9 @@ def by_cancelling_logs(aim: Aim, summands: list[Factored]) -> Iterator[Move]:
         yield Move(needs, plus(*[times(*pair) for pair in sums.items()]))
 
 
-def by_powers_of_both_sides(planner: Planner, aim: Aim, summands: list[Factored]) -> Iterator[Move]:
+def by_powers_of_both_sides(
+    planner: Planner, aim: Aim, summands: list[Factored], highest: int = _HIGHEST_POWER
+) -> Iterator[Move]:
     """Clears a root that has one value throughout the summands that have it."""
     for base in reversed(atoms_of(summands)):
         roots = [part.powers.get(base, 0) % 1 for part in summands]
@@ -162,7 +164,7 @@ def by_powers_of_both_sides(planner: Planner, aim: Aim, summands: list[Factored]
         order = lcm(*[root.denominator for root in roots])
         for is_left in ([bool(root) for root in roots], [not root for root in roots]):
             larger, smaller = _sides(summands, is_left)
-            if order > _HIGHEST_POWER or not aim.within.allows(larger):
+            if order > highest or not aim.within.allows(larger):
                 continue
             if not aim.within.allows(smaller) or aim.within.signs(larger) & NIL:
                 yield from by_sign(planner, aim, smaller)

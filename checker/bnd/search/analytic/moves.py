@@ -19,6 +19,7 @@ from bnd.search.sequences.linearity import summands as spread_summands
 from bnd.search.special.kinds import has_special
 from bnd.search.special.moves import on_special_atoms
 
+_LOW_POWER = 4  # a higher power of a sum is so long that derivatives and cuts are tried first
 _MOST_ROUGH = 3  # atoms to try in one aim; the others come up as these go
 
 
@@ -192,7 +193,7 @@ def _by_calculus(planner: Planner, aim: Aim, summands: list[Factored], names: li
     )
     if is_algebraic:
         yield from to_edges
-        yield from exponentials.by_powers_of_both_sides(planner, aim, summands)
+        yield from exponentials.by_powers_of_both_sides(planner, aim, summands, _LOW_POWER)
     options = [quotient for name in names for quotient in slopes.quotients(aim, summands, name)]
     tangents = [
         *bounds.by_facts_on_atoms(planner, aim, summands),
@@ -218,6 +219,8 @@ def _by_calculus(planner: Planner, aim: Aim, summands: list[Factored], names: li
         yield from to_edges
     if len(names) == 1 and options:
         yield from slopes.by_cuts(planner, aim, options, is_algebraic)
+    if is_algebraic:
+        yield from exponentials.by_powers_of_both_sides(planner, aim, summands)
     yield from bounds.by_shares(aim, [part.term for part in summands])
     for option in options:
         yield from slopes.by_concavity(planner, aim, option)

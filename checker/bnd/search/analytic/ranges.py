@@ -9,7 +9,7 @@ from operator import add, mul
 from random import Random
 from typing import NamedTuple
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from bnd.kernel.binders import has_range
 from bnd.kernel.factored import Algebra
@@ -114,10 +114,20 @@ class Bounds:
         self.edges: dict[Term, list[Term]] = {name: [] for name in names}
         self._tested: dict[Term, list[KnownSign]] = {name: [] for name in names}
         self._signs: dict[Term, int] = {}
+        self._ready: dict[Term, list[Term]] = {}  # of the edges, those that the earlier names settle
         for fact in facts:
             if own := self.last_first(fact.term):
                 self._tested[own[0]].append(fact)
             self.add_edges(fact.term)
+
+    @staticmethod
+    def of(names: Sequence[Term], facts: Sequence[KnownSign], chosen: Mapping[Term, Term]) -> Bounds:
+        """With its points. A proof asks for the same few ranges again and again, and gets a copy."""
+        drawn = _drawn(tuple(names), tuple(facts), tuple(chosen.items()))
+        own = Bounds(names, facts, chosen)
+        own.points = list(map(dict, drawn.points))
+        own.edges = {name: [*edges] for name, edges in drawn.edges.items()}
+        return own
 
     def last_first(self, term: Term) -> list[Term]:
         return [name for name in reversed(self.names) if name in term.free]
@@ -126,6 +136,7 @@ class Bounds:
         for name in self.last_first(term):
             if found := solutions(term, name):
                 self.edges[name] += [edge for edge in found if edge not in self.edges[name]]
+                self._ready.pop(name, None)
                 break
 
     def implicit(self, name: Term) -> list[KnownSign]:
@@ -186,27 +197,36 @@ class Bounds:
         if name in self.chosen:
             options: Iterator[arb] = iter([value(self.chosen[name], point)])
         else:
-            unset = [other for other in self.names if other not in point]
-            ready = [edge for edge in self.edges[name] if edge.free.isdisjoint(unset)]
-            ready += [ZERO, ONE] * (len(ready) < 2 and ONE not in ready)  # much changes there
-            vague = [edge for edge in ready if name.has_unknown and not value(edge, point).is_finite()]
-            if any(
+            ready = self._ready_edges(name)
+            vague = [edge for edge in ready if not value(edge, point).is_finite()] if name.has_unknown else ()
+            if vague and any(
                 has_range(p) or (p in point and not p.args and point[p].is_nan()) for p in subterms(*vague)
             ):
                 point[name] = arb.nan()  # as below a long sum: the point still serves claims without it
                 return True
             options = _near(
-                [value(edge, point) for edge in dict.fromkeys(ready)],
+                [value(edge, point) for edge in ready],
                 name.integer,
                 dice,
                 _MIXES[0] if name.has_unknown else mix,
             )
-        for option in options:
+        for option in filter(arb.is_finite, options):
             trial = {**point, name: option}
-            if option.is_finite() and all(_meets(fact, trial) for fact in self._tested[name]):
+            for fact in self._tested[name]:
+                if not _meets(fact, trial):
+                    break
+            else:
                 point.update(trial)
                 return True
         return False
+
+    def _ready_edges(self, name: Term) -> list[Term]:
+        if name not in self._ready:
+            unset = self.names[self.names.index(name) :]
+            ready = [edge for edge in self.edges[name] if edge.free.isdisjoint(unset)]
+            ready += [ZERO, ONE] * (len(ready) < 2 and ONE not in ready)  # much changes there
+            self._ready[name] = list(dict.fromkeys(ready))
+        return self._ready[name]
 
     def signs(self, term: Term) -> int:
         """Those that it has at some point."""
@@ -256,6 +276,14 @@ class Bounds:
         return sorted(
             fmpq(digits) * fmpq(2) ** int(shift) for digits, shift in found if abs(shift) < 4 * BITS
         )
+
+
+@lru_cache(128)
+def _drawn(
+    names: tuple[Term, ...], facts: tuple[KnownSign, ...], chosen: tuple[tuple[Term, Term], ...]
+) -> Bounds:
+    with ctx.workprec(BITS):
+        return Bounds(names, facts, dict(chosen)).sampled()
 
 
 @lru_cache(2048)

@@ -26,6 +26,7 @@ from bnd.search.polynomials.signed import (
 from bnd.search.polynomials.system import STRICT, Contradiction, Doubt, System, is_tier, positions
 
 STEPS = 300  # of about two milliseconds each
+_WORK_OF_A_STEP = 5  # and one more for each variable
 _WEIGHT_OF_A_STEP = 80  # a larger system counts as several steps
 _MOST_FACTS = 60  # that one step may add
 # What a step costs, in the terms that it adds: a linear step is the safest, and cases double what is left.
@@ -98,8 +99,9 @@ class Elimination:
         added: Sequence[Signed],
         refute: Callable[[System], Refutation | None],
     ) -> Refutation | None:
-        self.budget.spend(0)
-        self.steps -= 1 + int(_weight([*system.constraints(), *added])) // _WEIGHT_OF_A_STEP
+        steps = 1 + int(_weight([*system.constraints(), *added])) // _WEIGHT_OF_A_STEP
+        self.budget.spend(0, work=(_WORK_OF_A_STEP + len(system.variables.atoms)) * steps)
+        self.steps -= steps
         if self.steps < 0:
             return None
         try:

@@ -14,7 +14,7 @@ from bnd.kernel.statement import Claim, Goal
 from bnd.kernel.terms import ONE, ZERO, Term, add, collected, is_whole, minimum, mul, number
 from bnd.search.analytic.ranges import BITS
 from bnd.search.recursions.steps import RecursionStep
-from bnd.search.sequences.argument import Argument, gap
+from bnd.search.sequences.argument import DENIAL, Argument, adding, gap, hypothesis
 from bnd.search.sequences.elimination import settled
 from bnd.search.sequences.linearity import summands
 from bnd.search.sequences.small_cases import MOST_CASES, beyond_small_cases, unfold_short_sums
@@ -101,8 +101,24 @@ class Beginning:
             facts.append(argument.state(earlier[0], place))
             known, value = argument.fact(facts[-1]), step.span.at(step.subject, place)
             bound = known.right if step.side == UPPER else known.left * value / known.right
-            parts.append(size(weight) * argument.algebra().normal(bound).term)
+            parts.append(self._plainer(size(weight)) * argument.algebra().normal(bound).term)
         exact = Goal(bounded(step.subject, step.side, add(*parts)))
         stated = argument.claim(exact, partial(settled, facts=facts))
         rough = argument.follows(replace(bounded(add(*parts), step.side, amplitude), op="<~"))
-        return argument.finished([stated, rough])
+        chained = argument.attempt(partial(_chained, stated, rough)) if step.side == UPPER else None
+        return argument.finished([stated, rough] if chained is None else [chained])
+
+    def _plainer(self, weight: Term) -> Term:
+        """As 1 for 1 - b/k. Constants do not count here, and the linear search is slow over a difference."""
+        parts = weight.args if weight.op == "add" and self.step.side == UPPER else (weight,)
+        return add(*[part for part in parts if not (parts[1:] and self.probe.seems(Claim(part, "<=", ZERO)))])
+
+
+def _chained(exact: int, rough: int, argument: Argument) -> int:
+    """x <= C*z from x <= y and y <~ z. The prover would look into the differences and roundings of y."""
+    argument.name_constant(rough, is_general=False)
+    claim = Claim(argument.fact(exact).left, "<=", argument.fact(rough).right)
+    for own in (claim, argument.fact(exact), argument.fact(rough)):
+        argument.define(gap(own))
+    proof = adding(DENIAL, hypothesis(exact), hypothesis(rough))
+    return argument.claim(Goal(claim), lambda inner: inner.then(proof))

@@ -127,6 +127,10 @@ class Growth:
             found = self._logs(term)
             return found and found[2] - found[1]
 
+    def vanishes(self, term: Term) -> bool:
+        with ctx.workprec(_BITS):
+            return bool(evaluated(term, self._at(stations()[-1][1])).is_zero())
+
     def exceeds_one(self, term: Term) -> bool:
         with ctx.workprec(_BITS):
             found = self._logs(term)

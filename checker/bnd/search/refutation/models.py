@@ -19,7 +19,7 @@ from bnd.kernel.field import Rejected
 from bnd.kernel.forms import Forms
 from bnd.kernel.proposition import Line
 from bnd.kernel.quantifiers import TOLERANCE, approach
-from bnd.kernel.region import NEGATIVE, POSITIVE
+from bnd.kernel.region import NEGATIVE, NIL, POSITIVE
 from bnd.kernel.statement import Claim, sides
 from bnd.kernel.terms import (
     HALF,
@@ -65,6 +65,13 @@ _DEAD_ENDS = 40  # each may cost an attempt at a proof, of some tens of millisec
 
 
 def refuting_values(site: Site, worst: Values, excess: Term = UNBOUNDED[0]) -> Values | None:
+    # The goal has to fail whatever the open sequences are, and it is soon seen not to if they vanish.
+    names = variables(*[part for part in subterms(*worst.values()) if has_range(part)])
+    zeros = {n: ZERO for n in names if n.op == "function" and n.sign & NIL and n not in worst}
+    if zeros and not any(name.function in zeros for name in worst):
+        at_zero = {name: substitute(value, zeros) for name, value in worst.items()}
+        if not breaks_the_goal(site, at_zero | zeros, excess):
+            return None
     quantities = completed(site, worst) if breaks_the_goal(site, worst, excess) else None
     is_confirmed = quantities is worst or (quantities is not None and refutes(site, quantities, excess))
     return _shown(quantities) if quantities is not None and is_confirmed else None

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, product
 
 from bnd.analysis.members import members, values_matching
@@ -478,7 +478,8 @@ class Site:
         is_quick = self.moves or not any(goal.indices or ALONG in goal.claim.free for goal in goals)
         is_quick |= any(i.op == "index" and not i.integer for goal in goals for i in goal.indices)
         is_quick |= any(approach(claim) for goal in goals for claim in goal.within)
-        return certified(statement, self.budget, len(ranges), patient=patient, with_strategies=is_quick)
+        prove = partial(certified, statement, self.budget, len(ranges), False, patient, is_quick)
+        return self.budget.once((statement, patient, is_quick), prove)
 
     def _with_their_lists(self, goals: list[Goal], stand_ins: list[Term]) -> Iterator[Goal]:
         """A constant may depend on slack, whatever its list says."""

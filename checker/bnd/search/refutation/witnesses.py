@@ -300,4 +300,6 @@ def _far(upper: bool) -> Term:
 
 def _fails(growth: Growth, claim: Claim) -> bool:
     ratio = claim.left / claim.right
+    if growth.rise(ratio) is None:
+        return growth.rise(claim.left) is not None and growth.vanishes(claim.right)
     return bool(growth.is_unbounded(ratio)) or (claim.op != "<~" and growth.exceeds_one(ratio))

@@ -45,6 +45,7 @@ from bnd.search.strategies.analytic import sampled_range
 Result = TypeVar("Result")
 DENIAL = Fact(Axiom("denial", ()))
 STEPS = 1500  # for one small claim: about half a second
+_WORK_OF_A_CLAIM = 30  # beside its steps
 _MOST_SIGNS = 24  # that one term may need in order to be defined
 
 
@@ -387,6 +388,8 @@ class Argument(Walk):
             fact = Fact(Axiom("in_range", (-parts[0] * parts[1],)))
             with suppress(Rejected):
                 if (self.context.claim(fact).right is ONE) == (parts[1] is ONE):
+                    self.keep(fact.axiom, 0, lambda _: ())  # where it is denied, the rule may see no sign
+                    self.hide_case(fact.axiom, 0)
                     self._by_adding(claim, fact)
                     return True
         return False
@@ -478,6 +481,7 @@ class Argument(Walk):
             if self.context.holds(claim):
                 return self.closed()
         context = self.seen(self.facts if facts is None else facts, lines)
+        self.budget.note(_WORK_OF_A_CLAIM)
         proof = proof_of(context, self.budget.afresh(steps))
         if proof is None:
             raise Undecided("a claim on the way was not proved")

@@ -45,6 +45,7 @@ STRATEGIES = (
     Strategy(pointwise.with_indices_as_scales, 0, is_early=True),
     Strategy(analytic.if_curved, 1, is_early=True),
     Strategy(pointwise.if_a_log_of_a_parameter, 0, is_early=True),
+    Strategy(analytic.if_below_an_exponential, 0, is_early=True),
     Strategy(polynomial.otherwise, 3),
     Strategy(analytic.otherwise, 0),
     Strategy(rounding.at_most_halved, 0),
@@ -62,6 +63,8 @@ STRATEGIES = (
 
 def by_a_strategy(context: Context, budget: Budget, early: bool | None = None) -> Proof | None:
     """Tries the early ones, the others, or all."""
+    if analytic.is_hopeless(context, budget):
+        return None
     for strategy in [strategy for strategy in STRATEGIES if early in (None, strategy.is_early)]:
         with giving_way():
             proof = strategy.prove(context, budget.deeper()) if budget.depth <= strategy.depth else None

@@ -12,7 +12,7 @@ from bnd.kernel.context import Context
 from bnd.kernel.monotonicity import shape_sign, trend
 from bnd.kernel.region import ANY, NEGATIVE, NONNEGATIVE, POSITIVE
 from bnd.kernel.rules import LOWER, UPPER
-from bnd.kernel.statement import Claim, clamped, sides
+from bnd.kernel.statement import Claim, Goal, Hypothesis, clamped, sides
 from bnd.kernel.terms import ONE, TWO, ZERO, Term, is_whole, substitute, subterms, variables
 from bnd.kernel.theories.gamma import SPECIAL_FUNCTIONS
 from bnd.kernel.theories.tails import MAY_DIVERGE
@@ -22,11 +22,12 @@ from bnd.search.analytic.moves import moves
 from bnd.search.analytic.ranges import BITS, Bounds, KnownSign, solutions
 from bnd.search.analytic.writing import Script, known
 from bnd.search.budget import Budget, giving_way
-from bnd.search.refutation.growth import ALONG
+from bnd.search.refutation.growth import ALONG, WHOLE_ALONG
 from bnd.search.sequences.lines import without_choices
 from bnd.search.strategies.ends import finished
 
-_FEW_STEPS, _STEPS = 150, 500  # aims, of some milliseconds each
+_STEPS_OF_A_GLANCE, _FEW_STEPS, _STEPS = 40, 150, 500  # aims, of some milliseconds each
+_WORK_OF_A_NAME = 4  # to draw its values
 _RANKS = {"param": 0, "index": 3, "quantity": 4}  # scales come after parameters, and the chosen ones next
 Sources = dict[KnownSign, Fact | None]  # None where the sign is evident
 
@@ -126,7 +127,8 @@ class Setting:
         chosen = {scale: clamped(scale, value) for scale, value in context.values.items() if scale in names}
         free = [fact for fact in facts if not (source := sources[fact]) or source.axiom.rule != "chosen"]
         self.context, self.sources = context, sources
-        self.within = Bounds(_in_order(names, free, chosen), free, chosen).sampled()
+        budget.note(_WORK_OF_A_NAME * len(names))
+        self.within = Bounds.of(_in_order(names, free, chosen), free, chosen)
         around = subterms(*context.statement.terms(), *sides(*context.assumed.values()), *context.signs.known)
         self.planner = Planner(moves, budget, {part.name for part in around})
         for fact, source in sources.items():
@@ -157,10 +159,28 @@ def fails_at_a_point(context: Context, budget: Budget) -> bool:
     claims = [claim, *[own for given in statement.hypotheses for own in given.claims]]
     if statement.general or not all(map(_can_be_sampled, claims)):
         return False
+    return _is_curved(context) and is_hopeless(context, budget)
+
+
+def is_hopeless(context: Context, budget: Budget) -> bool:
+    """Whether an exact goal fails at a sample point, and no line that the points pass over is likely to help.
+
+    A line with unknowns seldom helps with a formula, unless by making its larger side positive.
+    """
+    assert context.goal
+    claim, statement = context.goal.claim, context.statement
+    if not claim.free or not all(map(_can_be_sampled, (claim, *context.goal.within))):
+        return False
+    due = [own for own in (*statement.hypotheses, *statement.general) if own.after <= len(statement.goals)]
+    lines: list[Hypothesis | Goal] = [*due, *[statement.goals[position] for position in context.proved]]
+    passed_over = [own.claim for own in lines if own.claims[1:] or own.indices]
+    passed_over += [own for own, _ in _stated(context, None) if not _can_be_sampled(own)]
+    if any(claim.has_unknown or not (own.has_unknown or own.op == "<~") for own in passed_over):
+        return False
     with giving_way(), ctx.workprec(BITS):
-        return _is_curved(context) and not sampled_range(context, budget, known(claim).term).allows(
-            *known(claim)
-        )
+        within = sampled_range(context, budget, known(claim).term)
+        within.points = [p for p in within.points if all(p[name].is_finite() for name in within.names)]
+        return not within.allows(*known(claim))
     return False
 
 
@@ -234,7 +254,15 @@ def exactly(context: Context, budget: Budget, steps: int) -> Proof | None:
         return script.closed()
 
 
-def with_a_constant(context: Context, budget: Budget) -> Proof | None:
+def if_below_an_exponential(context: Context, budget: Budget) -> Proof | None:
+    """There the constants in the exponents count, and the linear search makes many cases to compare them."""
+    assert context.goal
+    is_exact = all(given.claim.op != "<~" for given in context.statement.hypotheses)
+    is_steep = any(part.op == "exp" and part.varies for part in subterms(context.goal.claim.right))
+    return with_a_constant(context, budget, _FEW_STEPS) if is_exact and is_steep else None
+
+
+def with_a_constant(context: Context, budget: Budget, most_steps: int = _STEPS) -> Proof | None:
     """Guesses the constant of a "<~" for each summand of its left side, and proves that bound exactly."""
     assert context.goal
     claim = context.goal.claim
@@ -257,7 +285,8 @@ def with_a_constant(context: Context, budget: Budget) -> Proof | None:
         if not all(guesses):
             return None
         script = setting.script()
-        steps = _FEW_STEPS if budget.busy else _STEPS  # a specialist has other plans to try
+        steps = min(most_steps, _FEW_STEPS if budget.busy else _STEPS)  # a specialist has other plans to try
+        steps = min(steps, _STEPS_OF_A_GLANCE) if WHOLE_ALONG in claim.free else steps  # or another curve
         for bound, own in zip(bounds, guesses, strict=True):
             sharp = (Claim(bound.left, "<=", constant * bound.right) for constant in own)
             found = next((c for c in sharp if setting.meets(known(c), steps)), None)

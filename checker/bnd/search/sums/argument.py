@@ -42,6 +42,7 @@ from bnd.search.sums.ending import plain_proof
 from bnd.search.sums.places import is_on_places, reasons_for
 
 _ENOUGH = 5  # points, for a guess to be worth a try
+_WORK_OF_A_LINE = 8
 _ROUNDS = 3  # of stating lines for the members that the lines before brought in
 
 
@@ -256,6 +257,7 @@ class SumArgument(Argument):
         settled: Sequence[Term] = (),
     ) -> Proof:
         """The prover gets the lemmas on trust, and then those that it has used are proved."""
+        self.budget.note(_WORK_OF_A_LINE * (len(given) + len(self.facts)))
         stated = self._trimmed(self._prepared(given, is_local))
         trial = self._supposing(stated)
         if self.context.absurd:

@@ -86,6 +86,15 @@ def may_rest_on_a_sum(context: Context) -> bool:
     return is_a_count and context.goal in statement.goals
 
 
+def is_below_a_mean(context: Context) -> bool:
+    """Whether a given bounds the goal's left side by a sum of members over another sum."""
+    assert context.goal
+    left = context.goal.claim.left
+    bounds = [given.claim.right for given in context.statement.hypotheses if given.claim.left is left]
+    divisors = [part.args[0] for part in subterms(*filter(_has_a_sum, bounds)) if part.op == "pow"]
+    return any(divisor.op == "sum" for divisor in divisors)
+
+
 def _is_a_mixed_recursion(claim: Claim) -> bool:
     functions = [name.function for name in claim.free if name.function]
     return 1 < len(set(functions)) < len(functions)

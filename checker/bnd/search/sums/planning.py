@@ -31,6 +31,7 @@ from bnd.search.sums.setting import SumMove, SumSetting, Target, sign_for
 Moves = Callable[[SumSetting, Target], Iterator[SumMove]]
 _DEEPEST = 9  # moves in a row. Schur's test takes eight
 _MOST_ATOMS = 60  # that are looked into
+_WORK_OF_AN_ATOM = 50
 
 
 class Option(NamedTuple):
@@ -78,7 +79,7 @@ class SumPlanner:
     def explore(self, need: Need, way: AtomRoute) -> bool:
         """Whether some lemmas bound it."""
         if need not in self._options and way.depth <= _DEEPEST and len(self._options) < _MOST_ATOMS:
-            self._setting.argument.budget.spend()
+            self._setting.argument.budget.spend(work=_WORK_OF_AN_ATOM)
             self._options[need], found = [], list[Option]()
             for moves in self._candidates(need, way):
                 with giving_way():

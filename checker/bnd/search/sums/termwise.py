@@ -143,10 +143,12 @@ def by_comparing(setting: SumSetting, target: Target) -> Iterator[SumMove]:
             continue
         if summands.factors(term) == summands.factors(target.body):
             continue
-        for exponent, multiple in product((ONE, HALF), MULTIPLES):
-            if exponent is HALF and probe.sign_of(term) != POSITIVE:
-                break
-            if probe.survives(at_most(target.body, (multiple * term) ** exponent)):
+        is_positive = probe.sign_of(term) == POSITIVE
+        for exponent in (ONE, HALF)[: 1 + is_positive]:
+            guesses = {own: at_most(target.body, (own * term) ** exponent) for own in MULTIPLES}
+            if is_positive and not probe.survives(guesses[MULTIPLES[-1]]):  # as with most terms
+                continue
+            if multiple := next((own for own, guess in guesses.items() if probe.survives(guess)), None):
                 if exponent is ONE:
                     yield replacing(setting, target, multiple * term)
                 else:

@@ -42,6 +42,16 @@ def _lacks_a_start(trial: Trial) -> bool:
     return any(name in free and is_recursive(trial.plan, name) for name in trial.plan.saturated)
 
 
+def _may_pass(logs: list[float]) -> bool:
+    """Whether a ratio with these logs passes 1 by the last size, if it is a power times an exponential."""
+    expected, rise, bend = logs[-1], logs[-1] - logs[-2], max(logs[-1] - 2 * logs[-2] + logs[-3], 0)
+    for _ in _FAR_SIZES[len(logs) :]:
+        bend *= 4
+        rise += bend
+        expected += rise
+    return expected > _VISIBLE
+
+
 class Hunt:
     """Each call goes on where the last one stopped."""
 
@@ -95,10 +105,14 @@ class Hunt:
     def _failures(self) -> Iterator[Trial | None]:
         """The plans that seem to break the goal, with None after each that does not."""
         first = self._tried({}, -inf)
+        is_recurring = any(is_recursive(first.plan, name) for name in first.plan.saturated)
+        plain = (
+            [] if is_recurring else [*first.plan.with_short_sums(), *first.plan.with_spikes() * first.fails]
+        )
+        if self._menus.is_square:  # a double sum is slow to add up, and slower to confirm
+            yield from self._each_of(plain)
         yield from self._variants({}, first)
-        for decisions in first.plan.from_a_large_start() if _lacks_a_start(first) else ():
-            if self._is_new(decisions, trial := self._tried(decisions)):
-                yield trial
+        yield from self._each_of(first.plan.from_a_large_start() if _lacks_a_start(first) else [])
         if self._menus.is_point and first.plan.saturated and not first.fails:
             yield self._far_out()
         if first.score == IDLE:  # then it takes two changes or more, so the first turn is longer
@@ -107,9 +121,7 @@ class Hunt:
             yield from self._in_closed_form({}, first)
         best: Decisions = {}
         leader = first
-        for _ in range(
-            1 if any(is_recursive(first.plan, name) for name in first.plan.saturated) else _PASSES
-        ):
+        for _ in range(1 if is_recurring else _PASSES):
             start = best
             for decisions in (start | change for change in self._one_change_each(leader.plan)):
                 trial = self._tried(decisions, leader.score + _PROGRESS)
@@ -118,6 +130,7 @@ class Hunt:
                 yield from self._variants(decisions, trial)
             if best is start:
                 break
+        yield from self._each_of([] if self._menus.is_square else plain)
         self._work = max(self._work, _WORK[0])  # the rest is too slow for the first turn
         yield None
         if not self._menus.is_point:
@@ -125,6 +138,11 @@ class Hunt:
         dice = Random(0)
         for walk in count() if first.plan.options else ():
             yield from self._walk(best if walk % 3 == 0 else {}, dice)
+
+    def _each_of(self, plans: list[Decisions]) -> Iterator[Trial]:
+        for decisions in plans:
+            if self._is_new(decisions, trial := self._tried(decisions)):
+                yield trial
 
     def _one_change_each(self, plan: Scenario) -> list[Decisions]:
         """The likeliest first. A recursion with equality is seldom improved on, so its own changes wait."""
@@ -156,20 +174,16 @@ class Hunt:
             yield from self._variants(decisions, trial)
 
     def _far_out(self) -> Trial | None:
-        """At the size at which the ratio of the sides would pass 1, if it is a power times an exponential."""
+        """At ever larger sizes, while the ratio of the sides is on its way past 1."""
         logs: list[float] = []
-        for size in _FAR_SIZES[:3]:  # as many as it takes to see a bend
+        for size in _FAR_SIZES:
+            if len(logs) > 2 and not _may_pass(logs):  # it takes three to see a bend
+                break
             before, trial = self._work, self._tried({}, size=size)
             is_slow = self._work - before > _WORK_OF_A_PLAN + _WORK_OF_A_STEP * size
             if trial.fails or is_slow or not 0 < min(trial.sides) <= max(trial.sides) < inf:
                 return trial if trial.fails else None
             logs.append(log(trial.sides[0] / trial.sides[1]))
-        expected, rise, bend = logs[2], logs[2] - logs[1], max(logs[2] - 2 * logs[1] + logs[0], 0)
-        for size in _FAR_SIZES[3:]:
-            bend *= 4
-            rise += bend
-            if (expected := expected + rise) > _VISIBLE and (trial := self._tried({}, size=size)).fails:
-                return trial
         return None
 
     def _simplest(self, decisions: Decisions) -> Decisions:

@@ -106,8 +106,8 @@ class Menus:
             name: sizes[name.op] for name in variables(*terms, *self.choices.values()) if name.op in sizes
         }
         self.limits |= {CONSTANT: 1.0, TOLERANCE: 0.0}
-        is_square = any(holds_a_sum(part.args[-1]) for part in subterms(*terms) if has_range(part))
-        self.curves: Sequence[tuple[int, ...]] = (_SHORT_CURVE, *_CURVES[1:]) if is_square else _CURVES
+        self.is_square = any(holds_a_sum(part.args[-1]) for part in subterms(*terms) if has_range(part))
+        self.curves: Sequence[tuple[int, ...]] = (_SHORT_CURVE, *_CURVES[1:]) if self.is_square else _CURVES
         if not any(name.function for name in subterms(*terms)) and not any(map(has_range, subterms(*terms))):
             self.curves = (_LONG_CURVE,)
         self.has_series = any(part.op == "series" and part.has_unknown for part in subterms(*terms))
@@ -119,7 +119,7 @@ class Menus:
         ]
         ends += [end for given in roles.givens for end in sides(*given.line.within)]
         ends += [index for name in variables(*terms) for index in name.indices]
-        self._counting = {*free_scales(statement, *ends)}
+        self.counting = free_scales(statement, *ends)
         self._claimed_scales = [] if is_point else free_scales(statement, *sides(roles.goal.claim))
         self.shapes, self.values_of, self.near = (
             cache(self._shapes),
@@ -169,8 +169,8 @@ class Menus:
             for bound in solved_for(line, scale)
             if not scale.integer and all(name.op == "param" or name in earlier for name in bound.value.free)
         ]
-        is_moving = scale in self._counting or (scale in self._claimed_scales and scale.op != "positive")
-        moving = menu[0] if scale in self._counting else menu[0] ** self._pace(scale)
+        is_moving = scale in self.counting or (scale in self._claimed_scales and scale.op != "positive")
+        moving = menu[0] if scale in self.counting else menu[0] ** self._pace(scale)
         usual = [*[value for value in tight if value.varies][:1], moving if is_moving else ONE]
         return list(dict.fromkeys((*usual, *menu, *tight)))
 
@@ -300,6 +300,7 @@ class Scenario:
             if menus.is_point
             else {s.name: self._pick(s.name, self._places(s)) for s in self._roles.stretches}
         )
+        self._moving: dict[Hashable, list[Term]] = {scale: menus.values_of(scale) for scale in menus.scales}
         self._is_high: dict[Term, bool] = {}
         self._torn: set[Term] = set()  # those that do harm both ways
         self.owned: dict[Term, list[int]] = {}
@@ -325,6 +326,24 @@ class Scenario:
             found.append(levels | {scale: menus.values_of(scale).index(size) for scale in counting})
             found[-1] |= dict.fromkeys(self.indices, place)
         return found
+
+    def with_short_sums(self) -> list[Decisions]:
+        """Along a curve on which the counts stay at 1, and a level or another scale moves."""
+        menus = self._menus
+        counts = [scale for scale in menus.counting if scale.integer and ONE in menus.values_of(scale)]
+        short: Decisions = {scale: menus.values_of(scale).index(ONE) for scale in counts}
+        changes: list[Decisions] = [
+            {key: choice}
+            for key, menu in self._moving.items()
+            for choice, value in enumerate(menu)
+            if key not in short and value in (SIZE, ONE / SIZE)
+        ]
+        return [short | change for change in ({}, *changes)] if short and not menus.is_point else []
+
+    def with_spikes(self) -> list[Decisions]:
+        """Each sequence that has a shape, at its first and at its last index alone."""
+        keys = [key for key in self.options if isinstance(key, tuple) and key[0] == "shape"]
+        return [dict.fromkeys(keys, spot) for spot in (1, 2) if keys]
 
     def _places(self, stretch: IndexRange) -> list[Term]:
         _, low, high = stretch
@@ -392,6 +411,7 @@ class Scenario:
         menu = [value for value in menu if self._can_be(name, value)]
         if not self._is_high[name] and name not in self._torn:
             menu = list(dict.fromkeys([ZERO if name.sign != POSITIVE else ONE / SIZE, *menu]))
+        self._moving["level", name] = menu
         return self._pick(("level", name), menu)
 
     @staticmethod
