@@ -7,6 +7,7 @@ from bnd.kernel.certificate import Axiom
 from bnd.kernel.context import Assumed
 from bnd.kernel.field import Rejected
 from bnd.kernel.region import NIL, NONNEGATIVE, POSITIVE
+from bnd.kernel.statement import Claim
 from bnd.kernel.terms import MINUS_ONE, ONE, TWO, ZERO, summation, variable
 
 K, N = variable("k", "index", True), variable("n", "large", True)
@@ -49,3 +50,11 @@ def test_the_verdict_is_not_wrong(tmp_path, body, wrong):
 )
 def test_a_sum_is_zero_only_if_its_range_is_seen_to_be_empty(high, sign):
     assert Assumed([]).sign(summation(K, ONE, high, K)) == sign
+
+
+def test_a_power_of_zero_is_zero_only_for_a_positive_exponent():
+    a, m = variable("a", "param"), variable("m", "param", True)
+    assert Assumed([Claim(a, "<", ONE)]).holds(Claim(ZERO ** (ONE - a), "<=", ZERO))
+    for name in (a, m):
+        assert not Assumed([Claim(name, "<=", ONE)]).holds(Claim(ZERO ** (ONE - name), "<=", ZERO))
+    assert not Assumed([Claim(a, "<", ONE)]).holds(Claim(ZERO, "<=", ZERO ** (a - ONE)))

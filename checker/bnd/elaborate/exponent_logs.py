@@ -34,7 +34,7 @@ def without_floors(term: Term, is_harmful: Callable[[Term], bool], kept: Contain
     return _with_args(term, args)
 
 
-class Floors:
+class LogFloors:
     """Those of one block. `value` reads a choice with all its floors, or gives None."""
 
     def __init__(

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from bnd.diagnostics import InputError, Span
 from bnd.elaborate.binders import Reader, bound_term, with_its_reach
 from bnd.elaborate.draft import Draft, has, named
-from bnd.elaborate.exponent_logs import Floors, has_a_leading_term, without_floors
+from bnd.elaborate.exponent_logs import LogFloors, has_a_leading_term, without_floors
 from bnd.elaborate.index_logs import has_exact_index_log, indices_of
 from bnd.elaborate.known import Known
 from bnd.elaborate.scope import CONSTANT_ROLES, Symbol
@@ -108,7 +108,7 @@ class Evaluator:
         self.has_subtracted_log = False
         self._floored_by_hand: set[Term] = set()
         kept: Container[Term] = _EveryTerm() if keeps_floors else self._floored_by_hand
-        self.floors = Floors(draft, kept, self._with_all_floors, self._reaches_two)
+        self.floors = LogFloors(draft, kept, self._with_all_floors, self._reaches_two)
         self._open_lets: list[str] = []
         self._expansions_left = MAX_LET_EXPANSIONS
         self._polynomials = Expansions()

@@ -25,7 +25,22 @@ from bnd.kernel.field import (
 )
 from bnd.kernel.region import NONNEGATIVE, POSITIVE, Limits, Region
 from bnd.kernel.symbols import OPERATORS
-from bnd.kernel.terms import ONE, Term, add, collected, exp, is_whole, linear, ln, mul, number, power, rebuilt
+from bnd.kernel.terms import (
+    ONE,
+    ZERO,
+    Term,
+    add,
+    collected,
+    exp,
+    is_integer,
+    is_whole,
+    linear,
+    ln,
+    mul,
+    number,
+    power,
+    rebuilt,
+)
 
 Form = dict[Term, Scalar]  # atom -> coefficient, never zero; as a monomial, base -> exponent
 MAX_EXPANSION = 64  # a product of sums with more terms than this stays one atom
@@ -161,6 +176,8 @@ class Forms:
             return combined((self.monomial(arg), UNIT) for arg in term.args)
         if term.op == "number" and term.value > 0:
             return primes(term.value)
+        if term.op == "pow" and term.args[0] is ZERO and not is_integer(term.args[1]):
+            return {ZERO: UNIT}  # it is defined only for a positive exponent
         if term.op == "pow" and is_scalar(term.args[1]):
             base, exponent = term.args
             return combined(

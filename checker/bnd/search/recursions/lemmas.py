@@ -10,7 +10,7 @@ from bnd.kernel.certificate import Proof
 from bnd.kernel.entanglement import unknowns
 from bnd.kernel.region import NEGATIVE
 from bnd.kernel.rules import LOWER, UPPER, bounded
-from bnd.kernel.statement import Claim, Goal
+from bnd.kernel.statement import Claim, Goal, sides
 from bnd.kernel.terms import (
     HALF,
     ONE,
@@ -68,6 +68,32 @@ def bound_auxiliaries(argument: Argument, index: Term) -> None:
             way = _by_a_rate if is_slow and step.source is not ZERO else _in_closed_form
             if way is _in_closed_form or eventual.applies_to(step):
                 argument.attempt(partial(way, step))
+
+
+def pass_a_forgotten_start(argument: Argument, index: Term) -> None:
+    """A first step whose factor is 0, as 1 - 2/(k + 2) is at k = 0, is the base case of the others."""
+    for row in [row for row in rows_of(argument, index) if len(row.lines) == len(row.uses) == 1]:
+        [position], first = row.lines, row.span.first
+        line = argument.line(position)
+        if position in argument.lines and is_recursive(line) and is_whole(first) and len(row.atoms) == 2:
+            starts = [row.span.at(atom, first) for atom in row.atoms]
+            weights = [linear_in(row.room, atom) for atom in row.atoms]
+            known = sides(*map(argument.fact, argument.facts))
+            if any(
+                weight
+                and not argument.algebra().normal(row.span.at(weight[0], first)).amount
+                and not any(start.free <= side.free for side in known)
+                for start, weight in zip(starts, weights, strict=True)
+            ):
+                argument.attempt(partial(_from_the_second_step, position, row.span))
+
+
+def _from_the_second_step(position: int, span: IndexSpan, argument: Argument) -> None:
+    line = argument.line(position)
+    argument.state(position, span.first)
+    later = replace(span, first=span.first + ONE).goal(line.claim.substituted({line.indices[0]: span.index}))
+    argument.claim(later, lambda inner: inner.closed_as(inner.room_in(position, span.index)))
+    argument.lines.remove(position)
 
 
 def bound_growth(argument: Argument, index: Term) -> None:

@@ -65,6 +65,8 @@ def _ways(argument: Argument, index: Term) -> Iterator[Way]:
     has_history = any(part.op == "sum" and part.has_unknown for part in subterms(*sides(*lines)))
     if is_exact and not has_history:
         yield from _direct_ways(argument, index, by_substitution)
+    if not is_exact:
+        lemmas.pass_a_forgotten_start(argument, index)
     lemmas.bound_auxiliaries(argument, index)
     lemmas.bound_growth(argument, index)
     rows = rows_of(argument, index)
