@@ -115,6 +115,43 @@ PROOFS = [
         ["sum(k = 1..n, 1/k) <~ log(n)", "sqrt(n) <~ sum(k = 1..n, k^(-1/2))"],
     ),
     ("large n: int; given e <~ n; show e <~ sum(k = 1..n, k)/n", ["using n^2 <~ sum(k = 1..n, k)"]),
+    (
+        "param s; assume s > 0; small t; large J: int; show sum(j = 0..J, 2^(j*s)*exp(-t*4^j)) <~ t^(-s/2)",
+        ["t^(-s/2), as it grows like a power of t * 2^(2 * j) until that reaches 1"],
+    ),
+    (
+        "param s; assume s > 1/2; large N: int; quantity c[k]; given c[k] <~ k^-s for k >= 1\n"
+        "given e^2 <= sum(k = N + 1..inf, c[k]^2); show e <~ N^(1/2 - s)",
+        ["e <~ sqrt(sum(k = N + 1..inf, k^(-2*s))) <~ N^(1/2 - s)", "by the integral test, as 2*s - 1 > 0"],
+    ),
+    (
+        "small h; large n: int; quantity V[k], G[k]; given V[k + 1] <= V[k] - h*G[k] + O(h^3) for k >= 0\n"
+        "given V[0] <~ 1; show min(k = 0..n - 1, G[k]) <~ 1/(n*h) + h^2",
+        ["min(k = 0..n - 1, G[k]) * n <= sum(j = 0..n - 1, G[j])", "by the definition of the minimum"],
+    ),
+    (
+        "large T, S; given R <~ sqrt(S*V) + S^2; given V <~ T + R; show R <~ sqrt(S*T) + S^2",
+        ["absorbs the lower powers of R in R <~ sqrt(S * (T + R)) + S^2"],
+    ),
+    (
+        "param a; assume a > 0; large N; positive h; given e <~ exp(-a/h) + exp(-N*h)\n"
+        "choose h = sqrt(a/N); show e <~ exp(-sqrt(a*N))",
+        ["e <~ exp(-a/h) + exp(-N * h) <~ exp(-sqrt(a * N))"],
+    ),
+    (
+        "small eps, delta; large n: int; given p <= 2*exp(-2*n*eps^2)\n"
+        "choose n = ln(2/delta)/(2*eps^2); show p <= delta",
+        ["p <= 2 * exp(-2 * n * eps^2) <= delta, using the choice of n"],
+    ),
+    (
+        "positive a, M; quantity b, d; given a*d^2 <= M*b*d; given e <= b + d; show e <= (1 + M/a)*b",
+        ["By (H2) and (H1), e <= b + d <= "],
+    ),
+    (
+        "param q; assume 0 < q < 1; large n: int; quantity a[k]; given a[k] <~ q^k for k >= 0\n"
+        "show sum(k = n..inf, a[k]) <~ q^n",
+        ["sum(k = n..inf, q^k) <~ q^n, as its terms fall geometrically"],
+    ),
     ("param eta; assume eta > 0; large N; show log(log(N)) <~ log(N)^eta", ["Take eta_1 > 0 small"]),
     ("small h; given x <= x/2 + h + h^2; show x <~ h", ["absorbs the multiple of x), x <~ h"]),
     (
@@ -124,7 +161,7 @@ PROOFS = [
     ("positive a, b; show a*b <= a^3/3 + b^(3/2)", ["Young's inequality for a^3 and b^(3/2)"]),
     (
         "positive c; quantity u, v; given w <= u*v; show w <= c*u^2 + v^2/(4*c)",
-        ["By (H1), w <= u * v <= c * u^2 + v^2/(4 * c), by Young's inequality"],
+        ["By (H1), w <= u * v <= c * u^2 + v^2/(4 * c), using Young's inequality"],
     ),
     ("large n: int; given e <~ sum(k = 1..n, log(k)); show e <~ n^2", ["log(k)) <~ n * log(n) <~ n^2"]),
     (
@@ -159,6 +196,13 @@ def test_the_order_of_a_sum_makes_cases_where_its_sign_is_open():
     assert re.findall(r"e <~ sum\(k = 1..n, k\^p\) <~ (.*?) <~", words) == ["1", "log(n)", "n^(p + 1)"]
 
 
+def test_a_square_is_not_bounded_by_one_side_of_its_base():
+    words = explained("real x; positive b; given x <= b; given -x <= b; show x^2 <= b^2").partition("Proof.")[
+        2
+    ]
+    assert "(H1)" in words and "(H2)" in words
+
+
 def test_what_holds_only_if_the_claim_fails_comes_after_that_is_supposed():
     words = " ".join(explain(shipped(ROOT / "theorems" / "standard", "quadratic_decrease")).split())
     assert re.search(r"Step: let k >= 2\. Suppose instead that .* a contradiction, by .* multiplying", words)
@@ -177,6 +221,23 @@ def shipped(path, name):
     ("path", "name", "most", "said", "unsaid"),
     [
         (LIBRARY, "theorem_4_2", 50, "(G1) error <~ eps", r"Case|differences\.|\^k_"),
+        (
+            ROOT / "tests" / "cases" / "proofs.bnd",
+            "advanced_composition",
+            20,
+            "<= eps/2 + (eps^2)/4",
+            "deriv",
+        ),
+        (ROOT / "tests" / "cases" / "proofs.bnd", "lasso_fast_rate", 26, "Solving this for", "instead"),
+        (
+            ROOT / "tests" / "cases" / "exact.bnd",
+            "conditioning_on_success",
+            22,
+            "using (H1) and (H5)",
+            "instead",
+        ),
+        (ROOT / "tests" / "cases" / "recursions.bnd", "to_zero", 20, "<~ q^k + 1/k", "Case|pigeonhole"),
+        (ROOT / "theorems" / "examples", "crank_nicolson", 30, "<~ tau^2 + h^2", r"instead|\beta\b"),
         (ROOT / "theorems" / "standard", "chung", 75, "the induction hypothesis at j - 1", "Case|abs"),
         (
             ROOT / "tests" / "cases" / "sums.bnd",

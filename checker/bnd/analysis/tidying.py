@@ -118,11 +118,18 @@ def _multiplied(term: Term) -> Term:
     return mul(*[_without_a_neutral(base ** compacted(add(*own))) for base, own in powers.items()])
 
 
+def _subtracts_a_number(term: Term) -> bool:
+    return [part.op for part in summands(term) if is_negative(part)] == ["number"]
+
+
 def _turned(term: Term, sign: SignOf) -> Term:
-    """`-a/(x - 2)` is `a/(2 - x)`, where that is positive."""
+    """`-a/(x - 2)` is `a/(2 - x)`, where that may be positive."""
     for factor in term.args if is_negative(term) else ():
         base, exponent = factor.args if factor.op == "pow" else (factor, ONE)
-        if base.op == "add" and exponent in (ONE, -ONE) and sign(base) == NEGATIVE:
+        is_below = sign(base) == NEGATIVE or (
+            sign(base) & NEGATIVE and exponent is -ONE and _subtracts_a_number(base)
+        )
+        if base.op == "add" and exponent in (ONE, -ONE) and is_below:
             turned = add(*[-part for part in base.args]) ** exponent
             place = term.args.index(factor)
             return -mul(*term.args[:place], turned, *term.args[place + 1 :])

@@ -5,11 +5,12 @@ Arithmetic between them is not told. What it draws on is gathered, and cited for
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import permutations
 
+from bnd.kernel.binders import has_range
 from bnd.kernel.certificate import (
     AskSolver,
     Axiom,
@@ -22,6 +23,7 @@ from bnd.kernel.certificate import (
     Induction,
     Instantiate,
     Pointwise,
+    Preparation,
     Products,
     Recall,
 )
@@ -63,6 +65,7 @@ from bnd.render.explanation.prose import (
     Part,
     all_pieces,
     endings,
+    is_a_label,
     joined,
     listed,
     mentions,
@@ -83,6 +86,7 @@ SOLVER, MULTIPLIED = "the word of the solver z3", "products of the assumptions"
 _BY_THE_ENDS = "the asymptotic expansions of both sides at the ends of the range, and continuity in between"
 _MOST_CITED = 48  # by the chains of one tree; beyond that, the cases are named and their facts cited together
 _INLINE = 40  # the size of a claim that can stand among the reasons for another
+_UNREADABLE = 120  # the size of a step of arithmetic that is easier to redo than to read
 _LINE_RULES = ("termwise", "integrated", "series_summed", "summed", "holder", "integral_holder")
 
 
@@ -93,6 +97,21 @@ class Narrator:
         self._supposed: set[Part] = set()  # reasons that may hold only because a claim is supposed to fail
         self._local: list[tuple[Part, Reasons]] = []
         self.sizes: Sizes  # set before the first goal
+
+    def aside(self, visits: list[Visit], notes: Notes) -> Told:
+        """For a claim on the way. Where it is arithmetic on formulas, what it rests on is enough."""
+        told, goal = self.proof(visits, notes), visits[0].context.goal
+        if not goal or goal.claim.has_unknown or (told.is_chain and not told.body[1:]):
+            return told
+        if not (told.body or told.splits) or not shapes.is_arithmetic(visits):
+            return told
+        axioms = [axiom for visit in all_within(visits) for axiom in axioms_of(visit)]
+        chosen = [
+            say("the choice of {}", a.args[0])
+            for a in axioms
+            if a.rule == "chosen" and isinstance(a.args[0], Term)
+        ]
+        return Told(reasons=(*lines_used(visits, notes), *chosen, *steps.tools(visits)), is_needed=True)
 
     def proof(self, visits: list[Visit], notes: Notes, in_induction: bool = False) -> Told:
         """Of the goal of its context."""
@@ -108,13 +127,18 @@ class Narrator:
 
     def _walk(self, visits: list[Visit], place: Place, is_new: bool = False) -> Told:
         """It `is_new` if more is known here than where a chain was last tried."""
-        draft = ProofDraft(place)
+        draft, tried = ProofDraft(place), visits[0].context
         for position, visit in enumerate(visits):
             rest = visits[position + 1 :]
-            if is_new and (chain := self._bounded(visit, rest, draft.place)):
-                draft.pending = []
-                return self._ended(draft, visit, Told(chain, is_finished=True, is_needed=True, is_chain=True))
-            is_new = isinstance(visit.step, Have | Instantiate | Induction | Recall)
+            # Facts that were derived on the way may be what a chain lacked.
+            is_due = visit.context is not tried and (not rest or shapes.splits_a_sum(visit))
+            if is_new or is_due:
+                tried = visit.context
+                if chain := self._bounded(visit, rest, draft.place):
+                    draft.pending = [] if is_new else [own for own in draft.pending if is_a_label(own)]
+                    told = Told(chain, is_finished=True, is_needed=True, is_chain=True)
+                    return self._ended(draft, visit, told)
+            is_new = isinstance(visit.step, Have | Induction | Preparation) or shapes.applies(visit)
             if end := self._step(visit, rest, draft):
                 return self._ended(draft, visit, end)
         raise Rejected("a proof has no end")
@@ -136,7 +160,12 @@ class Narrator:
             lines = context.statement.hypotheses if rule == "hypothesis" else context.statement.goals
             if position < len(lines) and all(map(context.holds, (line := lines[position]).when)):
                 provided = line.provided if isinstance(line, Hypothesis) else line.within
-                provided = tuple(claim for claim in provided if claim not in context.goal.within)
+                is_applied = any(
+                    (axiom.rule, axiom.args[:1], case) == (rule, (position,), len(context.clause(axiom)) - 1)
+                    for axiom, case in context.assumed
+                    if axiom.rule == "hypothesis"
+                )
+                provided = tuple(c for c in provided if c not in context.goal.within and not is_applied)
                 facts.append(CitedFact(line.claim, place.notes.get((rule, position), ()), provided))
         named = [case for case in context.assumed if case[0].rule not in TACIT and place.notes.get(case)]
         facts += [
@@ -144,13 +173,28 @@ class Narrator:
             for case in named
             if context.assumed[case].op == "<="
         ]
+        facts += [
+            CitedFact(neat(context, claim), place.notes[case])
+            for case, claim in context.assumed.items()
+            if case[0].rule == "comparison" and case in place.notes and not is_exact
+        ]
+        facts += _rules_on_sums(context, [visit, *rest])
         if is_exact:
             with suppress(Rejected, RecursionError):
-                return exact_chain(exponents, facts, shapes.is_termwise([visit, *rest]))
+                return (
+                    ()
+                    if place.in_a_case
+                    else exact_chain(exponents, facts, shapes.is_one_sum([visit, *rest]))
+                )
             return ()
         facts += [
             CitedFact(claim, (claim,)) for claim in context.goal.within if claim.free.isdisjoint(PLACEHOLDERS)
         ]
+        for position in shapes.instantiated([visit, *rest]):
+            line = context.statement.general[position]
+            is_plain = not (line.provided or line.when) and line.free.isdisjoint(PLACEHOLDERS)
+            if is_plain and (cited := place.notes.get(("general", position))) and len(line.indices) == 1:
+                facts.append(CitedFact(line.claim, cited, (), line))
         return bounded(exponents, self.sizes, list(dict.fromkeys(facts)), context.goal)
 
     def _derived_in(self, draft: ProofDraft, reason: Part, behind: Reasons = ()) -> Part:
@@ -196,13 +240,11 @@ class Narrator:
             told = Told(is_finished=True, is_needed=True)
         said = mentions([*draft.body, Paragraph(joined(reasons))]) if draft.constants else set()
         for spot in dict.fromkeys(spot for spot, _, _ in draft.constants):
-            named = [
-                say("{} in {}", listed(own), of)
-                for at, own, of in draft.constants
-                if at == spot and said & {*own}
-            ]
+            named = [(listed(own), of) for at, own, of in draft.constants if at == spot and said & {*own}]
+            words = optional("Name the implied constants: {}.", [say("{} in {}", *own) for own in named])
+            is_one = len(named) == 1 and isinstance(named[0][0], Term)
             inserted.insert(
-                0, (spot, optional("Call the implied constant" + "s" * (len(named) > 1) + " {}.", named))
+                0, (spot, say("Let {} be the implied constant in {}.", *named[0]) if is_one else words)
             )
         for spot, words in sorted(inserted, key=lambda pair: pair[0])[::-1]:
             draft.body[spot:] = preceded(words, draft.body[spot:])
@@ -314,9 +356,10 @@ class Narrator:
             return draft.note(key, notes[same])
         if routine := rearrangement(visit):
             return draft.note(key, routine)
+        if (claim := neat(inner, goal.claim)).left is claim.right and not explicit:
+            return draft.note(key, ())
         if lemma := told_bound(visit) or told_lemma(visit, notes):
             return self._numbered(key, same, Paragraph(joined([lemma])), draft)
-        claim = neat(inner, goal.claim)
         if shapes.has_few_values(goal):
             few = say(
                 "We have {}, as there are boundedly many such {}.",
@@ -324,12 +367,12 @@ class Narrator:
                 *goal.indices,
             )
             return self._numbered(key, same, Paragraph(few), draft)
-        told = self.proof(branch, notes)
+        told = self.aside(branch, notes)
         if is_triangle := shapes.is_a_triangle(claim, branch):
             told = Told(reasons=(*lines_used(branch, notes), "the triangle inequality"))
         if not told.body and shapes.is_compared(key, rest):
             return draft.note(key, told.reasons)
-        if is_routine(claim) or claim.left is claim.right:
+        if is_routine(claim):
             return draft.note(key, tuple(own for own in told.reasons if isinstance(own, str)))
         if not explicit and context.goal and same[1] == shapes.essence(context, Goal(context.goal.claim)):
             draft.add(*told.body)  # the claim that is being proved, with its terms moved
@@ -339,7 +382,8 @@ class Narrator:
             is_substituted = not told.reasons and any(
                 a.rule == "congruent" for v in branch for a in axioms_of(v)
             )
-            if is_restated or is_substituted:
+            is_arithmetic = not claim.has_unknown and claim.left.size + claim.right.size > _UNREADABLE
+            if is_restated or is_substituted or is_arithmetic:
                 return draft.note(key, told.reasons)
             if claim.left.size + claim.right.size <= _INLINE and len(told.reasons) < 2 and not told.splits:
                 own = say("{}{}", _stated(inner, goal), optional(" (by {})", told.reasons))
@@ -448,7 +492,7 @@ class Narrator:
                 self._proviso(visit, (axiom, case), branch or rest, draft)
             draft.pending += place.notes.get((axiom.rule, axiom.args[0]), ()) if claims[-1].plain else ()
             if kept in (None, len(claims) - 1):
-                return None if kept is not None else self._walk(visit.branches[-1] or [], draft.place)
+                return None if kept is not None else self._walk(visit.branches[-1] or [], draft.place, True)
         if (
             not place.is_terse
             and context.goal
@@ -458,7 +502,8 @@ class Narrator:
             place = replace(place, is_terse=True)
         own = [self._cited(context, place.notes, (axiom, case), claim) for case, claim in enumerate(claims)]
         places = [
-            replace(place.noting((axiom, case), own[case]), in_induction=False) for case in range(len(claims))
+            replace(place.noting((axiom, case), own[case]), in_induction=False, in_a_case=True)
+            for case in range(len(claims))
         ]
         told: dict[int, Told] = {}
         branches = [(case, branch) for case, branch in enumerate(visit.branches) if branch is not None]
@@ -612,6 +657,16 @@ class Narrator:
         if is_base:
             return Told((*body, opened(turn, rest.finished())), is_finished=True, is_needed=True)
         return rest._replace(body=(*body, *preceded(turn, rest.body)), is_needed=is_needed, is_chain=False)
+
+
+def _rules_on_sums(context: Context, visits: list[Visit]) -> Iterator[CitedFact]:
+    """Those that the proof uses, and that bound one sum of unknowns by another here."""
+    for axiom in dict.fromkeys(axiom for visit in all_within(visits) for axiom in axioms_of(visit)):
+        if axiom.rule not in (*TACIT, *_LINE_RULES, "hypothesis", "proved", "sum_peak", "sum_share"):
+            with suppress(Rejected, LookupError):  # it may rest on a later step
+                claim, *others = context.clause(axiom)
+                if not others and has_range(claim.left) and claim.left.has_unknown:
+                    yield CitedFact(claim, (rule_words(axiom.rule),))
 
 
 def _is_cited(reason: Part, body: tuple[Paragraph, ...]) -> bool:

@@ -22,10 +22,22 @@ from bnd.kernel.quantifiers import PLACEHOLDERS, TOLERANCE, approach
 from bnd.kernel.region import NIL
 from bnd.kernel.rules import require
 from bnd.kernel.statement import Claim, Goal
-from bnd.kernel.terms import ONE, ZERO, Term, add, floored_log, minimum, mul, subterms, variables
+from bnd.kernel.terms import ONE, ZERO, Term, add, floored_log, minimum, mul, subterms, variable, variables
 from bnd.render.explanation.means import named, weights_for
-from bnd.render.explanation.products import ProductSteps
-from bnd.render.explanation.prose import CASE, Chain, Paragraph, Part, joined, listed, opened, optional, say
+from bnd.render.explanation.names import POLY
+from bnd.render.explanation.products import ProductSteps, Remark
+from bnd.render.explanation.prose import (
+    CASE,
+    Chain,
+    Paragraph,
+    Part,
+    joined,
+    listed,
+    opened,
+    optional,
+    say,
+    substituted,
+)
 from bnd.render.explanation.sizes import (
     ABSORBED,
     Exponents,
@@ -56,6 +68,26 @@ def bounded(
     exponents: Exponents, sizes: Sizes, facts: Sequence[CitedFact], goal: Goal
 ) -> tuple[Paragraph, ...]:
     """Nothing, if the goal does not yield to this. A limit does where it has a rate."""
+    if told := _bounded(exponents, sizes, facts, goal):
+        return told
+    # An index from 1 on is as good as a large scale.
+    limits = [end[0] for end in map(approach, goal.within) if end and end[1]]
+    scales = {
+        index: variable(index.name, "large", index.integer)
+        for index in goal.indices
+        if index.op == "index" and (index in limits or exponents.context.holds(Claim(ONE, "<=", index)))
+    }
+    if not scales:
+        return ()
+    facts = [f._replace(claim=f.claim.substituted(scales)) for f in facts if not f.line and not f.provided]
+    goal = Goal(goal.claim.substituted(scales), within=tuple(own.substituted(scales) for own in goal.within))
+    back = {scale: index for index, scale in scales.items()}
+    return substituted(_bounded(exponents, sizes, facts, goal), back)
+
+
+def _bounded(
+    exponents: Exponents, sizes: Sizes, facts: Sequence[CitedFact], goal: Goal
+) -> tuple[Paragraph, ...]:
     claim, ends = goal.claim, list(filter(None, map(approach, goal.within)))
     if claim.op == "<~" or not ends:
         return Bounding(exponents, sizes, facts, claim).told()
@@ -82,13 +114,13 @@ class Bounding:
         self._context, self._products = exponents.context, ProductSteps(exponents, sizes)
         self._targets: list[list[Term]] = []  # the right side is at least the least product of any list
         self._endings: dict[Term, Ending | None] = {}
-        self._of_the_right: dict[tuple[Term, bool], Part] = {}  # the remarks on its sums
+        self._of_the_right: dict[tuple[Term, bool], Remark] = {}  # the remarks on its sums
 
     def told(self) -> tuple[Paragraph, ...]:
         """Nothing, if the claim does not yield to this."""
         if self._claim.op != "<~" or not self._claim.free.isdisjoint(PLACEHOLDERS):
             return ()
-        has_conditions = any(not fact.claim.has_unknown for fact in self._facts)
+        has_conditions = any(not fact.claim.has_unknown and not fact.line for fact in self._facts)
         for with_scales in (False, True)[: 1 + has_conditions]:
             with suppress(Rejected, Undecided, RecursionError):  # a long path is told from the certificate
                 if told := self._told(with_scales):
@@ -143,14 +175,27 @@ class Bounding:
         links = [term for term, _ in groupby((left, *links))][1:] or links[-1:]
         chain = Chain(left, tuple(("<~", term) for term in links))
         rounding = ["that rounding up adds between 0 and 1"] * has(lambda part: part.op == "ceil")
-        stated = [Claim(one, "<~", other) for one, other in pairwise((left, *links))]
+        stated = [
+            own.claim
+            for own in (*products.remarks.values(), *self._of_the_right.values())
+            for one, other in pairwise((left, *links))
+            if POLY not in one.free | other.free
+            if self._are_alike([own.claim.left], [one]) and self._are_alike([own.claim.right], [other])
+        ]
         above_them, left_over = (
             set(subterms(upper, *[own for row in rows for own in row])),
             set(subterms(*rows[-1])),
         )
         orders = [why for (part, _), why in products.remarks.items() if part in above_them]
         orders += [why for (part, _), why in self._of_the_right.items() if part not in left_over]
-        remarks = optional(", using {}", [*[own for own in orders if own not in stated], *rounding])
+        aids = [say("{}{}", claim, why and say(" ({})", why)) for claim, why in orders if claim not in stated]
+        remarks = joined(
+            [
+                optional(", {}", [why for claim, why in orders if claim in stated and why]),
+                optional(", using {}", [*aids, *rounding]),
+            ],
+            "",
+        )
         opening = optional("By {},", sources) or "We have"
         reasons = self._reasons(rows[-1], ends[0], len(links) > 1)
         if self._limit:
@@ -215,7 +260,7 @@ class Bounding:
         products, targets = self._products, []
         products.remarks.clear()
         for option in products.expanded(products.with_known_sums(lower), False):
-            own = [products.chosen(products.closed(product, False)) for product in option]
+            own = [products.chosen(products.closed(product, False), False) for product in option]
             targets += [option, *products.expanded(minimum(*own), False)]
         self._of_the_right = dict(products.remarks)
         return [list(option) for option in dict.fromkeys(map(tuple, targets))]
@@ -282,7 +327,7 @@ class Bounding:
             if (signs := self._within(size, self._size(target))) is not None:
                 yield Ending(signs, cited, original)
         for fact in self._facts:
-            if not fact.claim.has_unknown and not fact.provided and fact.cited:
+            if not fact.claim.has_unknown and not (fact.provided or fact.line) and fact.cited:
                 yield from self._by_a_condition(size, fact, singles)
         candidates = [own for own in (*singles, *weaker) if _unknowns(own) <= _unknowns(product)]
         for terms in (own for count in (2, 3) for own in combinations(candidates[:_MOST_MEANS], count)):
@@ -307,7 +352,7 @@ class Bounding:
         """Terms of the right side with a lower bound in place of a quantity, with its source and the term."""
         found: dict[Term, tuple[tuple[Part, ...], Term]] = {}
         for fact in self._facts:
-            if fact.claim.right.has_unknown and not fact.claim.left.has_unknown and not fact.provided:
+            if fact.claim.right.has_unknown and not (fact.claim.left.has_unknown or fact.provided):
                 below = PuttingIn(self._context, [fact], ONE)
                 for target in (own for own in targets if below.bound(own, False) is not own):
                     options = self._products.expanded(below.bound(target, False), False)

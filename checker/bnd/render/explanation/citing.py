@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from bnd.analysis.tidying import balanced, compacted
+from bnd.analysis.tidying import balanced, compacted, summands, with_parts
 from bnd.kernel.certificate import Axiom, Cases, Combination, Instantiate, Pointwise
 from bnd.kernel.check import Visit
 from bnd.kernel.context import Context
@@ -13,7 +13,7 @@ from bnd.kernel.field import Rejected
 from bnd.kernel.monotonicity import shape_sign
 from bnd.kernel.rules import RULES
 from bnd.kernel.statement import Claim, sides
-from bnd.kernel.terms import ONE, Term, linear, subterms
+from bnd.kernel.terms import ONE, ZERO, Term, collected, is_integer, linear, subterms
 from bnd.render.explanation.prose import Part, say
 from bnd.search.interface import ROUNDING_RULES
 
@@ -36,7 +36,7 @@ _IN_WORDS = {
     "log_below_power": "the bound on a logarithm by any power",
     **dict.fromkeys(ROUNDING_RULES, "the bounds on rounding"),
 }
-_LONGEST = 90  # the size of a rule's claim that is still written out
+_SHORT, _LONGEST = 16, 90  # sizes of a tangent bound, and of another rule's claim, that are written out
 
 
 def reasons_for(context: Context, notes: Notes, case: Case, claim: Claim) -> Reasons:
@@ -54,7 +54,10 @@ def reasons_for(context: Context, notes: Notes, case: Case, claim: Claim) -> Rea
         return (_IN_WORDS[rule],) if rule in _IN_WORDS else ()
     words, shown = RULES[rule].words, neat(context, claim)
     if rule == "tangent":
-        return (rule_words(rule) if claim.plain else shown,)
+        if not claim.plain and shown.left.size + shown.right.size <= _SHORT:
+            return (shown,)
+        is_for_exp = any(side.op == "exp" for side in summands(shown.right))
+        return ("the tangent bound on exp" if is_for_exp else rule_words(rule),)
     is_picked = any(part.op == "index" and part.args for part in subterms(*sides(claim)))
     return (
         words if is_picked or shown.left.size + shown.right.size > _LONGEST else say("{} ({})", shown, words),
@@ -62,7 +65,7 @@ def reasons_for(context: Context, notes: Notes, case: Case, claim: Claim) -> Rea
 
 
 def rule_words(rule: str) -> str:
-    return "the tangent bound on ln" if rule == "tangent" else RULES[rule].words
+    return "the tangent bound on ln" if rule == "tangent" else _IN_WORDS.get(rule) or RULES[rule].words
 
 
 def by_signs(notes: Notes, terms: list[Term]) -> Reasons:
@@ -77,7 +80,18 @@ def neat_term(context: Context, term: Term) -> Term:
             return context.signs.sign(part)
         return shape_sign(part)
 
-    return compacted(term, sign)
+    def counted(part: Term) -> Term:
+        return as_a_product(context, with_parts(part, counted))
+
+    return compacted(counted(term) if any(part.op == "sum" for part in subterms(term)) else term, sign)
+
+
+def as_a_product(context: Context, term: Term) -> Term:
+    """A sum of equal terms. Any other term stays."""
+    if term.op != "sum" or term.args[0] in term.args[-1].free or not all(map(is_integer, term.args[1:3])):
+        return term
+    count = collected(term.args[2] - term.args[1] + ONE)
+    return count * term.args[-1] if context.holds(Claim(ZERO, "<=", count)) else term
 
 
 def neat(context: Context, claim: Claim) -> Claim:
@@ -121,7 +135,12 @@ def axioms_of(visit: Visit) -> list[Axiom]:
 def lines_used(visits: list[Visit], notes: Notes) -> list[Part]:
     """The citations for what a proof takes from outside itself."""
     keys: list[tuple[str, object]] = []
+    instances: dict[object, tuple[str, object]] = {}  # by their positions: not each one is used
     for visit in all_within(visits):
-        keys += [(rule, args[0]) for rule, args in axioms_of(visit) if rule in ("hypothesis", "proved")]
-        keys += [("general", visit.step.position)] if isinstance(visit.step, Instantiate) else []
-    return [own for key in keys for own in notes.get(key, ())]
+        position = len(visit.context.statement.hypotheses)
+        if isinstance(visit.step, Instantiate):
+            instances[position] = "general", visit.step.position
+        for rule, args in axioms_of(visit):
+            if rule in ("hypothesis", "proved"):
+                keys.append(instances.get(args[0] if rule == "hypothesis" else None, (rule, args[0])))
+    return list(dict.fromkeys(own for key in keys for own in notes.get(key, ())))

@@ -17,6 +17,8 @@ from bnd.render.explanation.prose import (
     CASE,
     Paragraph,
     Part,
+    Phrase,
+    is_a_label,
     joined,
     optional,
     say,
@@ -31,9 +33,18 @@ class Told(NamedTuple):
     is_needed: bool = False  # it turns on the claim. If not, the case cannot arise.
     is_chain: bool = False  # the body ends with one from the claim's left side to its right
 
+    def _cited(self) -> list[Part]:
+        """Without the labels that stand within another reason."""
+        inner = {own for reason in self.reasons if isinstance(reason, Phrase) for own in reason.parts[1:]}
+        return [
+            reason
+            for reason in self.reasons
+            if not is_a_label(reason) or say(" (by {})", reason) not in inner
+        ]
+
     def grounds(self) -> Part:
         """`, by ...`, to go after the claim."""
-        return joined([optional(", by {}", self.reasons), optional(", distinguishing {}", self.splits)], "")
+        return joined([optional(", by {}", self._cited()), optional(", distinguishing {}", self.splits)], "")
 
     def finished(self, verb: str = "This follows") -> tuple[Paragraph, ...]:
         if self.is_finished or (self.body and self.body[-1].label == CASE and not self.reasons):
@@ -48,7 +59,7 @@ class Told(NamedTuple):
             if not last.below:
                 return (*self.body[:-1], last._replace(words=say("{} The claim follows.", last.words)))
         verb = "The claim follows" if self.body and verb == "This follows" else verb
-        cited = optional(" from {}" if verb.endswith("follows") else ", by {}", self.reasons)
+        cited = optional(" from {}" if verb.endswith("follows") else ", by {}", self._cited())
         plainly = " by simplifying" * (verb == "This follows" and not self.reasons and not self.splits)
         end = say("{}{}{}{}.", verb, cited, plainly, optional(", distinguishing {}", self.splits))
         if self.body and not self.body[-1].below and not self.body[-1].label:
@@ -65,6 +76,7 @@ class Place:
     is_denied: bool = False  # within a proof by contradiction
     is_terse: bool = False
     in_induction: bool = False
+    in_a_case: bool = False
 
     def noting(self, key: tuple[object, object], reasons: Reasons) -> Place:
         return replace(self, notes={**self.notes, key: reasons})

@@ -22,6 +22,7 @@ from bnd.render.explanation.sizes import ABSORBED, Exponents, Sizes, clamps, put
 from bnd.search.interface import ROUNDING_RULES
 
 _LONGEST_RATIO = 40  # in nodes; a longer one would not fit in its sentence
+_LONGEST_WEIGHT = 12  # beside a chain, from which a reader can work it out
 _MONOMIAL = ("mul", "pow", "exp", "ln", "log")
 _PLAIN = ("largest_summand", "summand_below", "extreme_attained", "extreme_bounds")
 _CLASSICAL = (
@@ -123,9 +124,10 @@ class Leaf:
         rule, claim = row.fact.axiom.rule, neat(self.context, claim)
         return say("{} ({})", claim, RULES[rule].words) if rule in _CITED else claim
 
-    def weighted(self, row: Premise, words: Part, in_logs: bool) -> Part:
+    def weighted(self, row: Premise, words: Part, in_logs: bool, is_brief: bool = False) -> Part:
         """How a row enters a sum of logarithms, or a sum of values."""
         weight = self.writer.term(row.weight) * row.fact.times
+        weight = ONE if is_brief and weight.size > _LONGEST_WEIGHT else weight
         if row.fact.logs and in_logs and row.fact.times is ONE:
             return words if weight is ONE else say("{} (to the power {})", words, weight)
         words = say("the logarithm of {}", words) if row.fact.logs else words
@@ -218,7 +220,8 @@ class _Chained:
         cited: list[Part] = []
         for row, *others in groups.values():
             rule = row.fact.axiom.rule
-            if shown and rule in _PLAIN and not others:
+            is_void = (own := neat(self.context, row.claim)).left is own.right
+            if (is_void or (shown and rule in _PLAIN)) and not others:
                 continue
             if scale := self.leaf.choice_behind(row):
                 cited.append(say("the choice of {}", scale))
@@ -235,7 +238,7 @@ class _Chained:
             leftover = rule in ("in_range", "evident", "index_range") or (
                 rule == "extreme_bounds" and claim.left is ONE
             )
-            cited.append(words if leftover else self.leaf.weighted(row, words, self.in_logs))
+            cited.append(words if leftover else self.leaf.weighted(row, words, self.in_logs, True))
         return cited
 
     def _assumed(self) -> list[Claim]:
@@ -285,6 +288,7 @@ class _Chained:
         elif links:  # the two ends have met, and the right one may have the author's spelling
             links[-1] = (links[-1][0], right[-1][0])
         links += [(op, term) for (_, op), (term, _) in pairwise(reversed(right))]
+        links = [link for link, after in pairwise(links) if after[1] is not link[1]] + links[-1:]
         chain = Chain(left[0][0], tuple(links))
         opening = optional("By {},", self.sources) or "We have"
         return say("{} {}{}{}.", opening, chain, optional(", using {}", self.aids), why), self.used

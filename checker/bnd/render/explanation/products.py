@@ -6,13 +6,13 @@ Each step is right up to a constant factor.
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from bnd.analysis.length import factors
 from bnd.analysis.order import (
     Alternatives,
     alternatives,
     difference,
-    is_log,
     outwards,
     scales_behind,
     undominated,
@@ -20,8 +20,8 @@ from bnd.analysis.order import (
 )
 from bnd.analysis.scalars import TermWriter, at_zero
 from bnd.analysis.undecided import Undecided
-from bnd.kernel.binders import any_index, body_at, ends, with_indices
-from bnd.kernel.field import NOUGHT, UNIT, Ratio, Scalar
+from bnd.kernel.binders import any_index, body_at, with_indices
+from bnd.kernel.field import UNIT, Ratio
 from bnd.kernel.forms import Form, combined
 from bnd.kernel.monotonicity import sign_by_parts, trend
 from bnd.kernel.region import NEGATIVE, NIL, POSITIVE
@@ -32,7 +32,6 @@ from bnd.kernel.terms import (
     add,
     floored_log,
     hole,
-    is_integer,
     ln,
     make,
     minimum,
@@ -44,11 +43,25 @@ from bnd.kernel.terms import (
     variables,
 )
 from bnd.render.explanation.names import POLY
-from bnd.render.explanation.prose import Part, say
-from bnd.render.explanation.sizes import Exponents, Sizes, has_degree, is_nonnegative, put_in, writer
+from bnd.render.explanation.prose import Part
+from bnd.render.explanation.sizes import (
+    Exponents,
+    Sizes,
+    has_degree,
+    is_in_range,
+    is_nonnegative,
+    put_in,
+    writer,
+)
+from bnd.render.explanation.sum_orders import SumOrder
 
 _SUMS = ("sum", "series")
 _AT_A_GLANCE = 7  # the size of an exponent whose sign a reader sees
+
+
+class Remark(NamedTuple):
+    claim: Claim
+    why: Part = ""
 
 
 class ProductSteps:
@@ -61,7 +74,7 @@ class ProductSteps:
         self.whole: set[Term] = set()  # sums and extremes that are not to be taken apart
         self.open_signs: list[Term] = []  # that would decide the order of a sum
         # The bound on each sum and log that has given way to its order, by whether it is an upper one.
-        self.remarks: dict[tuple[Term, bool], Part] = {}
+        self.remarks: dict[tuple[Term, bool], Remark] = {}
         ours = [
             *context.values.values(),
             *[t for g in context.statement.goals for t in (g.claim.left, g.claim.right)],
@@ -201,6 +214,8 @@ class ProductSteps:
             return self._termwise(factor.args[0]) ** factor.args[1]
         if factor.op not in _SUMS or not is_nonnegative(self.context, body_at(factor, any_index(factor))):
             return factor
+        if SumOrder(self.exponents, factor).order():
+            return factor
         index = any_index(factor)
         options = self.expanded(body_at(factor, index))
         return minimum(*[add(*[self._summed(factor, index, p) for p in option]) for option in options])
@@ -214,91 +229,65 @@ class ProductSteps:
         return outside * self._spelled(own)
 
     def _spelled(self, whole: Term) -> Term:
-        """The first sum that was seen with this range and this summand, so that the two can cancel."""
+        """The first sum with this range and, but for a number, this summand. The two can cancel."""
         summand = self.context.forms.log(body_at(whole, hole(1)))
-        return self._sums.setdefault((*whole.args[1:-1], frozenset(summand.items())), whole)
+        return self._sums.setdefault(
+            (*whole.args[1:-1], frozenset(own for own in summand.items() if own[0].free)), whole
+        )
 
     def closed(self, product: Term, is_upper: bool = True) -> Term:
-        """With the order of each geometric sum, and of each sum of powers, in its place."""
+        """With the order of each sum of formulas in its place, or a bound on the side that is needed."""
         form, sizes = self.order(product), {}
         for atom, amount in form.items():
             if atom.op != "ln" or (whole := atom.args[0]).op not in _SUMS:
                 continue
             rise = amount if is_upper else -amount
             sides = [side for side in (True, False) if not self.exponents.has_sign(-rise if side else rise)]
-            if found := self._order_of(whole):
-                size, signed = found
-                sizes[atom] = self.order(size)
+            own = SumOrder(self.exponents, whole)
+            if found := own.order() or (sides == [True] and own.upper_bound()):
+                sizes[atom] = self.order(found.size)
                 for side in sides:
-                    ends = (whole, self.tidied(size))[:: 1 if side else -1]
-                    self.remarks[whole, side] = self._as(Claim(ends[0], "<~", ends[1]), signed)
+                    ends = (whole, self.tidied(found.size))[:: 1 if side else -1]
+                    self.remarks[whole, side] = Remark(Claim(ends[0], "<~", ends[1]), found.why)
+            elif own.open_sign and own.open_sign not in self.open_signs:
+                self.open_signs.append(own.open_sign)
         return self.written(put_in(form, sizes))
-
-    def _as(self, claim: Claim, signed: Scalar) -> Part:
-        """With the positive exponent that it rests on."""
-        if type(signed) is not Ratio or self.context.region.sign(signed) == NIL:
-            return claim
-        return say("{} (as {})", claim, *self.exponents.worded([self.exponents.said(signed, True)]))
-
-    def _order_of(self, whole: Term) -> tuple[Term, Scalar] | None:
-        """From both sides, for a summand exp(rate*k) * k^degree * log(k)^logs; and what decides it."""
-        (low, high), context, has_sign = ends(whole), self.context, self.exponents.has_sign
-        if (
-            low.varies
-            or whole.has_unknown
-            or not is_integer(low)
-            or (high and not is_nonnegative(context, high - low))
-        ):
-            return None
-        form = dict(varying(context.forms.log(whole.args[-1])))
-        rate = form.pop(whole.args[0], NOUGHT)
-        if not all(self._is_tame(atom, amount, whole) for atom, amount in form.items()):
-            return None
-        degree, logs = (
-            sum((form[atom] for atom in form if is_log(atom) == own), NOUGHT) for own in (False, True)
-        )
-        is_flat = has_sign(rate) and has_sign(-rate)
-        signed = _without_logs(self, degree + UNIT if is_flat else rate)
-        count = high and (high if is_nonnegative(context, high - ONE) else high - low + ONE)
-        if has_sign(-signed, True):
-            size, signed = ONE, -signed
-        elif not high or not count:
-            return None
-        elif has_sign(signed, True) and not is_flat:
-            size = self.written(varying(context.forms.log(body_at(whole, high))))
-        elif has_sign(signed, True) or (is_flat and has_sign(signed) and has_sign(-signed)):
-            logs += NOUGHT if has_sign(signed, True) else UNIT
-            size = self.written(
-                combined([(self.order(count), degree + UNIT), ({ln(floored_log(count)): UNIT}, logs)])
-            )
-        else:
-            term = self._writer.term(signed)
-            self.open_signs += [term] * (term.plain and term not in self.open_signs)
-            return None
-        return size, signed
-
-    def _is_tame(self, atom: Term, amount: Scalar, whole: Term) -> bool:
-        """Whether it is a power of the index plus a constant, or a positive one of the log of that."""
-        if atom.op != "ln" or (is_log(atom) and not self.exponents.has_sign(amount)):
-            return False
-        base = atom.args[0].args[0] if is_log(atom) else atom.args[0]
-        index, (low, high) = whole.args[0], ends(whole)
-        if varying(self.context.forms.value(base - index)):
-            return False
-        first, last = (substitute(base, {index: end}) for end in (low, high or low + ONE))
-        may_vanish = self.exponents.has_sign(amount, True) and is_nonnegative(self.context, last - ONE)
-        return is_nonnegative(self.context, first if may_vanish else first - ONE)
 
     # Choices, roundings and logs
 
-    def chosen(self, product: Term) -> Term:
+    def chosen(self, product: Term, is_upper: bool = True) -> Term:
         """With the choices that have no `poly` put in. In an exponent, rounding costs a constant factor."""
         form = self.order(product)
+        exponents = {
+            atom: self.context.forms.value(own)
+            for atom, amount in form.items()
+            if atom.op in ("mul", "pow", "positive", "small")
+            and (own := self._in_an_exponent(atom, is_upper and self.exponents.has_sign(-amount))) is not atom
+        }
+        form = varying(put_in(form, exponents))
+        for atom in (atom for atom in list(form) if atom.op == "max" and exponents and is_upper):
+            moving = [arg for arg in atom.args if arg.varies]
+            if len(moving) == 1 and self.exponents.has_sign(-form[atom]):
+                form = varying(put_in(form, {atom: self.context.forms.value(moving[0])}))
         while exact := {atom: near for atom in form if (near := self._to_within_a_constant(atom))}:
             form = varying(
                 put_in(form, {atom: self.context.forms.value(near) for atom, near in exact.items()})
             )
         return self.written(put_in(form, self.sizes.near))
+
+    def _in_an_exponent(self, product: Term, may_fall: bool) -> Term:
+        """With each choice that is taken as it stands and, if it `may_fall`, each that may be raised."""
+        context, values = self.context, {}
+        if not is_nonnegative(context, product, True) or product.has_unknown:
+            return product
+        for scale, value in context.values.items():
+            if scale not in product.free or has_degree(value) or not is_nonnegative(context, value, True):
+                continue
+            is_kept = is_in_range(context, scale, value)
+            is_raised = scale.op == "large" and may_fall and not trend(product, scale) & NEGATIVE
+            if (is_kept and not scale.integer) or is_raised:
+                values[scale] = value
+        return self._in_an_exponent(substitute(product, values), may_fall) if values else product
 
     def with_floored_logs(self, product: Term) -> Term:
         """ln is at most log, in each factor that rises with it."""
@@ -348,17 +337,10 @@ class ProductSteps:
                 scales = dict.fromkeys(scales_behind(atom.args[0], near))
                 if scales and ONE not in scales and is_wanted(atom.args[0]):
                     logs[atom.args[0]] = add(*[floored_log(outwards(scale)) for scale in scales])
-        self.remarks |= {(log, True): Claim(log, "<~", own) for log, own in logs.items() if own is not log}
+        self.remarks |= {
+            (log, True): Remark(Claim(log, "<~", own)) for log, own in logs.items() if own is not log
+        }
         return replaced(product, logs)
-
-
-def _without_logs(products: ProductSteps, rate: Scalar) -> Scalar:
-    """A factor such as ln 2 does not change the sign."""
-    field = products.context.forms.field
-    for factor, times in rate.powers if type(rate) is Ratio else ():
-        if times == 1 and not (term := field.factor_term(factor)).free:
-            rate = rate / field.read(term) if is_nonnegative(products.context, term, True) else rate
-    return rate
 
 
 def _constant_factors(product: Term) -> list[Term]:

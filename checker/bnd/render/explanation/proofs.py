@@ -34,7 +34,7 @@ from bnd.render.explanation.prose import (
     respelled,
     say,
 )
-from bnd.render.explanation.sizes import Sizes
+from bnd.render.explanation.sizes import Sizes, is_in_range
 from bnd.render.explanation.spelling import Spelling
 from bnd.render.explanation.summation import told_index
 from bnd.render.statement import as_written
@@ -64,7 +64,7 @@ class Telling:
             label = self.labels.get(("proved", position), "")
             if branch is None or (not label and _goes_without_saying(goal, origin.role, branch)):
                 continue
-            told = self.narrator.proof(branch, self._notes)
+            told = (self.narrator.proof if label else self.narrator.aside)(branch, self._notes)
             if not (label or told.body or told.reasons):
                 routine.append(goal.claim)
                 continue
@@ -87,11 +87,18 @@ class Telling:
     def _choices(self, context: Context, sizes: Sizes) -> Iterator[Part]:
         found = [choice.scale for choice in context.statement.choices if not choice.value]
         values = [Claim(s, "=", sizes.tidied(context.values[s])) for s in found]
-        yield optional("Choose {}, rounded up or replaced by 1 where the range asks for it.", values)
+        ways = ["rounded up"] * any(s.integer for s in found)
+        ways += ["replaced by 1"] * any(not is_in_range(context, s, context.values[s]) for s in found)
+        yield optional(
+            "Choose {}" + f", {' or '.join(ways)} where the range asks for it" * bool(ways) + ".", values
+        )
         shown = [goal.claim for p, goal in enumerate(context.statement.goals) if ("proved", p) in self.labels]
         loose = any(claim.op == "<~" for claim in shown)
         known = [s for s in context.values if loose and ln(s) in sizes.known and s.op != "positive"]
-        leaving = [s for s in (*found, *clamped_scales(self.block.statement)) if s in known and not s.integer]
+        doubtful = [s for s in found if not is_in_range(context, s, context.values[s])]
+        leaving = [
+            s for s in (*doubtful, *clamped_scales(self.block.statement)) if s in known and not s.integer
+        ]
         rounded = [s for s in known if s.integer]
         cause = "Keeping to the range changes" if leaving else "Rounding changes"
         cause = "Keeping to the range and rounding change" if leaving and rounded else cause

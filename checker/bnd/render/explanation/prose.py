@@ -175,6 +175,10 @@ def tag(number: int) -> str:
     return f"{_TAG}{number}"
 
 
+def is_a_label(part: Part) -> bool:
+    return isinstance(part, str) and part.startswith((_TAG, "("))
+
+
 def respelled(paragraphs: Iterable[Paragraph], terms: Callable[[Term], Term]) -> tuple[Paragraph, ...]:
     """With each term changed, and the claims that are cited numbered in order."""
     paragraphs = tuple(paragraphs)

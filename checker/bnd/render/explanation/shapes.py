@@ -13,7 +13,10 @@ from bnd.kernel.certificate import (
     Explicit,
     Have,
     Induction,
+    Instantiate,
+    Pointwise,
     Products,
+    Recall,
 )
 from bnd.kernel.check import Visit
 from bnd.kernel.context import Context
@@ -26,6 +29,19 @@ from bnd.render.explanation.citing import (
     all_within,
     axioms_of,
 )
+from bnd.search.interface import ROUNDING_RULES
+
+_ARITHMETIC = (
+    "hypothesis",
+    "proved",
+    "chosen",
+    "unclamped",
+    "monotone",
+    "moved",
+    "tangent",
+    "log_below_power",
+)
+_FEW_PRODUCTS = 20
 
 
 def settled(visits: list[Visit]) -> Context:
@@ -97,14 +113,38 @@ def is_a_triangle(claim: Claim, visits: list[Visit]) -> bool:
     )
 
 
-def is_termwise(visits: list[Visit]) -> bool:
-    """Whether a proof goes through the terms of sums and maxima, with only hypotheses and choices."""
-    if not all(isinstance(visit.step, Cases | Combination | None) for visit in all_within(visits)):
-        return False
-    rules = {axiom.rule for visit in all_within(visits) for axiom in axioms_of(visit)}
-    is_linear = rules.isdisjoint(("rewritten", "multiplied_out", "enclosed"))
-    is_plain = rules <= {*TACIT, "hypothesis", "proved", "chosen", "ceiling_above"}
-    return is_linear and is_plain and not rules.isdisjoint(("largest_summand", "extreme_attained"))
+def is_arithmetic(visits: list[Visit]) -> bool:
+    """Whether a proof takes no derivative, no enclosure, no induction, and few products."""
+    rules = [axiom.rule for visit in all_within(visits) for axiom in axioms_of(visit)]
+    is_direct = not any(
+        isinstance(visit.step, Induction | Compact | Pointwise) for visit in all_within(visits)
+    )
+    return (
+        is_direct
+        and {*rules} <= {*TACIT, *_ARITHMETIC, *ROUNDING_RULES} - {"mean_value", "enclosed"}
+        and rules.count("multiplied_out") <= _FEW_PRODUCTS
+    )
+
+
+def is_one_sum(visits: list[Visit]) -> bool:
+    """Whether a proof only adds up facts, which is a chain as it stands."""
+    return all(isinstance(own.step, Combination | Instantiate | Recall) for own in visits)
+
+
+def instantiated(visits: list[Visit]) -> list[int]:
+    """The positions of the lines with indices that a proof draws on, of those that are known at its start."""
+    steps = [visit.step for visit in all_within(visits) if isinstance(visit.step, Instantiate)]
+    known = len(visits[0].context.statement.general)
+    return list(dict.fromkeys(step.position for step in steps if step.position < known))
+
+
+def splits_a_sum(visit: Visit) -> bool:
+    return isinstance(visit.step, Cases) and visit.step.axiom.rule == "largest_summand"
+
+
+def applies(visit: Visit) -> bool:
+    """Whether it shows that the proviso of a hypothesis is met."""
+    return isinstance(visit.step, Cases) and visit.step.axiom.rule == "hypothesis" and len(visit.claims) > 1
 
 
 def is_nil(visit: Visit, case: int) -> bool:

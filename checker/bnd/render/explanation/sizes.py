@@ -20,9 +20,10 @@ from bnd.analysis.order import (
 from bnd.analysis.scalars import at_zero
 from bnd.analysis.simplification import Simplifier
 from bnd.analysis.tidying import compacted
-from bnd.kernel.context import Context
+from bnd.kernel.context import Assumed, Context
 from bnd.kernel.field import NOUGHT, UNIT, Ratio, Rejected, Scalar
 from bnd.kernel.forms import Form, combined, is_scalar
+from bnd.kernel.monotonicity import log_sign
 from bnd.kernel.region import NEGATIVE, NIL, NONNEGATIVE, POSITIVE
 from bnd.kernel.statement import Claim, Goal, clamped, range_claim
 from bnd.kernel.terms import ONE, ZERO, Term, floored_log, is_whole, ln, mul, subterms
@@ -31,6 +32,7 @@ from bnd.search.interface import Domain
 
 ABSORBED = "a power outweighs any logarithm"
 OUTWEIGHED = "an exponential outweighs any power"
+_SHORT = 4  # the size of -ln(q)
 
 
 @lru_cache(64)  # a proof comes back to a case many times, and a simplifier remembers its work
@@ -45,6 +47,13 @@ def is_nonnegative(context: Context, term: Term, strictly: bool = False) -> bool
 
 def has_degree(term: Term) -> bool:
     return term.has_limit and any(name.op == "degree" for name in term.free)
+
+
+def is_in_range(context: Context, scale: Term, value: Term) -> bool:
+    """Whether a chosen value evidently needs no clamping."""
+    return scale.op == "positive" or not log_sign(value, Assumed.within(context).sign) & (
+        POSITIVE if scale.op == "small" else NEGATIVE
+    )
 
 
 def clamps(scale: Term, value: Term) -> list[Term]:
@@ -76,9 +85,8 @@ class Exponents:
             term = self.context.forms.field.term(self._at_the_limit(rate))
             op = "<" if strict or self._limits(rate) else "<="
             is_rational = all(_is_rational(part) or not part.free for part in subterms(term))  # or it is slow
-            self._known[rate, strict] = (
-                term.plain and is_rational and self._domain.holds(Claim(ZERO, op, term))
-            )
+            is_quick = is_rational or term.size <= _SHORT
+            self._known[rate, strict] = term.plain and is_quick and self._domain.holds(Claim(ZERO, op, term))
         return self._known[rate, strict]
 
     def rules_out(self, claim: Claim) -> bool:
@@ -122,7 +130,8 @@ class Exponents:
                 term = writer(self.context).term(self.context.forms.scalar(term))
             return term
 
-        return list(dict.fromkeys(mapped(sign, simplified) for sign in signs))
+        worded = dict.fromkeys(mapped(sign, simplified) for sign in signs)
+        return [sign for sign in worded if not isinstance(sign, Claim) or sign.free]
 
     def _place(self, degree: Term) -> Part:
         """Of a degree that is ours to pick."""

@@ -12,10 +12,20 @@ from bnd.kernel.statement import Claim, sides
 from bnd.kernel.terms import ZERO, Term, collected, is_whole, substitute, subterms, variables
 from bnd.kernel.theories.analysis import at
 from bnd.kernel.theories.derivatives import LEVEL, NOW, Race
-from bnd.render.explanation.citing import Reasons, all_within, axioms_of, is_linear, neat, neat_term
+from bnd.render.explanation.citing import (
+    Reasons,
+    all_within,
+    axioms_of,
+    is_linear,
+    neat,
+    neat_term,
+    rule_words,
+)
 from bnd.render.explanation.prose import Chain, Part, joined, listed, mapped, optional, say
+from bnd.search.interface import ROUNDING_RULES
 
 _OBVIOUS, _LONGEST = 8, 120  # sizes: of a term whose sign needs no words, and of one that is still written
+_LONGEST_SIDE = 60  # of a product of inequalities; a longer one is left to the reader
 _REVERSED = {"<": ">", "<=": ">="}
 
 
@@ -42,6 +52,16 @@ def squares(visit: Visit) -> Reasons:
     return tuple(Claim(ZERO, "<=", square) for square in found if square.op == "pow")
 
 
+def tools(visits: list[Visit]) -> Reasons:
+    """What a stretch of arithmetic takes beyond adding and multiplying."""
+    rules = [(axiom.rule, visit) for visit in all_within(visits) for axiom in axioms_of(visit)]
+    has_squares = any(
+        rule == "multiplied_out" and isinstance(v.step, Cases) and squares(v) for rule, v in rules
+    )
+    named = [rule_words(rule) for rule, _ in rules if rule in ("tangent", "log_below_power", *ROUNDING_RULES)]
+    return (*dict.fromkeys(named), *["that squares are not negative"] * has_squares)
+
+
 def pointwise(visit: Visit) -> Reasons:
     """What an inequality between numbers comes down to. Its own proof is left to the certificate."""
     assert isinstance(visit.step, Pointwise)
@@ -64,11 +84,14 @@ def multiplied(visit: Visit) -> Part:
     facts = dict.fromkeys(
         own for part in (*products, factors(factor)) for own in part if _is_a_fact(visit, own)
     )
-    if term is ZERO:
-        return say("multiplying {}", listed(_signed(visit, own) for own in facts))
+    signed = [claim for own in facts if (claim := _signed(visit, own)).free and claim.op != "!="]
     result = neat(context, visit.claims[0])
+    if len(signed) < 1 + bool(paired) or max(side.size for side in sides(result, *signed)) > _LONGEST_SIDE:
+        return ""
+    if term is ZERO:
+        return say("multiplying {}", listed(signed))
     verb = "multiplying them" if paired else say("dividing by {}", neat_term(context, factor))
-    return say("we have {}; {} gives {}", listed(_signed(visit, own) for own in facts), verb, result)
+    return say("we have {}; {} gives {}", listed(signed), verb, result)
 
 
 def _signed(visit: Visit, term: Term) -> Claim:

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from bnd.analysis.tidying import summands
 from bnd.kernel.certificate import Axiom, Combination, Have
 from bnd.kernel.check import Visit
+from bnd.kernel.context import Context
 from bnd.kernel.rules import RULES
-from bnd.kernel.terms import HALF, ZERO, Term, hole
+from bnd.kernel.statement import Claim, sides
+from bnd.kernel.terms import HALF, ZERO, Term, hole, subterms
+from bnd.render.explanation import shapes
 from bnd.render.explanation.citing import Notes, Reasons, axioms_of, lines_used, neat
 from bnd.render.explanation.prose import Part, endings, joined, listed, optional, say
+from bnd.render.explanation.sizes import writer
 
 _THEORIES = ("summing", "holder", "ranged_extremes")
 _ROUTINE = {
@@ -16,6 +21,13 @@ _ROUTINE = {
     "sum_empty": "the emptiness of the sum",
     "sum_linear": "linearity",
     "index_renamed": "renaming the index",
+    "range_member": "the definition of the {}",
+}
+_BY = {
+    **_ROUTINE,
+    "sum_member": "keeping one term of the sum",
+    "range_attains": "the choice of the index",
+    "half_of_a_series": "the choice of the last index",
 }
 _PICKED = {
     "first": "Let {} be the first index of {}.",
@@ -52,40 +64,70 @@ def _only_counts(potential: object) -> bool:
     return all([factor for factor in own if hole(1) in factor.free] == [hole(1)] for own in factors)
 
 
+def _counted_once(context: Context, claim: Claim, index: Term) -> Claim:
+    """The search adds up a constant c as the steps of c*k. Here these cancel."""
+    if claim.op != "<=" or not claim.has_unknown or not _counts(claim, index):
+        return claim
+    gap = writer(context).linear(context.forms.difference(claim.right, claim.left, False))
+    return claim if _counts(short := neat(context, Claim(ZERO, "<=", gap)), index) else short
+
+
+def _counts(claim: Claim, index: Term) -> bool:
+    """Whether the index stands in a summand that has no unknown."""
+    return any(
+        index in part.free and not part.has_unknown for side in sides(claim) for part in summands(side)
+    )
+
+
 def rearrangement(visit: Visit) -> Reasons:
     """Nothing, unless this claim on the way only writes a sum in another way."""
     last = (visit.branches[0] or [visit])[-1]
     rules = [axiom.rule for axiom in axioms_of(last) if axiom.rule not in ("denial", "evident")]
     is_plain = isinstance(last.step, Combination) and all(rule in _ROUTINE for rule in rules)
-    return tuple(dict.fromkeys(_ROUTINE[rule] for rule in rules)) if is_plain else ()
+    extremes = [
+        a.args[0] for a in axioms_of(last) if a.rule == "range_member" and isinstance(a.args[0], Term)
+    ]
+    extreme = "maximum" if extremes and extremes[0].op == "greatest" else "minimum"
+    return tuple(dict.fromkeys(_ROUTINE[rule].format(extreme) for rule in rules)) if is_plain else ()
 
 
-def told_lemma(visit: Visit, notes: Notes) -> Part | None:
+def told_lemma(visit: Visit, notes: Notes, weaker: Part = "") -> Part | None:
     """If its proof only adds up rules on sums, or leaves terms >= 0 out of a lemma that does."""
     visits = visit.branches[0] or []
     if not isinstance(visit.step, Have) or not visits or not isinstance(visits[-1].step, Combination):
         return None
-    claim = joined([neat(visits[0].context, visit.step.goal.claim), *endings(visit.step.goal)])
+    claim: Part = joined([neat(visits[0].context, visit.step.goal.claim), *endings(visit.step.goal)])
     axioms = [fact.axiom for fact, _ in visits[-1].step.parts if fact.axiom.rule not in ("denial", "evident")]
     inner = [own for own in visits if isinstance(own.step, Have)]
     if [axiom.rule for axiom in axioms] == ["hypothesis"] and inner:
-        stronger = told_lemma(inner[0], notes) if inner[0] is visits[0] else None
-        return stronger and joined([stronger, say("So {}.", claim)])
+        return told_lemma(inner[0], notes, weaker or claim) if inner[0] is visits[0] else None
+    claim = weaker or claim
     if not axioms or not all(map(_is_of_sums, axioms)):
         return None
     lines = [own for own in inner if isinstance(own.step, Have) and own.step.goal.indices]
     if axioms[0].rule not in ("summed", "holder") or not lines:
-        return say("By {}, {}.", listed(dict.fromkeys(RULES[axiom.rule].words for axiom in axioms)), claim)
+        return say(
+            "By {}, {}.", listed(_BY.get(axiom.rule) or RULES[axiom.rule].words for axiom in axioms), claim
+        )
     step = lines[-1].step
     assert isinstance(step, Have)
-    cited = optional(", by {}", lines_used(lines[-1:], notes))
-    termwise = say(
-        "We have {}{}.", joined([neat(lines[-1].context, step.goal.claim), *endings(step.goal)]), cited
-    )
+    known = dict(notes)
+    for own in inner:
+        assert isinstance(own.step, Have)
+        known[shapes.next_line(own.context, own.step.goal)] = rearrangement(own)
+    cited = optional(", by {}", lines_used(lines[-1:], known))
+    each = _counted_once(lines[-1].context, neat(lines[-1].context, step.goal.claim), step.goal.indices[0])
+    termwise = say("We have {}{}.", joined([each, *endings(step.goal)]), cited)
     if axioms[0].rule == "summed":
         if _only_counts(axioms[0].args[0]):
             return say("Term by term{}, {}.", cited, claim)
         words = "Adding these up gives {}." if axioms[0].args[0] is ZERO else "These telescope to {}."
+        words = (
+            "These add up to a telescoping sum, so {}." if weaker and axioms[0].args[0] is not ZERO else words
+        )
         return joined([termwise, say(words, claim)])
     name = "The Cauchy-Schwarz inequality" if axioms[0].args[3::2] == (HALF, HALF) else RULES["holder"].words
-    return joined([termwise if cited else "", say("{} gives {}.", name, claim)])
+    is_more = any(
+        part.op in ("ln", "exp", "min", "max") for part in subterms(*sides(each))
+    )  # than an identity
+    return joined([termwise if cited or is_more else "", say("{} gives {}.", name, claim)])
