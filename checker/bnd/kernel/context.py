@@ -146,7 +146,8 @@ class Context:
         return self.forms.times(form, self.signs.value(times))
 
     def gap(self, claim: Claim) -> Scalar:
-        return self.forms.scalar(claim.right) - self.forms.scalar(claim.left)
+        right = self.forms.scalar(claim.right)
+        return right if claim.left is ZERO else right - self.forms.scalar(claim.left)
 
     def need_sign(self, term: Term, sign: int) -> None:
         self.signs.need(term, sign)
@@ -219,11 +220,10 @@ class Context:
         return context
 
     def proving(self, position: int, proved: frozenset[int]) -> Context:
-        context = self.with_signs(self.signs.without_limits())
+        self.signs.forget_limits()
+        context = self.aiming_at(goal := self.statement.goals[position])
         context.proved = proved
-        context = context.aiming_at(goal := self.statement.goals[position])
-        names = goal.claim.free
-        if TOLERANCE in names and CONSTANT not in names and goal.claim.op != "<~":
+        if goal.claim.op != "<~" and TOLERANCE in (names := goal.claim.free) and CONSTANT not in names:
             context.tolerance = SMALL  # no constant has to be fixed before it
         return context
 
@@ -233,6 +233,8 @@ class Context:
         own = {_DENIAL, *[Axiom("goal_range", (i,)) for i in range(len(goal.within))]}
         own.update([Axiom("goal_case", (i,)) for i in range(len(goal.when))])  # these now speak of this goal
         context.assumed = {case: claim for case, claim in self.assumed.items() if case[0] not in own}
+        if not goal.when and not goal.within:
+            return context
         context.constrained = self.constrained.union(*[claim.free for claim in goal.within])
         for claim in (*goal.when, *[claim for claim in goal.within if claim.free.isdisjoint(PLACEHOLDERS)]):
             context.signs.check(claim.right - claim.left)

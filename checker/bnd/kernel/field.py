@@ -16,9 +16,11 @@ from bnd.kernel.polynomials import (
     MAX_POWER,
     Polynomial,
     combination,
+    common_symbol,
     constant,
     generator,
-    has_a_common_symbol,
+    monomial_of,
+    power_in,
     powers_in,
     proposed_factors,
     separated,
@@ -124,11 +126,11 @@ def total(scalars: Iterable[Scalar]) -> Scalar:
     """The sum. What the terms share stays factored, and only the rest is multiplied out."""
     like: dict[Powers, fmpq] = {}
     for scalar in scalars:
-        powers, amount = (scalar.powers, scalar.coefficient) if type(scalar) is Ratio else ((), scalar)
-        if powers not in like:
-            like[powers] = amount
+        if type(scalar) is Ratio:
+            powers, scalar = scalar.powers, scalar.coefficient
         else:
-            like[powers] += amount
+            powers = ()
+        like[powers] = like[powers] + scalar if powers in like else scalar
     if len(like) > 1 and not all(like.values()):
         like = {powers: amount for powers, amount in like.items() if amount}
     if len(like) < 2:
@@ -139,9 +141,8 @@ def total(scalars: Iterable[Scalar]) -> Scalar:
     inverse = tuple([(factor, -times) for factor, times in shared]) if shared else ()
     below, amounts = _over_one_denominator(like.values())
     parts = [field.expanded(_merged(own, inverse) if shared else own) for own in like]
-    amount, powers = field.split(combination(zip(parts, amounts, strict=True)))
-    powers = _merged(shared, powers) if amount else ()
-    return _scalar(amount, below, powers)
+    above, powers = field.split(combination(zip(parts, amounts, strict=True)))
+    return _scalar(above, below, _merged(shared, powers) if above else ())
 
 
 def _scalar(above: int, below: int, powers: Powers) -> Scalar:
@@ -204,6 +205,8 @@ class Field:
         return self._by_symbol[term]
 
     def expanded(self, powers: Powers) -> Polynomial:
+        if len(powers) == 1 and powers[0][1] == 1:
+            return powers[0][0].poly
         if powers not in self._expanded:
             poly = None
             for factor, times in powers:
@@ -232,13 +235,15 @@ class Field:
 
     def _proposed_parts(self, poly: Polynomial, symbols: tuple[int, ...]) -> list[Powers]:
         """None where it stays whole. With a limit variable, only the coefficients of its powers matter."""
-        if not has_a_common_symbol(poly):
-            if any(self.symbols[i].op in LIMITS for i in self.limited.intersection(symbols)):
-                return []
-            if (apart := symbols_apart(poly, symbols)) == 0:
-                return []
-            if apart and (pair := separated(poly, apart)):
-                return [self.split(part)[1] for part in sorted(pair, key=len)]
+        if (common := common_symbol(poly)) is not None:
+            times = min([power_in(monomial, common) for monomial in poly])
+            rest = Polynomial({m - monomial_of(common, times): c for m, c in poly.items()})
+            return [self.split(generator(common))[1]] * times + [self.split(rest)[1]]
+        has_limit = any(self.symbols[i].op in LIMITS for i in self.limited.intersection(symbols))
+        if has_limit or (apart := symbols_apart(poly, symbols)) == 0:
+            return []
+        if apart and (pair := separated(poly, apart)):
+            return [self.split(part)[1] for part in sorted(pair, key=len)]
         found = proposed_factors(frozenset(poly.items()), symbols)
         return [own for part, times in found for own in [self.split(Polynomial(part), True)[1]] * times]
 
@@ -277,7 +282,7 @@ class Field:
         if type(scalar) is not Ratio:
             return number(scalar)
         parts = [_raised(factor.term or self.factor_term(factor), times) for factor, times in scalar.powers]
-        term = mul(number(scalar.coefficient), *parts)
+        term = mul(*parts) if scalar.coefficient is UNIT else mul(number(scalar.coefficient), *parts)
         self._read[term] = scalar
         return term
 

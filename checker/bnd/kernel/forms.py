@@ -80,6 +80,13 @@ def is_scalar(term: Term) -> bool:
     return rational and all(map(is_scalar, term.args))
 
 
+def _is_rational(factor: Term) -> bool:
+    """Whether it is a number, a name, a sum or a whole power of one, and so cannot merge with a root."""
+    is_power = factor.op == "pow" and is_whole(factor.args[1])
+    base = factor.args[0] if is_power else factor
+    return not base.args or base.op == "add"
+
+
 def is_negation(term: Term) -> bool:
     return term.op == "mul" and term.args[0].op == "number" and term.args[0].value < 0
 
@@ -122,6 +129,10 @@ class Forms:
                 found = self.constant(self.log(term.args[0]))
             elif term.op == "param":
                 found = self.field.symbol(term)
+            elif term.op == "mul" and all(map(_is_rational, term.args)):
+                found = product(list(map(self.scalar, term.args)))
+            elif term.op == "pow" and _is_rational(term):
+                found = raised(self.scalar(term.args[0]), int(term.args[1].value.p))
             elif term.op in ("mul", "pow", "exp"):
                 found = product([self._scalar_power(*item) for item in self.monomial(term).items()])
             else:
@@ -270,6 +281,8 @@ class Forms:
             if is_scalar(exponent):
                 return combined([(self.log(base), self.scalar(exponent))])
             return self.times(self.log(base), self.value(exponent))
+        if term is ONE:
+            return {}
         scalar = self.scalar(term) if term.op in ("number", "add", "ln") and is_scalar(term) else NOUGHT
         if not scalar:
             return {ln(term): UNIT}

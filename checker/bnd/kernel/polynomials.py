@@ -168,16 +168,19 @@ def factored(poly: Any) -> tuple[fmpq, list[tuple[Any, int]]]:
     return found
 
 
-def has_a_common_symbol(poly: Polynomial) -> bool:
-    return 0 not in poly and any(
-        all(map((_DIGIT << _BITS * i).__and__, poly)) for i, _ in powers_in(min(poly))
-    )
+def common_symbol(poly: Polynomial) -> int | None:
+    """One that divides it."""
+    for symbol, _ in powers_in(min(poly)):
+        if all(map((_DIGIT << _BITS * symbol).__and__, poly)):
+            return symbol
+    return None
 
 
 def symbols_apart(poly: Polynomial, symbols: tuple[int, ...]) -> Monomial | None:
     """For one that no symbol divides: the digits of the symbols that a second factor may have, if any.
 
-    Where x has the degree 1 in a*x + b, a factor without x has only symbols that both a and b have.
+    Where x has the degree 1 in a*x + b, a factor without x has only symbols that both a and b have, and
+    none of degree 1 on which a/b depends.
     """
     linear = [symbol for symbol, digit in powers_in(reduce(or_, poly)) if digit == 1]
     apart, settled = symbols, linear[:1]
@@ -189,10 +192,19 @@ def symbols_apart(poly: Polynomial, symbols: tuple[int, ...]) -> Monomial | None
             else:
                 without |= monomial
         apart = tuple([i for i in apart if with_x >> _BITS * i & _DIGIT and without >> _BITS * i & _DIGIT])
+        apart = tuple([i for i in apart if i not in linear or not _are_tied(poly, bit, 1 << _BITS * i)])
         if not apart:
             return 0
         settled += [i for i in linear if i not in apart and i not in settled]
     return sum([_DIGIT << _BITS * i for i in apart]) if linear else None
+
+
+def _are_tied(poly: Polynomial, x: Monomial, y: Monomial) -> bool:
+    """Whether it is no product (a*x + b)*(c*y + d) where all other symbols are 1."""
+    sums = dict.fromkeys((0, x, y, both := x | y), 0)
+    for monomial, amount in poly.items():
+        sums[monomial & both] += amount
+    return sums[0] * sums[both] != sums[x] * sums[y]
 
 
 def separated(poly: Polynomial, digits: Monomial) -> tuple[Polynomial, Polynomial] | None:

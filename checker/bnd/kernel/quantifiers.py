@@ -66,6 +66,15 @@ def level(atom: Term) -> int:
     return max((2 * int(c.indices[-1].value) + (1 if c.op == "tier" else 2) for c in constants), default=0)
 
 
+@lru_cache(1024)
+def _limits_in(left: Term, bound: Term, *provisos: Term) -> tuple[tuple[Term, ...], ...]:
+    """A given's slacks, its degrees, and those of its degrees that may not be raised."""
+    names = variables(*[term for term in (left, bound, *provisos) if term.has_limit])
+    slacks, degrees = (tuple(name for name in names if name.op == sort) for sort in ("slack", "degree"))
+    elsewhere = left.free.union(*[term.free for term in provisos])
+    return slacks, degrees, tuple(n for n in degrees if n in elsewhere or trend(bound, n) & NEGATIVE)
+
+
 class Quantifier(NamedTuple):
     kind: str
     variable: Term
@@ -132,15 +141,12 @@ class Prefix:
         late: list[Term] = []
         rigid: set[Term] = set()
         for given in (*statement.hypotheses, *[g for g in statement.general if g.indices[0].op == "index"]):
-            _, bound, *others = terms = sides(given.claim, *given.provided)
-            if not any(term.has_limit for term in terms):
-                continue
-            names = variables(*[term for term in terms if term.has_limit])
-            own, degrees = ([name for name in names if name.op == sort] for sort in ("slack", "degree"))
-            slacks += own
-            (late if own else early).extend(degrees)
-            elsewhere = given.claim.left.free.union(*[term.free for term in others])
-            rigid.update(name for name in degrees if name in elsewhere or trend(bound, name) & NEGATIVE)
+            terms = sides(given.claim, *given.provided)
+            if any(term.has_limit for term in terms):
+                own, degrees, fixed = _limits_in(*terms)
+                slacks += own
+                (late if own else early).extend(degrees)
+                rigid.update(fixed)
         written = [choice.value for choice in statement.choices if choice.value]
         written += sides(*[claim for goal in statement.goals for claim in goal.claims])
         ours = [name for name in variables(*[t for t in written if t.has_limit]) if name.op == "degree"]

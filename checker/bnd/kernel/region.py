@@ -6,7 +6,7 @@ it, or is "any" number >= 0. A proof asks for finitely many signs, so some value
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from math import gcd
 
 from flint import fmpq
@@ -71,7 +71,6 @@ class Region:
         self.field, self.limits = field, limits
         self.facts: dict[Powers, int] = {}
         self.asked: set[Factor] = set()  # what "small enough" depends on; shared with all subregions
-        self._by_limit: dict[Factor, tuple[str, list[Scalar]]] = {}  # likewise shared
         self._signs: dict[Factor, int] = {}
         self.parent: Region | None = None
         self._parts: dict[tuple[Powers, int], Region] = {}
@@ -131,31 +130,22 @@ class Region:
             sign = sign & parent.factor_sign(factor) or sign
         return sign
 
-    def by_limit(self, factor: Factor) -> tuple[str, list[Scalar]]:
+    def by_limit(self, factor: Factor) -> tuple[str, Iterator[Scalar]]:
         """The kind of the factor's last limit variable, and the coefficients of its powers,
         weightiest first.
         """
-        if factor not in self._by_limit:
-            symbols = self.field.symbols
-            (_, kind), i = max(
-                (self.limits[symbols[i]], i) for i in factor.symbols if symbols[i].op in LIMITS
-            )
-            degrees = sorted(
-                {0, *[power_in(monomial, i) for monomial in factor.poly]}, reverse=kind == "large"
-            )
-            self._by_limit[factor] = (
-                kind,
-                [self.field.factored(factor.poly.coefficient(i, n)) for n in degrees],
-            )
-        return self._by_limit[factor]
+        symbols, poly = self.field.symbols, factor.poly
+        (_, kind), i = max([(self.limits[symbols[i]], i) for i in factor.symbols if symbols[i].op in LIMITS])
+        degrees = sorted({0, *[power_in(monomial, i) for monomial in poly]}, reverse=kind == "large")
+        return kind, (self.field.factored(poly.coefficient(i, degree)) for degree in degrees)
 
-    def _sign_in_the_limit(self, kind: str, coefficients: list[Scalar]) -> int:
+    def _sign_in_the_limit(self, kind: str, coefficients: Iterator[Scalar]) -> int:
         if kind == "any":
-            return plus([self.sign(coefficients[0]), *[self.sign(c) | NIL for c in coefficients[1:]]])
+            return plus([self.sign(next(coefficients)), *[self.sign(c) | NIL for c in coefficients]])
         sign = NIL
         for coefficient in coefficients:
-            if sign & NIL:
-                sign = sign & NONZERO | self.sign(coefficient)
+            if not (sign := sign & NONZERO | self.sign(coefficient)) & NIL:
+                break
         return sign
 
     def shifted(self, poly: Polynomial) -> Polynomial:
@@ -248,6 +238,8 @@ class Region:
 
 
 def _substituted(poly: Polynomial, images: dict[int, Polynomial]) -> Polynomial:
+    if images.keys().isdisjoint(poly.symbols()):
+        return poly
     parts, work = [], 0
     for monomial, amount in poly.items():
         kept, size, moved = monomial, 1, []

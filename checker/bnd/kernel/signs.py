@@ -69,11 +69,10 @@ class Signs:
     def narrowed(self, region: Region, known: dict[Term, int]) -> Self:
         return type(self)(self.forms, region, known, set(self.defined))
 
-    def without_limits(self) -> Self:
+    def forget_limits(self) -> None:
         """Forgets what it found of limit variables, so that the region sees each such question again."""
-        fresh = type(self)(self.forms, self.region, self.known, {t for t in self.defined if not t.has_limit})
-        fresh._signs = {term: sign for term, sign in self._signs.items() if not term.has_limit}
-        return fresh
+        self.defined = {term for term in self.defined if not term.has_limit}
+        self._signs = {term: sign for term, sign in self._signs.items() if not term.has_limit}
 
     def need(self, term: Term, sign: int) -> None:
         self.check(term)
@@ -101,7 +100,8 @@ class Signs:
     def _found(self, term: Term) -> int:
         self._signs[term] = sign = self.known.get(term, ANY)  # also ends a recursion through forms
         if sign not in EXACT:
-            sign = sign & sign_by_parts(term, self._if_defined if _binds(term) else self.sign) or sign
+            is_bound = term.args and OPERATORS[term.op].binds
+            sign = sign & sign_by_parts(term, self._if_defined if is_bound else self.sign) or sign
         if sign not in EXACT and (term.args or not term.varies):
             sign = sign & self._by_value(term) or sign
         return sign

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, TypeVar, cast
 from weakref import WeakValueDictionary
 
@@ -75,6 +76,7 @@ class Term:
 
 _interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
 _NO_VARIABLES: frozenset[Term] = frozenset()
+_size, _op = attrgetter("size"), attrgetter("op")
 _Builder = TypeVar("_Builder", bound=Callable[..., Term])
 
 
@@ -108,7 +110,7 @@ def make(
 
 
 def _is_well_made(term: Term) -> bool:
-    if any(part.op == "function" for part in term.args + term.indices):
+    if "function" in map(_op, term.args + term.indices):
         return False
     if not term.args:
         has_indices = term.op in ("quantity", "hidden", "tier")
@@ -126,7 +128,7 @@ def _is_well_made(term: Term) -> bool:
 
 def _summarise(term: Term) -> None:
     parts: Iterable[Term] = term.args or term.indices
-    term.size = 1 + sum(part.size for part in parts)
+    term.size = 1 + sum(map(_size, parts))
     if term.op == "number":
         term.value = fmpq(term.name)
     elif term.args and OPERATORS[term.op].binds:

@@ -11,7 +11,7 @@ from bnd.kernel.certificate import Proof
 from bnd.kernel.check import Ledger, run
 from bnd.kernel.context import Context
 from bnd.kernel.forms import is_negation
-from bnd.kernel.statement import sides
+from bnd.kernel.statement import Statement, sides
 from bnd.kernel.terms import Term, is_whole, subterms
 from bnd.search.budget import Budget, giving_way
 from bnd.search.continuous import is_in_continuous_time
@@ -90,25 +90,28 @@ FIRST: tuple[Specialist, ...] = (
 
 @lru_cache(256)
 def _are_elementary(*terms: Term) -> bool:
-    return all(
-        part.op in _ELEMENTARY and not (part.varies and is_negation(part))
-        if part.args
-        else part.op != "index" and all(index.plain for index in part.indices)
-        for part in subterms(*terms)
-    )
+    for part in subterms(*terms):
+        if part.varies and (part.args or part.indices or part.op == "index"):
+            if not (part.op in _ELEMENTARY or part.function) or is_negation(part):
+                return False
+            if not all(index.plain for index in part.indices):
+                return False
+        elif part.args and part.op not in _ELEMENTARY:
+            return False
+    return True
 
 
-def _is_elementary(context: Context) -> bool:
+def is_elementary(statement: Statement) -> bool:
     """Whether all is about sums of products of powers and floored logs, which is no specialist's business."""
-    if not context.goal or any(line.indices[0].op == "index" for line in context.statement.general):
-        return False
-    return _are_elementary(*context.statement.terms()) and _are_elementary(*sides(*context.goal.claims))
+    general = [claim for line in statement.general for claim in line.claims]
+    has_indices = any(line.indices[0].op == "index" for line in statement.general)
+    return not has_indices and _are_elementary(*statement.terms()) and _are_elementary(*sides(*general))
 
 
 def by_a_specialist(context: Context, budget: Budget) -> Proof | None:
     if context.goal and context.goal.claim.op in ("=", "!="):  # they all bound one side by the other
         return None
-    if _is_elementary(context):
+    if context.goal and is_elementary(context.statement) and _are_elementary(*sides(*context.goal.claims)):
         return None
     fitting = [own for own in FIRST if own.module not in budget.busy and own.applies(context)]
     for specialist in {own.module: own for own in fitting}.values():

@@ -28,6 +28,7 @@ from bnd.search.proofs.proving import Attempts, start
 from bnd.search.proofs.zeros import are_zeros_harmless
 from bnd.search.sequences.lines import is_repeated
 from bnd.search.solving.kinds import recurring
+from bnd.search.specialists import is_elementary
 from bnd.search.unclamped import may_leave_their_ranges
 from bnd.search.verdicts import TOO_DEPENDENT, proved, refuted, refuted_jointly, summed_up
 
@@ -129,10 +130,12 @@ class _Goal:
         self._attempts, self._budget, self._refuting = attempts, budget, refuting
         self._position = len(attempts.proofs)
         statement = attempts.context.statement
-        self._is_in_time = (
-            is_about_time(statement, statement.goals[self._position]) and not statement.constants
+        goal = statement.goals[self._position]
+        is_special = goal.claim.has_unknown and not statement.constants and not is_elementary(statement)
+        self._is_in_time = is_special and is_about_time(statement, goal)
+        self._has_sequences = self._is_in_time or (
+            is_special and _is_about_sequences(statement, self._position)
         )
-        self._has_sequences = self._is_in_time or _is_about_sequences(statement, self._position)
         self._tried: list[tuple[Point, Care]] = []
         self._found: Counterexample | None = None
         self._stuck: Stuck | None = None  # where the proof last was

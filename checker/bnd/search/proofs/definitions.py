@@ -77,20 +77,13 @@ class Definitions:
     def _scale(self, scale: Term, upper: bool, ranges: bool) -> Iterator[Axiom]:
         context = self._context
         if scale in context.values:
-            proved_range = None if self._exact else self._range_goal(scale)
+            proved_range = None if self._exact else range_goal(context, scale, self._positions)
             if proved_range is None:
                 yield Axiom("chosen", (scale, _side(upper)))
             else:
                 yield Axiom("unclamped", (scale, proved_range, _side(upper)))
         if scale.op == ("small" if upper else "large") and (ranges or scale not in context.values):
             yield Axiom("in_range", (scale,))
-
-    def _range_goal(self, scale: Term) -> int | None:
-        context = self._context
-        if scale.op == "positive" or (scale.op == "small" and scale.integer):
-            return None
-        position = self._positions.get(range_claim(scale, context.values[scale]))
-        return position if position in context.proved else None
 
     def _addition(self, term: Term, upper: bool) -> Iterator[Axiom]:
         counted = [i for i, part in enumerate(term.args) if self._context.signs.sign(part) & POSITIVE]
@@ -152,6 +145,14 @@ class Definitions:
         troughs = TROUGHS if polynomial else ("first", "last", "least")
         for which in ("last", "least of the later half") if self._may_vanish(whole) else troughs:
             yield from (Axiom(rule, (whole, which)) for rule in ("sum_trough", "trough_place"))
+
+
+def range_goal(context: Context, scale: Term, positions: dict[Claim, int]) -> int | None:
+    """The goal that has shown the choice to be in range, where that spares its clamping."""
+    if scale.op == "positive" or (scale.op == "small" and scale.integer):
+        return None
+    position = positions.get(range_claim(scale, context.values[scale]))
+    return position if position in context.proved else None
 
 
 def is_geometric(whole: Term) -> bool:

@@ -8,20 +8,21 @@ from bnd.kernel.certificate import Axiom, Cases, Combination, Fact, Proof
 from bnd.kernel.context import SIGN_OF_GAP, Context
 from bnd.kernel.field import Rejected
 from bnd.kernel.region import NEGATIVE, POSITIVE
-from bnd.kernel.statement import Claim, Goal, range_claim
+from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, Term
+from bnd.search.proofs.definitions import range_goal
 
 _DENIAL = Fact(Axiom("denial", ()), logs=True)
 _CONSTANTS = ("param", "degree")
 
 
-def by_signs(context: Context) -> Proof | None:
+def by_signs(context: Context, goals: dict[Claim, int]) -> Proof | None:
     assert context.goal
     claim = context.goal.claim
     if claim.depends is not None or context.goal.within:
         return None
     try:
-        return _by_ranges(context, claim) if claim.op == "<~" else _by_assumptions(context, claim)
+        return _by_ranges(context, claim, goals) if claim.op == "<~" else _by_assumptions(context, claim)
     except Rejected:
         return None
 
@@ -36,17 +37,16 @@ def _by_assumptions(context: Context, claim: Claim) -> Proof | None:
     return None if is_possible else (Cases(_DENIAL.axiom, (None,)),)
 
 
-def _is_in_its_range(context: Context, scale: Term) -> bool:
+def _is_in_its_range(context: Context, scale: Term, goals: dict[Claim, int]) -> bool:
     """As it was written, if it is chosen: no proof should rest on clamping."""
     if scale.op not in ("small", "large") or scale not in context.values:
         return scale.op in ("small", "large")
-    in_range, goals = Goal(range_claim(scale, context.values[scale])), context.statement.goals
-    return any(goals[position] == in_range for position in context.proved)
+    return range_goal(context, scale, goals) is not None
 
 
-def _by_ranges(context: Context, claim: Claim) -> Proof | None:
+def _by_ranges(context: Context, claim: Claim, goals: dict[Claim, int]) -> Proof | None:
     """The range of each scale cancels its log in the denial, if the exponent plainly has the right sign."""
-    if not all(name.op in _CONSTANTS or _is_in_its_range(context, name) for name in claim.free):
+    if not all(name.op in _CONSTANTS or _is_in_its_range(context, name, goals) for name in claim.free):
         return None
     parts = [(_DENIAL, ONE)]
     [form] = context.forms_of([_DENIAL])

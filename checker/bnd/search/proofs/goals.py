@@ -12,7 +12,7 @@ from bnd.kernel.context import Context
 from bnd.kernel.monotonicity import shape_sign
 from bnd.kernel.quantifiers import GOAL_TIER, tier
 from bnd.kernel.region import ANY, NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
-from bnd.kernel.signs import Unsettled
+from bnd.kernel.signs import Signs, Unsettled
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ZERO, Term, is_whole, rebuilt, subterms
 from bnd.search.budget import Budget, OutOfSteps, Undecided
@@ -24,6 +24,7 @@ from bnd.search.proofs.means import add_means
 from bnd.search.proofs.pool import Index, Literal, Pool
 from bnd.search.proofs.prover import Prover, Stuck
 from bnd.search.proofs.styles import Effort, Style
+from bnd.search.proofs.substituting import by_substitution
 from bnd.search.proofs.tableau import Tableau
 from bnd.search.proofs.zeros import proved_with_zeros
 
@@ -44,20 +45,27 @@ class GoalProver:
     ) -> None:
         """`otherwise` is asked for the signs that a line needs, where the linear search finds no proof."""
         self.budget, self._otherwise = budget, otherwise
-        self._index = Index(context.statement)
+        self.index = Index(context.statement)
         self._hopeless: set[tuple[Term, int]] = set()  # signs that `otherwise` has failed on
+        self._hopes: dict[Signs, Signs] = {}
         self._proving_signs: set[tuple[Term, int]] = set()
 
     def prove(
-        self, context: Context, style: Style, sample: Sample | None = None, on_trust: bool = False
+        self,
+        context: Context,
+        style: Style,
+        sampled: Callable[[], Sample | None] = lambda: None,
+        on_trust: bool = False,
     ) -> Proof:
         def solve(inner: Context, sample: Sample) -> Proof:
             return self._refute(inner, sample, style, DENIAL, 0, _MAX_FORKS)
 
         def everywhere(inner: Context) -> Proof:
-            return solve(inner, sample) if sample else explore(inner, self.budget, solve)
+            if style.is_plainest and (proof := by_substitution(inner, self.index, style.listed)) is not None:
+                return proof
+            return solve(inner, sample) if (sample := sampled()) else explore(inner, self.budget, solve)
 
-        return proved_with_zeros(context, self.budget, everywhere, on_trust)
+        return proved_with_zeros(context, self.budget, everywhere, self._hopes, on_trust)
 
     def _refute(
         self, context: Context, sample: Sample, style: Style, axiom: Axiom, case: int, forks: int
@@ -70,7 +78,7 @@ class GoalProver:
                     return walk.then((Cases(axiom, ((),)),)) if axiom is DENIAL else ()
                 if claim.left.plain and claim.right.plain:
                     return self._refute_on_parameters(walk, axiom)
-                pool = Pool(walk.context, style, self._index)
+                pool = Pool(walk.context, style, self.index)
                 root = pool.start(axiom, case)
             except Unsettled as needed:
                 if not self._establish(walk, sample, needed):

@@ -199,8 +199,7 @@ class Pool:
 
     def _include_given(self, position: int) -> None:
         given = self.context.statement.hypotheses[position]
-        listed, own = self.style.listed, given.claim.depends
-        if listed is not None and given.claim.op == "<~" and (own is None or not set(own) <= set(listed)):
+        if not is_within(given.claim, self.style.listed):
             return
         for claim in given.when:
             sign = self.context.region.sign(self.context.gap(claim))
@@ -382,6 +381,12 @@ class Pool:
     def _both_ways(self, term: Term) -> Iterator[Axiom]:
         for upper in (True, False):
             yield from self._exactly.bounds(term, upper, True, fine=True)
+
+
+def is_within(given: Claim, listed: tuple[Term, ...] | None) -> bool:
+    """Whether its constant depends on no parameters but the listed ones, if there is a list."""
+    own = given.depends
+    return listed is None or given.op != "<~" or (own is not None and set(own) <= set(listed))
 
 
 def _hides_a_constant(claim: Claim) -> bool:

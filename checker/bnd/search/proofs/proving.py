@@ -171,7 +171,7 @@ class Attempts:
         """Short attempts in each style, then the strategies, and last the attempts that ran out of steps."""
         goal = context.goal
         assert goal
-        if (evident := by_signs(context)) is not None:
+        if (evident := by_signs(context, self._prover.index.goals)) is not None:
             return evident
         if self._with_strategies and (special := by_a_specialist(context, budget)) is not None:
             return special
@@ -265,11 +265,16 @@ class Attempts:
         self, context: Context, style: Style, budget: Budget, sample: Sample | None = None
     ) -> Proof | Failure:
         self._prover.budget = budget
+
+        def sampled() -> Sample | None:
+            return sample or (None if context.goal and context.goal.when else self._sample)
+
         try:
-            sample = sample or (None if context.goal and context.goal.when else self._sample)
             if style.listed is not None and self.proofs:
-                return self._within_its_list(partial(self._prover.prove, context, style, sample))
-            proof = self._prover.prove(context, style, sample, self.on_trust and style == Style())
+                return self._within_its_list(partial(self._prover.prove, context, style, sampled))
+            proof = self._prover.prove(
+                context, style, sampled, self.on_trust and style.is_plainest and style.listed is None
+            )
             if context.goal and CONSTANT in context.goal.claim.free:
                 run(context, proof, Ledger())  # the simplex may misjudge the size of a formula in it
         except (Stuck, Undecided) as failure:

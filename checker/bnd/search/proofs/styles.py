@@ -23,3 +23,7 @@ class Style:
     listed: tuple[Term, ...] | None = None  # accept only a constant that depends on these
     tight: bool = False  # work as for "<=", and with `listed` try for a constant of 1
     whole: bool = False  # include what only a counterexample has to satisfy
+
+    @property
+    def is_plainest(self) -> bool:
+        return not (self.effort or self.keep_constants or self.tight or self.whole) and self.rate is TINY

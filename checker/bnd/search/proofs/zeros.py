@@ -42,17 +42,24 @@ def _is_a_bound(claim: Claim) -> bool:
 
 
 def proved_with_zeros(
-    context: Context, budget: Budget, prove: Callable[[Context], Proof], on_trust: bool = False
+    context: Context,
+    budget: Budget,
+    prove: Callable[[Context], Proof],
+    hopes: dict[Signs, Signs],
+    on_trust: bool = False,
 ) -> Proof:
     """`prove` is given a context in which each quantity is positive, unless it is known not to be.
 
-    `on_trust` leaves it to the caller to see whether the kernel accepts that proof as it is.
+    `on_trust` leaves it to the caller to see whether the kernel accepts that proof as it is. `hopes`
+    keeps the signs of such contexts for the next goal.
     """
     signs, terms = context.signs, context.statement.terms()
     names = [name for name in variables(*terms) if name.sign != POSITIVE and name.has_unknown]
     if not names or (context.goal and context.goal.claim.plain and context.goal.claim.op != "<~"):
         return prove(context)
-    proof = prove(context.with_signs(_Hopeful(signs.forms, signs.region, signs.known, set(signs.defined))))
+    if signs not in hopes:
+        hopes[signs] = _Hopeful(signs.forms, signs.region, signs.known, set(signs.defined))
+    proof = prove(context.with_signs(hopes[signs]))
     if on_trust or _is_accepted(context, [], proof):
         return proof
     needed = [
@@ -70,7 +77,7 @@ def proved_with_zeros(
     for name in needed:
         split = Axiom("split", (name, ZERO))
         zero, context = (context.in_case(split, *case) for case in enumerate(context.clause(split)))
-        steps.append(Cases(split, (proved_with_zeros(zero, budget, prove), None)))
+        steps.append(Cases(split, (proved_with_zeros(zero, budget, prove, hopes), None)))
     return (*steps, *proof)
 
 
