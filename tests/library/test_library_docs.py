@@ -65,6 +65,14 @@ def test_no_number_of_levels_mends_the_delta_of_c_32():
     assert emulation > eps  # and it only grows from here
 
 
+def test_where_our_reading_of_lemma_b_6_gives_the_printed_width_of_4_6(tmp_path):
+    path = tmp_path / "width.bnd"
+    path.write_text("""theorem t { param r, d, beta
+        assume d >= 1, d < 2*r, beta >= 0, 2 + beta + d/r <= d*(2 + beta)/r
+        show r*(2 + beta) <= d*(1 + beta); show beta > 0; show d > r }""")
+    assert [result.verdict for result in check([str(path)]).theorems] == ["proved"]
+
+
 def test_the_loss_in_the_docs_breaks_the_printed_theorem_3_11():
     """Training picks theta = -sign(mean of z), so the gap is c/2 times the mean of |mean of z|."""
     c, n, lipschitz = 0.01, 40100, 0.005

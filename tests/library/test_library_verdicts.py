@@ -9,7 +9,7 @@ from bnd.derivation.checking import check
 from bnd.kernel.terms import SCALES
 from bnd.notation import text
 from bnd.render.page.names import Directory
-from bnd.render.page.remarks import MENDED, MENDED_PROOF, PRINTED, READING, REPAIR
+from bnd.render.page.remarks import DOUBTFUL, MENDED, MENDED_PROOF, PRINTED, READING, REPAIR
 from bnd.render.trust import trusted_givens
 
 TARGETS = ("space_time", "pinn", "fno", "deeponet", "physics_informed_fno", "physics_informed_deeponet")
@@ -108,8 +108,25 @@ def test_each_refutation_names_the_theorem_that_mends_it(library):
 def test_what_fails_or_is_mended_has_the_printed_claim_beside_it(library):
     directory = Directory(library, [])
     for block, result in library.checked.items():
-        if result.verdict == "refuted" or directory.tag(block) in (MENDED, MENDED_PROOF, READING):
+        if result.verdict == "refuted" or directory.tag(block) in (MENDED, MENDED_PROOF, READING, DOUBTFUL):
             assert directory.remarks.labelled(block.span, PRINTED).lines, block.name
+
+
+def test_each_theorem_of_sections_3_and_4_and_appendix_d_has_the_printed_claim(library):
+    directory = Directory(library, [])
+    for block in library.checked:
+        if re.fullmatch(r"theorem_[34d]_\d+(_error)?", block.name):
+            assert directory.remarks.labelled(block.span, PRINTED).lines, block.name
+
+
+def test_a_theorem_and_its_twin_from_the_recursions_have_the_same_tags(library, checked):
+    tags = Directory(library, []).all_tags
+    for one, other in (
+        ("theorem_4_4", "theorem_4_4_in_full"),
+        ("theorem_4_5_physics_informed", "theorem_4_5_in_full"),
+    ):
+        assert tags(checked[one].block) == tags(checked[other].block) != []
+    assert tags(checked["theorem_3_7"].block) == ["added assumption"]
 
 
 def test_an_import_reads_only_the_blocks_that_are_used(tmp_path):

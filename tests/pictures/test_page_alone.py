@@ -13,6 +13,7 @@ from bnd.render.page import page
 from bnd.render.page.articles import Articles
 from bnd.render.page.names import Directory
 from bnd.render.page.trusted import Trust
+from bnd.render.trust import trusted_givens
 
 SOURCE = """# Preface: Transcribed from a draft.
 #
@@ -70,13 +71,14 @@ def test_the_comments_reach_the_overview(markup):
 def test_what_is_trusted_has_its_formulas(markup):
     trusted = words(markup, "the-trusted")
     assert all(
-        own in trusted for own in ("transcription", "checker", "on trust (1)", "width≲1/h", "y≲h2 [(1)]")
+        own in trusted
+        for own in ("transcription", "checker", "on trust: 2 inequalities", "width≲1/h", "y≲h2 [(1)]")
     )
 
 
 def test_a_step_shows_its_values_and_its_conclusion(markup):
-    assert "(with k=2)" in words(markup, "rough") and "width≲start.width" in words(markup, "rough")
-    assert "this giveserror≲source.errork+1" in words(markup, "step")
+    assert "(with k=2)" in words(markup, "rough") and "width≲width[start]" in words(markup, "rough")
+    assert "this giveserror≲error[source]k+1" in words(markup, "step")
 
 
 def test_a_counterexample_has_its_sides_as_they_are_written(report_of):
@@ -124,7 +126,7 @@ def test_the_printed_claim_stands_beside_its_refutation_and_its_repair(report_of
 
 def test_the_nearest_meaning_of_a_name_stands_under_the_statement(report_of):
     markup = page(report_of(LABELLED))
-    assert "h: the stepy: the error, in L2grid.z: as in Grid" in words(markup, "right")
+    assert "h: the stepy: the error, in L2z[grid]: as in Grid" in words(markup, "right")
     assert "h: any small number" in words(markup, "wrong") and "Letters" not in words(markup, "wrong")
 
 
@@ -146,6 +148,91 @@ def test_a_theorem_that_goes_on_from_its_path_is_not_about_the_end_of_it(report_
     assert "About Net" in words(markup, "stays") and "About" not in words(markup, "leaves")
     assert "Stays" in words(markup, "kind-net") and "Leaves" not in words(markup, "kind-net")
     assert "1 theorem" in " ".join(map(plain, map_picture(report).lines()))
+
+
+DOUBTS = """# Preface: See main_rate and literal_rate.
+
+# Mended: the constant is 2.
+theorem first_step { small h; given y <~ h^2; show y <~ h }
+# Mended: as in first_step.
+theorem same_slip { small h; show h^2 <~ h }
+# A reading: h is the step.
+theorem read_step { small h; show h^3 <~ h }
+theorem middle { small h; use first_step(y = y); use read_step; show y <~ h }
+theorem main_rate { param a; assume 0 < a <= 1; small h; use middle(y = y); show y <~ h^a }
+# A doubtful reading: y is bounded as it stands.
+# Open: the printed depth.
+theorem literal_rate { small h; given y <~ h; show y <~ 1 }
+# False as printed: take a small h.
+refute untrue { small h; use first_step(y = y); show h <~ h^2 }
+# Misprint: a sign.
+refute sign { small h; show 1/h <~ h }
+"""
+
+
+def test_what_holds_comes_before_the_failures_with_its_bounds(report_of):
+    markup = page(report_of(DOUBTS))
+    assert markup.index("id=the-proved") < markup.index("id=the-refuted")
+    main, _, others = words(markup, "the-proved").partition("Other results")
+    assert "Main rate" in main and "For a>0 and a≤1:y≲ha" in main
+    assert "Literal" not in main and "~ Literal rate partly open" in others
+
+
+def test_tags_pass_to_all_that_rests_on_a_block_and_stand_in_the_list_too(report_of):
+    report = report_of(DOUBTS)
+    directory = Directory(report, [])
+    tags = {block.name: directory.all_tags(block) for block in report.checked}
+    assert tags["middle"] == tags["main_rate"] == ["a reading", "mended proof"]
+    assert (tags["untrue"], tags["sign"], tags["first_step"]) == (
+        ["false as printed"],
+        ["misprint"],
+        ["mended"],
+    )
+    assert all(directory.tags(block) in directory.entry(block) for block in report.checked)
+
+
+def test_a_doubtful_reading_has_no_tick_and_each_defect_is_counted_once(report_of):
+    markup = page(report_of(DOUBTS))
+    assert "✓" not in words(markup, "literal_rate") and "The printed depth." in words(markup, "the-open")
+    assert all(own in words(markup, "the-verdicts") for own in ("proved (5)", "reading (1)", "see 1 more"))
+    changed = words(markup, "the-changed")
+    assert "The constant is 2." in changed and "carry over to: Same slip." in changed and "✓" not in changed
+
+
+def test_a_tick_says_how_much_it_assumes_but_for_what_is_only_handed_on(report_of):
+    report = report_of(SOURCE)
+    markup, trust = page(report), Trust(Directory(report, []))
+    assert "assumes 4 inequalities" in words(markup, "rough") and "assumes" not in words(markup, "apart")
+    assert "assumes 5 inequalities, 3 of them within 3 proved steps" in words(markup, "the-verdicts")
+    [rough] = [block for block in report.checked if block.name == "rough"]
+    assert "[source]" not in trust.of(rough) and "under a new name" in trust.of(rough)
+    assert [plain(edge.label) for edge in map_picture(report).edges if edge.label] == ["step  ◇ 2"]
+
+
+@pytest.mark.parametrize(
+    ("given", "hands_on"),
+    [
+        ("error <= source.error", True),
+        ("error <~[p] source.error", False),
+        ("error <~ source.error", False),
+        ("error <= source.error^2", False),
+        ("error <= width", False),
+        ('error <= source.error cite "added: it does not grow"', False),
+    ],
+)
+def test_which_givens_only_hand_a_quantity_on(report_of, given, hands_on):
+    report = report_of(
+        f"kind k {{ error, width }}\narrow a: k -> k {{ param p; assume p > 0; given {given} }}"
+    )
+    [[found]] = trusted_givens(report.project).values()
+    assert found.hands_on == hands_on
+
+
+def test_the_quantity_of_a_step_has_that_step_below_it(report_of):
+    source = """lemma equation_b_4 { small h; given gap <~ h; given gap_2 <~ h; given norm(j) <~ 1 }
+        theorem t { use equation_b_4
+          show equation_b_4.gap + equation_b_4.gap_2 + equation_b_4.norm(1) <~ 1 }"""
+    assert "gap[(B.4)]+gap2[(B.4)]+norm[(B.4)](1)≲1" in words(page(report_of(source)), "t")
 
 
 def test_each_name_of_the_library_has_a_meaning_and_each_formula_is_typeset(library_report):

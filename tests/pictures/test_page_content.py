@@ -38,7 +38,7 @@ def test_the_page_of_the_library_is_whole_and_small(library_report):
     assert str(THEOREMS) not in html + json.dumps(parts)
     for name in ("lemma_c_6", "lemma_c_14", "theorem_4_2", "theorem_4_4", "corollary_3_8", "theorem_4_6"):
         heading = re.search(f'<article id="{name}".*?</h3>', html)[0]
-        assert ("added assumption" in heading) == (name not in ("corollary_3_8", "theorem_4_6"))
+        assert ("added assumption" in heading) == (name != "theorem_4_6")
     addresses = set(re.findall(r' id="?([\w-]+)', html))
     assert set(re.findall(r'<a href="#([\w-]+)', html)) <= addresses
 

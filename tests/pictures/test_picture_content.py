@@ -28,7 +28,7 @@ def banded(picture):
 
 def test_the_library_is_figure_1_with_a_verified_path_to_every_box(library_report):
     [picture] = pictures(library_report)
-    arrows = {(e.tail.name, plain(e.label), e.head.name) for e in picture.edges if e.label and e.band}
+    arrows = {(e.tail.name, plain(e.label[:1]), e.head.name) for e in picture.edges if e.label and e.band}
     assert arrows >= {
         ("fixed_time", "A", "space_time"),
         ("space_time", "B", "pinn"),

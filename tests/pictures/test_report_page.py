@@ -56,7 +56,7 @@ def at(tab, name):
     return tab.url.endswith(f"#{name}")
 
 
-def test_the_page_opens_with_what_fails_and_why(opened, report_of):
+def test_the_page_opens_with_what_holds_what_fails_and_why(opened, report_of):
     tab = opened(advised(report_of(COMMENTED), expected=True))
     assert tab.title() == tab.inner_text("h1") == "A note on grids"
     failures = tab.inner_text("#the-refuted")
@@ -122,7 +122,6 @@ def test_search_reaches_statements_and_the_openings_of_sections(opened, report_o
     for words, count in (("allen", 1), ("Cahn", 1), ("poincare", 1), ("heat", 0)):
         tab.fill("nav input", words)
         assert tab.locator("nav a:visible").count() == count
-    tab.click("#the-trusted summary")
     assert tab.locator("#the-trusted math").first.is_visible()
 
 
@@ -139,7 +138,8 @@ def test_a_tap_shows_its_result_on_a_phone_and_print_has_no_controls(opened, rep
 
 
 def test_a_number_finds_the_heading_that_opens_with_it_and_all_that_is_trusted_is_printed(opened, report_of):
-    source = """theorem near "Near (7), and beyond" { small h; given y <~ h^2; show y <~ h }
+    source = """# Letters:\n#   y  the error
+        theorem near "Near (7), and beyond" { small h; given y <~ h^2; show y <~ h }
         refute slip "(7) as printed" { small h; show h <~ h^2 }"""
     tab = opened(report_of(source))
     tab.fill("nav input", "(7)")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from bnd.diagnostics import Span
@@ -9,12 +11,38 @@ from bnd.elaborate.model import Block, Origin, Project
 from bnd.kernel.statement import Hypothesis
 from bnd.render.statement import once
 
+OF_A_STEP = re.compile(r"((?:[^\W\d]\w*\.)+)([^\W\d]\w*'*)(?=$|[(\[])")  # its owners, and its own name
+
 
 class Given(NamedTuple):
     hypothesis: Hypothesis  # in the names of the block that states it
     owner: str
     span: Span
     cite: str
+
+    @property
+    def hands_on(self) -> bool:
+        """It only gives a quantity of a step a new name, with no constant that depends on a parameter."""
+        claim = self.hypothesis.claim
+        ends = (claim.left, claim.right)
+        is_absolute = claim.depends is not None and set(claim.depends) <= set(self.hypothesis.indices)
+        is_exact = claim.op == "<=" or (claim.op == "<~" and is_absolute)
+        are_names = all(end.op == "quantity" and not end.args for end in ends)
+        is_of_a_step = any(OF_A_STEP.match(end.name) for end in ends)
+        return is_exact and are_names and is_of_a_step and not is_added(self.cite)
+
+
+def is_added(cite: str) -> bool:
+    """Whether the citation says that the source does not make this assumption."""
+    return cite.lower().startswith("added:")
+
+
+def assumed(givens: Iterable[Given]) -> list[Given]:
+    return [given for given in givens if not given.hands_on]
+
+
+def how_many(count: int) -> str:
+    return f"{count} {'inequality' if count == 1 else 'inequalities'}"
 
 
 def stated_hypotheses(block: Block) -> list[tuple[Hypothesis, Origin]]:

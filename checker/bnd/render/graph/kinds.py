@@ -11,6 +11,7 @@ from bnd.kernel.terms import variables
 from bnd.render.graph.model import (
     DECIDING,
     INK,
+    LOOKS,
     PLAIN,
     TRUSTED,
     USED,
@@ -26,10 +27,12 @@ from bnd.render.graph.model import (
     title,
 )
 from bnd.render.messages import counted
+from bnd.render.trust import assumed, how_many, trusted_givens
 from bnd.search.interface import PROVED
 
 _STEPS = ("estimate", "arrow")
 _MOST_PARALLEL = 4
+_ASSUMED = "counts the inequalities that a proved step assumes. They are not checked."
 
 
 def _is_theorem(block: Block) -> bool:
@@ -121,22 +124,28 @@ def map_picture(report: Report, chosen: Block | None = None) -> Picture:
     on_path = {step for block in banded for step in route(block)}
     band, meaning = (DECIDING, f"path of {title(chosen)}") if chosen else (USED, "used by a proved theorem")
     picture.bands = {band: meaning} if on_path else {}
+    givens = trusted_givens(report.project)
     for block, checked in report.checked.items():
         if block.keyword not in _STEPS or block.target is None:
             continue
         status = status_of(checked)
+        count = len(assumed(givens[block])) if status == PROVED else 0
         label: Line = ()
         if block.source:
             tail = boxes[block.source]
             sign, letter = signed(status, title(block), 13, bold=True)
             label = (letter._replace(colour=INK),) if status in (TRUSTED, PROVED) else (sign, letter)
+            label += (note(f"\u00a0\u00a0{LOOKS[TRUSTED].sign}\u00a0{count}"),) * bool(count)
         else:
             lines = [signed(status, title(block), 12)]
             if block.cite and block.cite != block.title:
                 lines.append((note(block.cite),))
+            lines += [signed(TRUSTED, f"assumes {how_many(count)}")] * bool(count)
             tail = Node(block.name, status, lines, block)
             picture.nodes.append(tail)
         picture.edges.append(Edge(tail, boxes[block.target], status, label, block, band * (block in on_path)))
     picture.edges = _bundled(picture.edges)
     picture.caption = [_letters([block for block in report.checked if block.source])]
+    if any(edge.label[1:] and edge.status == PROVED for edge in picture.edges):
+        picture.caption.append(signed(TRUSTED, _ASSUMED))
     return picture

@@ -71,7 +71,7 @@ def page(report: Report, theorem: str | None = None, view: str | None = None) ->
     articles, parts = Articles(directory), Parts(directory)
     opened = _opened(parts, report, wanted)
     picture = figure(map_picture(report), directory, Definitions(), is_whole=True) if kinds else ""
-    sections, links = list(overview(directory, articles, parts.trust.of_all(), picture)), []
+    sections, links = list(overview(directory, articles, parts.trust, picture)), []
     for file, subjects in _by_file(directory, kinds).items():
         heading, remark = directory.remarks.of_file(file)
         bodies = (

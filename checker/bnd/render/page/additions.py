@@ -6,10 +6,11 @@ from bnd.derivation.results import Report
 from bnd.elaborate.model import Block, Origin
 from bnd.render.explanation.spelling import used_hypotheses
 from bnd.render.page.remarks import ADDITION, Remarks
+from bnd.render.trust import is_added
 
 
 def _is_added(origin: Origin, owner: Block) -> bool:
-    return origin.role == "given" and origin.owner == owner.name and origin.cite.lower().startswith("added:")
+    return origin.role == "given" and origin.owner == owner.name and is_added(origin.cite)
 
 
 def added_givens(block: Block) -> list[Origin]:

@@ -18,11 +18,11 @@ from bnd.render.explanation.spelling import Spelling
 from bnd.render.failures import causes, counterexamples
 from bnd.render.graph.kinds import reached, route
 from bnd.render.page.additions import added_givens
-from bnd.render.page.letters import Letters
+from bnd.render.page.letters import Letters, listing
 from bnd.render.page.mathml import mathml, safe
 from bnd.render.page.names import WORDS, Directory, badge
 from bnd.render.page.plots import ratio_plot
-from bnd.render.page.remarks import ADDITION, PRINTED, REPAIR, UNSTATED, Remark
+from bnd.render.page.remarks import ADDITION, OPEN, PRINTED, REPAIR, UNSTATED, Remark
 from bnd.render.page.setting import Html, full_sentence, items, sentence
 from bnd.render.page.steps import bindings, passed_on
 from bnd.render.page.trusted import stated
@@ -191,7 +191,9 @@ class Articles:
                 bounds
             )
         statement = (
-            self._foundations(block, page) + page.body(claims) + self._letters.of_statement(block, claims)
+            self._foundations(block, page)
+            + page.body(claims)
+            + listing(self._letters.of_statement(block, claims))
         )
         return statement, "".join(self._findings(checked, page, labels))
 
@@ -223,6 +225,10 @@ class Articles:
         theirs = f"<div class=printed><h4>What the source says, restated</h4>{printed}</div>"
         return f"<div class=beside>{theirs}{ours}</div>"
 
+    def _left_open(self, block: Block) -> str:
+        words = self._directory.prose(self._directory.remarks.labelled(block.span, OPEN))
+        return f"<h4>Left open</h4>{words}" * bool(words)
+
     def _unstated(self, block: Block) -> str:
         words = self._directory.prose(self._directory.remarks.labelled(block.span, UNSTATED))
         return f"<div class=addition><h4>Trusted here, outside any inequality</h4>{words}</div>" * bool(words)
@@ -231,16 +237,16 @@ class Articles:
         """`parts` names those that open on demand."""
         directory, block = self._directory, checked.block
         loose = directory.remarks.above(block.span)[0]
-        status, heading = directory.status(block), directory.heading(block)
+        status, heading = directory.look(block), directory.heading(block)
         address, steps = safe(directory.ids[block]), " ".join(directory.ids[step] for step in route(block))
         cite = f"{safe(block.cite)} · " * (block.cite not in heading)
         return (
             f"{directory.prose(loose)}"
             f'<article id="{address}" class="{status}" data-route="{safe(steps)}" tabindex=-1>'
             f'<h3><a href="#{address}">{safe(heading)}</a> {badge(status, WORDS[status])}'
-            f"{directory.tags(block)}</h3>"
+            f"{directory.tags(block)}{directory.assumes(block)}</h3>"
             f"<p class=place>{cite}<code>{safe(block.name)}</code></p>"
-            f"{self.comment(block)}{self._additions(block)}{self._unstated(block)}"
+            f"{self.comment(block)}{self._left_open(block)}{self._additions(block)}{self._unstated(block)}"
             f"{''.join(self.account(checked))}{folded(parts)}</article>"
         )
 

@@ -8,9 +8,8 @@ from collections.abc import Iterable, Iterator
 from bnd.elaborate.model import Block, Kind
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import Term, variables
-from bnd.notation import latex_name
 from bnd.render.explanation.prose import Paragraph, Part, Phrase, mentions, pieces
-from bnd.render.page.mathml import formula, mathml
+from bnd.render.page.mathml import formula, name_of
 from bnd.render.page.names import Directory
 
 _NAME = re.compile(r"[\w.']+(?=$|[(\[])")  # without its indices. A named term has none.
@@ -60,6 +59,15 @@ def _owner(block: Block, stem: str) -> Block | Kind | None:
     return block.source if prefix == "source" else _steps(block).get(prefix)
 
 
+def listing(entries: Iterable[tuple[str, str]]) -> str:
+    """Names that have the same meaning share a line."""
+    grouped: dict[str, list[str]] = {}
+    for name, words in entries:
+        grouped.setdefault(words, []).append(name)
+    rows = "".join(f"<li>{', '.join(names)}: {words}</li>" for words, names in grouped.items() if words)
+    return f'<ul class=letters aria-label="What the names stand for">{rows}</ul>' * bool(rows)
+
+
 class Letters:
     def __init__(self, directory: Directory) -> None:
         self._directory, self._remarks = directory, directory.remarks
@@ -83,14 +91,7 @@ class Letters:
                 if any(name.name == value.name == stem for name, value in use.values):
                     yield self.meaning(steps[use.alias], stem)
 
-    def _listed(self, entries: Iterable[tuple[str, str]]) -> str:
-        grouped: dict[str, list[str]] = {}
-        for name, words in entries:
-            grouped.setdefault(words, []).append(name)
-        rows = "".join(f"<li>{', '.join(names)}: {words}</li>" for words, names in grouped.items() if words)
-        return f'<ul class=letters aria-label="What the names stand for">{rows}</ul>' * bool(rows)
-
-    def of_statement(self, block: Block, paragraphs: list[Paragraph]) -> str:
+    def of_statement(self, block: Block, paragraphs: list[Paragraph]) -> list[tuple[str, str]]:
         """A name that has no meaning is declared here, unless the sentences of the statement do that."""
         declared = mentions(paragraph._replace(below=()) for paragraph in paragraphs)
         has_givens = any(own.role == "given" and own.owner == block.name for own in block.hypotheses)
@@ -108,16 +109,14 @@ class Letters:
             is_declared = name in declared or name in bound or (name.op == "quantity" and has_givens)
             return meaning or _SORTS[name.op] * (not is_declared)
 
-        return self._listed(
+        return [
             (
-                mathml(latex_name(stem), stem) if "." in stem or name.indices else formula(name),
+                name_of(stem) if "." in stem or name.indices else formula(name),
                 words(stem, name),
             )
             for stem, name in names_in(paragraphs).items()
-        )
+        ]
 
     def of_kind(self, kind: Kind) -> str:
         inline = self._directory.inline
-        return self._listed(
-            (mathml(latex_name(own), own), inline(self.meaning(kind, own))) for own in kind.fields
-        )
+        return listing((name_of(own), inline(self.meaning(kind, own))) for own in kind.fields)

@@ -12,9 +12,10 @@ from xml.etree.ElementTree import Element
 from latex2mathml.converter import convert_to_element
 
 from bnd.kernel.statement import Claim
-from bnd.kernel.terms import Term
-from bnd.notation import latex, text
+from bnd.kernel.terms import Term, subterms
+from bnd.notation import latex, latex_name, text
 from bnd.render.graph.model import legible
+from bnd.render.trust import OF_A_STEP
 
 # A named term or a loss is a user's LaTeX, so nothing that links, loads or styles may come through.
 _TAGS = re.compile("m(row|[ino]|text|space|frac|sqrt|root|sub|sup|subsup|over|under|underover|table|t[rd])")
@@ -80,8 +81,38 @@ def mathml(tex: str, otherwise: str) -> str:
         return f"<code>{safe(otherwise)}</code>"
 
 
+def in_words(name: str) -> str:
+    """`lemma_c_2_as_printed` is "lemma C.2 as printed"."""
+    return re.sub(r"\b([a-z]|\d+) (\d+)\b", lambda own: f"{own[1].upper()}.{own[2]}", name.replace("_", " "))
+
+
+def _owner_in_words(owner: str) -> str:
+    words = re.sub(r"^equation (\w+\.\d+)", r"(\1)", in_words(owner))
+    return words[:1].upper() + words[1:] if re.search(r"\.\d", words) else words
+
+
+def _subscripted(stem: str) -> str:
+    """`equation_b_46.gap` is the gap, with (B.46) below it."""
+    *owners, own = stem.split(".")
+    below = ", ".join(map(_owner_in_words, owners))
+    return rf"{{{{{latex_name(own)}}}_{{\text{{[{below}]}}}}}}" if owners else latex_name(own)
+
+
+def name_of(stem: str) -> str:
+    """A name without its indices."""
+    return mathml(_subscripted(stem), stem)
+
+
 def formula(subject: Term | Claim) -> str:
-    return mathml(latex(subject), text(subject))
+    terms = (
+        (subject.left, subject.right, *(subject.depends or ())) if isinstance(subject, Claim) else (subject,)
+    )
+    stems = {latex_name(own[0]): own[0] for part in subterms(*terms) if (own := OF_A_STEP.match(part.name))}
+    tex = latex(subject)
+    if stems:
+        pattern = "|".join(map(re.escape, sorted(stems, key=len, reverse=True)))
+        tex = re.sub(pattern, lambda found: _subscripted(stems[found[0]]), tex)
+    return mathml(tex, text(subject))
 
 
 def with_punctuation(markup: str) -> str:

@@ -11,19 +11,32 @@ from bnd.derivation.results import Report
 from bnd.elaborate.model import Block, Kind
 from bnd.render.graph.model import LOOKS, TRUSTED, UNEXPECTED, status_of
 from bnd.render.page.additions import Additions
-from bnd.render.page.mathml import mathml, safe
-from bnd.render.page.remarks import MENDED, READING, Remark, Remarks
+from bnd.render.page.mathml import in_words, mathml, safe
+from bnd.render.page.remarks import (
+    ADDITION,
+    BEYOND,
+    DOUBTFUL,
+    FALSE,
+    MENDED,
+    MENDED_PROOF,
+    OPEN,
+    READING,
+    Remark,
+    Remarks,
+)
 from bnd.render.page.setting import sentence
+from bnd.render.trust import Given, assumed, how_many, trusted_givens
 from bnd.search.interface import PROVED, REFUTED, UNKNOWN
 
-DOUBT = "reading"
+DOUBT, DOUBTED, PARTLY_OPEN = "reading", "doubted", "partly open"
 # As in Pandoc, a dollar sign with a space on its inner side, or that closes before a digit, is only money.
 _CODE_OR_FORMULA = re.compile(r"(`[^`]+`|\$\$[^$`]+\$\$|\$(?!\s)[^$`]+(?<!\s)\$(?!\d))")
-ADDED = '<span class="tag added">added assumption</span>'
+_TAG_STYLES = {ADDITION: "added", FALSE: "grave", PARTLY_OPEN: "grave"}
 WORDS = {
     PROVED: "proved",
     REFUTED: "does not follow",
     DOUBT: "does not follow on one reading",
+    DOUBTED: "proved only on a doubtful reading",
     UNKNOWN: "not decided",
     UNEXPECTED: "proved, but expected to fail",
     TRUSTED: "taken on trust",
@@ -31,14 +44,13 @@ WORDS = {
 
 
 def badge(status: str, words: str = "") -> str:
-    sign = "~" if status == DOUBT else LOOKS[status].sign
+    sign = "~" if status in (DOUBT, DOUBTED) else LOOKS[status].sign
     return f'<span class="badge {status}" title="{WORDS[status]}">{sign} {words}</span>'
 
 
-def _in_words(name: str) -> str:
-    """`lemma_c_2_as_printed` is "Lemma C.2 as printed"."""
-    words = re.sub(r"\b([a-z]|\d+) (\d+)\b", lambda own: f"{own[1].upper()}.{own[2]}", name.replace("_", " "))
-    return words[:1].upper() + words[1:]
+def tag_markup(tag: str, words: str = "") -> str:
+    style = f'"tag {_TAG_STYLES[tag]}"' if tag in _TAG_STYLES else "tag"
+    return f"<span class={style}>{words or tag}</span>"
 
 
 class Directory:
@@ -62,8 +74,14 @@ class Directory:
         is_a_doubt = checked.verdict == REFUTED and checked.ok and self.tag(block) == READING
         return DOUBT if is_a_doubt else status_of(checked)
 
+    def look(self, block: Block) -> str:
+        """Its status, but with no tick for what its author does not believe."""
+        status = self.status(block)
+        return DOUBTED if status == PROVED and self.tag(block) == DOUBTFUL else status
+
     def heading(self, subject: Block | Kind) -> str:
-        words = _in_words(subject.name)
+        words = in_words(subject.name)
+        words = words[:1].upper() + words[1:]
         if isinstance(subject, Block) and subject.keyword == "arrow":
             for kind in filter(None, (subject.source, subject.target)):
                 if kind.title.lower() == kind.name:  # it has the capitals that the name lacks
@@ -76,7 +94,7 @@ class Directory:
         return words if subject.cite.strip("()") in words else f"{words}, {subject.cite}"
 
     def link(self, subject: Block | Kind, is_signed: bool = True) -> str:
-        sign = badge(self.status(subject)) if isinstance(subject, Block) and is_signed else ""
+        sign = badge(self.look(subject)) if isinstance(subject, Block) and is_signed else ""
         return f'<a href="#{safe(self.ids[subject])}">{sign}{safe(self.heading(subject))}</a>'
 
     @cached_property
@@ -87,14 +105,46 @@ class Directory:
         """A counterexample only gains from more assumptions, so it rests on none."""
         return [] if self.report.checked[block].verdict == REFUTED else self.additions.behind(block)
 
+    @cached_property
+    def _tags_below(self) -> dict[Block, set[str]]:
+        below: dict[Block, set[str]] = {}
+        for block in self.report.project.blocks:
+            below[block] = {
+                tag for step in (*block.path, *block.uses) for tag in (self.tag(step), *below[step])
+            }
+        return below
+
+    def all_tags(self, block: Block) -> list[str]:
+        """Its own, and those that it has from its steps."""
+        own = self.tag(block)
+        below = set() if self.report.checked[block].verdict == REFUTED else self._tags_below[block]
+        applies = {
+            own: own != "" and self.look(block) != DOUBTED,
+            **{tag: True for tag in (READING, DOUBTFUL) if tag in below and own != DOUBTFUL},
+        }
+        if own not in (MENDED, BEYOND) and below & {MENDED, MENDED_PROOF}:
+            applies[MENDED_PROOF] = True
+        applies[PARTLY_OPEN] = bool(self.remarks.labelled(block.span, OPEN).lines)
+        applies[ADDITION] = bool(self.added_behind(block))
+        return [tag for tag, holds in applies.items() if holds]
+
     def tags(self, block: Block) -> str:
-        tag = self.tag(block)
-        return f" <span class=tag>{tag}</span>" * bool(tag) + f" {ADDED}" * bool(self.added_behind(block))
+        return "".join(f" {tag_markup(tag)}" for tag in self.all_tags(block))
+
+    @cached_property
+    def givens(self) -> dict[Block, list[Given]]:
+        return trusted_givens(self.report.project)
+
+    def assumes(self, block: Block) -> str:
+        """Beside a tick, how much it leaves unchecked."""
+        count = len(assumed(self.givens[block])) if self.status(block) == PROVED else 0
+        sign = badge(TRUSTED, f"assumes {how_many(count)}")
+        return f' <a href="#{safe(self.ids[block])}/trust">{sign}</a>' * bool(count)
 
     def entry(self, subject: Block | Kind) -> str:
         """In the list, where a tick beside a name alone would be taken for the printed result."""
-        tag = self.tag(subject) if isinstance(subject, Block) else ""
-        return self.link(subject).removesuffix("</a>") + f" <span class=tag>{tag}</span>" * bool(tag) + "</a>"
+        tags = self.tags(subject) if isinstance(subject, Block) else ""
+        return f"{self.link(subject).removesuffix('</a>')}{tags}</a>"
 
     def tagged_link(self, block: Block) -> str:
         return self.link(block) + self.tags(block)

@@ -111,7 +111,7 @@ addEventListener("click", ({ target: from }) => {
   else if (from.id === "the-proofs") for (const details of all("[data-part=proof]")) details.open = true;
 });
 addEventListener("toggle", ({ target: details }) => details.open && details.dataset.part && fill(details), true);
-addEventListener("beforeprint", () => all("#the-trusted details").forEach(details => (details.open = true)));
+addEventListener("beforeprint", () => all("details:not([data-part])").forEach(details => (details.open = true)));
 addEventListener("hashchange", () => follow());
 search.addEventListener("input", find);
 search.form.addEventListener("submit", event => {

@@ -64,7 +64,7 @@ class Parts:
             makers["derivation"] = lambda: figure(
                 derivation_picture(checked, directory.report), directory, outlines
             )
-        if has_claims and self.trust.givens[block]:
+        if self.trust.givens[block] and (has_claims or directory.status(block) == PROVED):
             makers["trust"] = lambda: self.trust.of(block)
         return makers | {"source": lambda: self._source(block)}
 

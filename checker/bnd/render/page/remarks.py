@@ -15,11 +15,12 @@ from bnd.elaborate.model import Project
 from bnd.notation import latex_name
 
 MENDED, BEYOND, READING = "mended", "beyond the paper", "a reading"
-MENDED_PROOF = "mended proof"
-_TAG = re.compile(f"({MENDED}|{MENDED_PROOF}|{BEYOND}|{READING}):\\s*", re.IGNORECASE)
-ADDITION, PRINTED, REPAIR, UNSTATED = "added assumption", "printed", "repair", "trusted"
+MENDED_PROOF, DOUBTFUL, FALSE, MISPRINT = "mended proof", "a doubtful reading", "false as printed", "misprint"
+_TAGS = (MENDED, MENDED_PROOF, BEYOND, READING, DOUBTFUL, FALSE, MISPRINT)
+_TAG = re.compile(f"({'|'.join(_TAGS)}):\\s*", re.IGNORECASE)
+ADDITION, PRINTED, REPAIR, UNSTATED, OPEN = "added assumption", "printed", "repair", "trusted", "open"
 _PREFACE, _LETTERS = "preface", "letters"
-_OF_A_BLOCK, _OF_A_FILE = (ADDITION, PRINTED, REPAIR, UNSTATED, _LETTERS), (_PREFACE, _LETTERS)
+_OF_A_BLOCK, _OF_A_FILE = (ADDITION, PRINTED, REPAIR, UNSTATED, OPEN, _LETTERS), (_PREFACE, _LETTERS)
 _ENTRY = re.compile(r"(?m)^ *([\w.']+(?:, [\w.']+)*)  +(\S.*(?:\n {4,}\S.*)*)")
 _COMMENT = re.compile(r"\s*(?:%\s*)?# ?(.*)")
 _TITLE = re.compile(r"(?mi)^# title: *(.+)")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from bnd.elaborate.model import Block
 from bnd.kernel.quantifiers import approach
@@ -10,12 +10,11 @@ from bnd.kernel.statement import Hypothesis
 from bnd.render.explanation.names import Names
 from bnd.render.explanation.prose import Paragraph, endings, joined, optional
 from bnd.render.graph.model import TRUSTED
-from bnd.render.page.letters import Letters
-from bnd.render.page.mathml import safe
+from bnd.render.page.letters import Letters, listing
 from bnd.render.page.names import Directory
 from bnd.render.page.remarks import UNSTATED
 from bnd.render.page.setting import Html
-from bnd.render.trust import Given, trusted_givens
+from bnd.render.trust import Given, assumed, how_many
 from bnd.search.interface import PROVED
 
 
@@ -26,13 +25,32 @@ def stated(line: Hypothesis, cite: str) -> Paragraph:
 
 class Trust:
     def __init__(self, directory: Directory) -> None:
-        self._directory, self.givens = directory, trusted_givens(directory.report.project)
+        self._directory, self.givens = directory, directory.givens
         self._blocks = {(block.name, block.span.file): block for block in directory.report.checked}
 
-    def _formulas(self, owner: Block, givens: Iterable[Given]) -> str:
-        lines = [stated(given.hypothesis, given.cite) for given in givens]
-        letters = Letters(self._directory).of_statement(owner, lines)
-        return Html(Names(owner.statement)).body(lines) + letters
+    def _formulas(self, givens: Iterable[Given]) -> Iterator[tuple[str, list[tuple[str, str]]]]:
+        """Those of each owner under its name, and what their letters mean."""
+        directory = self._directory
+        for owner, own in self._by_owner(assumed(givens)).items():
+            lines = [stated(given.hypothesis, given.cite) for given in own]
+            link = directory.link(owner, is_signed=directory.status(owner) == TRUSTED)
+            markup = f"<h4>{link}</h4><div class=d1>{Html(Names(owner.statement)).body(lines)}</div>"
+            yield markup, Letters(directory).of_statement(owner, lines)
+
+    def _with_folded_letters(self, givens: Iterable[Given]) -> str:
+        return "".join(
+            markup + f"<details class=d1><summary>Its letters</summary>{names}</details>" * bool(names)
+            for markup, letters in self._formulas(givens)
+            for names in [listing(letters)]
+        )
+
+    def _handed_on(self, givens: Iterable[Given]) -> str:
+        owners = self._by_owner(given for given in givens if given.hands_on)
+        links = "; ".join(self._directory.link(owner, is_signed=False) for owner in owners)
+        words = (
+            f"Also assumed, and not counted: lines that only hand a quantity on under a new name, in {links}."
+        )
+        return f"<p class=rests>{words}</p>" * bool(links)
 
     def _by_owner(self, givens: Iterable[Given]) -> dict[Block, list[Given]]:
         owners: dict[Block, list[Given]] = {}
@@ -52,35 +70,41 @@ class Trust:
         )
 
     def of(self, block: Block) -> str:
-        return self._unstated([block]) + "".join(
-            f"<h4>{self._directory.link(owner, is_signed=False)}</h4>{self._formulas(owner, givens)}"
-            for owner, givens in self._by_owner(self.givens[block]).items()
-        )
+        """A name is explained where it first has its meaning, and again where that changes."""
+        parts, known = [self._unstated([block])], dict[str, str]()
+        for markup, letters in self._formulas(self.givens[block]):
+            parts += markup, listing((name, words) for name, words in letters if known.get(name) != words)
+            known.update(letters)
+        return "".join(parts) + self._handed_on(self.givens[block])
 
-    def of_all(self) -> str:
+    def _standing(self) -> list[Block]:
+        status = self._directory.status
+        return [block for block in self._directory.report.checked if status(block) in (PROVED, TRUSTED)]
+
+    def _all(self) -> list[Given]:
         """A hypothesis of a theorem is left out if everything that uses the theorem proves it."""
-        status, link = self._directory.status, self._directory.link
-        standing = [block for block in self._directory.report.checked if status(block) in (PROVED, TRUSTED)]
+        standing, status = self._standing(), self._directory.status
         steps = {step for block in standing for step in (*block.path, *block.uses)}
         ends = [block for block in standing if block not in steps or status(block) == TRUSTED]
         owners = self._by_owner(given for block in ends for given in self.givens[block])
-        whole, partly = [], []
-        for owner in filter(owners.__contains__, standing):
-            formulas = f"<div class=d1>{self._formulas(owner, owners[owner])}</div>"
-            if status(owner) == TRUSTED:
-                whole.append(f"<h4>{link(owner)}</h4>{formulas}")
-            else:
-                cites = "; ".join(dict.fromkeys(given.cite for given in owners[owner] if given.cite))
-                words = f"In {safe(self._directory.heading(owner))}: {safe(cites) or 'its hypotheses'}"
-                partly.append(f"<details><summary>{words}</summary>{formulas}<p>{link(owner)}</p></details>")
-        unstated = self._unstated(standing)
-        opening = f"<h3>Outside any inequality</h3>{unstated}" * bool(unstated)
+        return [given for owner in standing for given in owners.get(owner, ())]
+
+    def in_all(self) -> tuple[list[Given], list[Given]]:
+        """Those of the statements that are trusted as a whole, and those of proved steps."""
+        whole: list[Given] = []
+        partly: list[Given] = []
+        for owner, givens in self._by_owner(assumed(self._all())).items():
+            (whole if self._directory.status(owner) == TRUSTED else partly).extend(givens)
+        return whole, partly
+
+    def of_all(self) -> str:
+        unstated, (whole, partly) = self._unstated(self._standing()), self.in_all()
+        quoted = "<p>The tick of each of these steps is only for what it derives from the lines below.</p>"
         return (
-            opening
-            + f"<h3>Statements taken on trust ({len(whole)})</h3>{''.join(whole)}" * bool(whole)
-            + (
-                "<h3>Hypotheses of proved steps</h3><p>Each of these steps starts from inequalities that it "
-                f"only quotes. Its tick is for what it derives from them.</p>{''.join(partly)}"
-            )
-            * bool(partly)
+            f"<h3>Outside any inequality</h3>{unstated}" * bool(unstated)
+            + f"<h3>Statements taken on trust: {how_many(len(whole))}</h3>" * bool(whole)
+            + self._with_folded_letters(whole)
+            + f"<h3>Hypotheses of proved steps: {how_many(len(partly))}</h3>{quoted}" * bool(partly)
+            + self._with_folded_letters(partly)
+            + self._handed_on(self._all())
         )
