@@ -152,6 +152,11 @@ PROOFS = [
         "show sum(k = n..inf, a[k]) <~ q^n",
         ["sum(k = n..inf, q^k) <~ q^n, as its terms fall geometrically"],
     ),
+    ("small h; given e <~ h*e + h^2; show e <~ h^2 as h -> 0", ["absorbs the terms with e), e <~ h^2"]),
+    (
+        "quantity a, b; small h; given e <~ x + h; given x <~ a*h; given x <~ b; show e <~ h + min(a, b/h)*h",
+        ["each argument of min(a, b/h) in turn. By (H1) and (H2), e <~"],
+    ),
     ("param eta; assume eta > 0; large N; show log(log(N)) <~ log(N)^eta", ["Take eta_1 > 0 small"]),
     ("small h; given x <= x/2 + h + h^2; show x <~ h", ["absorbs the multiple of x), x <~ h"]),
     (

@@ -33,7 +33,7 @@ from bnd.kernel.field import Rejected
 from bnd.kernel.induction import line_of, naming
 from bnd.kernel.quantifiers import CONSTANT, GOAL_TIER, PLACEHOLDERS, TOLERANCE, tier
 from bnd.kernel.statement import Claim, Goal, Hypothesis
-from bnd.kernel.terms import ZERO, Term, exp
+from bnd.kernel.terms import ZERO, Term, exp, subterms
 from bnd.kernel.theories.extremes import candidates
 from bnd.kernel.theories.logic import asked
 from bnd.render.explanation import shapes, steps
@@ -135,7 +135,8 @@ class Narrator:
             if is_new or is_due:
                 tried = visit.context
                 if chain := self._bounded(visit, rest, draft.place):
-                    draft.pending = [] if is_new else [own for own in draft.pending if is_a_label(own)]
+                    is_afresh = is_new and not draft.body
+                    draft.pending = [own for own in draft.pending if is_a_label(own) and not is_afresh]
                     told = Told(chain, is_finished=True, is_needed=True, is_chain=True)
                     return self._ended(draft, visit, told)
             is_new = isinstance(visit.step, Have | Induction | Preparation) or shapes.applies(visit)
@@ -195,7 +196,10 @@ class Narrator:
             is_plain = not (line.provided or line.when) and line.free.isdisjoint(PLACEHOLDERS)
             if is_plain and (cited := place.notes.get(("general", position))) and len(line.indices) == 1:
                 facts.append(CitedFact(line.claim, cited, (), line))
-        return bounded(exponents, self.sizes, list(dict.fromkeys(facts)), context.goal)
+        goal = context.goal
+        if any(part.op == "abs" for part in subterms(goal.claim.left)):
+            goal = replace(goal, claim=replace(goal.claim, left=neat_term(context, goal.claim.left)))
+        return bounded(exponents, self.sizes, list(dict.fromkeys(facts)), goal)
 
     def _derived_in(self, draft: ProofDraft, reason: Part, behind: Reasons = ()) -> Part:
         """Notes a reason that states a claim, which need not hold outside the present case."""
@@ -528,7 +532,7 @@ class Narrator:
         ):
             terms = listed(_case(visit, axiom, case) for case in small)
             behind.append(
-                self._derived_in(draft, say("that {} cannot be the largest term of its sum", terms))
+                self._derived_in(draft, say("that {} cannot be the largest term of the sum", terms))
             )
         if kept is not None and not told:
             return self._derived(visit, (axiom, kept), (*behind, *own[kept]), draft)

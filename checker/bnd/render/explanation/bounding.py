@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import combinations, groupby, pairwise
 from typing import NamedTuple
 
@@ -22,7 +23,19 @@ from bnd.kernel.quantifiers import PLACEHOLDERS, TOLERANCE, approach
 from bnd.kernel.region import NIL
 from bnd.kernel.rules import require
 from bnd.kernel.statement import Claim, Goal
-from bnd.kernel.terms import ONE, ZERO, Term, add, floored_log, minimum, mul, subterms, variable, variables
+from bnd.kernel.terms import (
+    ONE,
+    ZERO,
+    Term,
+    add,
+    floored_log,
+    minimum,
+    mul,
+    replaced,
+    subterms,
+    variable,
+    variables,
+)
 from bnd.render.explanation.means import named, weights_for
 from bnd.render.explanation.names import POLY
 from bnd.render.explanation.products import ProductSteps, Remark
@@ -35,6 +48,7 @@ from bnd.render.explanation.prose import (
     listed,
     opened,
     optional,
+    preceded,
     say,
     substituted,
 )
@@ -125,7 +139,20 @@ class Bounding:
             with suppress(Rejected, Undecided, RecursionError):  # a long path is told from the certificate
                 if told := self._told(with_scales):
                     return told
-        return self._by_cases(self._products.open_signs[0]) if self._products.open_signs else ()
+        return self._by_cases(self._products.open_signs[0]) if self._products.open_signs else self._by_each()
+
+    def _by_each(self) -> tuple[Paragraph, ...]:
+        """A minimum on the right is one of its arguments, and each may take another hypothesis."""
+        right, body = self._claim.right, list[Paragraph]()
+        least = [part for part in subterms(right) if part.op == "min" and part.varies]
+        if len(least) != 1 or self._limit or not least[0].free <= right.free:
+            return ()
+        for arg in least[0].args:
+            claim = replace(self._claim, right=replaced(right, {least[0]: arg}))
+            if not (told := Bounding(self._exponents, self._sizes, self._facts, claim).told()):
+                return ()
+            body += told
+        return preceded(say("It is enough to take each argument of {} in turn.", least[0]), body)
 
     def _by_cases(self, rate: Term) -> tuple[Paragraph, ...]:
         """On the sign that decides the order of a sum."""

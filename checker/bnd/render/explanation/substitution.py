@@ -13,8 +13,9 @@ from bnd.analysis.undecided import Undecided
 from bnd.kernel.binders import any_index, body_at, ends, has_range, with_indices
 from bnd.kernel.context import Context
 from bnd.kernel.field import NOUGHT, UNIT, Rejected
-from bnd.kernel.forms import combined
+from bnd.kernel.forms import Form, combined
 from bnd.kernel.monotonicity import shape_sign
+from bnd.kernel.quantifiers import approach
 from bnd.kernel.region import NEGATIVE, POSITIVE
 from bnd.kernel.rules import require
 from bnd.kernel.statement import Claim, Hypothesis
@@ -87,8 +88,13 @@ class PuttingIn:
                 words = (
                     "Young's inequality absorbs the lower powers of" if bound.op == "add" else "we solve for"
                 )
+                words = "in the limit the left side absorbs the terms with" if self._is_a_limit else words
                 cited = _with(fact, say(words + " {}", base))
                 self._bounds.setdefault((base, True), []).append((bound, fact._replace(cited=cited)))
+
+    @property
+    def _is_a_limit(self) -> bool:
+        return self._context.goal is not None and any(map(approach, self._context.goal.within))
 
     @property
     def _is_loose(self) -> bool:
@@ -102,7 +108,12 @@ class PuttingIn:
             return bound
         with suppress(Rejected, Undecided):
             solved, circle = self._without_lower_powers(term, ONE, bound), Claim(term, "<~", bound)
-            words = say("Young's inequality, which absorbs the lower powers of {} in {}", term, circle)
+            what = (
+                "absorbing, in the limit, the powers"
+                if self._is_a_limit
+                else "Young's inequality, which absorbs the lower powers"
+            )
+            words = say(what + " of {} in {}", term, circle)
             self.used[CitedFact(circle, (words,))] = None
             self._done = {
                 key: own for key, own in self._done.items() if key[0] is own[0] or not _holds(own[0], term)
@@ -143,7 +154,10 @@ class PuttingIn:
         return False
 
     def _without_lower_powers(self, base: Term, exponent: Term, other: Term) -> Term:
-        """From x^p <~ a*x^q + b with q < p comes x <~ a^(1/(p - q)) + b^(1/p)."""
+        """From x^p <~ a*x^q + b with q < p comes x <~ a^(1/(p - q)) + b^(1/p).
+
+        With q = p, that term goes where a tends to 0.
+        """
         context, parts = self._context, []
 
         def is_opened(part: Term) -> bool:
@@ -152,6 +166,8 @@ class PuttingIn:
         for part in alternatives(other, is_opened, lambda _: 1)[0]:
             order = dict(varying(context.forms.log(part)))
             room = context.forms.scalar(exponent) - order.pop(ln(base), NOUGHT)
+            if not room and self._tends_to_zero(order) and is_nonnegative(context, part):
+                continue
             is_lower = context.region.sign(room) == POSITIVE and base not in subterms(*order)
             has_signs = all(is_nonnegative(context, atom.args[0]) for atom in order if atom.op == "ln")
             require(
@@ -159,7 +175,18 @@ class PuttingIn:
                 "not absorbed",
             )
             parts.append(writer(context).monomial(combined([(order, UNIT / room)])))
+        require(parts, "nothing is left")
         return add(*parts)
+
+    def _tends_to_zero(self, order: Form) -> bool:
+        """Whether it is that of a power of one scale, which vanishes in the limit that the goal is about."""
+        assert self._context.goal
+        ends = filter(None, map(approach, self._context.goal.within))
+        return any(
+            {*order} == {ln(scale)}
+            and self._context.region.sign(order[ln(scale)]) == (NEGATIVE if is_rising else POSITIVE)
+            for scale, is_rising in ends
+        )
 
     def _without_negatives(self, term: Term) -> Term:
         """At least the term."""
