@@ -12,6 +12,7 @@ from bnd.render.graph.model import plain
 from bnd.render.page import page
 from bnd.render.page.articles import Articles
 from bnd.render.page.names import Directory
+from bnd.render.page.parts import Parts
 from bnd.render.page.trusted import Trust
 from bnd.render.trust import trusted_givens
 
@@ -233,6 +234,13 @@ def test_the_quantity_of_a_step_has_that_step_below_it(report_of):
         theorem t { use equation_b_4
           show equation_b_4.gap + equation_b_4.gap_2 + equation_b_4.norm(1) <~ 1 }"""
     assert "gap[(B.4)]+gap2[(B.4)]+norm[(B.4)](1)≲1" in words(page(report_of(source)), "t")
+
+
+def test_a_proof_cites_a_step_by_its_heading(report_of):
+    report = report_of("""lemma step_one "The first step" { small h; given y <~ h^2 }
+        theorem t { small h; use step_one(y = y); show y <~ h }""")
+    proof = Parts(Directory(report, [])).of(report.theorems[0], is_drawn=False).parts["proof"]
+    assert "The first step" in proof and "step_one" not in proof
 
 
 def test_each_name_of_the_library_has_a_meaning_and_each_formula_is_typeset(library_report):

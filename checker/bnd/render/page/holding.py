@@ -6,6 +6,7 @@ from collections import Counter
 
 from bnd.derivation.results import Checked
 from bnd.elaborate.model import Block
+from bnd.render import messages
 from bnd.render.explanation.names import Names
 from bnd.render.explanation.prose import Paragraph, endings, joined, optional, respelled
 from bnd.render.explanation.spelling import Spelling
@@ -20,11 +21,13 @@ _MOST_WITH_BOUNDS = 12
 
 
 def _bounds(checked: Checked) -> list[Paragraph]:
-    """The range of its parameters, and its claims."""
+    """The range of its parameters, its claims, and what their constants depend on."""
     block, statement = checked.block, checked.block.statement
     shown = [pair for pair in zip(statement.goals, block.goals, strict=True) if pair[1].role == "show"]
     lines = [optional("For {}:", statement.assumptions)] * bool(shown)
     lines += (joined([goal.claim, *endings(goal)]) for goal, _ in once(shown))
+    if checked.outcome and (params := messages.dependence(block, checked.outcome)):
+        lines.append(optional("The constants depend at most on {}.", params))
     paragraphs = [Paragraph(joined([line])) for line in lines if line]
     return list(respelled(paragraphs, Spelling(checked, is_verbatim=True)))
 

@@ -78,7 +78,8 @@ def _key(directory: Directory, trust: Trust, slips: int) -> str:
         steps = counted(len({(given.owner, given.span.file) for given in partly}), "proved step")
         words = (
             f'Beside a tick: the unchecked hypotheses behind it. In all, <a href="#the-trusted">the report '
-            f"assumes {how_many(len(whole) + len(partly))}</a>, {len(partly)} of them within {steps}."
+            f"assumes {how_many(len(whole) + len(partly))}</a>, {len(partly)} of them within {steps}. "
+            "One inequality may be a definition, and another a whole lemma."
         )
         rows.append((badge(TRUSTED, "assumes …"), words))
     rows += [(tag_markup(tag), words) for tag, words in _TAGS.items() if tag in tags]
@@ -92,7 +93,7 @@ def _key(directory: Directory, trust: Trust, slips: int) -> str:
         )
     )
     if any(block.path or block.uses for block in directory.report.checked):
-        words = "The quantity x of an earlier step. The derivations and some proofs write it with a dot."
+        words = "The quantity x of an earlier step. The derivations write it as step.x."
         rows.append((name_of("step.x"), words))
     return "<dl>" + "".join(f"<dt>{term}</dt><dd>{words}</dd>" for term, words in rows) + "</dl>"
 

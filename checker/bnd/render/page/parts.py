@@ -14,7 +14,7 @@ from bnd.render.page.mathml import safe, with_punctuation
 from bnd.render.page.names import Directory
 from bnd.render.page.plots import goal_plots, regime_plots
 from bnd.render.page.quantifiers import quantifiers
-from bnd.render.page.setting import Html
+from bnd.render.page.setting import citing
 from bnd.render.page.trusted import Trust
 from bnd.search.interface import PROVED
 
@@ -46,6 +46,9 @@ def figure(picture: Picture, directory: Directory, outlines: Definitions, is_who
 class Parts:
     def __init__(self, directory: Directory) -> None:
         self._directory, self.trust = directory, Trust(directory)
+        # A name of one plain word could be a word of the proof.
+        named = [block for block in directory.report.checked if "_" in block.name]
+        self._setting = citing({block.name: directory.heading(block) for block in named})
 
     def makers(self, checked: Checked, outlines: Definitions | None) -> dict[str, Callable[[], str]]:
         """By name. One may find nothing to show. Without `outlines` to add to, there are no pictures."""
@@ -54,7 +57,7 @@ class Parts:
         makers: dict[str, Callable[[], str]] = {}
         if has_claims:
             name = "proof" if checked.verdict == PROVED else "statement"
-            makers[name] = lambda: "".join(sections(checked, Html))
+            makers[name] = lambda: "".join(sections(checked, self._setting))
             makers["quantifiers"] = lambda: quantifiers(block)
         if outcome and (target := block.minimize):
             makers["rates"] = lambda: regime_plots(block, target[0], outcome.regimes)

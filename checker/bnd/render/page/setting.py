@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from bnd.kernel.statement import Claim
 from bnd.kernel.terms import Term
@@ -40,6 +40,16 @@ class Html(Text):
 
     def body(self, paragraphs: Iterable[Paragraph]) -> str:
         return "".join(self.paragraphs(paragraphs))
+
+
+def citing(headings: Mapping[str, str]) -> type[Html]:
+    """It writes a heading where a proof cites the name of a block."""
+
+    class Citing(Html):
+        def escaped(self, words: str) -> str:
+            return safe(headings.get(words, words))
+
+    return Citing
 
 
 def sentence(words: str) -> str:
