@@ -43,6 +43,15 @@ def test_the_page_of_the_library_is_whole_and_small(library_report):
     assert set(re.findall(r'<a href="#([\w-]+)', html)) <= addresses
 
 
+def test_a_page_of_many_blocks_is_written_where_processes_are_not_forked(report_of, monkeypatch):
+    report = report_of("\n".join(f"theorem step_{n} {{ small h; show h <~ 1 }}" for n in range(20)))
+    expected = page(report)
+    monkeypatch.setattr("sys.platform", "darwin")
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    monkeypatch.setattr("bnd.render.page.may_start_workers", lambda: True)
+    assert page(report) == expected
+
+
 def test_a_line_with_many_instances_is_drawn_once(library_report):
     [lemma] = [checked for checked in library_report.theorems if checked.block.name == "lemma_c_3"]
     assert len(derivation_picture(lemma, library_report).nodes) == 2

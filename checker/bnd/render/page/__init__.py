@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gzip
 import json
+import sys
 from base64 import b64encode
 from functools import partial
 from importlib.resources import files
@@ -31,7 +32,8 @@ _WORTH_WORKERS = 20  # blocks
 def _opened(parts: Parts, report: Report, wanted: list[Checked]) -> dict[Block, Opened]:
     drawn = {checked.block for checked in wanted}
     works = [partial(parts.of, checked, block in drawn) for block, checked in report.checked.items()]
-    if len(works) < _WORTH_WORKERS or cores() == 1 or not may_start_workers():
+    # Only a forked worker can have these jobs, which do not pickle.
+    if len(works) < _WORTH_WORKERS or sys.platform != "linux" or cores() == 1 or not may_start_workers():
         return {block: work() for block, work in zip(report.checked, works, strict=True)}
     jobs = [Job(work, inf, partial(lambda own, _: own(), work)) for work in works]
     return dict(zip(report.checked, in_parallel(jobs), strict=True))
