@@ -62,11 +62,21 @@ DISPUTED = [
     "large n, d, L; given c <~ 2^L; choose L = n*log(d); show c <~ 2^(n*log(d))",
     f"{A} show log(N^a) ~[] a*log(N)",
     f"{A} show a <~[] log(N^a)",
+    f"{A} assume N >= 3; show log((1 + a)^N) >~[] 1",
+    f"{A} assume N >= 3; show log(a*N) <~[] a*N",
+    "large n, d; assume d >= 3; show log(log(d))^n >~ 2^-n",
+    "large n; given T = n*log(n); show T ~ n*log(n)",
+    "large n: int; show prod(k = 1..n, log(k)) -> inf",
+    "large n: int; show sum(k = 0..n, log(k + 1)/(k + 1/n)) >~ n",
+    "large n: int; show 1 <~ sum(k = 1..2, log(k))^n",
+    "large n: int; quantity a[k]; given sum(k = 1..n, a[k]*log(k)/log(k + 1)) <~ 1; show a[1] <~ 1",
+    "large n: int; quantity a[k]; given sum(k = 1..n, a[k]*sum(j = 1..k, log(j))) <~ 1; show a[1] <~ 1",
+    "quantity a[k]; given a[k]*log(k) <= 1 for k >= 1; show a[k]*log(k) <~ 1 for k >= 1",
 ]
 
 
 @pytest.mark.parametrize("lines", DISPUTED)
-def test_what_fails_only_below_three_has_no_verdict(read, lines):
+def test_what_turns_on_a_floor_has_no_verdict(read, lines):
     assert read.verdict(f"theorem t {{ {lines} }}", 2) == "unknown"
 
 

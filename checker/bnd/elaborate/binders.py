@@ -8,13 +8,25 @@ from typing import NamedTuple
 
 from bnd.diagnostics import InputError
 from bnd.elaborate.scope import QUANTITY_ROLES, Scope
+from bnd.kernel.region import NEGATIVE
 from bnd.kernel.regularity import rate
 from bnd.kernel.terms import ONE, ZERO, Term, ceil, is_integer, make, rebuilt
 from bnd.notation import text
-from bnd.syntax.named_terms import atoms, with_plain_scripts
+from bnd.syntax.named_terms import BAR, NORM, atoms, with_plain_scripts
 from bnd.syntax.spellings import LETTER_COMMANDS
 from bnd.syntax.tokens import between
-from bnd.syntax.tree import INFINITY, Assert, Binder, Expression, Name, NamedTerm, Operation, Range
+from bnd.syntax.tree import (
+    INFINITY,
+    Apply,
+    Assert,
+    Binder,
+    Expression,
+    Indexed,
+    Name,
+    NamedTerm,
+    Operation,
+    Range,
+)
 from bnd.syntax.walk import children, descendants, formulas, mentions
 
 _FINITE = {"sum": "sum", "prod": "prod", "max": "greatest", "min": "least", "integral": "integral"}
@@ -88,10 +100,12 @@ def _not_attained(node: Binder) -> InputError:
     return InputError(node.span, message, "name it as a quantity, and bound each value by it with `for`")
 
 
-def with_extreme_as_range(line: Assert, endless_range: Callable[[Binder], Range | None]) -> Assert:
+def with_extreme_as_range(
+    line: Assert, endless_range: Callable[[Binder], Range | None], scope: Scope
+) -> Assert:
     """`sup(t in [0, T], E) + A <= B` says `E + A <= B for t in [0, T]`."""
     link, *others = line.comparisons
-    is_bound = link.op in ("<=", "<~", ">=", ">~") and not link.is_absolute
+    is_bound = link.op in ("<=", "<~", ">=", ">~") and (not link.is_absolute or _is_a_size(link.left, scope))
     if others or line.limit or line.keyword == "assume" or not is_bound:
         return line
     for side, is_smaller in ((link.left, link.op[0] == "<"), (link.right, link.op[0] == ">")):
@@ -108,8 +122,24 @@ def with_extreme_as_range(line: Assert, endless_range: Callable[[Binder], Range 
                 new = Operation(side.span, "+", parts) if parts[1:] else whole.body
                 link = replace(link, left=new) if side is link.left else replace(link, right=new)
                 line = replace(line, comparisons=(link,), ranges=(*line.ranges, replace(over, is_bound=True)))
-                return with_extreme_as_range(line, endless_range)
+                return with_extreme_as_range(line, endless_range, scope)
     return line
+
+
+def _is_a_size(node: Expression, scope: Scope) -> bool:
+    """Plainly never negative, so that `= O(B)` bounds it from above only."""
+    if isinstance(node, Binder):
+        return node.op == "max" and _is_a_size(node.body, scope)
+    if isinstance(node, Operation):
+        parts = node.args[:1] if node.op == "^" else node.args
+        is_kept = node.op in ("group", "+", "*", "^") and all(_is_a_size(part, scope) for part in parts)
+        return is_kept or node.op == "abs"
+    if isinstance(node, NamedTerm):
+        return atoms(node.text)[0].text in (NORM, BAR)
+    symbol = (
+        scope.sequence(node.head.name) if isinstance(node, Apply | Indexed) and not node.head.owner else None
+    )
+    return bool(symbol and not symbol.let and not symbol.sign & NEGATIVE)
 
 
 def _summands(node: Expression) -> Iterator[Expression]:

@@ -5,9 +5,10 @@ r"""Named terms to quantities. Those that differ only where one of them has an i
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from bnd.diagnostics import InputError, Span
@@ -303,14 +304,18 @@ class NamedTerms:
         return self.scope.declare(name, symbol)
 
     def _part_spoken_of(self, whole: _Occurrence) -> str:
-        """In a sum, an extreme or an integral: a function of its variable, or a norm that another one has."""
-        parts, names = whole.atoms, self.scope.names
-        for head, bracket, first in (
-            zip(parts, parts[1:], parts[2:], strict=False) if parts[0].text in RANGED else ()
-        ):
+        """Under a sum, an extreme or an integral: a function of its variable, or a norm that others bound."""
+        start = next((n for n, atom in enumerate(whole.atoms) if atom.text in RANGED), len(whole.atoms))
+        parts, names = whole.atoms[start:], self.scope.names
+        for head, bracket, first in zip(parts, parts[1:], parts[2:], strict=False):
             is_bound = first.name and first.name not in names and first.name not in whole.indices
             if is_bound and bracket.text in ("(", "[", "_{") and self.scope.sequence(head.name):
                 return head.name
+        inside = " ".join(atom.text for atom in parts[1:])
+        for other in (other for other in self.occurrences if parts and other.holes):
+            shape = (".+" if atom.text == _LETTER else re.escape(atom.text) for atom in other.general)
+            if re.search(" ".join(own for own, _ in groupby(shape)), inside):
+                return other.text
         return self.shared_parts.get(whole.node.span, "")
 
     def _require_general(self, declared: _Occurrence, kept: list[int], example: _Occurrence) -> None:

@@ -102,7 +102,7 @@ class Resolution:
 
     def _assertion(self, line: tree.Assert) -> tree.Assert:
         self.role = line.keyword
-        line = with_extreme_as_range(line, self._range_to_state)
+        line = with_extreme_as_range(line, self._range_to_state, self.scope)
         ranges = [replace(each, integer=self.kinds.of_a_for(each, line)) for each in line.ranges]
         if line.keyword != "assume" and (unwritten := self._implicit_ranges(line)):
             require_all_scales(replace(line, ranges=(*ranges, *unwritten)), self.draft)
@@ -204,7 +204,9 @@ class Resolution:
     @cached_property
     def _named_extremes(self) -> set[str]:
         lines = (
-            with_extreme_as_range(line, self._endless_range) if isinstance(line, tree.Assert) else line
+            with_extreme_as_range(line, self._endless_range, self.scope)
+            if isinstance(line, tree.Assert)
+            else line
             for line in self.unknowns.lines
         )
         nodes = (node for line in lines for root, _ in formulas(line) for node in descendants(root))

@@ -118,7 +118,8 @@ def _may_see_more(statement: Statement, refutation: Outcome) -> bool:
 def _decided_as_written(statement: Statement, seconds: float, refuting: bool) -> Outcome:
     outcome = _decided(statement, seconds, refuting)
     again = partial(_decided, seconds=seconds, refuting=refuting)
-    return (without_clamping if outcome.verdict == PROVED else in_both_readings)(statement, outcome, again)
+    outcome = without_clamping(statement, outcome, again) if outcome.verdict == PROVED else outcome
+    return in_both_readings(statement, outcome, again)
 
 
 def _decided(statement: Statement, seconds: float, refuting: bool) -> Outcome:

@@ -8,6 +8,7 @@ from dataclasses import fields, is_dataclass, replace
 from functools import lru_cache
 from typing import Any, TypeVar
 
+from bnd.analysis.exchanging import exchanged
 from bnd.kernel.binders import IF_ANY, has_range, with_numbered_indices
 from bnd.kernel.context import Context
 from bnd.kernel.field import Rejected
@@ -15,7 +16,7 @@ from bnd.kernel.monotonicity import trend
 from bnd.kernel.region import ANY, NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE
 from bnd.kernel.statement import Claim, Hypothesis
 from bnd.kernel.symbols import OPERATORS
-from bnd.kernel.terms import ONE, Term, collected, make, quantity, substitute, subterms, variable
+from bnd.kernel.terms import ONE, Term, collected, quantity, substitute, subterms, variable
 
 Data = TypeVar("Data")
 Need = tuple[Term, int]  # an atom, and POSITIVE for an upper bound on it or NEGATIVE for a lower
@@ -76,13 +77,6 @@ def sum_matches(line: Hypothesis, whole: Term) -> Iterator[tuple[Term, tuple[Ter
             if with_numbered_indices(substitute(pattern, {index: value})) is with_numbered_indices(whole):
                 yield pattern, (value,)
                 break
-
-
-def exchanged(term: Term, values: dict[Term, Term]) -> Term:
-    """Replaces whole subterms, under binders too, and keeps the shape of the rest."""
-    if term in values or not term.args:
-        return values.get(term, term)
-    return make(term.op, tuple(exchanged(arg, values) for arg in term.args), term.name)
 
 
 def mapped(data: Data, change: Callable[[Any], Any]) -> Data:

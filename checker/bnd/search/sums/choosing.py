@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from bnd.analysis.exchanging import exchanged
 from bnd.kernel.forms import Forms
 from bnd.kernel.region import NONNEGATIVE
 from bnd.kernel.statement import Claim, Goal, Hypothesis, Statement, sides
 from bnd.kernel.terms import ONE, quantity, variables
 from bnd.search.budget import Budget, giving_way
 from bnd.search.proofs.proving import start
-from bnd.search.sums.atoms import atoms_of, exchanged, is_picked
+from bnd.search.sums.atoms import atoms_of, is_picked
 from bnd.search.sums.strategy import first_lemmas
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import factorial
 
+from bnd.analysis.exchanging import exchanged
 from bnd.kernel.binders import body_at, has_range
 from bnd.kernel.certificate import Axiom
 from bnd.kernel.region import NEGATIVE, POSITIVE
@@ -29,7 +30,7 @@ from bnd.kernel.terms import (
 )
 from bnd.search.budget import giving_way
 from bnd.search.sums.argument import Lemma, SumArgument, by_rules, without
-from bnd.search.sums.atoms import atoms, exchanged, is_picked, needed_for, sign_if_defined
+from bnd.search.sums.atoms import atoms, is_picked, needed_for, sign_if_defined
 from bnd.search.sums.distances import bound_by_distances
 from bnd.search.sums.kinds import has_a_kernel
 from bnd.search.sums.links import SIDES, count

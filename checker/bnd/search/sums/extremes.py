@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from bnd.analysis.exchanging import exchanged
 from bnd.kernel.binders import body_at
 from bnd.kernel.certificate import Axiom, Proof
 from bnd.kernel.region import POSITIVE
@@ -18,7 +19,6 @@ from bnd.search.sums.argument import Lemma, SumArgument, by_rules, over
 from bnd.search.sums.atoms import (
     Need,
     atoms,
-    exchanged,
     is_over_unknowns,
     needs,
     opposite,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from bnd.analysis.exchanging import exchanged
 from bnd.kernel.binders import body_at
 from bnd.kernel.certificate import Axiom
 from bnd.kernel.field import UNIT
@@ -13,7 +14,7 @@ from bnd.kernel.statement import Claim
 from bnd.kernel.terms import ONE, ZERO, Term, is_integer, summation
 from bnd.kernel.theories.summing import swapped
 from bnd.search.sums.argument import Lemma, SumArgument, by_rules
-from bnd.search.sums.atoms import exchanged, is_count, needs, sign_if_defined
+from bnd.search.sums.atoms import is_count, needs, sign_if_defined
 from bnd.search.sums.links import count
 from bnd.search.sums.products import holder_move, sized, sizes
 from bnd.search.sums.ranges import side_of

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from bnd.analysis.exchanging import exchanged
 from bnd.kernel.binders import body_at
 from bnd.kernel.certificate import Axiom, Proof, Settle
 from bnd.kernel.region import POSITIVE
@@ -16,7 +17,7 @@ from bnd.kernel.theories.tails import up_to
 from bnd.search.budget import Undecided, giving_way
 from bnd.search.sequences.argument import gap
 from bnd.search.sums.argument import Lemma, SumArgument, by_rules, is_exact
-from bnd.search.sums.atoms import atoms, atoms_of, exchanged, is_over_unknowns, needs, opposite
+from bnd.search.sums.atoms import atoms, atoms_of, is_over_unknowns, needs, opposite
 
 Prove = Callable[[SumArgument], Proof]
 

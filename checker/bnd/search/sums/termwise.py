@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice, product
 
+from bnd.analysis.exchanging import exchanged
 from bnd.analysis.members import members
 from bnd.kernel.binders import body_at
 from bnd.kernel.field import UNIT
@@ -13,7 +14,7 @@ from bnd.kernel.region import NEGATIVE, POSITIVE
 from bnd.kernel.rules import at_most
 from bnd.kernel.terms import HALF, ONE, TWO, ZERO, Term, add, mul, number, rebuilt, subterms
 from bnd.search.sums.argument import SumArgument
-from bnd.search.sums.atoms import atoms, exchanged, needs, recursive_functions
+from bnd.search.sums.atoms import atoms, needs, recursive_functions
 from bnd.search.sums.products import handles, holder_lemma
 from bnd.search.sums.setting import Pointwise, SumMove, SumSetting, Target
 from bnd.search.sums.summands import Summands
