@@ -143,7 +143,7 @@ def test_a_degree_that_a_given_shares_is_written_out():
     assert "given q * N^degree_1 <= N^degree_1" in printed
 
 
-@pytest.mark.parametrize(("assumed", "printed"), [("<", "log(N^a)"), ("!=", "max(1, ln(N^a) - 0)")])
+@pytest.mark.parametrize(("assumed", "printed"), [("<", "log(N^a)"), ("!=", "max(1, ln(abs(N^a)))")])
 def test_a_log_is_written_as_one_that_grows_only_if_it_does(assumed, printed):
     n, a = variable("N", "large"), variable("a", "param")
     statement = Statement((Claim(ZERO, assumed, a),), (), (), (Goal(Claim(ONE, "<~", floored_log(n**a))),))

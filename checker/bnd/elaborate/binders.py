@@ -132,8 +132,9 @@ def _is_a_size(node: Expression, scope: Scope) -> bool:
         return node.op == "max" and _is_a_size(node.body, scope)
     if isinstance(node, Operation):
         parts = node.args[:1] if node.op == "^" else node.args
-        is_kept = node.op in ("group", "+", "*", "^") and all(_is_a_size(part, scope) for part in parts)
-        return is_kept or node.op == "abs"
+        return node.op in ("group", "+", "*", "^") and all(_is_a_size(part, scope) for part in parts)
+    if isinstance(node, Apply) and node.head.name == "abs" and "abs" not in scope.names:
+        return True
     if isinstance(node, NamedTerm):
         return atoms(node.text)[0].text in (NORM, BAR)
     symbol = (

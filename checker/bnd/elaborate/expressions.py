@@ -408,6 +408,8 @@ class Evaluator:
         return self.draft.hidden_logs[-1]
 
     def _log(self, argument: Term, mode: Mode) -> Term:
+        if argument.op == "abs" and self.is_above_zero(argument.args[0], True, mode.when):
+            return terms.ln(argument.args[0])  # it does not grow as written
         if not mode.exact_logs and argument not in mode.subtracted:
             way = logs.growth(argument, lambda constant: self.is_above_zero(constant, True, mode.when))
             if way and (self._has_an_exact_index(argument, mode) or self._may_near_one(argument, mode)):

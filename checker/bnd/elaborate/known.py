@@ -141,7 +141,8 @@ class Known:
 
         *ranges, claim = _with_parameters(claim, "slack", "degree")
         if claim.op == "!=":
-            claim = Claim(ZERO, "<", claim.right * claim.right)
+            is_signed = shape_sign(claim.right) & NEGATIVE
+            claim = Claim(ZERO, "<", claim.right * claim.right if is_signed else claim.right)
         [goal] = decide(self.narrowed(ranges)._statement(claim), seconds=clock.left() * _FOR_A_POINT).goals
         if goal.verdict == PROVED:
             return None

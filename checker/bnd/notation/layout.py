@@ -140,9 +140,9 @@ class Layout(ABC):
         is_read_exactly = self.exact_logs or not argument.varies or argument in self._in_differences
         way = None if is_read_exactly else logs.growth(argument, _looks_positive)
         if term.op == "ln":
-            exact = self.call("ln", [self.write(argument)])
             is_marked = self.is_source and way and self.exact_logs is not None and not self._in_exponent
-            return Formula(f"{exact} - 0", SUM) if is_marked else Formula(exact)
+            written = self.write(argument)
+            return Formula(self.call("ln", [self.call("abs", [written]) if is_marked else written]))
         inner = self.write(ln(argument)) if way == logs.SHRINKS else self.call("log", [self.write(argument)])
         is_floored = way == logs.GROWS and self._magnifiers <= argument.free
         if is_floored and (self.exact_logs is None or argument not in self._exact):

@@ -72,7 +72,8 @@ class Cards:
         if status == WAITING:
             sign = f'<span class="badge {WAITING}"></span>'
         else:
-            sign = badge(status, WORDS[status] + ", as stated" * (is_expected and status == REFUTED))
+            look = self._directory.look(block)
+            sign = badge(look, WORDS[look] + ", as stated" * (is_expected and status == REFUTED))
         tags = "" if block in self._waiting else self._directory.tags(block)
         return f"{safe(self._directory.heading(block))} {sign}{tags}"
 
