@@ -128,3 +128,8 @@ def test_an_omitted_time_has_two_readings(read, lines):
 @pytest.mark.parametrize("term", FIXED.split(" ; "))
 def test_a_term_at_one_time_needs_no_argument(read, term):
     assert read.errors(rf"lemma t {{ given \|u(t)\| <= {term} for t in [0, 1]; given {term} <= 1 }}") == []
+
+
+@pytest.mark.parametrize("line", ["show x <~ ln(abs(N))", "minimize x"])
+def test_a_bound_that_vanishes_at_one_carries_over(read, line):
+    assert read.verdict(f"theorem t {{ large N; given x <= ln(N); {line} }}") == "proved"

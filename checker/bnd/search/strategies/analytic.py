@@ -172,6 +172,9 @@ def is_hopeless(context: Context, budget: Budget) -> bool:
     if not claim.free or not all(map(_can_be_sampled, (claim, *context.goal.within))):
         return False
     due = [own for own in (*statement.hypotheses, *statement.general) if own.after <= len(statement.goals)]
+    larger_sides = subterms(*[own.claim.right for own in due if own.claim.left.has_unknown])
+    if (claim.left, claim.op) == (ZERO, "<") and claim.right in larger_sides:
+        return False
     lines: list[Hypothesis | Goal] = [*due, *[statement.goals[position] for position in context.proved]]
     passed_over = [own.claim for own in lines if own.claims[1:] or own.indices]
     passed_over += [own for own, _ in _stated(context, None) if not _can_be_sampled(own)]
