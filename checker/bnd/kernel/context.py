@@ -128,7 +128,7 @@ class Context:
         """A quantity may be zero, so it is the facts together that show their logarithms to be defined."""
         claims = [self.claim(fact) for fact in facts]
         logged = [claim.left for claim, fact in zip(claims, facts, strict=True) if fact.logs]
-        doubtful = [term for term in logged if self.signs.sign(term) != POSITIVE]
+        doubtful = [term for term in logged if not self.signs.has(term, POSITIVE)]
         positivity = Positivity(self.signs, claims if doubtful else ())
         for term in doubtful:
             if not positivity.holds_for(term):

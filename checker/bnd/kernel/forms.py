@@ -214,6 +214,9 @@ class Forms:
                 found = combined((self.value(arg), UNIT) for arg in term.args)
             elif is_scalar(term):
                 found = combined([({ONE: self.scalar(term)}, UNIT)])
+            elif not term.args:
+                self._order.setdefault(term, len(self._order))
+                found = {term: UNIT}
             else:
                 found = self._expanded(self.monomial(term))
             self._values[term] = found

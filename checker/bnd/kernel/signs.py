@@ -76,8 +76,12 @@ class Signs:
 
     def need(self, term: Term, sign: int) -> None:
         self.check(term)
-        if self.sign(term) & ~sign:
+        if not self.has(term, sign):
             raise Unsettled(term, sign)
+
+    def has(self, term: Term, sign: int) -> bool:
+        """Whether a term that has been checked has a sign within this one. Its shape often tells."""
+        return not (shape_sign(term) & ~sign and self.sign(term) & ~sign)
 
     def check(self, term: Term) -> None:
         """Raises unless the term is defined, and its normal forms are right."""
@@ -167,7 +171,9 @@ def positive_with(term: Term, sign: SignOf) -> list[Term]:
     found = [term]
     for part in found:
         if part.op == "mul":
-            signed = [factor for factor in part.args if sign(factor) & NEGATIVE]
+            signed = [
+                factor for factor in part.args if shape_sign(factor) & NEGATIVE and sign(factor) & NEGATIVE
+            ]
             found += (
                 part.args if len(signed) < 2 else [factor for factor in part.args if factor not in signed]
             )

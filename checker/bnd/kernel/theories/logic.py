@@ -80,7 +80,9 @@ def _granted(
         claim = claim.substituted(values)
     if claim.op == "<~":
         context.signs.check(claim.right)
-        if context.signs.sign(claim.right) in (NEGATIVE, NONPOSITIVE):  # a smaller constant weakens it
+        is_signed = not context.signs.has(claim.right, NONNEGATIVE)
+        if is_signed and context.signs.sign(claim.right) in (NEGATIVE, NONPOSITIVE):
+            # A smaller constant weakens it.
             return (*failures, at_most(-claim.right, exp(constant) * -claim.left))
     return (*failures, _stated(context, claim, constant))
 

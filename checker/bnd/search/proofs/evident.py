@@ -31,10 +31,9 @@ def _by_assumptions(context: Context, claim: Claim) -> Proof | None:
     if not claim.plain:
         return None
     denial = context.claim(_DENIAL)
-    if context.rules_out(denial):
-        return (Cases(_DENIAL.axiom, ((),)),)
-    is_possible = context.region.sign(context.gap(denial)) & SIGN_OF_GAP[denial.op]
-    return None if is_possible else (Cases(_DENIAL.axiom, (None,)),)
+    if not context.region.sign(context.gap(denial)) & SIGN_OF_GAP[denial.op]:
+        return (Cases(_DENIAL.axiom, (None,)),)
+    return (Cases(_DENIAL.axiom, ((),)),) if context.rules_out(denial) else None
 
 
 def _is_in_its_range(context: Context, scale: Term, goals: dict[Claim, int]) -> bool:
@@ -50,7 +49,7 @@ def _by_ranges(context: Context, claim: Claim, goals: dict[Claim, int]) -> Proof
         return None
     parts = [(_DENIAL, ONE)]
     [form] = context.forms_of([_DENIAL])
-    if context.signs.sign(claim.left) != POSITIVE:
+    if not context.signs.has(claim.left, POSITIVE):
         return None
     for atom, amount in form.items():
         if atom.varies:

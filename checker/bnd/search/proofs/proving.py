@@ -31,7 +31,7 @@ from bnd.search.specialists import by_a_specialist
 
 _FIXED_RATES = [number(fmpq(1, n)) for n in (2, 1000)]
 _RESTARTS = 3
-_SHORT = 1000  # steps
+_SHORT, _VERY_SHORT = 1000, 300  # steps
 Failure = Stuck | Undecided
 GiveUp = Callable[[Stuck, bool], bool]  # the flag says that the attempt ahead is a long one
 
@@ -89,6 +89,7 @@ class Attempts:
         self._ledgers = [Ledger() for _ in context.statement.goals]
         self._given_sample = sample
         self._effort: Effort | None = None
+        self._favours_the_simplex = False  # it proved an exact goal after the early strategies had failed
         self._prover = GoalProver(context, Budget(), _by_a_strategy if with_strategies else None)
         self._explicit = bool(context.statement.hypotheses) and all(
             given.claim.op != "<~" for given in context.statement.hypotheses
@@ -183,6 +184,13 @@ class Attempts:
             stuck = Stuck(context, self._sample, {})  # a few points are quicker to try than an exact proof
         expands = has_room and not goal.claim.has_unknown  # samples mislead where its terms cancel
         is_evident = goal.claim.plain and goal.claim.op != "<~" and context.holds(goal.claim)
+        if stuck and self._favours_the_simplex:
+            found = self._attempt(
+                context, Style(Effort.EXACT), budget.limited(_VERY_SHORT).without_hard_cases()
+            )
+            if isinstance(found, tuple):
+                return found
+            self._favours_the_simplex = False
         for place, style in enumerate(self.styles(goal.claim, has_room)):
             main = style.listed is None
             is_doubted = not main and place == 1 and not goal.when  # many more styles keep to the list
@@ -202,6 +210,7 @@ class Attempts:
             else:
                 found = self._restarted(context, style, budget)
             if isinstance(found, tuple):
+                self._favours_the_simplex |= goal.claim.op != "<~" and stages == [False]
                 return found
             long += [style] * (main and isinstance(found, OutOfSteps))
             stuck = found if main and isinstance(found, Stuck) else stuck

@@ -88,7 +88,7 @@ class _Substitution:
 
     def _added(self, claim: Claim, weight: Scalar, rest: Rest, atom: Term | None) -> Rest | None:
         context = self._context
-        if context.signs.sign(claim.left) != POSITIVE or context.signs.sign(claim.right) != POSITIVE:
+        if not (context.signs.has(claim.left, POSITIVE) and context.signs.has(claim.right, POSITIVE)):
             return None
         form, more = context.form(claim, True), dict(rest)
         if atom and form.get(atom) != (UNIT if claim.left is atom.args[0] else MINUS_UNIT):
@@ -120,13 +120,13 @@ class _Substitution:
         postponed: list[tuple[Term, _Demand]] = []
         for atom in sorted(rest, key=self._rank, reverse=True):
             factor = atom.args[0]
-            if postponed and any(factor in subterms(other) for other, _ in postponed):
+            if postponed and self._has_to_wait(atom, [other for other, _ in postponed]):
                 continue
             if not isinstance(demand := rest[atom], _Demand):
                 demand = rest[atom] = self._demand(factor, total(demand))
             if not demand.weight:
                 del rest[atom]
-            elif factor.args and len(demand.axioms) > 1:
+            elif factor.op in ("add", "max") and len(demand.axioms) > 1:
                 postponed.append((atom, demand))
             else:
                 return self._meeting(atom, demand, rest, parts)
@@ -134,6 +134,11 @@ class _Substitution:
             return self._meeting(*postponed[0], rest, parts)
         self._leaves += 1
         return (Combination(parts),)
+
+    def _has_to_wait(self, atom: Term, postponed: list[Term]) -> bool:
+        """What nothing bounds is left to the end, and so is what a summand may cancel."""
+        factor = atom.args[0]
+        return not (factor.args or self._rank(atom)[0]) or any(factor in subterms(own) for own in postponed)
 
     def _meeting(
         self, atom: Term, demand: _Demand, rest: Rest, parts: tuple[tuple[Fact, Term], ...]
