@@ -2,6 +2,8 @@
 
 import pytest
 
+import bnd
+
 D = "large n, d; assume d >= 2;"
 K = "large n: int; large d; assume d >= 2;"
 A = "param a; assume a > 0; large N;"
@@ -133,3 +135,8 @@ def test_a_term_at_one_time_needs_no_argument(read, term):
 @pytest.mark.parametrize("line", ["show x <~ ln(abs(N))", "minimize x"])
 def test_a_bound_that_vanishes_at_one_carries_over(read, line):
     assert read.verdict(f"theorem t {{ large N; given x <= ln(N); {line} }}") == "proved"
+
+
+def test_a_bound_that_vanishes_at_a_point_is_said_to(tmp_path):
+    (tmp_path / "t.bnd").write_text("theorem t { large N; given x <= ln(N) + 1; show x <~ ln(abs(N)) }")
+    assert "ln(N) is 0 at N = 1, so no constant will do" in str(bnd.check(tmp_path / "t.bnd"))

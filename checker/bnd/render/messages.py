@@ -11,9 +11,9 @@ from bnd.kernel.constants import BOUND, threshold_at
 from bnd.kernel.context import Assumed
 from bnd.kernel.monotonicity import trend
 from bnd.kernel.quantifiers import TOLERANCE
-from bnd.kernel.region import NONNEGATIVE, NONPOSITIVE
+from bnd.kernel.region import NIL, NONNEGATIVE, NONPOSITIVE
 from bnd.kernel.statement import Choice, Claim, sides
-from bnd.kernel.terms import ONE, Term, subterms, variables
+from bnd.kernel.terms import ONE, Term, substitute, subterms, variables
 from bnd.notation import prose
 from bnd.render.coverage import gaps
 from bnd.render.statement import choice_text, clause, goal_text, listed
@@ -84,6 +84,13 @@ def _mentions_along(example: Counterexample) -> bool:
     return any(size and example.along in size.free for size in (*sizes, *shown, *runs))
 
 
+def _vanishes_at(bound: Term, example: Counterexample) -> bool:
+    """Whether the curve stands still, at a zero of the bound."""
+    point = example.params | example.scales
+    is_still = point and not any(value.free for value in (point | example.quantities).values())
+    return bool(is_still) and not example.sequences and Assumed(()).sign(substitute(bound, point)) == NIL
+
+
 def shows_quantities(example: Counterexample) -> bool:
     """Where a term is to blame, the quantities are at their bounds."""
     return example.kind != "dual" and not example.dominant_term
@@ -130,6 +137,9 @@ def counterexample(block: Block, index: int, example: Counterexample) -> list[st
     sequences = quantities(block, index, example) if example.sequences else []  # they are the whole story
     if example.kind == "point":
         return [_at_a_point(block, claim, example), *sequences]
+    if claim.op == "<~" and example.kind == "curve" and _vanishes_at(claim.right, example):
+        point = values(_in_order(block, example.params | example.scales))
+        return [f"{prose(claim.right)} is 0 at {point}, so no constant will do"]
     at = _at({name: value for name, value in _in_order(block, example.params).items() if not value.varies})
     curve = _curve(block, example)
     if example.kind == "dual":
