@@ -1,9 +1,11 @@
 """Every one-token change to an exponent in the library and the cases, and how long the run then takes."""
 
 import random
+from collections import Counter
 from statistics import median
 from time import thread_time
 from typing import NamedTuple
+from unittest.mock import patch
 
 from cold_starts import BND, launched, saved
 from measuring import LIBRARY, Target, duration, print_table
@@ -12,10 +14,11 @@ from side_by_side import CASES
 from bnd.derivation.checking import judged
 from bnd.derivation.repairs.advising import advised
 from bnd.derivation.repairs.trials import edited
-from bnd.derivation.workers import lost, outcome_of
+from bnd.derivation.workers import Task, lost, outcome_of
 from bnd.diagnostics import Edit
 from bnd.elaborate.memory import Memory
 from bnd.elaborate.project import load
+from bnd.search import written
 from bnd.syntax import tree
 from bnd.syntax.parser import parse
 from bnd.syntax.walk import formulas, scoped
@@ -31,6 +34,34 @@ class Slip(NamedTuple):
     whole: float  # with its repairs
     slowest: float  # seconds, of the blocks that it changed
     failures: str
+
+
+class Timed(NamedTuple):
+    task: Task
+    seconds: float  # with its reading
+    searches: Counter  # the seconds of these that went to one goal alone, by its position
+
+    def of_goals(self):
+        """Each is charged with all that the goals share: reading, choices, the kernel and reading back."""
+        shared = self.seconds - self.searches.total()
+        return [shared + self.searches[position] for position in range(len(self.task.statement.goals))]
+
+
+def timed(task):
+    """Its outcome, and its times."""
+    searches, search, waiting = Counter(), written._Goal.failure, []
+
+    def failure(goal):
+        is_own = not waiting and len(goal._attempts.context.statement.goals) == len(task.statement.goals)
+        waiting.append(thread_time())
+        try:
+            return search(goal)
+        finally:
+            searches[goal._position] += (thread_time() - waiting.pop()) * is_own
+
+    with patch.object(written._Goal, "failure", failure):
+        started = thread_time()
+        return outcome_of(task), Timed(task, task.spent + thread_time() - started, searches)
 
 
 def one_token_edits(file, text):
@@ -67,9 +98,9 @@ class Subject:
                     yield lost(task, False)
                     continue
                 if (known := self._known.get(task)) is None:
-                    started = thread_time()
-                    known = outcome_of(task), thread_time() - started
-                    new.append((task, task.spent + known[1]))
+                    outcome, own = timed(task)
+                    known = outcome, own.seconds - task.spent
+                    new.append(own)
                     if not texts:
                         self._known[task] = known
                 times.append(known[1])
@@ -92,7 +123,7 @@ class Subject:
             edit,
             seconds / self.clean,
             (seconds + repairs) / self.clean,
-            max((own for _, own in new), default=0),
+            max((own.seconds for own in new), default=0),
             ", ".join(["error"] * bool(report.errors) + failures) or "none",
         )
 
@@ -102,12 +133,16 @@ def share(values, most):
 
 
 def goals(subjects):
-    """A goal counts with the time of its whole block, reading included."""
     blocks = [block for subject in subjects if subject.path != LIBRARY for block in subject.blocks]
-    times = [seconds for task, seconds in blocks for _ in task.statement.goals]
-    quick = sum(seconds < SECOND for seconds in times)
-    measured = f"{quick} of {len(times)}, median {duration(median(times))}, at most {duration(max(times))}"
-    return Target("Goals in the cases that take under a second", measured, "99%", quick >= SHARE * len(times))
+    for measure, times in (
+        ("that take under a second", [seconds for block in blocks for seconds in block.of_goals()]),
+        ("whose whole block does", [block.seconds for block in blocks for _ in block.task.statement.goals]),
+    ):
+        quick = sum(seconds < SECOND for seconds in times)
+        measured = (
+            f"{quick} of {len(times)}, median {duration(median(times))}, at most {duration(max(times))}"
+        )
+        yield Target(f"Goals in the cases {measure}", measured, "99%", quick >= SHARE * len(times))
 
 
 def slips(options):
@@ -142,7 +177,7 @@ def slips(options):
             for _, edit, _, _, slowest, failures in sorted(found, key=lambda slip: -slip.slowest)[:WORST]
         ),
     )
-    yield goals(subjects)
+    yield from goals(subjects)
     for measure, ratios in (
         ("to the last verdict", [slip.verdicts for slip in found]),
         ("with repairs", [slip.whole for slip in found]),

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from bnd.derivation.checking import check
+from bnd.derivation.checking import check, task_of
+from bnd.elaborate.project import load
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the benchmark forks")
 
@@ -30,3 +31,14 @@ def test_z3_gives_the_same_verdicts():
     assert "| cases, symbolic exponents, refuted | 1 |" in printed
     assert "the encoding says" not in printed
     assert "| `two_frequency_triples`" in printed
+
+
+def test_a_goal_is_charged_with_all_but_the_searches_for_the_others(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parent)
+    from slips import timed
+
+    project = load(["t.bnd"], {"t.bnd": "theorem t { small h; show h^2 <~ h; show h <~ h^2 }"})
+    outcome, times = timed(task_of(project, project.blocks[0], 10))
+    assert [goal.verdict for goal in outcome.goals] == ["proved", "refuted"]
+    assert times.searches[0] > 0 < times.searches[1]
+    assert times.of_goals() == pytest.approx([times.seconds - times.searches[other] for other in (1, 0)])

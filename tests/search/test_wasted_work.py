@@ -20,9 +20,9 @@ def verdict(body):
 
 
 def test_a_search_pauses_whenever_its_work_has_doubled():
-    budget, done, pauses = Budget(), 0, []
-    budget.pause_after(10, lambda: pauses.append(done))
-    for done in range(1, 100):  # noqa: B007
+    budget, pauses = Budget(), []
+    budget.pause_after(10, pauses.append)
+    for _ in range(100):
         budget.deeper().limited(5).spend()
     assert pauses == [11, 21, 41, 81]
 
@@ -58,7 +58,7 @@ def test_a_long_search_for_a_proof_is_overtaken_only_by_a_counterexample(monkeyp
             taken.append(None)
             budget.spend()
 
-    monkeypatch.setattr(proving, "by_signs", lambda context: None)
+    monkeypatch.setattr(proving, "by_signs", lambda *_: None)
     monkeypatch.setattr(proving, "by_a_specialist", in_vain)
     assert verdict(f"small h; show {goal}") == expected
     assert (len(taken) < long) == (expected == "refuted")

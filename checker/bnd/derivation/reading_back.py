@@ -189,7 +189,9 @@ class ReadingBack:
                     exact[goal] = replace(goal, claim=Claim(goal.claim.left, "<=", read * goal.claim.right))
         for statement in (self._with_choices or [self._statement]) if exact else ():
             asked = replace(statement, goals=tuple(exact.get(goal, goal) for goal in statement.goals))
-            results = zip(statement.goals, decide(asked, seconds=self._seconds).goals, strict=True)
+            results = zip(
+                statement.goals, decide(asked, seconds=self._seconds, refuting=False).goals, strict=True
+            )
             proved = [goal for goal, result in results if result.verdict == PROVED]
             kept = {goal: constant for goal, constant in kept.items() if goal in proved or goal not in exact}
         pairs = zip(self._statement.goals, outcome.goals, strict=True)

@@ -47,7 +47,7 @@ class _Meter:
     steps: int = 0
     work: int = 0
     next_pause: float = inf
-    pause: Callable[[], None] = lambda: None
+    pause: Callable[[int], None] = lambda _: None
     failed: set[Hashable] = field(default_factory=set)
 
 
@@ -78,8 +78,8 @@ class Budget:
         part._most_work = min(self._most_work, self._meter.work + work)
         return part
 
-    def pause_after(self, work: int, pause: Callable[[], None]) -> None:
-        """Calls it from within the search after so much work, and whenever the work has doubled."""
+    def pause_after(self, work: int, pause: Callable[[int], None]) -> None:
+        """Tells it the work done, from within the search: after so much, and whenever that has doubled."""
         self._meter.next_pause, self._meter.pause = work, pause
 
     def once(self, key: Hashable, attempt: Callable[[], _Found | None]) -> _Found | None:
@@ -127,7 +127,7 @@ class Budget:
             raise OutOfSteps("there are too many cases")
         if meter.work > meter.next_pause:
             meter.next_pause *= 2
-            meter.pause()
+            meter.pause(meter.work)
 
     def note(self, work: int) -> None:
         """It counts at the next step."""

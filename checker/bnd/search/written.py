@@ -41,7 +41,8 @@ _MAX_ORDERS = 6
 _FULL_GOALS = 2  # once a block has used the time of this many goals, its other goals get little
 _LITTLE = 0.05  # of a goal's time
 _TURN = 2000  # steps towards a counterexample before the proof has its turn again: about half a second
-_PATIENCE = 7500  # of work on a proof, after which it pauses for a turn: few true goals take so much
+# Work on a proof, after which it pauses for a glance, and for longer turns. Few true goals take the second.
+_FIRST_PAUSE, _PATIENCE = 1000, 8000
 _CIRCULAR = (
     "the degree of a given may depend on the constant in its condition, which here depends on a degree"
 )
@@ -137,6 +138,7 @@ class _Goal:
             is_special and _is_about_sequences(statement, self._position)
         )
         self._tried: list[tuple[Point, Care]] = []
+        self._granted: list[tuple[Point, Care]] = []  # those of them that the proof has asked for
         self._found: Counterexample | None = None
         self._stuck: Stuck | None = None  # where the proof last was
         self._for_pauses = [Care.GLANCE, Care.LOOK] + [Care.THOROUGH] * (not self._has_sequences)
@@ -152,7 +154,7 @@ class _Goal:
                 return refuted(self._attempts.context.statement, self._found)
             proving = Budget()
             if self._refuting:
-                proving.pause_after(_PATIENCE, self._meanwhile)
+                proving.pause_after(_FIRST_PAUSE, self._meanwhile)
             failure = self._attempts.next_goal(proving, self._is_refuted)
             if failure is None:
                 return None
@@ -183,23 +185,28 @@ class _Goal:
         for stuck in self._anywhere():
             self._refute_finally(stuck)
 
-    def _meanwhile(self) -> None:
+    def _meanwhile(self, work: int) -> None:
         """One strategy may search for seconds, and does not ask whether the goal is false."""
+        due = [care for care in self._for_pauses if work >= _PATIENCE or self._is_cheap(care)]
         with giving_way(), ctx.workprec(self._bits):
-            for stuck in [self._stuck] if self._stuck else self._anywhere():
-                untried = [own for own in self._for_pauses if (stuck.sample.params, own) not in self._tried]
-                for care in untried[:2]:
+            for stuck in ([self._stuck] if self._stuck else self._anywhere()) if due else ():
+                for care in [own for own in due if (stuck.sample.params, own) not in self._tried][:2]:
                     self._for_pauses.remove(care)
-                    self._refute(stuck, care, self._budget.capped(_TURN).for_work(_TURN))
+                    turn = self._budget.capped(_TURN)
+                    self._refute(stuck, care, turn if self._is_cheap(care) else turn.for_work(_TURN))
         if self._found:
             raise _Overtaken
+
+    def _is_cheap(self, care: Care) -> bool:
+        return care == Care.GLANCE and not self._has_sequences
 
     def _is_refuted(self, stuck: Stuck, thorough: bool) -> bool:
         """Each time that it is asked, it looks a little longer."""
         self._stuck = stuck
-        untried = [care for care in Care if (stuck.sample.params, care) not in self._tried]
+        untried = [care for care in Care if (stuck.sample.params, care) not in self._granted]
         for care in untried if thorough else [care for care in untried if care != Care.THOROUGH][:1]:
             self._refute(stuck, care, self._budget.capped(_TURN))
+            self._granted += [own for own in self._tried if own == (stuck.sample.params, care)]
         return self._found is not None
 
     def _refute_finally(self, stuck: Stuck) -> None:

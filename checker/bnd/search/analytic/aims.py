@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _DEEPEST = 40
 _SIZE_OF_A_STEP = 40  # nodes: a longer term takes longer, and is less likely to lead anywhere
-_WORK_OF_A_NAME = 4  # in each step
+_WORK_OF_AN_AIM, _SIZE_OF_WORK = 5, 4  # and one more for so many nodes
 _FAIR_TRIAL = 30  # aims that any move may try, while so many are left
 
 
@@ -78,6 +78,7 @@ class Planner:
     def case(self, within: Bounds, fact: KnownSign, without: KnownSign | None = None) -> Bounds:
         if (within, fact, without) not in self._cases:
             self._cases[within, fact, without] = case = within.with_case(fact, without)
+            self.budget.note(case.work)
             self.grant(Aim(case, *fact), Move())
         return self._cases[within, fact, without]
 
@@ -113,9 +114,8 @@ class Planner:
         is_stale = 2 * self._failed.get(aim, 0) >= steps or len(self._open) > _DEEPEST
         if is_stale or aim in self._open or not aim.within.allows(aim.term, aim.strict):
             return False
-        steps_taken = 1 + aim.term.size // _SIZE_OF_A_STEP
-        self.spent += steps_taken
-        self.budget.spend(work=_WORK_OF_A_NAME * (2 + len(aim.within.names)) * steps_taken)
+        self.spent += 1 + aim.term.size // _SIZE_OF_A_STEP
+        self.budget.spend(work=_WORK_OF_AN_AIM + aim.term.size // _SIZE_OF_WORK)
         self._open.append(aim)
         try:
             is_met = self._tries(aim, self.spent + steps - 1)

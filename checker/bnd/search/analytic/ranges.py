@@ -25,6 +25,7 @@ Point = dict[Term, arb]  # it also remembers the values of terms
 BITS = 256  # enough for a remainder of order ten, very near its zero
 _NOISE = arb(2) ** -(BITS // 2)
 _POINTS, _DRAWS = 27, 80
+_WORK_OF_A_NAME = 4
 _LONGEST_SUM = 40  # summands that are worth adding up at each point
 
 
@@ -128,6 +129,11 @@ class Bounds:
         own.points = list(map(dict, drawn.points))
         own.edges = {name: [*edges] for name, edges in drawn.edges.items()}
         return own
+
+    @property
+    def work(self) -> int:
+        """Of drawing its points, as a `Budget` counts it."""
+        return _WORK_OF_A_NAME * len(self.names) + sum(fact.term.size for fact in self.facts) // 2
 
     def last_first(self, term: Term) -> list[Term]:
         return [name for name in reversed(self.names) if name in term.free]

@@ -346,11 +346,16 @@ class Bounder:
         for formula in _claimed_barriers(stretch, claimed, shift=ONE):
             with giving_way():
                 yield self._by_barrier(whole, formula)
-        rest = whole
-        for count in range(max(_HEADS) + 1 if not low.free else 3):
-            for bound in self._of_a_tail(rest) if count in _HEADS else ():
+        tails = [whole]
+        for _ in range(max(_HEADS) if not low.free else 2):
+            tails.append(over(tails[-1], tails[-1].args[1] + ONE, None))
+        # With a parameter, the step of the midpoint rule is hard to prove, and one more head often does.
+        is_late = self._side == UPPER and bool(body.free - {whole.args[0]})
+        rounds = [(0, False), (1, False), (0, True)] if is_late else [(0, False), (0, True), (1, False)]
+        rounds += [(1, True), *product([n for n in _HEADS[2:] if n < len(tails)], (False, True))]
+        for count, is_fine in rounds:
+            for bound in (self._by_finer_tests if is_fine else self._by_the_integral_test)(tails[count]):
                 yield self._with_heads(whole, count, bound)
-            rest = over(rest, rest.args[1] + ONE, None)
 
     def _with_heads(self, whole: Term, count: int, bound: ExactBound) -> ExactBound:
         heads = [tidy(body_at(whole, whole.args[1] + number(n))) for n in range(count)]
@@ -360,20 +365,24 @@ class Bounder:
             bound.is_exact,
         )
 
-    def _of_a_tail(self, whole: Term) -> Iterator[ExactBound]:
-        """By the integral test, by the midpoint rule, and by a geometric series."""
+    def _by_the_integral_test(self, whole: Term) -> Iterator[ExactBound]:
+        with giving_way():
+            integral = with_a_real_index(whole, tidy(whole.args[1] + (-ONE if self._side == UPPER else ZERO)))
+            point = integral.args[0]
+            fall = body_at(integral, point) - body_at(integral, point + HALF)
+            if Stretch(self._oracle, integral).seems_throughout(fall):
+                for bound in islice(self.bounds(integral), _MOST_OPTIONS):
+                    yield self._through(whole, integral, bound._replace(is_exact=False))
+
+    def _by_finer_tests(self, whole: Term) -> Iterator[ExactBound]:
+        """By the midpoint rule, and by a geometric series."""
         index, low, body = whole.args
         stretch = Stretch(self._oracle, whole)
-        for shift in (-ONE, -HALF) if self._side == UPPER else (ZERO,):
+        if self._side == UPPER:
             with giving_way():
-                integral = with_a_real_index(whole, tidy(low + shift))
-                point, real = integral.args[0], Stretch(self._oracle, integral)
-                fall = body_at(integral, point) - body_at(integral, point + HALF)
-                if shift is not -HALF and real.seems_throughout(fall):
-                    for bound in islice(self.bounds(integral), _MOST_OPTIONS):
-                        yield self._through(whole, integral, bound._replace(is_exact=False))
-                elif shift is -HALF and (formula := antiderivative(real, integral.args[-1])):
-                    yield self._by_barrier(whole, substitute(formula, {point: index + HALF}))
+                integral = with_a_real_index(whole, tidy(low - HALF))
+                if formula := antiderivative(Stretch(self._oracle, integral), integral.args[-1]):
+                    yield self._by_barrier(whole, substitute(formula, {integral.args[0]: index + HALF}))
         with giving_way():
             ratio = stretch.at(term_ratio(stretch, body), low)
             if self._oracle.signs(ONE - ratio) == POSITIVE:

@@ -54,6 +54,7 @@ _AMOUNTS = [fmpq(n) for n in ("1", "0", "-1", "2", "1/2", "3", "-2", "10", "-10"
 _DIGITS = 9  # of an irrational value: rounding must take less than the room that `_INSIDE` leaves
 _BISECTIONS = 30  # as many digits again
 _ROUNDING = 1e-9  # the most doubt, relative to its size, with which a value is shown
+_LONGEST_EXACT = 500  # nodes: an unrolled recursion doubles them, and its digits, with each step
 _CONFIRMATIONS = 8  # a point that passes the balls and is not confirmed is seldom alone
 _INSIDE = number(fmpq(999_999, 10**6))  # a bound that is met with room to spare can be confirmed numerically
 
@@ -88,13 +89,14 @@ def candidate_points(scales: list[Term], count: int) -> Iterator[dict[Term, fmpq
 
 
 def may_hold_at(claim: Claim, point: dict[Term, fmpq], known: dict[Term, arb]) -> bool:
-    """Sides that the balls cannot tell apart count as equal, unless they are rational."""
+    """Sides that the balls cannot tell apart count as equal, unless they are rational and short."""
     gap = claim.right - claim.left
     ball = evaluated(gap, known, rough=False)
     if ball > 0 or ball < 0 or not ball.is_finite():
         return bool(ball.is_finite() and (POSITIVE if ball > 0 else NEGATIVE) & SIGN_OF_GAP[claim.op])
     try:
-        return bool(sign_of(rational_value(gap, point) or NOUGHT) & SIGN_OF_GAP[claim.op])
+        exact = rational_value(gap, point) if gap.size <= _LONGEST_EXACT else None
+        return bool(sign_of(exact or NOUGHT) & SIGN_OF_GAP[claim.op])
     except Rejected:
         return False
 

@@ -27,7 +27,6 @@ from bnd.search.sequences.lines import without_choices
 from bnd.search.strategies.ends import finished
 
 _STEPS_OF_A_GLANCE, _FEW_STEPS, _STEPS = 40, 150, 500  # aims, of some milliseconds each
-_WORK_OF_A_NAME = 4  # to draw its values
 _RANKS = {"param": 0, "index": 3, "quantity": 4}  # scales come after parameters, and the chosen ones next
 Sources = dict[KnownSign, Fact | None]  # None where the sign is evident
 
@@ -127,8 +126,8 @@ class Setting:
         chosen = {scale: clamped(scale, value) for scale, value in context.values.items() if scale in names}
         free = [fact for fact in facts if not (source := sources[fact]) or source.axiom.rule != "chosen"]
         self.context, self.sources = context, sources
-        budget.note(_WORK_OF_A_NAME * len(names))
         self.within = Bounds.of(_in_order(names, free, chosen), free, chosen)
+        budget.note(self.within.work)
         around = subterms(*context.statement.terms(), *sides(*context.assumed.values()), *context.signs.known)
         self.planner = Planner(moves, budget, {part.name for part in around})
         for fact, source in sources.items():
@@ -137,7 +136,12 @@ class Setting:
 
     def meets(self, aim: KnownSign, steps: int) -> bool:
         is_blind = aim.term.has_unknown and not self.within.signs(aim.term)  # as below a sum of unknowns
-        return bool(self.within.points) and not is_blind and self.planner.meets(Aim(self.within, *aim), steps)
+        if is_blind or not self.within.points:
+            return False
+        key = aim, steps, *self.sources  # two strategies may come to the same claim
+        return bool(
+            self.planner.budget.once(key, lambda: self.planner.meets(Aim(self.within, *aim), steps) or None)
+        )
 
     def script(self) -> Script:
         script = Script(self.context, self.planner, self.within)
