@@ -120,14 +120,19 @@ class Region:
         return self._signs[factor]
 
     def _sign_of_a_plain(self, factor: Factor) -> int:
-        sign, parent = self.facts.get(alone := ((factor, 1),), ANY), self.parent
+        sign, wider = self.facts.get(alone := ((factor, 1),), ANY), self
         if sign in EXACT:
             return sign
-        if parent and self._moved.isdisjoint(factor.symbols) and parent.facts.get(alone, ANY) == sign:
-            return parent.factor_sign(factor)
+        # An assumption that says nothing of the factor or of its symbols leaves its sign as it was.
+        while wider.parent and factor not in wider._signs and wider._moved.isdisjoint(factor.symbols):
+            if sign != ANY and wider.parent.facts.get(alone) != sign:
+                break
+            wider = wider.parent
+        if wider is not self:
+            return wider.factor_sign(factor)
         sign = sign & self._sign_by_coefficients(factor.poly) or sign
-        if sign not in EXACT and parent:  # a shift can hide what showed before it
-            sign = sign & parent.factor_sign(factor) or sign
+        if sign not in EXACT and self.parent:  # a shift can hide what showed before it
+            sign = sign & self.parent.factor_sign(factor) or sign
         return sign
 
     def by_limit(self, factor: Factor) -> tuple[str, Iterator[Scalar]]:

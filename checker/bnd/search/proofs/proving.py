@@ -198,7 +198,8 @@ class Attempts:
                 return doubt
             if place and style == Style() and (uniform := self._with_a_number(context, budget)) is not None:
                 return uniform
-            is_costly = style.effort == Effort.EXACT or (style.effort and self._is_about_powers(goal.claim))
+            is_a_rate = goal.claim.op == "<~" and style.effort and self.effort() < Effort.EXACT
+            is_costly = style.effort == Effort.EXACT or is_a_rate
             if main and is_costly and stuck and not expands and give_up(stuck, False):
                 return stuck
             if main and style.effort == Effort.EXACT and True in stages and not is_evident:
