@@ -87,7 +87,9 @@ def _mentions_along(example: Counterexample) -> bool:
 def _vanishes_at(bound: Term, example: Counterexample) -> bool:
     """Whether the curve stands still, at a zero of the bound."""
     point = example.params | example.scales
-    is_still = point and not any(value.free for value in (point | example.quantities).values())
+    is_still = point and not any(
+        example.along in value.free for value in (point | example.quantities).values()
+    )
     return bool(is_still) and not example.sequences and Assumed(()).sign(substitute(bound, point)) == NIL
 
 
