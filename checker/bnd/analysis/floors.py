@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from bnd.kernel.binders import has_range
 from bnd.kernel.monotonicity import shape_sign
 from bnd.kernel.region import NEGATIVE, POSITIVE
-from bnd.kernel.terms import TWO, Term, ln, subterms
+from bnd.kernel.terms import SCALES, TWO, Term, is_whole, ln, subterms
 
 
 def unfloored(floor: Term) -> Term:
@@ -19,12 +19,17 @@ def lasting_floors(terms: list[Term], listed: frozenset[Term] | None) -> list[Te
     found = []
     for part in subterms(*terms):
         if part.op == "max" and part.args[:-1] == (ln(TWO),) and part.args[-1].op == "ln":
-            found.append(part)
+            found += [part] * (not _keeps_up(part.args[-1].args[0]))
         elif part.op == "log" and listed is not None:
             found += [part] * any(name.op == "param" and name not in listed for name in part.free)
         elif has_range(part) and part.args[0].integer and _may_magnify_a_term(part, terms):
             found += _at_the_start(part)
     return list(dict.fromkeys(found))
+
+
+def _keeps_up(argument: Term) -> bool:
+    """Of what grows: whether it is at least 3 once its scales are, as d/eps is and d/2 is not."""
+    return all(part.op in (*SCALES, "add", "mul", "pow") or is_whole(part) for part in subterms(argument))
 
 
 def _may_magnify_a_term(whole: Term, terms: list[Term]) -> bool:

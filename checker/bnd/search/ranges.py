@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, product
@@ -65,12 +66,20 @@ def _binding(statement: Statement, positions: list[int]) -> list[int]:
         is_lone = own is scale and is_plain and scale.op != ("small" if is_rising else "large")
         return is_lone and (is_rising or (not scale.integer and assumed.holds(Claim(ZERO, "<", other))))
 
-    for scale, is_rising in product(variables(*sides(*[stated[n].claim for n in positions])), (True, False)):
-        own = [n for n in positions if any(scale in claim.free for claim in stated[n].claims)]
-        is_free = scale.op in SCALES and not any(scale in term.free for term in chosen)
-        if is_free and all(is_met_far_out(stated[n], scale, is_rising) for n in own):
-            return _binding(statement, [n for n in positions if n not in own])
-    return positions
+    places, left = defaultdict[Term, list[int]](list), set(positions)
+    for position in positions:
+        for name in variables(*sides(*stated[position].claims)):
+            places[name].append(position)
+    fixed = frozenset().union(*[term.free for term in chosen])
+    waiting = [name for name in reversed(places) if name.op in SCALES and name not in fixed]
+    while waiting:
+        scale = waiting.pop()
+        own = [n for n in places[scale] if n in left]
+        if any(all(is_met_far_out(stated[n], scale, way) for n in own) for way in (True, False)):
+            left.difference_update(own)
+            freed = variables(*[side for n in own for side in sides(*stated[n].claims)])
+            waiting += [name for name in freed if name.op in SCALES and name not in fixed]
+    return [position for position in positions if position in left]
 
 
 class _ScaleRange:
