@@ -5,12 +5,14 @@ import re
 
 import pytest
 
+from bnd.notation import text
 from bnd.render import messages
 from bnd.render.explanation import explain
 from bnd.render.graph.kinds import kinds_in, map_picture, reached
 from bnd.render.graph.model import plain
 from bnd.render.page import page
 from bnd.render.page.articles import Articles
+from bnd.render.page.mathml import formula
 from bnd.render.page.names import Directory
 from bnd.render.page.parts import Parts
 from bnd.render.page.trusted import Trust
@@ -92,7 +94,7 @@ def test_a_counterexample_has_its_sides_as_they_are_written(report_of):
 
 def test_a_name_is_not_set_as_an_operator(report_of):
     markup = page(report_of("theorem t { small h; given sup_error <~ h; show sup_error <~ 1 }"))
-    assert "<mtext>sup_error</mtext>" in markup and "<mi>sup</mi>" not in markup
+    assert "<mtext>sup\u00a0error</mtext>" in markup and "<mi>sup</mi>" not in markup
 
 
 LABELLED = r"""# title: Grids
@@ -241,6 +243,72 @@ def test_a_proof_cites_a_step_by_its_heading(report_of):
         theorem t { small h; use step_one(y = y); show y <~ h }""")
     proof = Parts(Directory(report, [])).of(report.theorems[0], is_drawn=False).parts["proof"]
     assert "The first step" in proof and "step_one" not in proof
+
+
+def test_what_is_false_is_listed_apart_from_what_only_does_not_follow(report_of):
+    markup = page(report_of(DOUBTS))
+    assert "Untrue" in words(markup, "the-false") and "Untrue" not in words(markup, "the-refuted")
+    assert "Sign" in words(markup, "the-refuted") and "listed apart" in words(markup, "the-verdicts")
+
+
+def test_what_is_taken_on_trust_has_no_proof_to_mend(report_of):
+    report = report_of(f"""{DOUBTS}\nkind net {{ error }}
+        estimate start: net {{ small h; use first_step(y = y); given error <~ y }}
+        theorem onward {{ path start; show error <~ 1 }}""")
+    tags = {block.name: Directory(report, []).all_tags(block) for block in report.checked}
+    assert (tags["start"], tags["onward"]) == ([], ["mended proof"])
+
+
+def test_the_constant_of_a_given_is_shown_to_depend_on_its_slack(report_of):
+    report = report_of("""lemma loose { slack sigma; small h; given y <~[] h^-sigma; given z <~[] h }
+        theorem t { slack sigma; small h; use loose(y = y); show y <~ h^-sigma }""")
+    markup = page(report)
+    for place in ("loose", "the-trusted"):
+        assert "y≲σh−σ for every σ>0" in words(markup, place) and "z≲∅h" in words(markup, place)
+    assert "y <~[sigma'] h^-sigma' for every sigma' > 0" in explain(report.theorems[0])
+
+
+def test_a_main_result_has_its_setting_and_the_values_that_its_arrows_get(report_of):
+    source = SOURCE.replace("theorem rough", "# Setting: the heat equation.\ntheorem rough")
+    markup = page(report_of(source))
+    said = words(markup, "the-proved")
+    assert "The heat equation.For k=2:" in said and "at most on the constants of the hypotheses" in said
+    assert words(markup, "rough").count("The heat equation.") == 1
+
+
+@pytest.mark.parametrize(
+    ("term", "shown"),
+    [
+        ("mean_scaled_error", "mean scaled error"),
+        ("log_X", "log X"),
+        ("log_X^2", "(log X)2"),
+        ("each_width * patch_count", "each width·patch count"),
+        ("depth_0", "depth0"),
+        ("C_stab", "Cstab"),
+        ("cost_eps", "costε"),
+        ("error_hat", "error^"),
+    ],
+)
+def test_a_name_of_several_words_is_set_as_words(report_of, term, shown):
+    [checked] = report_of(f"theorem t {{ given {term} <= 1; show {term} <= 2 }}").theorems
+    markup = formula(checked.block.statement.goals[0].claim.left)
+    assert html.unescape(re.sub("<[^>]*>", "", markup)).replace("\u00a0", " ") == shown
+
+
+def test_the_map_of_a_page_names_its_arrows_in_words(report_of):
+    source = 'kind fno "FNO" { error }\narrow fno_steps "B": fno -> fno { given error <= source.error }'
+    report = report_of(source)
+    assert "fno_steps" in plain(map_picture(report).caption[0])
+    assert "FNO steps" in words(page(report), "the-map").replace("\u00a0", " ")
+
+
+def test_the_headline_of_the_library_does_without_the_stronger_lemma(library_report):
+    directory = Directory(library_report, [])
+    main = {block.name: block for block in directory.mentioned(directory.remarks.preface())}
+    for name in ("theorem_4_4_in_full", "theorem_4_5_in_full"):
+        assert "nonlinear_parabolic" not in [own.name for own in directory.added_behind(main[name])]
+    claims = [text(goal.claim) for goal in main["theorem_4_6"].statement.goals]
+    assert {"deeponet_differences.sensors <= p", "linear_operator.branch_size <= p"} <= set(claims)
 
 
 def test_each_name_of_the_library_has_a_meaning_and_each_formula_is_typeset(library_report):

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from bnd.diagnostics import Span
 from bnd.elaborate.model import Block, Origin, Project
-from bnd.kernel.statement import Hypothesis
+from bnd.kernel.statement import Claim, Hypothesis, sides
+from bnd.kernel.terms import Term, variables
 from bnd.render.statement import once
 
-OF_A_STEP = re.compile(r"((?:[^\W\d]\w*\.)+)([^\W\d]\w*'*)(?=$|[(\[])")  # its owners, and its own name
+_OF_A_STEP = re.compile(r"(?:[^\W\d]\w*\.)+[^\W\d]\w*'*(?=$|[(\[])")
 
 
 class Given(NamedTuple):
@@ -28,13 +30,26 @@ class Given(NamedTuple):
         is_absolute = claim.depends is not None and set(claim.depends) <= set(self.hypothesis.indices)
         is_exact = claim.op == "<=" or (claim.op == "<~" and is_absolute)
         are_names = all(end.op == "quantity" and not end.args for end in ends)
-        is_of_a_step = any(OF_A_STEP.match(end.name) for end in ends)
+        is_of_a_step = any(_OF_A_STEP.match(end.name) for end in ends)
         return is_exact and are_names and is_of_a_step and not is_added(self.cite)
 
 
 def is_added(cite: str) -> bool:
     """Whether the citation says that the source does not make this assumption."""
     return cite.lower().startswith("added:")
+
+
+def slack_of(given: Hypothesis) -> list[Term]:
+    """It is assumed for every positive value of these."""
+    return [name for name in variables(*sides(*given.claims)) if name.op == "slack"]
+
+
+def with_its_slack(given: Hypothesis) -> Claim:
+    """Its constant may depend on its slack, whether or not the author listed that under the sign."""
+    claim = given.claim
+    if claim.depends is None:
+        return claim
+    return replace(claim, depends=tuple(dict.fromkeys((*claim.depends, *slack_of(given)))))
 
 
 def assumed(givens: Iterable[Given]) -> list[Given]:

@@ -27,6 +27,7 @@ from bnd.render.explanation.prose import (
 )
 from bnd.render.explanation.spelling import Spelling, used_hypotheses
 from bnd.render.statement import as_written, once
+from bnd.render.trust import slack_of, with_its_slack
 from bnd.search.interface import PROVED, may_leave_their_ranges
 
 _DECLARED = ("param", *SCALES)
@@ -98,6 +99,15 @@ def clamped_scales(statement: Statement) -> list[Term]:
     return list(may_leave_their_ranges(statement, Assumed(statement.assumptions)))
 
 
+def given_in_words(given: Hypothesis) -> list[Part]:
+    return [
+        with_its_slack(given),
+        optional("for every {}", [Claim(ZERO, "<", name) for name in slack_of(given)]),
+        optional("provided that {}", [claim for claim in given.provided if not approach(claim)]),
+        *endings(given),
+    ]
+
+
 def statement_of(checked: Checked, labels: Labels, spelling: Spelling | None = None) -> list[Paragraph]:
     block, statement = checked.block, checked.block.statement
     lines = {
@@ -151,13 +161,9 @@ def statement_of(checked: Checked, labels: Labels, spelling: Spelling | None = N
         supposing = say("Suppose that{}{}", ranging, f" {wording}" * (NONNEGATIVE in signs))
     rows = []
     for given, origin, label in givens:
-        slack = [name for name in variables(given.claim.left, given.claim.right) if name.op == "slack"]
         source = [origin.owner] * (origin.owner != block.name) + [origin.cite] * bool(origin.cite)
         words = [
-            given.claim,
-            optional("for every {}", [Claim(ZERO, "<", name) for name in slack]),
-            optional("provided that {}", [claim for claim in given.provided if not approach(claim)]),
-            *endings(given),
+            *given_in_words(given),
             say("[{}{}]", "proved in " * (origin.role == "proved"), joined(source, ", ")) if source else "",
         ]
         rows.append(Paragraph(joined(words), label=label))

@@ -109,7 +109,9 @@ class Text:
             case Chain():
                 return self.chain(readable(part.first), [(op, readable(term)) for op, term in part.steps])
             case Claim():
-                return self.formula(Claim(readable(part.left), part.op, readable(part.right), part.depends))
+                left, right = readable(part.left), readable(part.right)
+                depends = part.depends and tuple(map(readable, part.depends))
+                return self.formula(Claim(left, part.op, right, depends))
             case Definition():
                 return self.formula(Claim(readable(part.term), "=", self.names.spelled(part.term)))
             case Term():

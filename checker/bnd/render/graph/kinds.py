@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
+from operator import attrgetter
 
 from bnd.derivation.results import Checked, Report
 from bnd.elaborate.model import Block, Kind
@@ -86,13 +87,13 @@ def _box(kind: Kind, ending: list[Checked], chosen: Block | None) -> Node:
     return Node(kind.name, PLAIN, lines, kind)
 
 
-def _letters(arrows: Sequence[Block]) -> Line:
+def _letters(arrows: Sequence[Block], name: Callable[[Block], str]) -> Line:
     """Spells out the arrows whose label is not their name."""
     lettered = sorted((arrow for arrow in arrows if arrow.title), key=title)
     entries = [
         (
             Run(letter + "\u00a0\u00a0", size=11, bold=True),
-            note(", ".join(arrow.name for arrow in group)),
+            note(", ".join(map(name, group))),
         )
         for letter, group in groupby(lettered, title)
     ]
@@ -111,7 +112,9 @@ def _bundled(edges: list[Edge]) -> list[Edge]:
     return bundled
 
 
-def map_picture(report: Report, chosen: Block | None = None) -> Picture:
+def map_picture(
+    report: Report, chosen: Block | None = None, arrow_name: Callable[[Block], str] = attrgetter("name")
+) -> Picture:
     theorems = [c for c in report.checked.values() if _is_theorem(c.block)]
     ending: dict[Kind | None, list[Checked]] = {}
     for checked in report.checked.values():
@@ -145,7 +148,7 @@ def map_picture(report: Report, chosen: Block | None = None) -> Picture:
             picture.nodes.append(tail)
         picture.edges.append(Edge(tail, boxes[block.target], status, label, block, band * (block in on_path)))
     picture.edges = _bundled(picture.edges)
-    picture.caption = [_letters([block for block in report.checked if block.source])]
+    picture.caption = [_letters([block for block in report.checked if block.source], arrow_name)]
     if any(edge.label[1:] and edge.status == PROVED for edge in picture.edges):
         picture.caption.append(signed(TRUSTED, _ASSUMED))
     return picture

@@ -35,6 +35,7 @@ from bnd.render.graph.model import (
 )
 from bnd.render.graph.orders import Order, Orders, is_settled, multiplied_out, summands
 from bnd.render.statement import as_written
+from bnd.render.trust import with_its_slack
 from bnd.search.interface import PROVED, REFUTED, UNKNOWN, Counterexample, in_order
 
 _LONG_FORMULA = 60
@@ -213,7 +214,7 @@ class _Derivation:
         rank = {part: place for place, part in enumerate(nx.topological_sort(condensed))}
         for index in sorted(nodes, key=lambda i: rank[condensed.graph["mapping"][nodes[i]]]):
             node, given = nodes[index], as_written(hypotheses[index])
-            claim, when = given.claim, [part for part in given.when if not self.orders.holds(part)]
+            claim, when = with_its_slack(given), [part for part in given.when if not self.orders.holds(part)]
             is_a_bound = claim.left.op == "quantity" and claim.left not in claim.right.free
             if is_a_bound and not (given.indices or has_orders(claim)):
                 order = self._lines(node, claim, claim.right)

@@ -19,7 +19,7 @@ from bnd.render.graph.kinds import kinds_in, map_picture
 from bnd.render.graph.model import LOOKS, Definitions
 from bnd.render.page.articles import Articles
 from bnd.render.page.mathml import safe, with_punctuation
-from bnd.render.page.names import Directory
+from bnd.render.page.names import Directory, worded
 from bnd.render.page.overview import overview
 from bnd.render.page.parts import Opened, Parts, figure
 from bnd.render.page.remarks import BEYOND
@@ -72,7 +72,8 @@ def page(report: Report, theorem: str | None = None, view: str | None = None) ->
     directory = Directory(report, kinds)
     articles, parts = Articles(directory), Parts(directory)
     opened = _opened(parts, report, wanted)
-    picture = figure(map_picture(report), directory, Definitions(), is_whole=True) if kinds else ""
+    drawn = map_picture(report, arrow_name=worded) if kinds else None
+    picture = figure(drawn, directory, Definitions(), is_whole=True) if drawn else ""
     sections, links = list(overview(directory, articles, parts.trust, picture)), []
     for file, subjects in _by_file(directory, kinds).items():
         heading, remark = directory.remarks.of_file(file)

@@ -18,11 +18,11 @@ from bnd.render.explanation.spelling import Spelling
 from bnd.render.failures import causes, counterexamples
 from bnd.render.graph.kinds import reached, route
 from bnd.render.page.additions import added_givens
-from bnd.render.page.letters import Letters, listing
+from bnd.render.page.letters import Glossary, listing
 from bnd.render.page.mathml import mathml, safe
 from bnd.render.page.names import WORDS, Directory, badge
 from bnd.render.page.plots import ratio_plot
-from bnd.render.page.remarks import ADDITION, OPEN, PRINTED, REPAIR, UNSTATED, Remark
+from bnd.render.page.remarks import ADDITION, OPEN, PRINTED, REPAIR, SETTING, UNSTATED, Remark
 from bnd.render.page.setting import Html, full_sentence, items, sentence
 from bnd.render.page.steps import bindings, passed_on
 from bnd.render.page.trusted import stated
@@ -91,7 +91,7 @@ class Articles:
 
     def __init__(self, directory: Directory, control: Callable[[Advice], str] = lambda _: "") -> None:
         self._directory, self._report, self._control = directory, directory.report, control
-        self._letters = Letters(directory)
+        self._letters = Glossary(directory)
 
     def mended(self, block: Block) -> list[Block]:
         """The proved blocks that its repair or comment names, or else the one whose name starts its own."""
@@ -246,6 +246,7 @@ class Articles:
             f'<h3><a href="#{address}">{safe(heading)}</a> {badge(status, WORDS[status])}'
             f"{directory.tags(block)}{directory.assumes(block)}</h3>"
             f"<p class=place>{cite}<code>{safe(block.name)}</code></p>"
+            f"{directory.prose(directory.remarks.labelled(block.span, SETTING))}"
             f"{self.comment(block)}{self._left_open(block)}{self._additions(block)}{self._unstated(block)}"
             f"{''.join(self.account(checked))}{folded(parts)}</article>"
         )

@@ -68,7 +68,7 @@ def listing(entries: Iterable[tuple[str, str]]) -> str:
     return f'<ul class=letters aria-label="What the names stand for">{rows}</ul>' * bool(rows)
 
 
-class Letters:
+class Glossary:
     def __init__(self, directory: Directory) -> None:
         self._directory, self._remarks = directory, directory.remarks
 

@@ -15,13 +15,13 @@ from bnd.kernel.statement import Claim
 from bnd.kernel.terms import Term, subterms
 from bnd.notation import latex, latex_name, text
 from bnd.render.graph.model import legible
-from bnd.render.trust import OF_A_STEP
 
 # A named term or a loss is a user's LaTeX, so nothing that links, loads or styles may come through.
 _TAGS = re.compile("m(row|[ino]|text|space|frac|sqrt|root|sub|sup|subsup|over|under|underover|table|t[rd])")
 _ATTRIBUTES = ("stretchy", "accent", "linethickness", "mathvariant")
 _BREAKS = frozenset("=<>≤≥≲≳≍→+−")
 _FUNCTIONS = ("ln", "log", "exp", "sin")  # set apart from the letters beside them
+_STEM = re.compile(r"(?:[^\W\d]\w*\.)*[^\W\d]\w*'*(?=$|[(\[])")  # with its owners, without its indices
 _LONG = 24  # parts of a row, from which on a line may break inside it
 
 
@@ -91,27 +91,53 @@ def _owner_in_words(owner: str) -> str:
     return words[:1].upper() + words[1:] if re.search(r"\.\d", words) else words
 
 
-def _subscripted(stem: str) -> str:
+def _spaced(name: str) -> str:
+    """`trunk_size` and `log_X` are two words each, where `depth_0` and `C_stab` have a subscript."""
+    usual, words = latex_name(name), name.split("_")
+    if not words[1:] or not all(word.isascii() and word.isalpha() for word in words):
+        return usual
+    if usual.startswith(r"\text{") and not words[2:] and not _is_a_word(words[1]):
+        return rf"{{\text{{{words[0]} }}{latex_name(words[1])}}}"
+    is_plain = usual.startswith(r"\text{") or usual.count(r"\mathrm{") == len(words)
+    return rf"{{\text{{{' '.join(words)}}}}}" if is_plain else usual
+
+
+def _is_a_word(name: str) -> bool:
+    return latex_name(name).startswith(r"\mathrm{")
+
+
+def _typeset_name(stem: str) -> str:
     """`equation_b_46.gap` is the gap, with (B.46) below it."""
     *owners, own = stem.split(".")
     below = ", ".join(map(_owner_in_words, owners))
-    return rf"{{{{{latex_name(own)}}}_{{\text{{[{below}]}}}}}}" if owners else latex_name(own)
+    return rf"{{{{{_spaced(own)}}}_{{\text{{[{below}]}}}}}}" if owners else _spaced(own)
 
 
 def name_of(stem: str) -> str:
     """A name without its indices."""
-    return mathml(_subscripted(stem), stem)
+    return mathml(_typeset_name(stem), stem)
+
+
+def _in_place(found: re.Match[str], stem: str) -> str:
+    """Words with a space between them need a dot beside another factor, and brackets under a power."""
+    before, after, name = found["before"] or "", found["after"] or "", _typeset_name(stem)
+    own = stem.rpartition(".")[2]
+    if _spaced(own) == latex_name(own):
+        return before + name + after
+    return f"{before}{f'({name})' if after == '^' else name}{after}".replace(r"\,", r"\cdot")
 
 
 def formula(subject: Term | Claim) -> str:
     terms = (
         (subject.left, subject.right, *(subject.depends or ())) if isinstance(subject, Claim) else (subject,)
     )
-    stems = {latex_name(own[0]): own[0] for part in subterms(*terms) if (own := OF_A_STEP.match(part.name))}
+    names = (own[0] for part in subterms(*terms) if (own := _STEM.match(part.name)))
+    stems = {latex_name(stem): stem for stem in names if _typeset_name(stem) != latex_name(stem)}
     tex = latex(subject)
     if stems:
-        pattern = "|".join(map(re.escape, sorted(stems, key=len, reverse=True)))
-        tex = re.sub(pattern, lambda found: _subscripted(stems[found[0]]), tex)
+        anyone = "|".join(map(re.escape, sorted(stems, key=len, reverse=True)))
+        pattern = rf"(?P<before>\\, )?(?P<name>{anyone})(?P<after>\^| \\,)?"
+        tex = re.sub(pattern, lambda found: _in_place(found, stems[found["name"]]), tex)
     return mathml(tex, text(subject))
 
 

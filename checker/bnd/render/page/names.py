@@ -53,6 +53,17 @@ def tag_markup(tag: str, words: str = "") -> str:
     return f"<span class={style}>{words or tag}</span>"
 
 
+def worded(subject: Block | Kind) -> str:
+    """Its name, as words."""
+    words = in_words(subject.name)
+    words = words[:1].upper() + words[1:]
+    if isinstance(subject, Block) and subject.keyword == "arrow":
+        for kind in filter(None, (subject.source, subject.target)):
+            if kind.title.lower() == kind.name:  # it has the capitals that the name lacks
+                words = re.sub(rf"(?i)\b{re.escape(kind.name)}\b", kind.title, words)
+    return words
+
+
 class Directory:
     def __init__(self, report: Report, kinds: list[Kind]) -> None:
         self.report, self.remarks = report, Remarks(report.project)
@@ -80,12 +91,8 @@ class Directory:
         return DOUBTED if status == PROVED and self.tag(block) == DOUBTFUL else status
 
     def heading(self, subject: Block | Kind) -> str:
-        words = in_words(subject.name)
-        words = words[:1].upper() + words[1:]
+        words = worded(subject)
         if isinstance(subject, Block) and subject.keyword == "arrow":
-            for kind in filter(None, (subject.source, subject.target)):
-                if kind.title.lower() == kind.name:  # it has the capitals that the name lacks
-                    words = re.sub(rf"(?i)\b{re.escape(kind.name)}\b", kind.title, words)
             return f"Arrow {subject.title}: {words}" if subject.title else f"Arrow: {words}"
         if isinstance(subject, Kind) or subject.title or not subject.cite:
             return subject.title or words
@@ -122,7 +129,7 @@ class Directory:
             own: own != "" and self.look(block) != DOUBTED,
             **{tag: True for tag in (READING, DOUBTFUL) if tag in below and own != DOUBTFUL},
         }
-        if own not in (MENDED, BEYOND) and below & {MENDED, MENDED_PROOF}:
+        if own not in (MENDED, BEYOND) and self.status(block) != TRUSTED and below & {MENDED, MENDED_PROOF}:
             applies[MENDED_PROOF] = True
         applies[PARTLY_OPEN] = bool(self.remarks.labelled(block.span, OPEN).lines)
         applies[ADDITION] = bool(self.added_behind(block))

@@ -39,7 +39,7 @@ _MEANINGS = {
     DOUBT: "The claim does not follow, but only if the source is read in one of several ways.",
     UNKNOWN: "Neither a proof nor a counterexample was found.",
     UNEXPECTED: "The claim was stated as one that fails, and it follows.",
-    TRUSTED: "The whole statement is assumed here, and not checked.",
+    TRUSTED: "Its own inequalities are assumed here, and not checked.",
 }
 _TAGS = {
     FALSE: "The printed statement itself has a counterexample.",
@@ -52,7 +52,9 @@ _TAGS = {
     BEYOND: "The source does not state it.",
     ADDITION: 'It rests on <a href="#the-added">an assumption that the source does not make</a>.',
 }
+_FALSE = "false"
 _HEADINGS = {
+    _FALSE: "False as printed",
     REFUTED: "Steps that do not follow",
     DOUBT: "Doubts that rest on a reading",
     UNKNOWN: "Not decided",
@@ -71,6 +73,8 @@ def _key(directory: Directory, trust: Trust, slips: int) -> str:
     counts = Counter(map(directory.look, directory.report.checked))
     tags = {tag for block in directory.report.checked for tag in directory.all_tags(block)}
     meanings, (whole, partly) = dict(_MEANINGS), trust.in_all()
+    if any(_listed_as(directory, own.block) == _FALSE for own in directory.report.theorems):
+        meanings[REFUTED] += ' Those that are shown to be false are <a href="#the-false">listed apart</a>.'
     if slips:
         meanings[REFUTED] += f' These are not all the defects: see <a href="#the-changed">{slips} more</a>.'
     rows = [(badge(own, f"{WORDS[own]} ({counts[own]})"), meanings[own]) for own in meanings if counts[own]]
@@ -79,7 +83,8 @@ def _key(directory: Directory, trust: Trust, slips: int) -> str:
         words = (
             f'Beside a tick: the unchecked hypotheses behind it. In all, <a href="#the-trusted">the report '
             f"assumes {how_many(len(whole) + len(partly))}</a>, {len(partly)} of them within {steps}. "
-            "One inequality may be a definition, and another a whole lemma."
+            "One may be a definition and another a whole lemma, so a proof from smaller steps can count more "
+            "and trust less."
         )
         rows.append((badge(TRUSTED, "assumes …"), words))
     rows += [(tag_markup(tag), words) for tag, words in _TAGS.items() if tag in tags]
@@ -88,8 +93,9 @@ def _key(directory: Directory, trust: Trust, slips: int) -> str:
         (
             mathml(r"A \lesssim B", ""),
             f"A is at most a constant times B. The constant may depend on the <i>parameters</i>, which are "
-            f"fixed: in {some} only on r and s, and in {none} on none. It never depends on a <i>scale</i>, "
-            "which varies, as an accuracy or a number of samples does. poly(x) is some fixed power of x.",
+            f"fixed: in {some} only on r and s, and in {none} on none. That of a result may also depend on "
+            "the constants of its hypotheses. It never depends on a <i>scale</i>, which varies, as an "
+            "accuracy or a number of samples does. poly(x) is a power of x that the parameters fix.",
         )
     )
     if any(block.path or block.uses for block in directory.report.checked):
@@ -110,6 +116,11 @@ def _failure(checked: Checked, directory: Directory, articles: Articles) -> str:
     if not directory.remarks.labelled(block.span, REPAIR).lines:
         reason += items(articles.mended_in(block) or articles.repairs(checked))
     return f"<h3>{directory.tagged_link(block)}</h3>{reason}"
+
+
+def _listed_as(directory: Directory, block: Block) -> str:
+    status = directory.status(block)
+    return _FALSE if (status, directory.tag(block)) == (REFUTED, FALSE) else status
 
 
 def _section(name: str, heading: str, entries: list[str]) -> str:
@@ -167,9 +178,9 @@ def overview(directory: Directory, articles: Articles, trust: Trust, picture: st
     yield f"<section id=the-verdicts><h2>What the verdicts mean</h2>{key}</section>"
     if results := holding(directory):
         yield f"<section id=the-proved class=columns><h2>What holds</h2>{results}</section>"
-    for status, heading in _HEADINGS.items():
-        own = [_failure(c, directory, articles) for c in theorems if directory.status(c.block) == status]
-        yield _section(status, heading, own)
+    for name, heading in _HEADINGS.items():
+        own = [_failure(c, directory, articles) for c in theorems if _listed_as(directory, c.block) == name]
+        yield _section(name, heading, own)
     yield from _departures(directory, articles)
     if picture:
         words = (

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from bnd.elaborate.model import Block
-from bnd.kernel.quantifiers import approach
 from bnd.kernel.statement import Hypothesis
+from bnd.render.explanation.claims import given_in_words
 from bnd.render.explanation.names import Names
-from bnd.render.explanation.prose import Paragraph, endings, joined, optional
+from bnd.render.explanation.prose import Paragraph, joined
 from bnd.render.graph.model import TRUSTED
-from bnd.render.page.letters import Letters, listing
+from bnd.render.page.letters import Glossary, listing
 from bnd.render.page.names import Directory
 from bnd.render.page.remarks import UNSTATED
 from bnd.render.page.setting import Html
@@ -19,8 +19,7 @@ from bnd.search.interface import PROVED
 
 
 def stated(line: Hypothesis, cite: str) -> Paragraph:
-    provided = optional("provided that {}", [claim for claim in line.provided if not approach(claim)])
-    return Paragraph(joined([line.claim, provided, *endings(line), f"[{cite}]" * bool(cite)]))
+    return Paragraph(joined([*given_in_words(line), f"[{cite}]" * bool(cite)]))
 
 
 class Trust:
@@ -35,7 +34,7 @@ class Trust:
             lines = [stated(given.hypothesis, given.cite) for given in own]
             link = directory.link(owner, is_signed=directory.status(owner) == TRUSTED)
             markup = f"<h4>{link}</h4><div class=d1>{Html(Names(owner.statement)).body(lines)}</div>"
-            yield markup, Letters(directory).of_statement(owner, lines)
+            yield markup, Glossary(directory).of_statement(owner, lines)
 
     def _with_folded_letters(self, givens: Iterable[Given]) -> str:
         return "".join(
