@@ -73,6 +73,7 @@ _NEVER_RETURNING = (
     ONE / ceil(ALONG),
     ONE / LOG,
 )  # each takes ever new values
+_FEW_TERMS = 12  # of a sum of formulas that is written out
 _CONTINUOUS = ("add", "mul", "pow", "exp", "ln", "log", "min", "max", "abs")
 
 
@@ -329,21 +330,21 @@ class Site:
             claim = Claim(self._unrolled(claim.left), claim.op, self._unrolled(claim.right))
         return self.assumed.holds(claim.substituted(self._slacks))
 
-    def _unrolled(self, term: Term) -> Term:
+    def _unrolled(self, term: Term, most: int = LONGEST_SUM) -> Term:
         """With its short sums written out."""
         if term.op in ("sum", "prod"):
             index, low, high, body = term.args
-            ends = [self._unrolled(end) for end in (low, high)]
+            ends = [self._unrolled(end, most) for end in (low, high)]
             first, last = (
                 enclosure(rebuilt(op, (end,)), {}) for op, end in zip(("ceil", "floor"), ends, strict=True)
             )
-            if first.is_exact() and last.is_exact() and last - first < LONGEST_SUM:
+            if first.is_exact() and last.is_exact() and last - first < most:
                 self.budget.spend()
                 each = range(int(first.unique_fmpz() or 0), int(last.unique_fmpz() or 0) + 1)
                 join = add if term.op == "sum" else mul
-                return join(*[self._unrolled(substitute(body, {index: number(i)})) for i in each])
+                return join(*[self._unrolled(substitute(body, {index: number(i)}), most) for i in each])
         is_plain = term.args and not OPERATORS[term.op].binds
-        return rebuilt(term.op, tuple(map(self._unrolled, term.args))) if is_plain else term
+        return rebuilt(term.op, tuple(self._unrolled(arg, most) for arg in term.args)) if is_plain else term
 
     def proves(self, lines: Iterable[Line]) -> bool:
         """Each under its provisos, for all slack, all its indices and all that has no value."""
@@ -398,7 +399,8 @@ class Site:
 
     def _in_one_variable(self, claim: Claim) -> Claim:
         """At the integer values of `ALONG`, to which a curve may keep."""
-        left, right = (without_products(self.written_out(side), self.assumed.holds) for side in sides(claim))
+        written = (self._unrolled(self.written_out(side), _FEW_TERMS) for side in sides(claim))
+        left, right = (without_products(side, self.assumed.holds) for side in written)
         whole = {p: p.args[0] for p in subterms(left, right) if p.op == "ceil" and is_whole_along(p.args[0])}
         return replace(claim, left=replaced(left, whole), right=replaced(right, whole))
 

@@ -6,9 +6,10 @@ from collections.abc import Container, Mapping
 from dataclasses import replace
 
 from bnd import clock
+from bnd.analysis.order import outwards
 from bnd.kernel.quantifiers import PLACEHOLDERS
-from bnd.kernel.statement import Statement
-from bnd.kernel.terms import Term
+from bnd.kernel.statement import Claim, Hypothesis, Statement
+from bnd.kernel.terms import Term, floored_log, mul
 from bnd.search.budget import Budget
 from bnd.search.outcome import Counterexample, Members
 from bnd.search.refutation.sites import is_open
@@ -49,12 +50,24 @@ def below_its_floor(
     for estimate in surrogates.estimates(budget):
         bounded = surrogates.with_bounds(estimate.when, estimate.bounds, is_exact=False)
         if _witness(bounded) and (floors := floors_of(surrogates, estimate, budget)):
-            found = _witness(surrogates.with_floors(estimate.when, floors))
-            # A floor is not claimed for the first few values of a free index.
-            counts = [n for term in floors for n in term.free if n.op == "large" and n.integer]
-            if found and all(found.scales[n].varies for n in counts if n in found.scales):
+            counts = {n for term in floors for n in term.free if n.op == "large" and n.integer}
+            if found := _with_growing(counts, surrogates.with_floors(estimate.when, floors)):
                 return reaching(found, floors)
     return None
+
+
+def _with_growing(counts: Container[Term], statement: Statement) -> Counterexample | None:
+    """A floor is not claimed for the first few values of a free index, where the plainest curve may rest."""
+
+    def resting(found: Counterexample) -> list[Term]:
+        return [n for n, value in found.scales.items() if n in counts and not value.varies]
+
+    found = _witness(statement)
+    if found and resting(found):
+        size = floored_log(mul(*map(outwards, found.scales)))
+        driven = [Hypothesis(Claim(size, "<~", n, ())) for n in resting(found)]
+        found = _witness(replace(statement, hypotheses=(*statement.hypotheses, *driven)))
+    return found if found and not resting(found) else None
 
 
 def _witness(statement: Statement) -> Counterexample | None:
