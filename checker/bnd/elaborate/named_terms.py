@@ -91,6 +91,11 @@ class NamedTerms:
         """The node is filled in by `settle`."""
         text = with_plain_scripts(" ".join(text.split()))
         parts = Letters(indices, self.scope.names.__contains__).spelt(atoms(text))
+        last = pattern(r"_([A-Za-z])([A-Za-z]{1,2})$").search(text)
+        if last and all(letter in self.scope.names or letter in indices for letter in last[2]):
+            whole, first, rest = text[: last.start()], last[1], last[2]
+            message = f"`{text}` has two readings: a subscript `{first}{rest}`, or a factor `{rest}`"
+            raise InputError(span, message, f"write `{whole}_{{{first}{rest}}}` or `{whole}_{first} {rest}`")
         if role not in ("show", "quantity", "real"):
             self._require_fixed([atom for atom in parts if atom.name not in indices], span)
         for atom in parts if not role else ():  # a `let` is out of reach of the indices of other lines

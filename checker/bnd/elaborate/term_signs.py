@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 from bnd.kernel.region import ANY, NONNEGATIVE
 from bnd.syntax.named_terms import (
@@ -14,6 +15,7 @@ from bnd.syntax.named_terms import (
     NORM,
     OPENING,
     PROBABILITY,
+    RELATIONS,
     SEPARATORS,
     Atom,
     Unclosed,
@@ -33,10 +35,9 @@ RANGED = (r"\sum", r"\sup", r"\max", r"\min", r"\inf", r"\int")
 _OPERATORS = (r"\pm", r"\mp", r"\nabla", r"\partial")
 _FUNCTION_LETTERS = ("f", "g", "h", "ell", "phi", "varphi", "psi")
 _BRACKETS = ("(", "[", r"\{")
-_RELATIONS = ("<", "<=", ">", ">=", "=", "!=", r"\in")
 _EMPIRICAL = r"[^(\[]*?_\{?[nmN]\}?(?![A-Za-z,])"
-_SET = r"[A-E](?!\s*\^\{?\d)|\\(?:mathcal|Omega|big(?:cup|cap)|\{|text)"
-_OF_AN_EVENT = rf"{_EMPIRICAL}\s*(?:\\left|\\[bB]igg?l?)?[(\[]?\s*(?:{_SET})"
+_SET = r"(?:[A-E]|\\[A-Z]_cal|\\Omega)(?: _\{)?(?: \^\{)?"  # among the atoms that no bracket holds
+_EVENT = rf"{_SET}(?: \\(?:cup|cap|setminus) {_SET})*|\\big(?:cup|cap) .*|\\\{{|\\math\w+ 1 \S+"
 _ORDINARY_INTEGRAL = r"\\int _\{ (0 \}|\\?[A-Z]\w* \}(?! \^))(?:(?!\\int).)* d \\?(?!w$)[a-z]+"
 _UPWARDS = r"[\d.+/*]+|\\(?:infty|wedge|vee|land|cdot)"
 _INDICATOR = r"\\(?:math(?:bb|bbm|ds|bf)|bm)\s*\{?1"
@@ -44,11 +45,13 @@ _INDICATOR = r"\\(?:math(?:bb|bbm|ds|bf)|bm)\s*\{?1"
 
 def is_probability(text: str, parts: list[Atom]) -> bool:
     """Or an indicator. `P(...)` is one if it holds a relation."""
-    if parts[0].name in ("P", "P_bold", "Prob") or text.startswith("Prob"):
+    is_a_letter = parts[0].name in ("P", "P_bold", "Prob") or text.startswith("Prob")
+    if is_a_letter or (parts[0].text == PROBABILITY and pattern(_EMPIRICAL).match(text)):
         inner = _unbracketed(parts[next((n for n in outermost(parts) if parts[n].text in _BRACKETS), 0) :])
-        return any(inner[position].text in _RELATIONS for position in outermost(inner))
-    if parts[0].text == PROBABILITY and pattern(_EMPIRICAL).match(text):  # of a function, it is a mean
-        return any(atom.text in _RELATIONS for atom in parts) or bool(pattern(_OF_AN_EVENT).match(text))
+        texts = [inner[position].text for position in outermost(inner)]
+        is_a_set = not is_a_letter and pattern(_EVENT).fullmatch(" ".join(texts))  # else it is a mean
+        is_raised = any(one.text == "^{" and other.text.isdigit() for one, other in pairwise(inner))
+        return any(own in RELATIONS for own in texts) or bool(is_a_set and not is_raised)
     return parts[0].text == PROBABILITY or bool(pattern(f"(?!{ONES}){_INDICATOR}").match(text))
 
 
@@ -133,7 +136,7 @@ def _after_bars(text: str, parts: list[Atom], position: int) -> int:
     start = parts[position].start
     with suppress(Unclosed):
         if term := read_term(text, start):
-            return next((n for n, atom in enumerate(parts) if atom.start >= term.end), len(parts))
+            return next((n for n, atom in enumerate(parts) if term.end <= atom.start < atom.end), len(parts))
     return 0
 
 

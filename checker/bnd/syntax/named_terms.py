@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from bnd.syntax.names import pattern, plain_name, read_stem
@@ -12,6 +12,7 @@ from bnd.syntax.spellings import (
     DECORATIONS,
     LAYOUT,
     LETTER_COMMANDS,
+    LETTER_FONTS,
     SIZES,
     SUBSCRIPTS,
     SUPERSCRIPTS,
@@ -26,6 +27,7 @@ BARS |= dict.fromkeys((BAR, r"\lvert", r"\rvert", r"\vert", "∣"), BAR)
 OPENING = frozenset(("(", "[", "{", r"\{", r"\langle", "⟨", "_{", "^{"))
 CLOSING = frozenset((")", "]", "}", r"\}", r"\rangle", "⟩"))
 SEPARATORS = frozenset((",", ";", ":", "=", "<", ">", "<=", ">=", "!=", "~", r"\in", BAR, NORM))
+RELATIONS = ("<", "<=", ">", ">=", "=", "!=", r"\in")
 STARTS = frozenset(
     (*BARS, *SIZES, r"\langle", "⟨", r"\mathbb", r"\Pr", "𝔼", "ℙ", r"\operatorname", r"\mathop")
 )
@@ -37,11 +39,18 @@ _WRAPPED = rf"\\(?:operatorname\*?|mathop)\s*\{{\s*{_BOARD}\s*\}}"
 OPERATOR = rf"(?:{_BOARD}|{_WRAPPED}|\\Pr(?![A-Za-z])|[𝔼ℙ])(?:\\limits)?"
 # Without braces a script is a word, as in a name; but in `A_kx_k` the first is one letter, as in LaTeX.
 _BARE_SCRIPT = r"\\[A-Za-z]+|[0-9]+|[A-Za-z][A-Za-z0-9]*+(?!_)|\S"
+# Within a term, `I_hu` and `A^TA` are LaTeX's too. Words, runs of indices and the names of spaces stay whole.
+_WORD = r"(?:[a-z]{3,}|[A-Z]{3,}|[A-Z][a-z]{2,}|op|HS|TV|BV|KL)[0-9]*+"
+_LOWER_WORD = rf"{_WORD}|[A-Za-z][0-9]+|[i-n]{{2}}|(?:(?<=\|_)|(?<=Vert_))[CHLW][a-z]"
+_INNER_SCRIPT = r"\\[A-Za-z]+|[0-9]+|(?:{})(?![A-Za-z0-9_])|\S"
+_SCRIPTS = {"_": _INNER_SCRIPT.format(_LOWER_WORD), "^": _INNER_SCRIPT.format(_WORD)}
 _SAME = {"⟨": r"\langle", "⟩": r"\rangle", "∞": r"\infty", "∇": r"\nabla", "∂": r"\partial", "∈": r"\in"}
 _SAME |= {r"\mid": BAR, r"\star": "*", r"\ast": "*", "∗": "*", "′": "'", r"\#": r"\sharp", "−": "-"}
 _SAME |= {r"\Pr": PROBABILITY, "Pr": PROBABILITY, "E_bb": MEAN, "P_bb": PROBABILITY, "⊤": r"\top", **BARS}
 _SAME |= {"·": r"\cdot", "⋅": r"\cdot", "×": r"\times", r"\tfrac": r"\frac", r"\dfrac": r"\frac"}
 _UPRIGHT = rf"\\(?:{'|'.join(command for command, mark in DECORATIONS.items() if not mark)})\*?\s*"
+_LETTER_IN_A_FONT = rf"\\(?:{'|'.join(LETTER_FONTS)})\s*\{{\s*(?!T)[A-Za-z]\s*\}}"  # but for a transpose
+_PROSE = rf"(?!{_LETTER_IN_A_FONT}){_UPRIGHT}\{{([A-Za-z0-9 $-]*)\}}|\\rm\s+([A-Za-z]+)"
 
 
 class Atom(NamedTuple):
@@ -80,7 +89,8 @@ def read_term(line: str, start: int) -> Extent | None:
 def _read_operator(line: str, start: int, end: int) -> Extent | None:
     if opener := pattern(SIZE + r"(?=[(\[{]|\\\{)").match(line, end):
         end = after_closer(line, opener.end())
-        is_sum = line[opener.end()] == "(" and _is_sum(line[opener.end() + 1 : end])
+        is_a_mean = pattern(r"E|𝔼|_\{?[nmN]\b").search(line, start, opener.start())  # or an empirical one
+        is_sum = is_a_mean and line[opener.end()] == "(" and _is_sum(line[opener.end() + 1 : end])
         end = after_script(line, end, "^") if is_sum else end  # as in `\mathbb{E}(X - m)^2`
         return Extent(line[start:end], end)
     first = end
@@ -91,12 +101,15 @@ def _read_operator(line: str, start: int, end: int) -> Extent | None:
 
 
 def _is_sum(text: str) -> bool:
-    depth = 0
-    for piece in pattern(PIECE).findall(text):
-        depth += (piece in OPENING) - (piece in CLOSING)
-        if not depth and piece in "+-−":
-            return True
-    return False
+    """Whether it needs its brackets under a power: it is no event, and has a sign outside its bars."""
+    parts, bars, has_a_sign = atoms(text), list[str](), False
+    for own in (parts[position].text for position in outermost(parts)):
+        if own in (BAR, NORM):
+            bars = bars[:-1] if bars[-1:] == [own] else [*bars, own]
+        elif own in RELATIONS and not bars:
+            return False
+        has_a_sign |= own in ("+", "-") and not bars
+    return has_a_sign
 
 
 def _after_fences(line: str, start: int) -> int | None:
@@ -143,7 +156,9 @@ def _side(piece: str) -> str:
 def after_script(line: str, start: int, sign: str) -> int:
     """Where the subscript or the superscript at `start` ends; `start`, if there is none."""
     alphabet = "".join(SUBSCRIPTS if sign == "_" else SUPERSCRIPTS)
-    script = pattern(rf"[{alphabet}]+|\s*\{sign}\s*(-?)({_BARE_SCRIPT})").match(line, start)
+    script = pattern(
+        rf"[{alphabet}]+|\s*\{sign}\s*(-?)({_BARE_SCRIPT if sign == '_' else _SCRIPTS[sign]})"
+    ).match(line, start)
     if not script:
         return start
     if script[2] in ("{", "("):
@@ -175,7 +190,9 @@ def atoms(text: str) -> list[Atom]:
     position = 0
     while match := pattern(rf"[0-9]+\.[0-9]+|[A-Za-z0-9]+|{PIECE}").search(text, position):
         piece, (start, position) = match[0], match.span()
-        script = pattern(rf"\s*({_BARE_SCRIPT})").match(text, position) if piece in "_^" else None
+        if piece.isdigit() and found and found[-1].text == r"\frac":  # as in `\frac12`
+            piece, position = piece[0], start + 1
+        script = pattern(rf"\s*({_SCRIPTS[piece]})").match(text, position) if piece in _SCRIPTS else None
         if script and script[1] == "{":
             position = script.end()
             found.append(Atom(piece + "{", start, position))
@@ -187,7 +204,7 @@ def atoms(text: str) -> list[Atom]:
             position = end
         elif piece.isascii() and piece.isalnum():
             found.append(_run(piece, start, position))
-        elif prose := pattern(rf"{_UPRIGHT}\{{([A-Za-z0-9 $-]*)\}}|\\rm\s+([A-Za-z]+)").match(text, start):
+        elif prose := pattern(_PROSE).match(text, start):
             words = list(pattern("[A-Za-z0-9]+|-").finditer(text, *prose.span(prose.lastindex or 0)))
             position = prose.end()
             found += [word(one[0], *(one if words[1:] else prose).span()) for one in words]
@@ -201,6 +218,7 @@ def atoms(text: str) -> list[Atom]:
             terminal, value = SYMBOLS.get(piece, ("", ""))
             found.append(Atom(value if terminal == "RELATION" else _SAME.get(piece, piece), start, position))
         _drop_idle_braces(found)
+        _lower_primes(found)
     return _with_usual_brackets(_with_double_bars(_with_subscripts_first(found), text))
 
 
@@ -241,6 +259,14 @@ def _drop_idle_braces(found: list[Atom]) -> None:
         inner = found[-2]
         if len(inner.text) == 1 or inner.text[0] == "\\":
             found[-3:] = [inner]
+
+
+def _lower_primes(found: list[Atom]) -> None:
+    r"""`u^{\prime\prime}` is `u''`."""
+    primes = list(takewhile(lambda atom: atom.text == r"\prime", reversed(found[:-1])))
+    if primes and found[-1].text == "}" and [atom.text for atom in found[: -len(primes) - 1][-1:]] == ["^{"]:
+        opener, *_, closer = found[-len(primes) - 2 :]
+        found[-len(primes) - 2 :] = [Atom("'", opener.start, closer.end)] * len(primes)
 
 
 def _with_double_bars(found: list[Atom], text: str) -> list[Atom]:
