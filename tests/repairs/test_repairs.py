@@ -208,3 +208,9 @@ def test_a_choice_out_of_its_range_gets_the_condition_that_keeps_it_there():
     first = theorem.advice[0]
     assert (first.kind, first.source) == ("condition", "sqrt(ln(K)/T) <= 1")
     assert check(["t.bnd"], texts={"t.bnd": edited(source, first.edits)}).ok
+
+
+def test_a_sequence_under_a_sum_is_not_taken_for_a_scale():
+    names = "param a; assume a > 0; small h; large N: int; assume N*h <= 1; quantity u[k]"
+    lines = "given e <~ h^a*sum(k = 1..N, u[k]); show e <~ h*sum(k = 1..N, u[k])"
+    assert ("condition", "a >= 1") in sources(f"{names}; {lines}")

@@ -68,7 +68,8 @@ class WorstCase:
         found = []
         for ratios in zip(*options, strict=False):
             rows = [difference({ln(_EXCESS): UNIT}, self.form(ratio)) for ratio in ratios]
-            scales = [name for name in variables(*ratios, *chain(*ranges)) if name.varies]
+            names = variables(*ratios, *chain(*ranges))
+            scales = [name for name in names if name.varies and name.op != "function"]
             found += ScaleElimination(rows + ranges, scales, self.context, self.sample, self._budget).trace
         return found
 
