@@ -13,7 +13,7 @@ def run() -> NoReturn:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Imports make many objects and no garbage, so the collector's usual pace only slows the start.
-    gc.set_threshold(400_000)
+    gc.set_threshold(100_000, 50)  # at 400,000, one collection holds up a goal for half a second
 
     # A closed stream is None, and the next file that is opened would take its descriptor.
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):

@@ -78,7 +78,7 @@ def main():
     if options.dump:
         return dump(options)
 
-    gc.set_threshold(400_000)  # as the command does
+    gc.set_threshold(100_000, 50)  # as the command does
     print(f"# Benchmark\n\n{machine()}.")
     print(
         f"Seed {options.seed}, {options.clock} clock, the least of up to {options.repeats} repeats.",

@@ -1,5 +1,6 @@
 """Every one-token change to an exponent in the library and the cases, and how long the run then takes."""
 
+import gc
 import random
 from collections import Counter
 from statistics import median
@@ -83,9 +84,12 @@ class Subject:
         self.path, self._memory, self._known = path, Memory(), {}
         project = load([str(path)], {}, self._memory)
         self.texts = {file: project.texts[file] for file in project.files}
+        self.names = {block.statement: block.name for block in project.blocks}
         self._start = start + sum(block.seconds for block in project.blocks)
         self._run({})  # so that no block pays for an import
         self._known.clear()
+        gc.collect()
+        gc.freeze()  # a run of its own would not have the other files' objects to look through
         self.clean, _, self.blocks, _ = self._run({})
 
     def _run(self, texts):
@@ -134,6 +138,15 @@ def share(values, most):
 
 def goals(subjects):
     blocks = [block for subject in subjects if subject.path != LIBRARY for block in subject.blocks]
+    names = {statement: name for subject in subjects for statement, name in subject.names.items()}
+    print_table(
+        "The slowest goals of the cases",
+        ["Block", "Its slowest goal", "The whole block"],
+        (
+            [names[block.task.statement], duration(max(block.of_goals())), duration(block.seconds)]
+            for block in sorted(blocks, key=lambda block: -max(block.of_goals(), default=0))[:WORST]
+        ),
+    )
     for measure, times in (
         ("that take under a second", [seconds for block in blocks for seconds in block.of_goals()]),
         ("whose whole block does", [block.seconds for block in blocks for _ in block.task.statement.goals]),
