@@ -113,7 +113,8 @@ class Lines:
             if symbol.is_probability:
                 local: dict[str, Term] = {}
                 for place in range(symbol.arity):
-                    local[str(place)] = self.evaluator.index("t", False, local)
+                    is_whole = place in symbol.integer_places
+                    local[str(place)] = self.evaluator.index("k" if is_whole else "t", is_whole, local)
                 indices = tuple(local.values())
                 claim = Claim(member(symbol.term, *indices) if indices else symbol.term, "<=", ONE)
                 origin = self.draft.origin("given", symbol.span, "it is a probability")

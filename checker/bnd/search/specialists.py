@@ -26,6 +26,7 @@ from bnd.search.sequences.lines import (
 from bnd.search.solving.kinds import is_indirect, is_tuned
 from bnd.search.special.kinds import has_part_to_replace, is_on_a_special_size
 from bnd.search.sums.kinds import (
+    has_a_plain_extreme,
     has_sums_that_cancel,
     has_unknown_rates,
     is_about_a_sum,
@@ -79,6 +80,7 @@ FIRST: tuple[Specialist, ...] = (
     Specialist(is_about_a_sum, "sums.strategy", is_reentrant=False),
     Specialist(has_another_goal, "recursions.proving"),
     Specialist(may_rest_on_a_sum, "sums.strategy", is_reentrant=False),
+    Specialist(has_a_plain_extreme, "sums.plain_extremes", is_reentrant=False),
     Specialist(has_sums_that_cancel, "sums.differences", is_reentrant=False),
     Specialist(has_part_to_replace, "special.proving"),
     Specialist(is_on_a_special_size, "special.sizes"),

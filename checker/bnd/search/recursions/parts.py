@@ -7,7 +7,7 @@ from dataclasses import replace
 from bnd.kernel.binders import body_at, range_at
 from bnd.kernel.certificate import Axiom, Fact, Proof
 from bnd.kernel.rules import LOWER, UPPER
-from bnd.kernel.statement import Claim, Goal
+from bnd.kernel.statement import Claim, Goal, sides
 from bnd.kernel.terms import Term, mul, replaced, subterms
 from bnd.kernel.theories.ranged_extremes import attained_at
 from bnd.search.sequences.argument import Argument
@@ -40,15 +40,22 @@ def part_by_part(argument: Argument) -> Proof:
             facts.append(argument.claim(Goal(own), _by_all_means))
             argument.name_constant(facts[-1], is_general=False)
             continue
-        index = argument.new_index(whole.args[0], whole)
-        each = replace(own, left=replaced(part, {whole: body_at(whole, index)}))
-        line = argument.claim(Goal(each, (), (index,), range_at(whole, index)), _by_all_means)
-        argument.name_constant(line, is_general=True)
-        place = attained_at(whole)
-        for side in (LOWER, UPPER):
-            argument.make_evident(Fact(Axiom("index_range", (place, side))))
-        facts += [by_rule(argument, Axiom("range_attains", (whole, UPPER))), argument.state(line, place)]
+        facts += through_each(argument, own, whole)
     return argument.finished([*facts, *argument.conditions]) if claim.op == "<~" else settled(argument, facts)
+
+
+def through_each(argument: Argument, claim: Claim, whole: Term) -> list[int]:
+    """Proves the claim for each value in place of the extreme. The facts say that one of them attains it."""
+    index = argument.new_index(whole.args[0], whole)
+    left, right = (replaced(side, {whole: body_at(whole, index)}) for side in sides(claim))
+    each = Goal(replace(claim, left=left, right=right), (), (index,), range_at(whole, index))
+    line = argument.claim(each, _by_all_means)
+    argument.name_constant(line, is_general=True)
+    place = attained_at(whole)
+    for side in (LOWER, UPPER):
+        argument.make_evident(Fact(Axiom("index_range", (place, side))))
+    attained = Axiom("range_attains", (whole, UPPER if whole.op == "greatest" else LOWER))
+    return [by_rule(argument, attained), argument.state(line, place)]
 
 
 def _by_all_means(argument: Argument) -> Proof:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import lru_cache
 
 from bnd.analysis.members import members
@@ -59,6 +60,20 @@ def has_sums_that_cancel(context: Context) -> bool:
     return any(part in body.args and part.varies for body in bodies for part in taken) or (
         len(sums) > 1 and (claim.op != "<~" or any(whole in part.args for part in taken for whole in sums))
     )
+
+
+def plain_extreme_claim(context: Context) -> Claim | None:
+    """A bound on the extreme of a formula that is the goal, or that gives it with one given."""
+    assert context.goal
+    goal, givens = context.goal.claim, [given.claim for given in context.statement.hypotheses]
+    claims = [goal, *[replace(goal, left=own.right) for own in givens if own.left is goal.left]]
+    claims += [replace(goal, right=own.left) for own in givens if own.right is goal.right]
+    fitting = (own for own in claims if own.left.op == "greatest" or own.right.op == "least")
+    return next((own for own in fitting if not own.has_unknown), None)
+
+
+def has_a_plain_extreme(context: Context) -> bool:
+    return plain_extreme_claim(context) is not None
 
 
 def has_unknown_rates(context: Context) -> bool:
