@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache, partial, reduce
 from math import log
 from operator import sub
 
@@ -19,6 +19,7 @@ ALONG = variable("along a curve", "large")
 WHOLE_ALONG = variable(ALONG.name, "large", integer=True)  # a sequence of points will do for a curve
 LONGEST_SUM = 3000  # terms that are added one by one: it takes milliseconds
 _SHORT_SUM = 40  # likewise, where that is done many times over
+_EXTREMES = {"greatest": arb.max, "least": arb.min}
 _BITS = 700  # enough to hold ln t at the farthest station, e^400, with digits to spare
 NOISE = 0.01  # a logarithm that gains less between two stations counts as level
 _BEYOND_POWERS = 1e9  # an exponent this large stands for an exponential
@@ -40,12 +41,14 @@ def evaluated(term: Term, known: dict[Term, arb], rough: bool = True) -> arb:
     """With `rough`, long sums are estimated, and rounding is ignored so that it does not pass for growth."""
     for part in subterms(term):
         if (
-            part.op in ("sum", "ceil", "floor", *PRODUCTS, *MAY_DIVERGE)
+            part.op in ("sum", "ceil", "floor", *_EXTREMES, *PRODUCTS, *MAY_DIVERGE)
             and part not in known
             and all(name in known for name in part.free)
         ):
             if part.op == "sum":
                 known[part] = _summed(part, known, rough)
+            elif part.op in _EXTREMES:
+                known[part] = _extreme(part, known, rough)
             elif part.op in MAY_DIVERGE:
                 from bnd.search.integrals.numerics import value_of  # few goals have one
 
@@ -55,6 +58,17 @@ def evaluated(term: Term, known: dict[Term, arb], rough: bool = True) -> arb:
             elif rough and (exact := evaluated(part.args[0], known)) > 20:  # rounding then changes at most 5%
                 known[part] = exact
     return enclosure(term, known)
+
+
+def _extreme(whole: Term, known: dict[Term, arb], rough: bool) -> arb:
+    """Only over a short range."""
+    index, low, high, body = whole.args
+    first, last = evaluated(low, known, rough), evaluated(high, known, rough).floor()
+    if not (first.is_exact() and last.is_exact() and 0 <= last - first < _SHORT_SUM):
+        return arb.nan()
+    names = {name: known[name] for name in body.free if name is not index}
+    places = range(int((last - first).unique_fmpz() or 0) + 1)
+    return reduce(_EXTREMES[whole.op], (evaluated(body, names | {index: first + i}, rough) for i in places))
 
 
 def _summed(whole: Term, known: dict[Term, arb], rough: bool) -> arb:

@@ -10,6 +10,7 @@ from functools import cached_property, partial
 from itertools import chain, product
 
 from bnd.analysis.members import members, values_matching
+from bnd.kernel.binders import FINITE_BINDERS
 from bnd.kernel.check import Theorem
 from bnd.kernel.context import SIGN_OF_GAP, Assumed
 from bnd.kernel.field import Rejected
@@ -32,6 +33,8 @@ from bnd.kernel.terms import (
     ceil,
     is_integer,
     linear,
+    maximum,
+    minimum,
     mul,
     number,
     quantity,
@@ -332,7 +335,7 @@ class Site:
 
     def _unrolled(self, term: Term, most: int = LONGEST_SUM) -> Term:
         """With its short sums written out."""
-        if term.op in ("sum", "prod"):
+        if term.op in FINITE_BINDERS:
             index, low, high, body = term.args
             ends = [self._unrolled(end, most) for end in (low, high)]
             first, last = (
@@ -341,7 +344,8 @@ class Site:
             if first.is_exact() and last.is_exact() and last - first < most:
                 self.budget.spend()
                 each = range(int(first.unique_fmpz() or 0), int(last.unique_fmpz() or 0) + 1)
-                join = add if term.op == "sum" else mul
+                join = {"sum": add, "prod": mul, "greatest": maximum, "least": minimum}[term.op]
+                require(each or join in (add, mul), "an extreme has no value")
                 return join(*[self._unrolled(substitute(body, {index: number(i)}), most) for i in each])
         is_plain = term.args and not OPERATORS[term.op].binds
         return rebuilt(term.op, tuple(self._unrolled(arg, most) for arg in term.args)) if is_plain else term
