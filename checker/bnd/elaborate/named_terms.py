@@ -26,13 +26,14 @@ from bnd.elaborate.subscripts import (
     without_a_range,
     word_or_index,
 )
-from bnd.elaborate.term_signs import RANGED, doubtful_sign, is_probability, term_sign, upper_end
+from bnd.elaborate.term_signs import doubtful_sign, is_probability, term_sign, upper_end
 from bnd.kernel.region import ANY, NONNEGATIVE
 from bnd.syntax.named_terms import (
     BAR,
     CLOSING,
     NORM,
     OPENING,
+    RANGED,
     SEPARATORS,
     Atom,
     after_group,

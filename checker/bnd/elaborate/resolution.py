@@ -22,6 +22,7 @@ from bnd.elaborate.scope import Lack, Symbol, Undeclared, sequence
 from bnd.elaborate.scripted import may_be_an_error, typed_text
 from bnd.elaborate.spellings import Spellings
 from bnd.elaborate.subscripts import IMPLICIT_INDICES, LAST_INDICES, Letters, is_a_word, without_a_range
+from bnd.elaborate.term_signs import may_take_in_a_power
 from bnd.elaborate.thresholds import require_all_scales
 from bnd.elaborate.unknowns import Member, Unknowns, hides_a_constant
 from bnd.kernel.region import ANY
@@ -178,6 +179,8 @@ class Resolution:
             args = tuple([self._node(arg, bound) for arg in node.args])
             if node.op == "*":
                 self._check_factors(args, bound)
+            if node.op == "^" and isinstance(args[0], Indexed) and not args[0].head.name:
+                _require_one_reach(node)
             return Operation(node.span, node.op, args, node.depends)
         if isinstance(node, Number):
             return node
@@ -495,6 +498,20 @@ class Resolution:
                 if not is_applied or not (symbol.let if symbol else name.name in NEW_FUNCTIONS):
                     return None
         return self._node(formula, bound)
+
+
+def _require_one_reach(power: Operation) -> None:
+    """Of a power of a named term. A root is taken of the mean."""
+    base, exponent = power.args
+    while isinstance(exponent, Operation) and exponent.op == "group":
+        exponent = exponent.args[0]
+    is_whole = isinstance(exponent, Name) or (isinstance(exponent, Number) and exponent.value >= 1)
+    if is_whole and isinstance(base, NamedTerm | Apply) and may_take_in_a_power(base.text, atoms(base.text)):
+        inner, p = base.text[base.text.index("(") + 1 : base.text.rindex(")")], typed_text(exponent)
+        hint = rf"write `\mathbb{{E}}[({inner})^{{{p}}}]` or `(\mathbb{{E}}[{inner}])^{{{p}}}`"
+        raise InputError(
+            power.span, "this has two readings: the mean of a power, or a power of the mean", hint
+        )
 
 
 def _outline(term: NamedTerm, without_subscripts: bool) -> str:

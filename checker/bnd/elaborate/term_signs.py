@@ -15,11 +15,13 @@ from bnd.syntax.named_terms import (
     NORM,
     OPENING,
     PROBABILITY,
+    RANGED,
     RELATIONS,
     SEPARATORS,
     Atom,
     Unclosed,
     after_group,
+    after_scripts,
     outermost,
     read_term,
 )
@@ -30,8 +32,7 @@ from bnd.syntax.phrases import ONES
 _SQUARE = r"(?:[xd]_*|x_*C|M_?[CGH]|[CGH])_?²_?"
 _MAYBE_SQUARE = r"(?:w+_*[CH]?|x_*H)_?²_?"
 _TERM = r"(?:[1S][_^²]*)*(?:(?:F[_^²]*)+|{})"
-_SUM = rf"{_TERM}(?:\+{_TERM})*(?:\|.+)?"
-RANGED = (r"\sum", r"\sup", r"\max", r"\min", r"\inf", r"\int")
+_SUM = rf"{_TERM}(?:\+{_TERM})*(?:\|(?![_^]).+)?"
 _OPERATORS = (r"\pm", r"\mp", r"\nabla", r"\partial")
 _FUNCTION_LETTERS = ("f", "g", "h", "ell", "phi", "varphi", "psi")
 _BRACKETS = ("(", "[", r"\{")
@@ -53,6 +54,19 @@ def is_probability(text: str, parts: list[Atom]) -> bool:
         is_raised = any(one.text == "^{" and other.text.isdigit() for one, other in pairwise(inner))
         return any(own in RELATIONS for own in texts) or bool(is_a_set and not is_raised)
     return parts[0].text == PROBABILITY or bool(pattern(f"(?!{ONES}){_INDICATOR}").match(text))
+
+
+def may_take_in_a_power(text: str, parts: list[Atom]) -> bool:
+    """Whether it is a mean whose round brackets may be there for a power that follows, as in `E(XY)^2`."""
+    first = after_scripts(parts, 1)
+    is_a_mean = parts[0].text == MEAN or parts[0].name in (*MEAN_LETTERS, "E_sf")
+    if not is_a_mean or not parts[first:] or not text.startswith("(", parts[first].start):
+        return False
+    outline = _argument(text, [parts[0]._replace(text=MEAN), *parts[1:]], ())
+    letters = sum(len(parts[first + 1 + n].run) for n in outermost(parts[first + 1 : -1]))
+    return not pattern(r"(?:F|[xw?])[_^²]*[CH]?[_^²]*(?:\|.+)?").fullmatch(outline) or 1 < letters < len(
+        "word"
+    )
 
 
 def term_sign(text: str, parts: list[Atom], declared: Container[str]) -> int:
@@ -85,7 +99,7 @@ def _argument(text: str, parts: list[Atom], declared: Container[str]) -> str:
     if parts[0].text in RANGED:
         inner = parts
     elif parts[0].text == MEAN or (parts[0].name in MEAN_LETTERS and parts[1:]):
-        inner = _unbracketed(parts[after_group(parts, 1) if parts[1].text == "_{" else 1 :])
+        inner = _unbracketed(parts[after_scripts(parts, 1) :])
     else:
         return ""
     if any(atom.text == r"\int" for atom in inner):  # it is oriented, and `dW` has no sign

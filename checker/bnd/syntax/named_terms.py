@@ -28,6 +28,8 @@ OPENING = frozenset(("(", "[", "{", r"\{", r"\langle", "⟨", "_{", "^{"))
 CLOSING = frozenset((")", "]", "}", r"\}", r"\rangle", "⟩"))
 SEPARATORS = frozenset((",", ";", ":", "=", "<", ">", "<=", ">=", "!=", "~", r"\in", BAR, NORM))
 RELATIONS = ("<", "<=", ">", ">=", "=", "!=", r"\in")
+RANGED = (r"\sum", r"\sup", r"\max", r"\min", r"\inf", r"\int")
+_LOOSE = ("+", "-", "/", r"\pm", r"\mp", r"\frac", r"\prod", *RANGED)  # they bind less than a power
 STARTS = frozenset(
     (*BARS, *SIZES, r"\langle", "⟨", r"\mathbb", r"\Pr", "𝔼", "ℙ", r"\operatorname", r"\mathop")
 )
@@ -75,7 +77,7 @@ class Unclosed(Exception):
 def read_term(line: str, start: int) -> Extent | None:
     """The named term that starts here, if one does. Raises Unclosed."""
     if operator := pattern(OPERATOR).match(line, start):
-        return _read_operator(line, start, after_script(line, operator.end(), "_"))
+        return _read_operator(line, start, after_labels(line, operator.end()))
     end = _after_fences(line, start)
     if end is None:
         return None
@@ -84,6 +86,13 @@ def read_term(line: str, start: int) -> Extent | None:
     if lowered == raised:
         return Extent(line[start:end], end)
     return Extent(line[start:end] + line[raised:lowered], lowered, (end, raised) if raised > end else None)
+
+
+def after_labels(line: str, start: int) -> int:
+    r"""The scripts of a mean or a probability, as in `\mathbb{E}_x^\pi`. A number above it is none."""
+    end = after_script(line, start, "_")
+    is_a_power = pattern(r"\s*\^[\s{(-]*(?:[0-9]|\\[dt]?frac)|[²³]").match(line, end)
+    return end if is_a_power else after_script(line, after_script(line, end, "^"), "_")
 
 
 def _read_operator(line: str, start: int, end: int) -> Extent | None:
@@ -101,14 +110,14 @@ def _read_operator(line: str, start: int, end: int) -> Extent | None:
 
 
 def _is_sum(text: str) -> bool:
-    """Whether it needs its brackets under a power: it is no event, and has a sign outside its bars."""
+    """Whether it needs its brackets under a power: it is no event, and has an operator outside its bars."""
     parts, bars, has_a_sign = atoms(text), list[str](), False
     for own in (parts[position].text for position in outermost(parts)):
         if own in (BAR, NORM):
             bars = bars[:-1] if bars[-1:] == [own] else [*bars, own]
         elif own in RELATIONS and not bars:
             return False
-        has_a_sign |= own in ("+", "-") and not bars
+        has_a_sign |= own in _LOOSE and not bars
     return has_a_sign
 
 
@@ -284,7 +293,7 @@ def _with_usual_brackets(found: list[Atom]) -> list[Atom]:
     """A mean or a probability is the same with any brackets, and around a norm with none."""
     if len(found) < 2:
         return found
-    first = after_group(found, 1) if found[1].text == "_{" else 1
+    first = after_scripts(found, 1)
     is_fenced = found[0].name in MEAN_LETTERS and first < len(found) and found[first].text in (NORM, BAR)
     if found[0].text not in (MEAN, PROBABILITY) and not is_fenced:
         return found
@@ -303,6 +312,12 @@ def after_group(parts: Sequence[Atom], start: int) -> int:
         if depth <= 0:
             return position + 1
     return len(parts)
+
+
+def after_scripts(parts: Sequence[Atom], start: int) -> int:
+    while start < len(parts) and parts[start].text in ("_{", "^{"):
+        start = after_group(parts, start)
+    return start
 
 
 def outermost(parts: Sequence[Atom]) -> Iterator[int]:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterator
 from contextlib import suppress
+from itertools import takewhile
 
 from bnd.diagnostics import Diagnostic
 from bnd.limits import MAX_PHRASE_LINE
@@ -20,6 +21,7 @@ from bnd.syntax.named_terms import (
     SIZE,
     Unclosed,
     after_closer,
+    after_labels,
     after_script,
     atoms,
     outermost,
@@ -54,7 +56,8 @@ def leave_phrase_unread(tokens: list[Token], fault: Diagnostic, line: str, decla
         if (token.type == "NAME" and token.value in declared) or (is_argument and token.text in OPENING):
             continue
         with suppress(Unclosed, RecursionError):
-            is_sure = end = _after_phrase(line, start)
+            end = _after_phrase(line, start)
+            is_sure = end = end and _before_scalars(line, start, end, declared)
             end = end or _after_list(line, start)
             if end < fault.span.column:
                 continue
@@ -71,7 +74,7 @@ def leave_phrase_unread(tokens: list[Token], fault: Diagnostic, line: str, decla
 def _after_phrase(line: str, start: int) -> int:
     """Here and below, 0 if none starts here."""
     if mean := pattern(OPERATOR).match(line, start):
-        return _after_mean(line, _skip(line, after_script(line, mean.end(), "_")))
+        return _after_mean(line, _skip(line, after_labels(line, mean.end())))
     if pattern(_RANGED).match(line, start):
         return _after_ranged(line, start, False)
     end = _after_operand(line, start)
@@ -88,6 +91,23 @@ def _after_phrase(line: str, start: int) -> int:
     )
     factors = factors[: next(stops, None)]
     return factors[-1][1] if factors else end * is_whole
+
+
+def _before_scalars(line: str, start: int, end: int, declared: Container[str]) -> int:
+    r"""In `\sup_{x \in D} |f(x)| h^2`, the last factors stand outside if they have only declared names."""
+    sign = pattern(_RANGED).search(line, start, end)
+    if not sign or sign[1] == "int":
+        return end
+    body = _after_scripts(line, sign.end())
+    bound = {atom.name for atom in atoms(line[sign.end() : body])[1:2]}
+    for _, cut in takewhile(lambda factor: factor[1] < end, _factors(line, body)):
+        rest = [atom for atom in atoms(line[cut:end]) if atom.name or atom.text in BARS]
+        is_apart = not pattern(r"[({\[]").match(line, cut) and pattern(r"[|‖)\]_^]|ert").search(
+            line, body, cut
+        )
+        if is_apart and rest and all(a.name in declared and a.name not in bound for a in rest):
+            return cut
+    return end
 
 
 def _after_mean(line: str, start: int) -> int:

@@ -6,6 +6,7 @@ from collections.abc import Container, Sequence
 
 from bnd.diagnostics import Edit, Fix, InputError, Span
 from bnd.syntax.advice import did_you_mean
+from bnd.syntax.named_terms import MEAN
 from bnd.syntax.names import pattern
 from bnd.syntax.ornaments import without_ornaments
 from bnd.syntax.tokens import between, clip, touches
@@ -14,6 +15,8 @@ from bnd.syntax.walk import descendants
 
 _ORDERINGS = frozenset(("<", "<=", ">", ">="))
 _SUBJECTS = (Name, Indexed, Apply, NamedTerm)
+_AN_OPERATOR = r"\\operatorname|\\math(?:bf|rm|sf)\s*\{?E\}?$|.*\\mathbb\s*\{?[EP]"
+_OPEN_MEAN = r"\\mathbb\s*\{?E[^\[]*"
 _PROSE = ("or", "if", "where", "with", "unless", "otherwise", "such_that")
 
 
@@ -87,6 +90,18 @@ class Readings:
             if function != "sqrt" and not self._is_call(right) and not _names(argument) & _names(right):
                 raise self._refuse_bare_call(end, "/", right)
 
+    def _may_apply(self, left: Expression, right: Expression) -> bool:
+        """Whether the left is an operator, or a mean whose variable goes on in the right."""
+        while _is(left, "^") and isinstance(left, Operation):
+            left = left.args[0]
+        if isinstance(left, Name) and left.name not in self.declared:
+            return left.name in ("E_bb", "P_bb") or bool(pattern(_AN_OPERATOR).match(self.quote(left.span)))
+        if not isinstance(left, NamedTerm) or not pattern(_OPEN_MEAN).fullmatch(left.text):
+            return False
+        other = self.quote(right.span)
+        call = pattern(r"(?![EP])[A-Za-z]\(([A-Z])").match(other)
+        return bool(pattern(r"\\math\w+\s*\{?1").match(other) or (call and call[1] in left.text[len(MEAN) :]))
+
     def check_juxtaposition(self, left: Expression, right: Expression, dividend: Span | None) -> None:
         """`dividend` is what `left` divides, if it does."""
         end, whole = _end(left), between(left.span, right.span)
@@ -96,9 +111,10 @@ class Readings:
         if isinstance(right, Name) and right.name in ("for", "for_all"):
             hint = "end a `given` or a `show` with `for k = 0..n`, `for k >= 1` or `for t in [0, T]`"
             raise InputError(right.span, "this `for` has no index with a range", hint)
-        if isinstance(left, Name) and left.name in ("E_bb", "P_bb") and left.name not in self.declared:
+        if self._may_apply(left, right):
             x, y = self.quote(left.span), self.quote(right.span)
-            hint = f"put all that it applies to in square brackets: `{x}[{y} ...]`"
+            hint = "put all that it applies to in square brackets"
+            hint += f": `{x}[{y} ...]`" if isinstance(left, Name) else ", or write `*`"
             raise InputError(whole, f"this does not say how far `{x}` reaches", hint)
         if _is(right, "group") and pattern(r"\{\s*[-+]").match(inner := self.quote(right.span)):
             x = self.quote(left.span)  # LaTeX prints no braces
@@ -161,6 +177,8 @@ class Readings:
         a, b = first.right, second.left
         is_one_way = first.op[0] == second.op[0] and {first.op, second.op} <= _ORDERINGS
         if not (is_one_way and isinstance(a, _SUBJECTS) and isinstance(b, _SUBJECTS)):
+            return
+        if self.quote(a.span) == self.quote(b.span):
             return
         start, end = first.left, second.right
         if (

@@ -98,7 +98,7 @@ def _in_place(
 ) -> tuple[Span, str] | None:
     """Multiplies one term of a sum where it was written, so that the rest stays as it is."""
     written = sorted(_summands(node), key=lambda part: isinstance(part, tree.Number))  # as in a term
-    if len(written) != len(terms) or factor.value <= 0:
+    if len(written) != len(terms) or factor.op != "number" or factor.value <= 0:
         return None
     part = first = written[place]
     while isinstance(first, tree.Operation) and first.op in ("*", "/", "neg"):
