@@ -56,7 +56,7 @@ def test_each_goal_is_argued_and_each_label_and_letter_is_introduced(path):
         assert set(re.findall(r"\(G\d+\)", proof)) == set(re.findall(r"\(G\d+\)", statement))
         defined = set(re.findall(r"(?m)^ +(\(\d+\)) [A-Z]", proof))
         assert set(re.findall(r"(?<=\s)\(\d+\)", proof)) == defined, proof
-        idle = re.findall(r"\S\^0\b|[ (]0 ?[*/]| - 0\b(?!\^)|max\(1, log|\0", proof)
+        idle = re.findall(r"\S\^0\b|[ (]0 ?[*/]| - 0\b|max\(1, log|\0", proof)
         assert [own for own in idle if "^" not in own or own not in statement] == [], proof  # as U^0 is
         inner = re.findall(r"@|\btiny\b|\bmargin\b|degree \d|\b1000000\b|index\(", proof)
         assert [word for word in inner if word not in statement] == [], proof

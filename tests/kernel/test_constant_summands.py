@@ -52,9 +52,15 @@ def test_a_sum_is_zero_only_if_its_range_is_seen_to_be_empty(high, sign):
     assert Assumed([]).sign(summation(K, ONE, high, K)) == sign
 
 
-def test_a_power_of_zero_is_zero_only_for_a_positive_exponent():
-    a, m = variable("a", "param"), variable("m", "param", True)
-    assert Assumed([Claim(a, "<", ONE)]).holds(Claim(ZERO ** (ONE - a), "<=", ZERO))
-    for name in (a, m):
-        assert not Assumed([Claim(name, "<=", ONE)]).holds(Claim(ZERO ** (ONE - name), "<=", ZERO))
-    assert not Assumed([Claim(a, "<", ONE)]).holds(Claim(ZERO, "<=", ZERO ** (a - ONE)))
+def test_a_power_of_zero_keeps_its_value_at_the_exponent_zero(tmp_path):
+    lines = "param n: int; large N; assume n >= 0; show N^sqrt(0^n)*(1 + N) <~ N"
+    (tmp_path / "t.bnd").write_text(f"theorem t {{ {lines} }}")
+    assert bnd.check(tmp_path / "t.bnd")["t"].verdict == "refuted"
+
+
+def test_no_normal_form_divides_by_a_power_of_zero():
+    p = variable("p", "param")
+    with pytest.raises(Rejected):
+        Assumed([Claim(ZERO, "<", p), Claim(p, "<", ONE)]).context.signs.check(
+            (ZERO ** (ONE / TWO)) ** (ONE - p)
+        )

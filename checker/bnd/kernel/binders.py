@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 from bnd.kernel.statement import Claim
 from bnd.kernel.symbols import OPERATORS
-from bnd.kernel.terms import Term, make, member, rebuilt, substitute, subterms, variable
+from bnd.kernel.terms import Term, collected, make, member, rebuilt, substitute, subterms, variable
 
 # No rule admits a term that holds this, so nothing follows from a range that turns out to be empty.
 FINITE_BINDERS = ("sum", "prod", "greatest", "least")  # defined and continuous wherever their terms are
@@ -70,3 +70,10 @@ def with_numbered_indices(term: Term) -> Term:
         if index not in args[-1].free:
             args = (index, *args[1:-1], substitute(args[-1], {args[0]: index}))
     return make(term.op, args, term.name)
+
+
+def collected_throughout(term: Term) -> Term:
+    """With all that stands under a function collected, so that equal shifts look the same."""
+    if term.op == "index" or not term.args or OPERATORS[term.op].binds:
+        return term
+    return collected(rebuilt(term.op, tuple(map(collected_throughout, term.args))))

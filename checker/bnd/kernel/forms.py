@@ -27,12 +27,10 @@ from bnd.kernel.region import NONNEGATIVE, POSITIVE, Limits, Region
 from bnd.kernel.symbols import OPERATORS
 from bnd.kernel.terms import (
     ONE,
-    ZERO,
     Term,
     add,
     collected,
     exp,
-    is_integer,
     is_whole,
     linear,
     ln,
@@ -187,8 +185,6 @@ class Forms:
             return combined((self.monomial(arg), UNIT) for arg in term.args)
         if term.op == "number" and term.value > 0:
             return primes(term.value)
-        if term.op == "pow" and term.args[0] is ZERO and not is_integer(term.args[1]):
-            return {ZERO: UNIT}  # it is defined only for a positive exponent
         if term.op == "pow" and is_scalar(term.args[1]):
             base, exponent = term.args
             return combined(

@@ -122,7 +122,7 @@ def _suits_zero(base: Term, exponent: Term, signs: Signs) -> bool:
     """0^p is 0 for p > 0, and 0^0 is 1 for an integer exponent."""
     if signs.sign(exponent) & ~(NONNEGATIVE if is_integer(exponent) else POSITIVE):
         return False
-    if base.varies or not is_scalar(exponent) or (base is ZERO and not is_integer(exponent)):
+    if base.varies or not is_scalar(exponent):
         return True
     # The normal form of the constant a^(1 - p) divides by a^(p - 1).
     scalar = signs.forms.scalar(exponent)

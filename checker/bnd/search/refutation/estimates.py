@@ -7,7 +7,7 @@ from itertools import filterfalse
 
 from bnd.kernel.asymptotics.germs import Germ
 from bnd.kernel.asymptotics.limits import Limits
-from bnd.kernel.binders import any_index, body_at
+from bnd.kernel.binders import any_index, body_at, collected_throughout
 from bnd.kernel.region import NEGATIVE, POSITIVE
 from bnd.kernel.rules import require
 from bnd.kernel.signs import Signs
@@ -28,7 +28,7 @@ from bnd.kernel.terms import (
     variable,
 )
 from bnd.search.refutation.growth import ALONG
-from bnd.search.refutation.instances import is_whole_along, simplified
+from bnd.search.refutation.instances import is_whole_along
 from bnd.search.refutation.stretches import stretch_of
 
 TOTALS = [variable(f"total {n}", "param") for n in range(6)]  # each stands for some positive number
@@ -46,7 +46,9 @@ def _from_the_other_end(whole: Term) -> Term:
     index, low, *ends, body = whole.args
     if not ends or body.free <= {index} or not (is_integer(low) and is_whole_along(ends[0])):
         return whole
-    return summation(index, low, ends[0], simplified(substitute(body, {index: low + ends[0] - index})))
+    return summation(
+        index, low, ends[0], collected_throughout(substitute(body, {index: low + ends[0] - index}))
+    )
 
 
 class FarBounds:

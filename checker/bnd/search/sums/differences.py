@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import permutations
 
+from bnd.kernel.binders import collected_throughout
 from bnd.kernel.certificate import Axiom, Proof
 from bnd.kernel.context import Context
 from bnd.kernel.lemmas import entering
@@ -19,11 +20,9 @@ from bnd.kernel.terms import (
     ZERO,
     Term,
     add,
-    collected,
     hole,
     linear,
     number,
-    rebuilt,
     replaced,
     substitute,
     subterms,
@@ -106,12 +105,12 @@ def _summed(
 def _potential(merged: Merged) -> Term:
     """At the hole. Its steps are the body, whose summands cancel in pairs once they are shifted."""
     index, found = merged.index, list[Term]()
-    left = {_plain(atom): amount for atom, amount in linear(merged.body).items() if amount}
+    left = {collected_throughout(atom): amount for atom, amount in linear(merged.body).items() if amount}
     for (later, earlier), shift in [(pair, by) for by in _SHIFTS for pair in permutations(left, 2)]:
         amount = left[later]
         if (
             amount == -left[earlier] != 0
-            and _plain(substitute(earlier, {index: index + number(shift)})) is later
+            and collected_throughout(substitute(earlier, {index: index + number(shift)})) is later
         ):
             found += [
                 number(amount) * substitute(later, {index: hole(1) - number(by)}) for by in range(shift)
@@ -120,13 +119,6 @@ def _potential(merged: Merged) -> Term:
     if any(left.values()):
         raise Undecided("the summands do not cancel in pairs")
     return add(*found)
-
-
-def _plain(term: Term) -> Term:
-    """With all that stands under a function collected, so that equal shifts look the same."""
-    if term.op == "index" or not term.args or OPERATORS[term.op].binds:
-        return term
-    return collected(rebuilt(term.op, tuple(map(_plain, term.args))))
 
 
 def _holders(term: Term) -> Iterator[Term]:
@@ -147,7 +139,7 @@ def _by_telescoping(argument: Argument) -> Proof:
             if not (merged := _merged(argument, part)):
                 raise Undecided("the sums differ in length")
             potential = _potential(merged)
-            value = _plain(merged.rest + all_steps(potential, [], *merged.ends))
+            value = collected_throughout(merged.rest + all_steps(potential, [], *merged.ends))
             opposite = [(-weight, whole) for weight, whole in merged.sums]
             for own in (
                 _summed(argument, merged, opposite, potential, at_most(part, value)),
