@@ -133,6 +133,7 @@ def accepted(statement, certificate):
 
 
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
+@pytest.mark.thorough
 def test_no_certificate_proves_a_refuted_block(path):
     theorems = report_of(path).theorems
     false = [c.block.statement for c in theorems if c.verdict == "refuted" and has_a_witness(c.outcome)]

@@ -35,6 +35,7 @@ def test_the_checker_agrees_with_the_oracle(family, results_by_family):
 
 
 @pytest.mark.parametrize("family", [family for family in FAMILIES if family not in BEYOND_THE_SEARCH])
+@pytest.mark.thorough
 def test_most_draws_are_decided_and_read_back(family, results_by_family):
     results = results_by_family[family]
     unsettled = [source for result, source in results if result in ("unknown", "unread")]

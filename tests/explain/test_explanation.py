@@ -47,6 +47,7 @@ def compiled(tex, folder):
 
 
 @pytest.mark.parametrize("path", SOURCES, ids=lambda path: path.stem)
+@pytest.mark.thorough
 def test_each_goal_is_argued_and_each_label_and_letter_is_introduced(path):
     proved = [checked for checked in blocks_in(path) if checked.verdict == "proved" and checked.block.goals]
     assert proved

@@ -35,6 +35,7 @@ def test_a_false_step_is_refuted(body):
 
 
 @pytest.mark.parametrize("path", sorted(FOLDER.glob("arguments/*.bnd")), ids=lambda path: path.stem)
+@pytest.mark.thorough
 def test_arguments_come_out_as_stated(path):
     report = report_of(path)
     assert report.errors == ()
