@@ -11,7 +11,7 @@ from bnd.kernel.monotonicity import shape_sign
 from bnd.kernel.quantifiers import CONSTANT, approach
 from bnd.kernel.region import POSITIVE
 from bnd.kernel.statement import Goal, Statement
-from bnd.kernel.terms import ONE
+from bnd.kernel.terms import ONE, variables
 from bnd.search.budget import Budget, Care, giving_way
 from bnd.search.integrals.wanted import has_an_integral
 from bnd.search.outcome import Counterexample
@@ -32,6 +32,7 @@ from bnd.search.refutation.instances import (
     with_indices,
 )
 from bnd.search.refutation.points import GLANCE, point_against
+from bnd.search.refutation.terrain import MANY_NAMES
 from bnd.search.refutation.witnesses import CurveSearch
 
 # The counts below keep a search that finds nothing to about a second.
@@ -51,6 +52,8 @@ def refute(position: int, stuck: Stuck, budget: Budget, care: Care = Care.THOROU
             return infinite
     sampled = partial(by_sampling, stuck.context.statement, position, stuck, budget, care)
     worst = partial(_at_the_worst, position, stuck, budget, care == Care.THOROUGH)
+    if care == Care.LOOK and not is_exact and len(variables(*stuck.context.statement.terms())) > MANY_NAMES:
+        return None  # the simplex's model leads to a curve sooner than any draw
     if care == Care.LOOK or (is_exact and any(map(approach, goal.within))):
         return sampled()
     if care == Care.GLANCE and goal.claim.depends is not None:

@@ -31,6 +31,7 @@ GIVEN_DEGREE = number(10)  # of a poly in a given: above the powers that people 
 _GOAL_DEGREE = number(20)  # one that the theorem picks has to outdo that
 _MAX_EDGES = 8  # of one variable: with more, each would seldom be tried
 _MAX_BALANCED = 4  # terms of a sum, each pair of which gives an edge
+MANY_NAMES = 30  # beyond these, a draw costs more in proportion, and finds less
 _COST_OF_SUMS = 8  # as measured: each is evaluated at some tens of its terms
 _FIRST = ("param", "placeholder", *SCALES, "index", "quantity")
 
@@ -110,6 +111,7 @@ class Terrain:
 
     def affordable(self, count: int) -> int:
         """How many places can be tried in the time that this many take without a sum."""
+        count = count * MANY_NAMES // max(MANY_NAMES, len(self.names))
         return count // _COST_OF_SUMS if self._has_sums else count
 
     def value(self, term: Term, known: Balls, rough: bool = False) -> arb:
