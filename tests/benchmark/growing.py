@@ -67,6 +67,32 @@ def factors_product(n, true):
     ]
 
 
+def exact_chain(n, true):
+    return [
+        "small h",
+        r"given \|u_{0}\| <= h",
+        *(rf"given \|u_{{{i}}}\| <= \|u_{{{i - 1}}}\| + h" for i in range(1, n + 1)),
+        rf"show \|u_{{{n}}}\| <= {n + 1 if true else n}*h",
+    ]
+
+
+def remainders(n, true):
+    return [
+        f"small h; real {each('x{i}', n, ', ')}",
+        *(f"given x{i} = h + O(h^2)" for i in range(1, n + 1)),
+        f"show {each('x{i}', n, ' + ')} = {n}*h + O(h^{2 if true else 3})",
+    ]
+
+
+def sources(n, true):
+    return [
+        f"small h; large m: int; quantity e[k], {each('b{i}[k]', n, ', ')}",
+        *(f"given b{i}[k] <= h for k >= 0" for i in range(1, n + 1)),
+        f"given e[0] <= h; given e[k + 1] <= e[k]/2 + {each('b{i}[k]', n, ' + ')} for k >= 0",
+        f"show e[m] <~ h^{1 if true else 2}",
+    ]
+
+
 def flat(shape):
     return lambda name, n, true: block(name, true, shape(n, true))
 
@@ -118,6 +144,11 @@ SHAPES = {
         "factors_against_max": flat(factors_max),
         "factors_against_power": flat(factors_power),
         "factors_against_product": flat(factors_product),
+    },
+    "lines": {
+        "exact_chain_of_norms": flat(exact_chain),
+        "sum_of_remainders": flat(remainders),
+        "sources_of_a_recursion": flat(sources),
     },
     "arrows": {
         "arrows_numeric": chain((), "2", distinct),

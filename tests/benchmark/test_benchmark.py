@@ -5,7 +5,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from growing import SHAPES
 
+import bnd
 from bnd.derivation.checking import check, task_of
 from bnd.elaborate.project import load
 
@@ -42,3 +44,9 @@ def test_a_goal_is_charged_with_all_but_the_searches_for_the_others(monkeypatch)
     assert [goal.verdict for goal in outcome.goals] == ["proved", "refuted"]
     assert times.searches[0] > 0 < times.searches[1]
     assert times.of_goals() == pytest.approx([times.seconds - times.searches[other] for other in (1, 0)])
+
+
+@pytest.mark.parametrize("name", SHAPES["lines"])
+def test_a_dozen_exact_lines_remainders_or_sources_are_proved(tmp_path, name):
+    (tmp_path / "t.bnd").write_text(SHAPES["lines"][name]("t", 12, True))
+    assert bnd.check(tmp_path / "t.bnd")["t"].verdict == "proved"

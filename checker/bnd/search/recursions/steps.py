@@ -169,7 +169,7 @@ class _Finder:
 
     def _solved_for(self, row: RecursionRow, top: Term) -> tuple[RecursionRow, Term]:
         """With each auxiliary sequence at the bound that another line gives it."""
-        for _ in range(_MOST_ELIMINATIONS):
+        for _ in range(_MOST_ELIMINATIONS + len(row.atoms)):
             states = self._states(row, top)
             others = [
                 atom for atom in row.atoms if not any(lag(s, atom, row.span) is not None for s in states)

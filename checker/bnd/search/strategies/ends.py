@@ -261,9 +261,18 @@ def finished(walk: Walk) -> Proof:
 def have_equal(walk: Walk, claim: Claim, name: Term, value: Term) -> Claim:
     """States that the claim gets no stronger with the value for the variable, which it is known to equal."""
 
+    def unequal(axiom: Axiom, context: Context) -> Proof:
+        case, givens = int((axiom, 1) in context.assumed), context.statement.hypotheses
+        denied = context.assumed[axiom, case].negated()
+        for position in (
+            n for n, given in enumerate(givens) if given.claims == (denied,) and not given.after
+        ):
+            return combining(Fact(axiom, case), Fact(Axiom("hypothesis", (position, 0))))
+        return finished(Walk(context, walk.budget))
+
     def congruent(axiom: Axiom, context: Context) -> Proof:
         inner = Walk(context, walk.budget)
-        inner.keep(axiom, 2, lambda case: finished(Walk(case, walk.budget)))
+        inner.keep(axiom, 2, partial(unequal, axiom))
         return inner.then(combining(Fact(axiom, 2), Fact(DENIAL)))
 
     for term, side in ((claim.left, UPPER), (claim.right, LOWER)):

@@ -6,6 +6,7 @@ from __future__ import annotations
 
 from bnd.analysis.scalars import TermWriter
 from bnd.kernel.certificate import Axiom, Cases, Fact, Proof
+from bnd.kernel.check import Ledger, run
 from bnd.kernel.context import Context
 from bnd.kernel.factored import Algebra, Factored
 from bnd.kernel.field import UNIT
@@ -15,7 +16,7 @@ from bnd.kernel.rules import UPPER
 from bnd.kernel.statement import Claim, Goal
 from bnd.kernel.terms import ONE, ZERO, Term, add, is_whole, make, mul, rebuilt, substitute
 from bnd.kernel.theories.logic import asked
-from bnd.search.budget import Budget, Undecided
+from bnd.search.budget import Budget, Undecided, giving_way
 from bnd.search.parameters.regions import Walk
 from bnd.search.proofs.proving import proof_of
 from bnd.search.strategies.ends import DENIAL, combining, finished, have_equal
@@ -109,6 +110,7 @@ def by_sizes(context: Context, budget: Budget) -> Proof | None:
         lambda own: proof_of(own, budget, with_strategies=False, quick=True),
     ):
         return None
+    first = len(walk.context.statement.hypotheses) - 1
     for name, value in expansions.items():
         claim = have_equal(walk, claim, name, value)
     whole = add(*[known * common * own for known, own in summands])
@@ -122,6 +124,26 @@ def by_sizes(context: Context, budget: Budget) -> Proof | None:
     attained = Axiom("extreme_attained", (left,))
     cases = (Cases(attained, tuple(on_a_side(case, Fact(attained, case)) for case in range(2))),)
     walk.have(Goal(Claim(left, "<=", total)), lambda _: cases if left.op == "abs" else on_a_side(0))
+    return _end_to_end(walk, first) if goal.claim.op == "<~" and not goal.within else finished(walk)
+
+
+def _end_to_end(walk: Walk, first: int) -> Proof:
+    """The claims after the first lead from the goal's left side to that of the first, which ends the chain.
+
+    The linear search would make a case for the sign of each term.
+    """
+    assert walk.context.goal
+    stated, start = walk.context.statement.hypotheses, walk.context.goal.claim.left
+    links, reached = list[Fact](), start
+    for position in range(first + 1, len(stated)):
+        if (link := stated[position].claim).left is reached and link.op == "<=":
+            links, reached = [*links, Fact(Axiom("hypothesis", (position, 0)))], link.right
+    with giving_way():
+        if reached is stated[first].claim.left:
+            parts = (Fact(DENIAL), *links, Fact(Axiom("hypothesis", (first, 0))))
+            proof = combining(*[fact._replace(logs=True) for fact in parts])
+            run(walk.context, proof, Ledger())
+            return walk.then(proof)
     return finished(walk)
 
 
