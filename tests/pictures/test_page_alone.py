@@ -199,7 +199,12 @@ def test_a_doubtful_reading_has_no_tick_and_each_defect_is_counted_once(report_o
     assert "✓" not in words(markup, "literal_rate") and "The printed depth." in words(markup, "the-open")
     assert all(own in words(markup, "the-verdicts") for own in ("proved (5)", "reading (1)", "see 1 more"))
     changed = words(markup, "the-changed")
-    assert "The constant is 2." in changed and "carry over to: Same slip." in changed and "✓" not in changed
+    assert (
+        "The constant is 2." in changed
+        and "a mended step" in changed
+        and "Same slip." in changed
+        and "✓" not in changed
+    )
 
 
 def test_a_tick_says_how_much_it_assumes_but_for_what_is_only_handed_on(report_of):

@@ -152,7 +152,7 @@ def _departures(directory: Directory, articles: Articles) -> Iterator[str]:
 
     links = "; ".join(directory.link(block, is_signed=False) for block in carried)
     entries = [entry(block, articles.comment(block)) for block in slips]
-    entries += [f"<p>The changes above carry over to: {links}.</p>"] * bool(links)
+    entries += [f"<h3>What rests on a mended step</h3><p>{links}.</p>"] * bool(links)
     yield _section("changed", "Further defects, mended without a counterexample", entries)
     unsettled = {block: directory.prose(directory.remarks.labelled(block.span, OPEN)) for block in checked}
     yield _section("open", "Left open", [entry(block, words) for block, words in unsettled.items() if words])

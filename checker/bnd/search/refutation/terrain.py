@@ -31,7 +31,7 @@ GIVEN_DEGREE = number(10)  # of a poly in a given: above the powers that people 
 _GOAL_DEGREE = number(20)  # one that the theorem picks has to outdo that
 _MAX_EDGES = 8  # of one variable: with more, each would seldom be tried
 _MAX_BALANCED = 4  # terms of a sum, each pair of which gives an edge
-MANY_NAMES = 30  # beyond these, a draw costs more in proportion, and finds less
+MANY_NAMES = 100  # beyond these, a draw costs more in proportion, and finds less
 _COST_OF_SUMS = 8  # as measured: each is evaluated at some tens of its terms
 _FIRST = ("param", "placeholder", *SCALES, "index", "quantity")
 
