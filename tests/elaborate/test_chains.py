@@ -1,4 +1,4 @@
-"""A chain steps over a side with an O term, and a `for` may be a chain too."""
+"""A given's chain steps over a side with an O term, and a `for` may be a chain too."""
 
 import pytest
 
@@ -8,12 +8,7 @@ X = "large n; real x; given x = n + O(1);"
 @pytest.mark.parametrize(
     ("lines", "verdict"),
     [
-        (f"{X} show x = n + O(1) = O(n)", "proved"),
-        (f"{X} show x = n + O(1) = n*(1 + O(1/n)) = O(n) = O(n^2)", "proved"),
-        (f"{X} show x <= n + O(1) <~ n", "proved"),
-        (f"{X} show x = n + O(1) = O(sqrt(n))", "refuted"),
-        (f"{X} show x = n + O(1/n) = O(n)", "refuted"),
-        (f"{X} show x = n + O(1) <= 2*n", "refuted"),
+        ("large n; real x; given x = O(n^2) = n + O(1) = O(n); show x = n + O(1)", "proved"),
         ("large n; real x; given x <= n + O(1) = O(n); show x <~ n", "proved"),
         ("large n; real x; given x <= n + O(1) = O(n); show x = O(n)", "refuted"),
         ("large n; real x; given x <~ O(n) <= n; show x <= n", "refuted"),
@@ -28,3 +23,11 @@ def test_the_verdict(read, lines, verdict):
 def test_a_chain_cannot_turn_round_after_an_order(read):
     [error] = read.errors(f"theorem t {{ {X} show x <= n + O(1) >= 0 }}")
     assert "turns round" in str(error)
+
+
+@pytest.mark.parametrize(
+    "chain", ["x = O(n^2) = O(n)", "x <= n^2 + O(1) <~ n", "x = n + O(1) = O(n)", "x = n + O(1) <= 2*n"]
+)
+def test_a_goal_does_not_pass_over_a_link(read, chain):
+    [error] = read.errors(f"theorem t {{ {X} show {chain} }}")
+    assert "would not be checked" in str(error)

@@ -96,6 +96,10 @@ class Builder(FormulaBuilder):
             end = links[-1]
         span = between(keyword.span, end.span)
         provided, when = clauses.values()
+        for first, second in pairwise(comparisons if keyword.value == "show" else ()):
+            if first.left is second.left:  # the chain has stepped over an O term
+                message = "a goal cannot go on from an O term: that link of the chain would not be checked"
+                raise InputError(second.span, message, "show each bound on the first side by itself")
         return tree.Assert(span, keyword.value, comparisons, provided, when, ranges=every, limit=limit)
 
     def every(self, children: Children) -> tuple[tree.Range, ...]:
